@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.21)
+project(clleak VERSION 0.1.0 LANGUAGES C)
+
+option(CLLEAK_WERROR "Treat compiler warnings as errors" OFF)
+option(CLLEAK_SANITIZE "Build the clleak program and the unit tests with ASan and UBSan" OFF)
+option(CLLEAK_SELF_TESTS "Build clleak's own tests, which need cmocka, Python and PoCL" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
+
+# Callbacks have fixed signatures, so unused parameters are normal.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-unused-parameter $<$<BOOL:${CLLEAK_WERROR}>:-Werror>
+                    "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+
+# The build tree has the layout of an installation: clleak finds its files from its own place.
+set(CLLEAK_LIB_DIR "${PROJECT_BINARY_DIR}/lib/clleak")
+set(CLLEAK_DATA_DIR "${PROJECT_BINARY_DIR}/share/clleak")
+
+enable_testing()
+add_subdirectory(kernels)
+add_subdirectory(harness)
+add_subdirectory(cases)
+include(cmake/DriverTests.cmake)

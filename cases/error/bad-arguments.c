@@ -1,0 +1,32 @@
+#include <clleak/case.h>
+
+#include "fill.cl.h"
+
+static cl_kernel kernel;
+static cl_mem buffer;
+
+static void setup(const struct clleak_env *env)
+{
+    kernel = clleak_build_kernel(env, fill_cl, "fill");
+    buffer = clleak_create_buffer(env->context);
+}
+
+static void cycle(const struct clleak_env *env)
+{
+    const size_t items = CLLEAK_ITEMS;
+    EXPECT(clSetKernelArg(kernel, 7, sizeof env->cycle, &env->cycle) != CL_SUCCESS);
+    EXPECT(clSetKernelArg(kernel, 0, 1, &buffer) != CL_SUCCESS);
+    /* The second argument is never set. */
+    CHECK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    EXPECT(clEnqueueNDRangeKernel(env->queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL) != CL_SUCCESS);
+}
+
+static void teardown(const struct clleak_env *env)
+{
+    CHECK(clReleaseMemObject(buffer));
+    CHECK(clReleaseKernel(kernel));
+}
+
+CLLEAK_CASE(.summary =
+                "Kernel arguments that are refused, and a launch that lacks one, leave nothing behind.",
+            .needs = CLLEAK_COMPILER, .setup = setup, .cycle = cycle, .teardown = teardown);

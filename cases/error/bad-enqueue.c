@@ -1,0 +1,31 @@
+#include <clleak/case.h>
+
+static cl_mem buffer;
+
+static void setup(const struct clleak_env *env)
+{
+    buffer = clleak_create_buffer(env->context);
+}
+
+static void cycle(const struct clleak_env *env)
+{
+    cl_uint values[CLLEAK_ITEMS];
+    cl_event event;
+    EXPECT(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, CLLEAK_BYTES, sizeof values, values, 0, NULL,
+                               &event) != CL_SUCCESS);
+    EXPECT(clEnqueueCopyBuffer(env->queue, buffer, buffer, 0, 4, CLLEAK_BYTES / 2, 0, NULL, &event) !=
+           CL_SUCCESS);
+    EXPECT(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof values, values, 1, NULL, &event) !=
+           CL_SUCCESS);
+    clleak_write_buffer(env->queue, buffer, env->cycle);
+    EXPECT_BUFFER(env->queue, buffer, env->cycle);
+}
+
+static void teardown(const struct clleak_env *env)
+{
+    CHECK(clReleaseMemObject(buffer));
+}
+
+CLLEAK_CASE(.summary =
+                "Commands that are refused for their range or wait list leave no command or event behind.",
+            .setup = setup, .cycle = cycle, .teardown = teardown);

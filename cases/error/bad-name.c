@@ -1,0 +1,25 @@
+#include <clleak/case.h>
+
+#include "fill.cl.h"
+
+static cl_program program;
+
+static void setup(const struct clleak_env *env)
+{
+    program = clleak_build_program(env, fill_cl);
+}
+
+static void cycle(const struct clleak_env *env)
+{
+    cl_int status = CL_SUCCESS;
+    EXPECT(!clCreateKernel(program, "no_such_kernel", &status));
+    EXPECT(status != CL_SUCCESS);
+}
+
+static void teardown(const struct clleak_env *env)
+{
+    CHECK(clReleaseProgram(program));
+}
+
+CLLEAK_CASE(.summary = "Asking for a kernel that the program does not have leaves nothing behind.",
+            .needs = CLLEAK_COMPILER, .setup = setup, .cycle = cycle, .teardown = teardown);

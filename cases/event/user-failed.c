@@ -1,0 +1,26 @@
+#include <clleak/case.h>
+
+static void cycle(const struct clleak_env *env)
+{
+    /* What a queue does after a cancelled command is up to the driver, so each cycle has its own. */
+    cl_command_queue queue = clleak_create_queue(env, 0);
+    cl_int status;
+    cl_event gate = clCreateUserEvent(env->context, &status);
+    CHECK(status);
+    cl_event marker;
+    CHECK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
+    CHECK(clSetUserEventStatus(gate, -1));
+
+    /* Drivers differ in what this returns; the command's own status is what counts. */
+    clWaitForEvents(1, &marker);
+    cl_int state = CL_QUEUED;
+    CHECK(clGetEventInfo(marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+    EXPECT(state <= CL_COMPLETE);
+    CHECK(clReleaseEvent(marker));
+    CHECK(clReleaseEvent(gate));
+    CHECK(clReleaseCommandQueue(queue));
+}
+
+CLLEAK_CASE(.summary =
+                "A user event that is set to an error is freed, and so is the command that it cancels.",
+            .needs = CLLEAK_OPENCL_1_2, .cycle = cycle);

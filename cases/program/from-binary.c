@@ -1,0 +1,39 @@
+#include <clleak/case.h>
+
+#include "fill.cl.h"
+
+static unsigned char *binary;
+static size_t binary_size;
+static cl_mem buffer;
+
+static void setup(const struct clleak_env *env)
+{
+    binary = clleak_build_binary(env, fill_cl, &binary_size);
+    buffer = clleak_create_buffer(env->context);
+}
+
+static void cycle(const struct clleak_env *env)
+{
+    const unsigned char *image = binary;
+    cl_int status;
+    cl_program program =
+        clCreateProgramWithBinary(env->context, 1, &env->device, &binary_size, &image, NULL, &status);
+    CHECK(status);
+    CHECK(clBuildProgram(program, 1, &env->device, "", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "fill", &status);
+    CHECK(status);
+    clleak_launch(env->queue, kernel, buffer, env->cycle);
+    EXPECT_BUFFER(env->queue, buffer, env->cycle);
+    CHECK(clReleaseKernel(kernel));
+    CHECK(clReleaseProgram(program));
+}
+
+static void teardown(const struct clleak_env *env)
+{
+    CHECK(clReleaseMemObject(buffer));
+    free(binary);
+}
+
+CLLEAK_CASE(
+        .summary = "A program that is loaded from a binary, launched and released after its kernel is freed.",
+        .needs = CLLEAK_COMPILER, .pace = CLLEAK_SLOW, .setup = setup, .cycle = cycle, .teardown = teardown);

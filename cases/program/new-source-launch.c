@@ -1,0 +1,40 @@
+#include <clleak/case.h>
+#include <unistd.h>
+
+#include "fill.cl.h"
+
+static cl_mem buffer;
+
+static void setup(const struct clleak_env *env)
+{
+    buffer = clleak_create_buffer(env->context);
+}
+
+static void cycle(const struct clleak_env *env)
+{
+    /* The process id keeps it new to a kernel cache on disk, too. */
+    char text[sizeof fill_cl + 64];
+    snprintf(text, sizeof text, "constant uint stamp[] = {%ld, %u};\n%s", (long)getpid(), env->cycle,
+             fill_cl);
+    const char *source = text;
+    cl_int status;
+    cl_program program = clCreateProgramWithSource(env->context, 1, &source, NULL, &status);
+    CHECK(status);
+    CHECK(clBuildProgram(program, 1, &env->device, "", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "fill", &status);
+    CHECK(status);
+    clleak_launch(env->queue, kernel, buffer, env->cycle);
+    EXPECT_BUFFER(env->queue, buffer, env->cycle);
+    CHECK(clReleaseKernel(kernel));
+    CHECK(clReleaseProgram(program));
+}
+
+static void teardown(const struct clleak_env *env)
+{
+    CHECK(clReleaseMemObject(buffer));
+}
+
+CLLEAK_CASE(.summary =
+                "Building and launching new source each time leaves no code loaded beyond a bounded cache.",
+            .needs = CLLEAK_COMPILER, .pace = CLLEAK_VERY_SLOW, .setup = setup, .cycle = cycle,
+            .teardown = teardown);

@@ -1,0 +1,25 @@
+add_compile_definitions(_GNU_SOURCE)
+
+add_library(clleak_case_header INTERFACE)
+target_include_directories(clleak_case_header INTERFACE include)
+target_include_directories(clleak_case_header SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS})
+configure_file(include/clleak/case.h "${PROJECT_BINARY_DIR}/include/clleak/case.h" COPYONLY)
+
+# One part of the clleak program. The measured process is never sanitized: the probe must own its malloc.
+function(clleak_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
+  add_library(clleak_${name} STATIC ${ARG_SOURCES})
+  target_include_directories(clleak_${name} PUBLIC "${PROJECT_SOURCE_DIR}/harness")
+  target_link_libraries(clleak_${name} PUBLIC ${ARG_USES})
+  if(CLLEAK_SANITIZE)
+    target_compile_options(clleak_${name} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(clleak_${name} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()
+
+foreach(part wire probe worker support judge store measure report cli)
+  add_subdirectory(${part})
+endforeach()
+if(CLLEAK_SELF_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+/* The subcommands, and what they have in common. */
+#ifndef CLLEAK_CLI_COMMAND_H
+#define CLLEAK_CLI_COMMAND_H
+
+#include "cli/exit_status.h"
+#include "cli/options.h"
+#include "measure/rig.h"
+
+struct invocation {
+    struct arena *arena;
+    struct options options;
+    struct rig rig;     /* open for the commands that start workers */
+    struct error error; /* printed when the command returns, if it is set */
+};
+
+enum exit_status command_devices(struct invocation *invocation);
+enum exit_status command_list(struct invocation *invocation);
+enum exit_status command_run(struct invocation *invocation);
+enum exit_status command_report(struct invocation *invocation);
+
+/* One line on standard error. */
+void print_diagnostic(const char *message);
+
+#endif

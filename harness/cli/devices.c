@@ -1,0 +1,102 @@
+/* clleak devices */
+#include "measure/devices.h"
+#include "cli/command.h"
+#include "store/json_fields.h"
+#include "store/result_json.h"
+#include "support/text.h"
+
+static json_t *listed_device_to_json(const struct listed_device *device)
+{
+    json_t *probes = json_object();
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *reason = device->unavailable[metric];
+        json_object_set_new(
+            probes, metric_info[metric].name,
+            reason ? json_pack("{s:b,s:o}", "available", false, "unavailable", json_from_text(reason))
+                   : json_pack("{s:b}", "available", true));
+    }
+    json_t *object = json_pack("{s:I}", "index", (json_int_t)device->index);
+    json_object_update_new(object, device_to_json(&device->details));
+    json_object_set_new(object, "probes", probes);
+    return object;
+}
+
+static void print_json(struct arena *arena, const struct inventory *inventory)
+{
+    json_t *devices = json_array();
+    for (size_t i = 0; i < inventory->devices.count; i++)
+        json_array_append_new(devices, listed_device_to_json(&inventory->devices.items[i]));
+    json_t *unusable = json_array();
+    for (size_t i = 0; i < inventory->unusable.count; i++) {
+        const struct unusable_driver *driver = &inventory->unusable.items[i];
+        json_array_append_new(unusable,
+                              json_pack("{s:o,s:s,s:o}", "driver", json_from_text(driver->driver->origin),
+                                        "verdict", verdict_names[driver->mishap.verdict], "reason",
+                                        json_from_text(driver->mishap.reason)));
+    }
+    json_t *document = json_pack("{s:o,s:o}", "devices", devices, "unusable_drivers", unusable);
+    fputs(json_to_text(arena, document), stdout);
+    json_decref(document);
+}
+
+static void print_row(const char *label, const char *text)
+{
+    printf("     %-12s ", label);
+    text_print_safely(stdout, text);
+    putchar('\n');
+}
+
+static void print_device(struct arena *arena, const struct listed_device *device)
+{
+    const struct device *details = &device->details;
+    printf("%3zu  ", device->index);
+    text_print_safely(stdout, arena_format(arena, "%s (%s, %s)", details->name, details->type, details->id));
+    putchar('\n');
+    print_row("platform", arena_format(arena, "%s %s", details->platform, details->driver_version));
+    print_row("version", details->version);
+    print_row("library", details->library ? details->library : device->driver->library);
+    struct string_list working = {0};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!device->unavailable[metric])
+            *APPEND(arena, &working) = metric_info[metric].name;
+    print_row("measures", text_join(arena, working, ", "));
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (device->unavailable[metric])
+            print_row("unavailable",
+                      arena_format(arena, "%s: %s", metric_info[metric].name, device->unavailable[metric]));
+}
+
+static void print_text(struct arena *arena, const struct inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->devices.count; i++)
+        print_device(arena, &inventory->devices.items[i]);
+    for (size_t i = 0; i < inventory->unusable.count; i++) {
+        const struct unusable_driver *driver = &inventory->unusable.items[i];
+        printf("  -  ");
+        text_print_safely(stdout, driver->driver->origin);
+        putchar('\n');
+        print_row(driver->mishap.verdict == VERDICT_SKIP ? "no device"
+                                                         : verdict_names[driver->mishap.verdict],
+                  driver->mishap.reason);
+    }
+}
+
+enum exit_status command_devices(struct invocation *invocation)
+{
+    struct drivers drivers;
+    struct inventory inventory;
+    if (!drivers_find(&invocation->rig, invocation->options.drivers, &drivers, &invocation->error) ||
+        !devices_list(&invocation->rig, drivers, &inventory, &invocation->error))
+        return exit_status_of_error(&invocation->error);
+
+    (invocation->options.json ? print_json : print_text)(invocation->arena, &inventory);
+    if (inventory.devices.count == 0) {
+        error_set(&invocation->error, ERROR_FAILURE, "%s",
+                  devices_explain_none(invocation->arena, &inventory));
+        return EXIT_TROUBLE;
+    }
+    for (size_t i = 0; i < inventory.unusable.count; i++)
+        if (inventory.unusable.items[i].mishap.verdict != VERDICT_SKIP)
+            return EXIT_TROUBLE;
+    return EXIT_AS_EXPECTED;
+}

@@ -1,0 +1,189 @@
+#include "cli/options.h"
+
+#include <string.h>
+
+#include "support/text.h"
+#include "support/units.h"
+
+/* Stores `value` in `target`, a member of struct options. */
+typedef bool option_reader(struct arena *arena, const char *value, void *target, struct error *error);
+
+static bool read_flag(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    *(bool *)target = true;
+    return true;
+}
+
+static bool read_text(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    *(const char **)target = value;
+    return true;
+}
+
+static bool read_list(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    *APPEND(arena, (struct string_list *)target) = value;
+    return true;
+}
+
+static bool read_assignment(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    if (*value == '=' || !strchr(value, '='))
+        return BAD_INPUT(error, "'%s' is not NAME=VALUE", value);
+    return read_list(arena, value, target, error);
+}
+
+static bool read_profile(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    return profile_parse(value, target, error);
+}
+
+static bool read_cycles(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    const uint64_t most = 1000000000;
+    return parse_count(value, target, error) &&
+           (*(uint64_t *)target <= most ||
+            BAD_INPUT(error, "%s is above the limit of %s", value, format_count(most).text));
+}
+
+static bool read_duration(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    return parse_duration(value, target, error);
+}
+
+static bool read_memory_limit(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    return parse_size(value, target, error) &&
+           (*(double *)target >= 16.0 * MIB ||
+            BAD_INPUT(error, "no driver loads in %s; give a size such as 512M",
+                      format_bytes(*(double *)target).text));
+}
+
+static bool read_tolerance(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    struct tolerances *tolerances = target;
+    const char *equals = strchr(value, '=');
+    enum metric named = METRIC_COUNT;
+    double per_cycle;
+    if (equals && !metric_parse(text_trim(arena_copy(arena, value, (size_t)(equals - value))), &named, error))
+        return false;
+    if (!parse_size(equals ? equals + 1 : value, &per_cycle, error))
+        return false;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        /* A tolerance for one metric holds against a bare size, in either order. */
+        if (equals ? metric == named : metric_info[metric].is_bytes && !tolerances->was_named[metric])
+            tolerances->per_cycle[metric] = per_cycle;
+        tolerances->was_named[metric] |= metric == named;
+    }
+    return true;
+}
+
+struct option {
+    const char *name;
+    const char *value_name; /* NULL if it takes no value */
+    unsigned commands;
+    option_reader *read;
+    size_t offset;
+    const char *help;
+};
+
+#define INTO(member) offsetof(struct options, member)
+enum {
+    WITH_DRIVERS = COMMAND_DEVICES | COMMAND_RUN,
+    EVERY_COMMAND = 0xFFFF
+};
+
+static const struct option table[] = {
+    {"--device", "SEL", COMMAND_RUN, read_list, INTO(devices),
+     "an index, cpu, gpu, all (default), or part of a name; repeatable"},
+    {"--icd", "FILE", WITH_DRIVERS, read_list, INTO(drivers),
+     "use this driver (.icd or .so), not the installed ones; repeatable"},
+    {"--profile", "NAME", COMMAND_RUN, read_profile, INTO(profile), "quick, default or nightly"},
+    {"--cycles", "N", COMMAND_RUN, read_cycles, INTO(cycles), "cycles before the first decision"},
+    {"--tolerance", "[METRIC=]SIZE", COMMAND_RUN, read_tolerance, INTO(tolerances),
+     "growth allowed per cycle; a bare SIZE sets every byte metric"},
+    {"--set", "NAME=VALUE", COMMAND_RUN, read_assignment, INTO(parameters),
+     "a case's parameter; a list such as size=4k,1M runs each value"},
+    {"--env", "NAME=VALUE", WITH_DRIVERS, read_assignment, INTO(environment),
+     "a variable for the process that loads the driver; repeatable"},
+    {"--timeout", "SECONDS", WITH_DRIVERS, read_duration, INTO(timeout),
+     "longest time without a finished cycle or a list of devices (60)"},
+    {"--memory-limit", "SIZE", COMMAND_RUN, read_memory_limit, INTO(memory_limit),
+     "where a runaway is stopped (2 GiB, or half the available memory)"},
+    {"--out", "DIR", COMMAND_RUN, read_text, INTO(out), "the results folder (a new one under results/)"},
+    {"--dry-run", NULL, COMMAND_RUN, read_flag, INTO(dry_run), "print the jobs that would run, one a line"},
+    {"--only", "JOB", COMMAND_RUN, read_text, INTO(only), "run just this one of those jobs"},
+    {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format), "text (default) or csv"},
+    {"-o", "FILE", COMMAND_REPORT, read_text, INTO(output_file), "write there, not to standard output"},
+    {"--json", NULL, COMMAND_DEVICES | COMMAND_LIST, read_flag, INTO(json), "print JSON"},
+    {"--help", NULL, EVERY_COMMAND, read_flag, INTO(help), "print this help"},
+};
+
+static const struct option *find_option(struct arena *arena, enum command_id command, const char *name,
+                                        struct error *error)
+{
+    struct string_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        if (!(table[i].commands & command))
+            continue;
+        if (text_equal(table[i].name, text_equal(name, "-h") ? "--help" : name))
+            return &table[i];
+        *APPEND(arena, &names) = table[i].name;
+    }
+    error_set(error, ERROR_BAD_INPUT, "unknown flag '%s'; did you mean '%s'?", name,
+              text_nearest(name, names));
+    return NULL;
+}
+
+/* Takes the option at `*at`, and moves past its value. */
+static bool parse_option(struct arena *arena, enum command_id command, struct string_list words, size_t *at,
+                         struct options *options, struct error *error)
+{
+    const char *word = words.items[*at];
+    const char *equals = strchr(word, '=');
+    const struct option *option =
+        find_option(arena, command, arena_copy(arena, word, strcspn(word, "=")), error);
+    if (!option)
+        return false;
+    const char *value = equals ? equals + 1 : NULL;
+    if (!option->value_name && value)
+        return BAD_INPUT(error, "%s takes no value", option->name);
+    if (option->value_name && !value && *at + 1 < words.count &&
+        !text_starts_with(words.items[*at + 1], "--"))
+        value = words.items[++*at];
+    if (option->value_name && (!value || !*value))
+        return BAD_INPUT(error, "%s needs a value: %s %s", option->name, option->name, option->value_name);
+    return option->read(arena, value, (char *)options + option->offset, error) ||
+           IN_CONTEXT(error, "%s", option->name);
+}
+
+bool options_parse(struct arena *arena, enum command_id command, struct string_list words,
+                   struct options *options, struct error *error)
+{
+    *options = (struct options){.profile = profile_default(), .timeout = 60, .format = "text"};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        options->tolerances.per_cycle[metric] = metric_info[metric].default_tolerance;
+
+    bool options_ended = false;
+    for (size_t at = 0; at < words.count; at++) {
+        const char *word = words.items[at];
+        if (options_ended || word[0] != '-' || word[1] == '\0')
+            *APPEND(arena, &options->arguments) = word;
+        else if (text_equal(word, "--"))
+            options_ended = true;
+        else if (!parse_option(arena, command, words, &at, options, error))
+            return false;
+    }
+    return true;
+}
+
+void options_print_help(FILE *stream, enum command_id command)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        if (!(table[i].commands & command))
+            continue;
+        char usage[64];
+        snprintf(usage, sizeof usage, "%s %s", table[i].name, table[i].value_name ? table[i].value_name : "");
+        fprintf(stream, "  %-26s %s\n", usage, table[i].help);
+    }
+}

@@ -1,0 +1,155 @@
+#include "cli/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/variants.h"
+#include "support/text.h"
+
+static bool is_word(const char *selector, const char *word)
+{
+    return strcasecmp(selector, word) == 0;
+}
+
+static bool selects(const char *selector, const struct listed_device *device)
+{
+    const struct device *details = &device->details;
+    size_t digits = strspn(selector, "0123456789");
+    /* A longer number is part of a name, such as 4090. */
+    if (selector[digits] == '\0' && digits <= 2)
+        return strtoul(selector, NULL, 10) == device->index;
+    if (is_word(selector, "cpu") || is_word(selector, "gpu"))
+        return is_word(selector, details->type);
+    return is_word(selector, "all") || strcasestr(details->name, selector) ||
+           strcasestr(details->platform, selector) || strcasestr(details->id, selector);
+}
+
+static bool any_selects(struct string_list selectors, const struct listed_device *device)
+{
+    for (size_t i = 0; i < selectors.count; i++)
+        if (selects(selectors.items[i], device))
+            return true;
+    return selectors.count == 0;
+}
+
+static const char *explain_missing_device(struct arena *arena, struct string_list selectors,
+                                          const struct inventory *inventory)
+{
+    if (inventory->devices.count == 0)
+        return devices_explain_none(arena, inventory);
+    for (size_t i = 0; i < selectors.count; i++) {
+        struct string_list others = {0};
+        for (size_t j = 0; j < inventory->devices.count; j++) {
+            const struct listed_device *device = &inventory->devices.items[j];
+            if (!selects(selectors.items[i], device))
+                *APPEND(arena, &others) = arena_format(arena, "%zu %s (%s)", device->index,
+                                                       device->details.name, device->details.type);
+        }
+        if (others.count == inventory->devices.count)
+            return arena_format(arena, "no device matches '%s'; there is %s", selectors.items[i],
+                                text_join(arena, others, ", "));
+    }
+    return NULL;
+}
+
+/* A broken driver may have had a device that was wanted, unless every wanted device is known to be here. */
+static bool wants_unknown_devices(struct string_list selectors)
+{
+    for (size_t i = 0; i < selectors.count; i++)
+        if (is_word(selectors.items[i], "all") || is_word(selectors.items[i], "gpu"))
+            return true;
+    return selectors.count == 0;
+}
+
+static void plan_broken_drivers(struct arena *arena, struct string_list selectors,
+                                const struct inventory *inventory, struct plan *plan)
+{
+    for (size_t i = 0; i < inventory->unusable.count; i++) {
+        const struct unusable_driver *unusable = &inventory->unusable.items[i];
+        if (unusable->mishap.verdict == VERDICT_SKIP)
+            continue;
+        if (plan->no_device || wants_unknown_devices(selectors))
+            *APPEND(arena, &plan->jobs) =
+                (struct planned_job){.name = arena_format(arena, LISTING_CASE "@%s", unusable->driver->name),
+                                     .broken_driver = unusable};
+        else
+            *APPEND(arena, &plan->warnings) =
+                arena_format(arena, "%s is left out: %s", unusable->driver->origin, unusable->mishap.reason);
+    }
+}
+
+static const char *job_name(struct arena *arena, const struct job *job)
+{
+    const char *name = job->test_case->name;
+    for (size_t i = 0; i < job->parameters.count; i++) {
+        const struct parameter_value *parameter = &job->parameters.items[i];
+        if (parameter->was_set)
+            name = arena_format(arena, "%s+%s=%llu", name, text_as_file_name(arena, parameter->name),
+                                (unsigned long long)parameter->value);
+    }
+    return arena_format(arena, "%s@%s", name, job->device->details.id);
+}
+
+static void plan_device(struct arena *arena, const struct listed_device *device, struct variants variants,
+                        const struct profile *profile, struct plan *plan)
+{
+    for (size_t i = 0; i < variants.count; i++) {
+        const struct test_case *test_case = variants.items[i].test_case;
+        struct job job = {test_case, device, variants.items[i].parameters};
+        if (test_case->pace <= profile->slowest || test_case->was_named)
+            *APPEND(arena, &plan->jobs) = (struct planned_job){.name = job_name(arena, &job), .job = job};
+        else if (!list_contains(plan->left_out, test_case->name))
+            *APPEND(arena, &plan->left_out) = test_case->name;
+    }
+}
+
+/* The job says which driver it needs, so no other is loaded and none can hang it. */
+static struct drivers drivers_of_job(struct drivers drivers, const char *job)
+{
+    const char *device = strrchr(job, '@');
+    for (size_t i = 0; device && i < drivers.count; i++) {
+        size_t length = strlen(drivers.items[i].name);
+        if (strcspn(device + 1, ".") == length && strncmp(device + 1, drivers.items[i].name, length) == 0)
+            return (struct drivers){&drivers.items[i], 1};
+    }
+    return drivers;
+}
+
+static bool keep_only(struct arena *arena, const char *name, struct plan *plan, struct error *error)
+{
+    struct string_list names = {0};
+    for (size_t i = 0; i < plan->jobs.count; i++) {
+        if (text_equal(plan->jobs.items[i].name, name)) {
+            *plan = (struct plan){.jobs = {&plan->jobs.items[i], 1}};
+            return true;
+        }
+        *APPEND(arena, &names) = plan->jobs.items[i].name;
+    }
+    if (plan->no_device)
+        return true;
+    return BAD_INPUT(error, "--only: there is no job '%s'; did you mean '%s'?", name,
+                     names.count ? text_nearest(name, names) : "");
+}
+
+bool plan_make(const struct rig *rig, const struct options *options, struct plan *plan, struct error *error)
+{
+    struct arena *arena = rig->arena;
+    struct test_cases cases;
+    struct variants variants;
+    struct drivers drivers;
+    struct inventory inventory;
+    if (!catalogue_select(rig, options->arguments, &cases, error) ||
+        !variants_expand(arena, cases, options->parameters, &variants, error) ||
+        !drivers_find(rig, options->drivers, &drivers, error) ||
+        !devices_list(rig, options->only ? drivers_of_job(drivers, options->only) : drivers, &inventory,
+                      error))
+        return false;
+
+    struct string_list selectors = options->only ? (struct string_list){0} : options->devices;
+    *plan = (struct plan){.no_device = explain_missing_device(arena, selectors, &inventory)};
+    plan_broken_drivers(arena, selectors, &inventory, plan);
+    for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
+        if (any_selects(selectors, &inventory.devices.items[i]))
+            plan_device(arena, &inventory.devices.items[i], variants, options->profile, plan);
+    return !options->only || keep_only(arena, options->only, plan, error);
+}

@@ -1,0 +1,45 @@
+#include "cli/progress.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "measure/process.h"
+#include "support/text.h"
+#include "support/units.h"
+
+static const double seconds_between_draws = 0.1;
+
+/* 0 where a line cannot be drawn over. */
+static int terminal_width(void)
+{
+    struct winsize size;
+    const char *terminal = getenv("TERM");
+    if ((terminal && text_equal(terminal, "dumb")) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void progress_draw(void *listener, uint64_t cycles, uint64_t next_decision)
+{
+    struct progress_line *line = listener;
+    if (seconds_now() - line->last_drawn < seconds_between_draws)
+        return;
+    line->last_drawn = seconds_now();
+    int width = terminal_width();
+    if (width == 0)
+        return;
+    char text[256];
+    snprintf(text, sizeof text, "  [%zu/%zu] %s  %s of %s cycles", line->job_number, line->job_count,
+             line->job_name, format_count(cycles).text, format_count(next_decision).text);
+    fprintf(stderr, "\r%.*s\033[K", width - 1, text);
+    line->is_shown = true;
+}
+
+void progress_erase(struct progress_line *line)
+{
+    if (line->is_shown)
+        fputs("\r\033[K", stderr);
+    line->is_shown = false;
+    line->last_drawn = 0;
+}

@@ -1,0 +1,14 @@
+/* All that someone needs to repeat a run, saved beside its results. */
+#ifndef CLLEAK_CLI_PROVENANCE_H
+#define CLLEAK_CLI_PROVENANCE_H
+
+#include "cli/options.h"
+#include "measure/trial.h"
+
+/* A run without results: its time, settings, machine and environment. */
+struct run provenance_of_run(const struct rig *rig, const struct options *options);
+/* Saves the case's sources and the driver's clinfo output, and notes them and the command in `result`. */
+bool provenance_save(const struct rig *rig, const struct options *options, const struct job *job,
+                     const char *folder, struct result *result, struct error *error);
+
+#endif

@@ -1,0 +1,167 @@
+#include "judge/growth.h"
+
+#include <math.h>
+
+enum {
+    WINDOWS = 6,
+    SLICES_PER_WINDOW = 16,
+    SLICES = WINDOWS * SLICES_PER_WINDOW,
+    DOUBLINGS = 3
+};
+
+/* Growth is levelling off when its later half is slower than this share of its earlier half. */
+static const double steady_share = 0.8;
+/* Steps fall unevenly into spans, so they are allowed more. */
+static const double steady_share_of_steps = 0.5;
+
+struct span {
+    const struct series *series;
+    double from, until;
+};
+
+static struct stretch part(struct span span, int index, int parts)
+{
+    double length = span.until - span.from;
+    return series_between(span.series, span.from + length * index / parts,
+                          span.from + length * (index + 1) / parts);
+}
+
+static double slope_between(struct point earlier, struct point later)
+{
+    return ((double)later.value - (double)earlier.value) / (double)(later.cycle - earlier.cycle);
+}
+
+/* The slope of the line that lies under every point and touches one on each side of `pivot`. It runs through
+ * the troughs of a sawtooth and the corners of a staircase, so neither bends it. NAN if a side is empty. */
+static double slope_underneath(struct span span, double pivot)
+{
+    struct stretch left = series_between(span.series, span.from, pivot);
+    struct stretch right = series_between(span.series, pivot, span.until);
+    if (left.count == 0 || right.count == 0)
+        return NAN;
+    struct point a = left.points[0];
+    struct point b = right.points[right.count - 1];
+    /* Each move lowers the line at the pivot, so it settles, mostly within three rounds. */
+    bool moved = true;
+    for (size_t round = 0; moved && round < left.count; round++) {
+        moved = false;
+        for (size_t i = 0; i < right.count; i++)
+            if (slope_between(a, right.points[i]) < slope_between(a, b))
+                b = right.points[i];
+        for (size_t i = 0; i < left.count; i++) {
+            if (slope_between(left.points[i], b) > slope_between(a, b)) {
+                a = left.points[i];
+                moved = true;
+            }
+        }
+    }
+    return slope_between(a, b);
+}
+
+static double slope_of(struct span span)
+{
+    return slope_underneath(span, (span.from + span.until) / 2);
+}
+
+/* How far the very end stands above any floor that a slice had before the last window. A step or a leak
+ * that began there has not lifted that window's floor yet. */
+static double unprecedented_rise(struct span span, double slope)
+{
+    double highest_earlier = -INFINITY;
+    double latest = -INFINITY;
+    for (int i = 0; i < SLICES; i++) {
+        struct stretch slice = part(span, i, SLICES);
+        if (slice.count == 0)
+            continue;
+        latest = stretch_floor(slice, slope);
+        if (i < SLICES - SLICES_PER_WINDOW)
+            highest_earlier = fmax(highest_earlier, latest);
+    }
+    return fmax(latest - highest_earlier, 0);
+}
+
+/* Whether the floor has now stood still for much longer than it ever did, as a cache does once it is full. */
+static bool has_stopped(struct span span)
+{
+    int pause = 0;
+    int longest_earlier_pause = 0;
+    double previous = -INFINITY;
+    for (int i = 0; i < SLICES; i++) {
+        struct stretch slice = part(span, i, SLICES);
+        if (slice.count == 0)
+            continue;
+        double level = stretch_floor(slice, 0);
+        if (level > previous && pause > longest_earlier_pause)
+            longest_earlier_pause = pause;
+        pause = level > previous ? 0 : pause + 1;
+        previous = level;
+    }
+    return pause > 2 * longest_earlier_pause + 1;
+}
+
+static bool slows_down(struct span span)
+{
+    double middle = (span.from + span.until) / 2;
+    double earlier = slope_of((struct span){span.series, span.from, middle});
+    double later = slope_of((struct span){span.series, middle, span.until});
+    return later < steady_share * earlier;
+}
+
+bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double resolution,
+                      struct floor_fit *fit)
+{
+    struct span span = {series, (double)from_cycle, (double)series->last.cycle};
+    for (int i = 0; i < WINDOWS; i++)
+        if (part(span, i, WINDOWS).count == 0)
+            return false;
+
+    double length = span.until - span.from;
+    double slope = slope_of(span);
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    double least_rise = INFINITY;
+    double floors[WINDOWS];
+    for (int i = 0; i < WINDOWS; i++) {
+        double off_the_line = stretch_floor(part(span, i, WINDOWS), slope);
+        lowest = fmin(lowest, off_the_line);
+        highest = fmax(highest, off_the_line);
+        floors[i] = stretch_floor(part(span, i, WINDOWS), 0);
+        if (i > 0)
+            least_rise = fmin(least_rise, (floors[i] - floors[i - 1]) / (length / WINDOWS));
+    }
+
+    /* Samples are too correlated for a standard error. Instead, each end of the line may be off by as much
+     * as any window's floor is. */
+    double scatter = highest - lowest + unprecedented_rise(span, slope);
+    double margin = (2 * scatter + resolution) / length;
+    *fit = (struct floor_fit){
+        /* Memory that was given back must not hide a leak, so a fall does not lower the top. */
+        .growth = {slope, slope - margin, fmax(slope, 0) + margin, from_cycle},
+        .least_rise = least_rise,
+        .ends_higher = floors[WINDOWS - 1] > floors[0] || unprecedented_rise(span, 0) > 0,
+        .levels_off = slows_down(span) || has_stopped(span),
+    };
+    return true;
+}
+
+bool growth_fit_steps(const struct series *series, struct growth *growth)
+{
+    double end = (double)series->last.cycle;
+    /* Each mark lies an eighth before its share of the run, so that the last has a floor too. */
+    double mark = end * 7 / 8 / (1 << DOUBLINGS);
+    struct span span = {series, mark, end};
+    double slope = slope_underneath(span, end / 2);
+    *growth = (struct growth){slope, slope, slope, (uint64_t)mark};
+
+    double rates[DOUBLINGS];
+    for (int i = 0; i < DOUBLINGS; i++, mark *= 2) {
+        double kept_before = stretch_floor(series_between(series, mark, end), 0);
+        double kept_after = stretch_floor(series_between(series, 2 * mark, end), 0);
+        rates[i] = (kept_after - kept_before) / mark;
+        if (!isfinite(rates[i]))
+            return false;
+        growth->low = fmin(growth->low, rates[i]);
+        growth->high = fmax(growth->high, rates[i]);
+    }
+    return isfinite(slope) && growth->low > 0 && rates[DOUBLINGS - 1] >= steady_share_of_steps * rates[0];
+}

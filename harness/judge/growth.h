@@ -1,0 +1,29 @@
+/* How fast a series' floor rises, and in what shape. docs/method.md explains the method. */
+#ifndef CLLEAK_JUDGE_GROWTH_H
+#define CLLEAK_JUDGE_GROWTH_H
+
+#include <stdbool.h>
+
+#include "judge/series.h"
+
+struct growth {
+    double per_cycle, low, high;
+    uint64_t from_cycle; /* earlier cycles are warm-up */
+};
+
+struct floor_fit {
+    struct growth growth;
+    double least_rise; /* per cycle, from one window's floor to the next */
+    bool ends_higher;  /* by any amount */
+    bool levels_off;
+};
+
+/* Fits the cycles after `from_cycle`. Returns false if there are too few. */
+bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double resolution,
+                      struct floor_fit *fit);
+
+/* For growth in rare or widening steps, which no window sees: whether memory that never came back grew in
+ * each of the last three spans that double, without dying down. */
+bool growth_fit_steps(const struct series *series, struct growth *growth);
+
+#endif

@@ -1,0 +1,34 @@
+/* What is measured. */
+#ifndef CLLEAK_JUDGE_METRIC_H
+#define CLLEAK_JUDGE_METRIC_H
+
+#include "support/error.h"
+
+/* In the order in which reports give them. */
+enum metric {
+    METRIC_OBJECTS,
+    METRIC_HEAP,
+    METRIC_RSS,
+    METRIC_DEVICE_MEMORY,
+    METRIC_MAPPED,
+    METRIC_MAPPINGS,
+    METRIC_FDS,
+    METRIC_THREADS,
+    METRIC_HEAP_BLOCKS,
+    METRIC_COUNT,
+};
+
+struct metric_info {
+    const char *name;
+    double default_tolerance; /* per cycle; 0 allows no growth that goes on */
+    double resolution;        /* the smallest change that shows */
+    bool is_bytes;
+    bool is_evidence_only;
+};
+
+extern const struct metric_info metric_info[METRIC_COUNT];
+
+/* Finds a metric that gets a verdict, in any letter case. */
+bool metric_parse(const char *name, enum metric *metric, struct error *error);
+
+#endif

@@ -1,0 +1,124 @@
+#include "judge/verdict.h"
+
+#include <math.h>
+
+#include "support/units.h"
+
+const char *const verdict_names[VERDICT_COUNT] = {"pass",  "leak",  "inconclusive", "skip",
+                                                  "error", "crash", "timeout"};
+
+enum {
+    CONFIRMATION_FACTOR = 4,
+    /* Four times the 128 entries of the largest kernel cache that is known. */
+    FEWEST_CYCLES_FOR_A_LEAK = 512,
+};
+
+uint64_t cycles_to_confirm(uint64_t first_pass)
+{
+    uint64_t cycles = CONFIRMATION_FACTOR * first_pass;
+    return cycles > FEWEST_CYCLES_FOR_A_LEAK ? cycles : FEWEST_CYCLES_FOR_A_LEAK;
+}
+
+/* Two windows' floors can lie as little as half a window apart, so each need show only part of the rate. */
+static bool rises_in_every_window(const struct floor_fit *fit)
+{
+    return fit->least_rise >= fit->growth.per_cycle / 4;
+}
+
+static bool is_steady_leak(const struct floor_fit *fit, double tolerance)
+{
+    return fit->growth.low > tolerance && rises_in_every_window(fit) && !fit->levels_off;
+}
+
+static enum doubt doubt_about(const struct floor_fit *fit, double tolerance)
+{
+    if (is_steady_leak(fit, tolerance))
+        return DOUBT_NOT_CONFIRMED;
+    if (fit->growth.per_cycle > tolerance && fit->levels_off)
+        return DOUBT_LEVELS_OFF;
+    return fit->growth.low > 0 && rises_in_every_window(fit) ? DOUBT_NEAR_TOLERANCE : DOUBT_UNEVEN;
+}
+
+struct assessment judge_series(const struct series *series, struct rules rules)
+{
+    struct assessment assessment = {.verdict = VERDICT_INCONCLUSIVE, .tolerance = rules.tolerance};
+    uint64_t cycles = series->last.cycle;
+    struct floor_fit fit;
+    if (!growth_fit_floor(series, cycles / CONFIRMATION_FACTOR, rules.resolution, &fit))
+        return assessment;
+    assessment.has_growth = true;
+    assessment.growth = fit.growth;
+    assessment.doubt = doubt_about(&fit, rules.tolerance);
+
+    uint64_t enough = cycles_to_confirm(rules.first_pass);
+    struct growth steps;
+    if (rules.tolerance > 0 ? fit.growth.high < rules.tolerance : !fit.ends_higher) {
+        assessment.verdict = VERDICT_PASS;
+    } else if (is_steady_leak(&fit, rules.tolerance) && (cycles >= enough || rules.could_not_go_on)) {
+        assessment.verdict = VERDICT_LEAK;
+    } else if (cycles >= 2 * enough && growth_fit_steps(series, &steps) && steps.low > rules.tolerance) {
+        assessment.verdict = VERDICT_LEAK;
+        assessment.growth = steps;
+    }
+    return assessment;
+}
+
+struct assessment judge_runaway(const struct series *series, struct rules rules)
+{
+    struct assessment assessment = {
+        .verdict = VERDICT_LEAK, .has_growth = true, .tolerance = rules.tolerance};
+    uint64_t cycles = series->last.cycle;
+    struct floor_fit fit;
+    for (uint64_t length = cycles - cycles / CONFIRMATION_FACTOR;
+         growth_fit_floor(series, cycles - length, rules.resolution, &fit); length /= 2) {
+        if (is_steady_leak(&fit, rules.tolerance)) {
+            assessment.growth = fit.growth;
+            return assessment;
+        }
+    }
+    /* Too sudden for a fit: it took between one cycle and all of them. */
+    double rise = (double)series->last.value - (double)series->first.value;
+    double average = rise / fmax((double)(cycles - series->first.cycle), 1);
+    assessment.growth = (struct growth){average, average, rise, series->first.cycle};
+    return assessment;
+}
+
+bool assessment_is(const struct assessment *assessment, enum verdict verdict)
+{
+    return !assessment->unavailable && assessment->verdict == verdict;
+}
+
+static enum metric first_with(const struct assessment metrics[METRIC_COUNT], enum verdict verdict)
+{
+    enum metric metric = 0;
+    while (metric < METRIC_COUNT &&
+           (metric_info[metric].is_evidence_only || !assessment_is(&metrics[metric], verdict)))
+        metric++;
+    return metric;
+}
+
+enum verdict judge_together(const struct assessment metrics[METRIC_COUNT])
+{
+    if (first_with(metrics, VERDICT_LEAK) < METRIC_COUNT)
+        return VERDICT_LEAK;
+    bool saw_memory = !metrics[METRIC_HEAP].unavailable || !metrics[METRIC_RSS].unavailable;
+    return saw_memory && first_with(metrics, VERDICT_INCONCLUSIVE) == METRIC_COUNT ? VERDICT_PASS
+                                                                                   : VERDICT_INCONCLUSIVE;
+}
+
+const char *explain_doubt(struct arena *arena, const struct assessment metrics[METRIC_COUNT], uint64_t cycles)
+{
+    static const char *const doubts[] = {
+        [DOUBT_TOO_FEW_CYCLES] = "has too few samples",
+        [DOUBT_NOT_CONFIRMED] = "grows, but the run ended before that was confirmed",
+        [DOUBT_LEVELS_OFF] = "grew, but seems to level off",
+        [DOUBT_NEAR_TOLERANCE] = "grows at close to its tolerance",
+        [DOUBT_UNEVEN] = "moves too unevenly to rule out a leak",
+    };
+    enum metric metric = first_with(metrics, VERDICT_INCONCLUSIVE);
+    if (metric == METRIC_COUNT)
+        return "neither heap nor rss could be measured";
+    return arena_format(arena, "%s %s; try --cycles %llu", metric_info[metric].name,
+                        doubts[metrics[metric].doubt],
+                        2 * (unsigned long long)cycles_to_confirm(cycles / CONFIRMATION_FACTOR));
+}

@@ -1,0 +1,14 @@
+/* Where a runaway case is stopped, before it harms the machine. */
+#ifndef CLLEAK_MEASURE_CEILINGS_H
+#define CLLEAK_MEASURE_CEILINGS_H
+
+#include "judge/metric.h"
+#include "measure/rig.h"
+#include "wire/records.h"
+
+/* For each metric, the level at which a run ends; 0 for none. */
+void ceilings_of_metrics(const struct rig *rig, int64_t ceilings[METRIC_COUNT]);
+/* What a case may hold of the OpenCL runtime. */
+struct wire_holdings ceilings_of_holdings(bool leaks_on_purpose);
+
+#endif

@@ -1,0 +1,12 @@
+/* Ctrl-C and its kin, put off until results are saved and children are gone. */
+#ifndef CLLEAK_MEASURE_INTERRUPT_H
+#define CLLEAK_MEASURE_INTERRUPT_H
+
+#include <stdbool.h>
+
+void interrupt_defer(void);
+bool interrupt_is_pending(void);
+/* Ends the program by the signal that came, if one did, so that a calling script stops too. */
+void interrupt_deliver(void);
+
+#endif

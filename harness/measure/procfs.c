@@ -1,0 +1,138 @@
+#include "measure/procfs.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "support/units.h"
+
+enum {
+    SMALL_FILE = 16384
+};
+
+static struct short_text entry_of(pid_t pid, const char *name)
+{
+    struct short_text path;
+    snprintf(path.text, sizeof path.text, "/proc/%ld/%s", (long)pid, name);
+    return path;
+}
+
+static void read_small_file(const char *path, char text[SMALL_FILE])
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, SMALL_FILE - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (fd >= 0)
+        close(fd);
+}
+
+static int64_t figure_after(const char *text, const char *label, int64_t unit)
+{
+    const char *at = strstr(text, label);
+    if (!at)
+        return -1;
+    at += strlen(label) + strspn(at + strlen(label), " \t");
+    return isdigit((unsigned char)*at) ? strtoll(at, NULL, 10) * unit : -1;
+}
+
+static int64_t figure_in_file(const char *path, const char *label, int64_t unit)
+{
+    char text[SMALL_FILE];
+    read_small_file(path, text);
+    return figure_after(text, label, unit);
+}
+
+struct process_status procfs_status(pid_t pid)
+{
+    char text[SMALL_FILE];
+    read_small_file(entry_of(pid, "status").text, text);
+    return (struct process_status){
+        .rss = figure_after(text, "\nVmRSS:", KIB),
+        .swapped = figure_after(text, "\nVmSwap:", KIB),
+        .mapped = figure_after(text, "\nVmSize:", KIB),
+        .threads = figure_after(text, "\nThreads:", 1),
+    };
+}
+
+int64_t procfs_count_mappings(pid_t pid)
+{
+    int fd = open(entry_of(pid, "maps").text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    int64_t lines = 0;
+    char text[SMALL_FILE];
+    for (ssize_t length; (length = read(fd, text, sizeof text)) > 0;)
+        for (ssize_t i = 0; i < length; i++)
+            lines += text[i] == '\n';
+    close(fd);
+    return lines > 0 ? lines : -1;
+}
+
+int64_t procfs_count_fds(pid_t pid)
+{
+    DIR *folder = opendir(entry_of(pid, "fd").text);
+    if (!folder)
+        return -1;
+    int64_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        count += entry->d_name[0] != '.';
+    closedir(folder);
+    return count > 0 ? count : -1;
+}
+
+int64_t procfs_most_mappings(void)
+{
+    return figure_in_file("/proc/sys/vm/max_map_count", "", 1);
+}
+
+int64_t procfs_total_memory(void)
+{
+    return figure_in_file("/proc/meminfo", "MemTotal:", KIB);
+}
+
+static int64_t lower_limit(int64_t a, int64_t b)
+{
+    return a < 0 || (b >= 0 && b < a) ? b : a;
+}
+
+/* The lowest limit from this process's group up to the root of one hierarchy. */
+static int64_t control_group_limit(const char *hierarchy, const char *root, const char *file)
+{
+    char groups[SMALL_FILE];
+    read_small_file("/proc/self/cgroup", groups);
+    char *group = strstr(groups, hierarchy);
+    if (!group)
+        return -1;
+    group += strlen(hierarchy);
+    group[strcspn(group, "\n")] = '\0';
+    int64_t limit = -1;
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char path[SMALL_FILE + PATH_MAX];
+        snprintf(path, sizeof path, "%s%s/%s", root, group, file);
+        limit = lower_limit(limit, figure_in_file(path, "", 1));
+    }
+    return limit;
+}
+
+int64_t procfs_available_memory(void)
+{
+    int64_t available = figure_in_file("/proc/meminfo", "MemAvailable:", KIB);
+    available = lower_limit(available, control_group_limit("0::", "/sys/fs/cgroup", "memory.max"));
+    return lower_limit(available,
+                       control_group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"));
+}
+
+void procfs_offer_to_oom_killer(pid_t pid)
+{
+    FILE *score = fopen(entry_of(pid, "oom_score_adj").text, "we");
+    if (score) {
+        fputs("1000", score);
+        fclose(score);
+    }
+}

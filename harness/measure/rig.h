@@ -1,0 +1,25 @@
+/* What every child process of one command shares: clleak's own files, scratch space and the environment. */
+#ifndef CLLEAK_MEASURE_RIG_H
+#define CLLEAK_MEASURE_RIG_H
+
+#include <stdint.h>
+
+#include "support/arena.h"
+
+struct rig {
+    struct arena *arena;
+    const char *library_folder; /* the worker and the case modules */
+    const char *data_folder;    /* sources of cases and kernels */
+    const char *include_folder;
+    const char *scratch_folder;
+
+    struct string_list user_environment; /* NAME=VALUE, from --env */
+    double timeout;
+    int64_t memory_limit; /* 0 chooses one from the memory that is available */
+};
+
+/* Takes a rig with its arena and the last three fields set. */
+bool rig_open(struct rig *rig, struct error *error);
+void rig_close(struct rig *rig);
+
+#endif

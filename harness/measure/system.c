@@ -1,0 +1,73 @@
+#include "measure/system.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "measure/environment.h"
+#include "measure/process.h"
+#include "measure/procfs.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "support/units.h"
+
+/* The value on the first line that starts with `label`, or NULL. */
+static const char *labelled_value(struct arena *arena, const char *path, const char *label)
+{
+    char *text;
+    struct error ignored;
+    if (!file_read_text(arena, path, 16 * MIB, &text, &ignored))
+        return NULL;
+    struct string_list lines = text_split(arena, text, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        if (text_starts_with(lines.items[i], label)) {
+            const char *value = lines.items[i] + strlen(label);
+            value += strspn(value, " \t:=\"");
+            return arena_copy(arena, value, strcspn(value, "\""));
+        }
+    }
+    return NULL;
+}
+
+struct named_texts system_describe(struct arena *arena)
+{
+    struct utsname kernel = {0};
+    uname(&kernel);
+    char libc[64] = "";
+    confstr(_CS_GNU_LIBC_VERSION, libc, sizeof libc);
+    int64_t memory = procfs_total_memory();
+    const struct named_text facts[] = {
+        {"os", labelled_value(arena, "/etc/os-release", "PRETTY_NAME")},
+        {"kernel", arena_format(arena, "%s %s", kernel.sysname, kernel.release)},
+        {"architecture", arena_format(arena, "%s", kernel.machine)},
+        {"libc", *libc ? arena_format(arena, "%s", libc) : NULL},
+        {"cpu", labelled_value(arena, "/proc/cpuinfo", "model name")},
+        {"cores", arena_format(arena, "%ld", sysconf(_SC_NPROCESSORS_ONLN))},
+        {"memory", memory > 0 ? arena_format(arena, "%s", format_bytes((double)memory).text) : NULL},
+    };
+    struct named_texts known = {0};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (facts[i].text)
+            *APPEND(arena, &known) = facts[i];
+    return known;
+}
+
+bool system_save_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
+                        struct error *error)
+{
+    struct arena own = {0};
+    const char *program = "clinfo";
+    struct command command = {.arguments = {&program, 1}};
+    bool saved = environment_for_driver(&own, rig, driver->vendors_folder, &command.environment, error);
+    if (saved) {
+        struct process clinfo;
+        struct error problem = {0};
+        if (process_run(&own, &clinfo, command, rig->timeout, &problem) && clinfo.signal)
+            error_set(&problem, ERROR_FAILURE, "clinfo crashed: %s", strsignal(clinfo.signal));
+        const char *text =
+            problem.kind ? arena_format(&own, "%s\n[%s]\n", clinfo.output, problem.message) : clinfo.output;
+        saved = file_write(path, text, strlen(text), error);
+    }
+    arena_free(&own);
+    return saved;
+}

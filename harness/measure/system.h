@@ -1,0 +1,13 @@
+/* What a bug report will need to know about the machine, saved while it is still as it was. */
+#ifndef CLLEAK_MEASURE_SYSTEM_H
+#define CLLEAK_MEASURE_SYSTEM_H
+
+#include "measure/drivers.h"
+#include "store/result.h"
+
+struct named_texts system_describe(struct arena *arena);
+/* Writes what clinfo says of one driver, or why it says nothing. */
+bool system_save_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
+                        struct error *error);
+
+#endif

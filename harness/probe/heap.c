@@ -1,0 +1,249 @@
+#include "probe/heap.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "probe/symbols.h"
+
+enum {
+    TALLY_COUNT = 64,
+    CACHE_LINE = 64
+};
+
+/* Threads spread over the tallies, so that they seldom fight for a cache line. */
+struct tally {
+    alignas(CACHE_LINE) _Atomic int64_t bytes_allocated;
+    _Atomic int64_t blocks_allocated;
+    _Atomic int64_t bytes_freed;
+    _Atomic int64_t blocks_freed;
+};
+
+static struct tally tallies[TALLY_COUNT];
+static atomic_uint threads_seen;
+static PROBE_THREAD_LOCAL struct tally *own_tally;
+
+static struct {
+    void *(*malloc)(size_t);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    void *(*memalign)(size_t, size_t);
+    void *(*aligned_alloc)(size_t, size_t);
+    void *(*valloc)(size_t);
+    void *(*pvalloc)(size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+    void (*free)(void *);
+    size_t (*malloc_usable_size)(void *);
+} next;
+
+static enum {
+    UNRESOLVED,
+    RESOLVING,
+    RESOLVED
+} resolution;
+
+/* dlsym may allocate while the allocator is being looked up. Those blocks come from here, and stay. */
+static alignas(max_align_t) char bootstrap_pool[16384];
+static size_t bootstrap_used;
+
+static void *bootstrap_allocate(size_t size)
+{
+    if (size >= sizeof bootstrap_pool - bootstrap_used)
+        return NULL;
+    void *block = bootstrap_pool + bootstrap_used;
+    bootstrap_used += (size / alignof(max_align_t) + 1) * alignof(max_align_t);
+    return block;
+}
+
+static bool is_bootstrap_block(const void *block)
+{
+    return (uintptr_t)block - (uintptr_t)bootstrap_pool < sizeof bootstrap_pool;
+}
+
+static size_t size_unknown(void *block)
+{
+    return 0;
+}
+
+static bool in_one_library(const void *a, const void *b)
+{
+    Dl_info first;
+    Dl_info second;
+    return dladdr(a, &first) && dladdr(b, &second) && first.dli_fbase == second.dli_fbase;
+}
+
+#define RESOLVE(name) (next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name))
+
+/* The first allocation comes before the second thread, so this needs no lock. */
+static bool allocator_is_ready(void)
+{
+    if (resolution == UNRESOLVED) {
+        resolution = RESOLVING;
+        RESOLVE(malloc);
+        RESOLVE(calloc);
+        RESOLVE(realloc);
+        RESOLVE(memalign);
+        RESOLVE(aligned_alloc);
+        RESOLVE(valloc);
+        RESOLVE(pvalloc);
+        RESOLVE(posix_memalign);
+        RESOLVE(free);
+        RESOLVE(malloc_usable_size);
+        /* One allocator must never be asked about another's blocks. */
+        if (!in_one_library((void *)next.malloc, (void *)next.malloc_usable_size))
+            next.malloc_usable_size = size_unknown;
+        resolution = RESOLVED;
+    }
+    return resolution == RESOLVED;
+}
+
+static struct tally *tally_of_this_thread(void)
+{
+    if (!own_tally)
+        own_tally = &tallies[atomic_fetch_add(&threads_seen, 1) % TALLY_COUNT];
+    return own_tally;
+}
+
+static void *count_allocated(void *block)
+{
+    if (block) {
+        struct tally *tally = tally_of_this_thread();
+        atomic_fetch_add(&tally->bytes_allocated, (int64_t)next.malloc_usable_size(block));
+        atomic_fetch_add(&tally->blocks_allocated, 1);
+    }
+    return block;
+}
+
+static void count_freed(size_t size)
+{
+    struct tally *tally = tally_of_this_thread();
+    atomic_fetch_add(&tally->bytes_freed, (int64_t)size);
+    atomic_fetch_add(&tally->blocks_freed, 1);
+}
+
+PROBE_EXPORT void *malloc(size_t size)
+{
+    return allocator_is_ready() ? count_allocated(next.malloc(size)) : bootstrap_allocate(size);
+}
+
+PROBE_EXPORT void *calloc(size_t count, size_t size)
+{
+    return allocator_is_ready() ? count_allocated(next.calloc(count, size))
+                                : bootstrap_allocate(count * size);
+}
+
+PROBE_EXPORT void free(void *block)
+{
+    if (!block || is_bootstrap_block(block) || !allocator_is_ready())
+        return;
+    count_freed(next.malloc_usable_size(block));
+    next.free(block);
+}
+
+static void *move_bootstrap_block(const char *block, size_t size)
+{
+    size_t available = (size_t)(bootstrap_pool + bootstrap_used - block);
+    void *moved = malloc(size);
+    return moved ? memcpy(moved, block, size < available ? size : available) : NULL;
+}
+
+PROBE_EXPORT void *realloc(void *block, size_t size)
+{
+    if (!block)
+        return malloc(size);
+    if (is_bootstrap_block(block) || !allocator_is_ready())
+        return move_bootstrap_block(block, size);
+    size_t old_size = next.malloc_usable_size(block);
+    void *moved = count_allocated(next.realloc(block, size));
+    if (moved || size == 0)
+        count_freed(old_size);
+    return moved;
+}
+
+PROBE_EXPORT void *reallocarray(void *block, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total)) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return realloc(block, total);
+}
+
+PROBE_EXPORT void *memalign(size_t alignment, size_t size)
+{
+    return allocator_is_ready() ? count_allocated(next.memalign(alignment, size)) : NULL;
+}
+
+PROBE_EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+    return allocator_is_ready() ? count_allocated(next.aligned_alloc(alignment, size)) : NULL;
+}
+
+PROBE_EXPORT void *valloc(size_t size)
+{
+    return allocator_is_ready() ? count_allocated(next.valloc(size)) : NULL;
+}
+
+PROBE_EXPORT void *pvalloc(size_t size)
+{
+    return allocator_is_ready() ? count_allocated(next.pvalloc(size)) : NULL;
+}
+
+PROBE_EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    int failure = allocator_is_ready() ? next.posix_memalign(block, alignment, size) : ENOMEM;
+    if (!failure)
+        count_allocated(*block);
+    return failure;
+}
+
+struct heap_total heap_read(void)
+{
+    /* Frees first: a block whose free is seen then has its allocation seen too. */
+    struct heap_total total = {0};
+    for (size_t i = 0; i < TALLY_COUNT; i++) {
+        total.bytes -= tallies[i].bytes_freed;
+        total.blocks -= tallies[i].blocks_freed;
+    }
+    for (size_t i = 0; i < TALLY_COUNT; i++) {
+        total.bytes += tallies[i].bytes_allocated;
+        total.blocks += tallies[i].blocks_allocated;
+    }
+    return total;
+}
+
+/* Looks the functions up as a driver would. One that the process does not have cannot hide anything. */
+static bool planted_block_is_counted(const char *allocate_name, const char *release_name)
+{
+    enum {
+        PLANTED_SIZE = 40000
+    };
+    void *(*allocate)(size_t) = (void *(*)(size_t))dlsym(RTLD_DEFAULT, allocate_name);
+    void (*release)(void *) = (void (*)(void *))dlsym(RTLD_DEFAULT, release_name);
+    if (!allocate || !release)
+        return true;
+    int64_t before = heap_read().bytes;
+    void *block = allocate(PLANTED_SIZE);
+    int64_t during = heap_read().bytes;
+    release(block);
+    return during - before >= PLANTED_SIZE && during - heap_read().bytes >= PLANTED_SIZE;
+}
+
+void heap_prove(char *blind_spot, size_t size)
+{
+    const char *unseen = NULL;
+    if (!planted_block_is_counted("malloc", "free"))
+        unseen = "malloc";
+    else if (!planted_block_is_counted(sizeof(size_t) == 8 ? "_Znwm" : "_Znwj", "_ZdlPv"))
+        unseen = "C++ new";
+    if (unseen)
+        snprintf(blind_spot, size, "a block from %s went uncounted with the allocator in %s", unseen,
+                 symbol_library_name((void *)next.malloc));
+}

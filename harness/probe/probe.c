@@ -1,0 +1,44 @@
+#include "probe/probe.h"
+
+#include <stdio.h>
+
+#include "probe/heap.h"
+#include "probe/ledger.h"
+#include "probe/resident.h"
+#include "probe/table.h"
+
+void probe_start(bool cycles_are_slow, struct wire_sight *sight)
+{
+    sight->rss_step = resident_open(cycles_are_slow ? RESIDENT_EXACT : RESIDENT_QUICK, sight->rss_reason,
+                                    sizeof sight->rss_reason);
+}
+
+void probe_prove_heap(struct wire_sight *sight)
+{
+    heap_prove(sight->heap_reason, sizeof sight->heap_reason);
+}
+
+void probe_prove_ledger(struct wire_sight *sight)
+{
+    if (ledger_read().references[OBJECT_CONTEXT] == 0)
+        snprintf(sight->objects_reason, sizeof sight->objects_reason, "the ledger did not see the context");
+}
+
+void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
+{
+    /* The heap is read last, which gives the driver's threads a moment to finish with the cycle. */
+    sample->rss = resident_read() - probe_bytes_in_use();
+    *holdings = ledger_read();
+    sample->objects = 0;
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        sample->objects += holdings->references[type];
+    sample->unawaited_commands = holdings->commands.unawaited;
+    struct heap_total heap = heap_read();
+    sample->heap = heap.bytes;
+    sample->heap_blocks = heap.blocks;
+}
+
+int64_t probe_bytes_in_use(void)
+{
+    return table_bytes_in_use();
+}

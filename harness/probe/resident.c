@@ -1,0 +1,65 @@
+#include "probe/resident.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static int source_fd = -1;
+static const char *figure_follows;
+static int64_t bytes_per_unit;
+
+int64_t resident_read(void)
+{
+    char text[256];
+    ssize_t length = pread(source_fd, text, sizeof text - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    const char *label = strstr(text, figure_follows);
+    return label ? strtoll(label + strlen(figure_follows), NULL, 10) * bytes_per_unit : -1;
+}
+
+static int64_t measure_step(size_t page)
+{
+    enum {
+        MOST_PAGES = 4096,
+        STEPS_TO_SEE = 4
+    };
+    char *pages = mmap(NULL, MOST_PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return 0;
+    int64_t smallest = 0;
+    int64_t before = resident_read();
+    for (size_t i = 0, steps = 0; i < MOST_PAGES && steps < STEPS_TO_SEE; i++) {
+        pages[i * page] = 1;
+        int64_t after = resident_read();
+        if (after > before && (steps++ == 0 || after - before < smallest))
+            smallest = after - before;
+        before = after;
+    }
+    munmap(pages, MOST_PAGES * page);
+    return smallest;
+}
+
+int64_t resident_open(enum resident_source source, char *blind_spot, size_t size)
+{
+    /* Huge pages would turn the figure into steps of 2 MiB. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+
+    long page = sysconf(_SC_PAGESIZE);
+    source_fd = source == RESIDENT_EXACT ? open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC) : -1;
+    figure_follows = "\nRss:";
+    bytes_per_unit = 1024;
+    if (source_fd < 0) {
+        source_fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+        figure_follows = " ";
+        bytes_per_unit = page;
+    }
+    int64_t step = measure_step((size_t)page);
+    if (step == 0)
+        snprintf(blind_spot, size, "/proc/self/statm %s",
+                 source_fd < 0 ? "cannot be read" : "did not move when pages were touched");
+    return step;
+}

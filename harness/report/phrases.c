@@ -1,0 +1,173 @@
+#include "report/phrases.h"
+
+#include <math.h>
+
+#include "support/text.h"
+#include "support/units.h"
+
+const char *phrase_device(struct arena *arena, const struct device *device)
+{
+    if (!device->platform)
+        return device->name;
+    return arena_format(arena, "%s %s on %s", device->platform,
+                        device->driver_version ? device->driver_version : "", device->name);
+}
+
+const char *phrase_amount(struct arena *arena, enum metric metric, double amount)
+{
+    return arena_format(arena, "%s",
+                        (metric_info[metric].is_bytes ? format_bytes(amount) : format_number(amount)).text);
+}
+
+static bool shows(const struct result *result, enum metric metric, enum verdict verdict)
+{
+    const struct assessment *assessment = &result->metrics[metric];
+    return !metric_info[metric].is_evidence_only && assessment_is(assessment, verdict) &&
+           assessment->has_growth;
+}
+
+enum metric leading_leak(const struct result *result)
+{
+    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++)
+        if (shows(result, metric, VERDICT_LEAK))
+            return metric;
+    return shows(result, METRIC_OBJECTS, VERDICT_LEAK) ? METRIC_OBJECTS : METRIC_COUNT;
+}
+
+static const char *phrase_leak(struct arena *arena, const struct result *result)
+{
+    struct string_list rates = {0};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        /* Address space grows with any memory, and says nothing new then. */
+        bool is_implied = metric == METRIC_MAPPED && leading_leak(result) != METRIC_MAPPED;
+        if (shows(result, metric, VERDICT_LEAK) && !is_implied)
+            *APPEND(arena, &rates) =
+                arena_format(arena, "%s +%s/cycle", metric_info[metric].name,
+                             phrase_amount(arena, metric, result->metrics[metric].growth.per_cycle));
+    }
+    return text_join(arena, rates, ", ");
+}
+
+static const char *phrase_pass(struct arena *arena, const struct result *result)
+{
+    struct string_list bounds = {0};
+    for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
+        if (shows(result, metric, VERDICT_PASS))
+            *APPEND(arena, &bounds) =
+                arena_format(arena, "%s < %s/cycle", metric_info[metric].name,
+                             format_bytes_bound(result->metrics[metric].growth.high).text);
+    return text_join(arena, bounds, ", ");
+}
+
+const char *phrase_answer(struct arena *arena, const struct result *result)
+{
+    if (result->verdict == VERDICT_LEAK)
+        return phrase_leak(arena, result);
+    if (result->verdict == VERDICT_PASS)
+        return phrase_pass(arena, result);
+    return result->reason ? result->reason : "";
+}
+
+static const char *phrase_outlook(struct arena *arena, const struct result *result)
+{
+    double bytes_per_cycle = 0;
+    for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
+        if (shows(result, metric, VERDICT_LEAK))
+            bytes_per_cycle = fmax(bytes_per_cycle, result->metrics[metric].growth.per_cycle);
+    if (bytes_per_cycle <= 0)
+        return NULL;
+    double cycles = ceil((double)GIB / bytes_per_cycle);
+    return arena_format(arena, "1 GiB after %s%s cycles",
+                        format_number(cycles < 1e6 ? cycles : cycles / 1e6).text,
+                        cycles < 1e6 ? "" : " million");
+}
+
+static void add_leak_details(struct arena *arena, const struct result *result, struct string_list *details)
+{
+    if (result->blame.reason)
+        *APPEND(arena, details) =
+            arena_format(arena, "%s: %s", cause_names[result->blame.cause], result->blame.reason);
+    for (size_t i = 0; i < result->findings.count; i++)
+        if (result->findings.items[i].object)
+            *APPEND(arena, details) = arena_format(arena, "%s %s a cycle, never released",
+                                                   format_number(result->findings.items[i].per_cycle).text,
+                                                   result->findings.items[i].object);
+    if (result->fix)
+        *APPEND(arena, details) =
+            arena_format(arena, "%s: %s", result->intended ? "intended; the fix" : "the fix", result->fix);
+    if (result->limit)
+        *APPEND(arena, details) = arena_format(arena, "stopped early: %s", result->limit);
+    if (result->teardown.reason)
+        *APPEND(arena, details) = arena_format(arena, "also %s: %s", verdict_names[result->teardown.verdict],
+                                               result->teardown.reason);
+    const char *outlook = phrase_outlook(arena, result);
+    if (outlook && !result->intended)
+        *APPEND(arena, details) = outlook;
+}
+
+struct string_list phrase_details(struct arena *arena, const struct result *result)
+{
+    struct string_list details = {0};
+    if (result->verdict == VERDICT_LEAK)
+        add_leak_details(arena, result, &details);
+    if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
+        *APPEND(arena, &details) = "this case leaks on purpose, and its leak went unseen";
+
+    bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
+    for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
+        const struct assessment *assessment = &result->metrics[metric];
+        bool matters = !metric_info[metric].is_evidence_only && (metric != METRIC_DEVICE_MEMORY || is_gpu);
+        if (assessment->unavailable && matters)
+            *APPEND(arena, &details) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
+                                                    assessment->unavailable);
+        else if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE))
+            *APPEND(arena, &details) =
+                arena_format(arena, "%s is between %s and %s a cycle; the tolerance is %s",
+                             metric_info[metric].name, phrase_amount(arena, metric, assessment->growth.low),
+                             phrase_amount(arena, metric, assessment->growth.high),
+                             phrase_amount(arena, metric, assessment->tolerance));
+    }
+    return details;
+}
+
+enum tally {
+    PASSED,
+    INTENDED,
+    UNSEEN,
+    LEAKED,
+    INCONCLUSIVE,
+    ERRED,
+    CRASHED,
+    TIMED_OUT,
+    SKIPPED,
+    TALLY_COUNT
+};
+
+static enum tally tally_of(const struct result *result)
+{
+    static const enum tally by_verdict[VERDICT_COUNT] = {
+        [VERDICT_PASS] = PASSED,       [VERDICT_LEAK] = LEAKED, [VERDICT_INCONCLUSIVE] = INCONCLUSIVE,
+        [VERDICT_SKIP] = SKIPPED,      [VERDICT_ERROR] = ERRED, [VERDICT_CRASH] = CRASHED,
+        [VERDICT_TIMEOUT] = TIMED_OUT,
+    };
+    if (result->intended && result->verdict == VERDICT_LEAK)
+        return INTENDED;
+    return result->intended && result->verdict == VERDICT_PASS ? UNSEEN : by_verdict[result->verdict];
+}
+
+const char *phrase_totals(struct arena *arena, const struct run *run)
+{
+    static const char *const words[TALLY_COUNT] = {
+        [PASSED] = "passed",   [INTENDED] = "leaked as intended", [UNSEEN] = "did not show the intended leak",
+        [LEAKED] = "leaked",   [INCONCLUSIVE] = "inconclusive",   [ERRED] = "gave an error",
+        [CRASHED] = "crashed", [TIMED_OUT] = "timed out",         [SKIPPED] = "skipped",
+    };
+    size_t counts[TALLY_COUNT] = {0};
+    for (size_t i = 0; i < run->results.count; i++)
+        counts[tally_of(&run->results.items[i])]++;
+    struct string_list parts = {0};
+    for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+        if (counts[tally] > 0)
+            *APPEND(arena, &parts) = arena_format(arena, "%zu %s", counts[tally], words[tally]);
+    return parts.count > 0 ? text_join(arena, parts, ", ") : "no results";
+}

@@ -1,0 +1,114 @@
+#include "store/folder.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "store/json_fields.h"
+#include "store/result_json.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "support/units.h"
+
+static const char results_name[] = "results.json";
+static const char default_parent[] = "results";
+static const size_t largest_results_file = 256 * MIB;
+
+static bool claim(struct arena *arena, const char *folder, struct error *error)
+{
+    if (!folder_create(folder, error))
+        return false;
+    if (path_exists(path_join(arena, folder, results_name)))
+        return BAD_INPUT(error, "%s already holds results; choose another folder", folder);
+    /* Creating these is the claim: it fails for a second run, and overwrites nothing of the user's. */
+    static const char *const parts[] = {"runs", "sources", "drivers"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (path_exists(path_join(arena, folder, parts[i])))
+            return BAD_INPUT(error, "%s already holds a '%s'; choose another folder", folder, parts[i]);
+    if (mkdir(path_join(arena, folder, parts[0]), 0777) == 0)
+        return true;
+    return errno == EEXIST ? BAD_INPUT(error, "another run has just taken %s", folder)
+                           : file_write_failed(folder, error);
+}
+
+static void point_latest_at(struct arena *arena, const char *name)
+{
+    /* A convenience that some file systems cannot offer, so a failure is no error. */
+    const char *draft = arena_format(arena, "%s/.latest.%ld", default_parent, (long)getpid());
+    if (symlink(name, draft) == 0 && rename(draft, path_join(arena, default_parent, "latest")) != 0)
+        unlink(draft);
+}
+
+static bool create_dated(struct arena *arena, const char **path, struct error *error)
+{
+    if (!folder_create(default_parent, error))
+        return false;
+    char date[32];
+    time_t now = time(NULL);
+    struct tm parts;
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", gmtime_r(&now, &parts));
+    for (int attempt = 1;; attempt++) {
+        const char *name = attempt == 1 ? date : arena_format(arena, "%s-%d", date, attempt);
+        *path = path_join(arena, default_parent, name);
+        if (mkdir(*path, 0777) == 0) {
+            point_latest_at(arena, name);
+            return true;
+        }
+        if (errno != EEXIST)
+            return file_write_failed(*path, error);
+    }
+}
+
+bool results_folder_create(struct arena *arena, const char *wanted, const char **path, struct error *error)
+{
+    *path = wanted;
+    return (wanted || create_dated(arena, path, error)) && claim(arena, *path, error);
+}
+
+bool results_save(const char *folder, const struct run *run, struct error *error)
+{
+    struct arena scratch = {0};
+    json_t *document = run_to_json(run);
+    const char *text = json_to_text(&scratch, document);
+    json_decref(document);
+    bool saved = file_replace(path_join(&scratch, folder, results_name), text, strlen(text), error);
+    arena_free(&scratch);
+    return saved;
+}
+
+static bool load_file(struct arena *arena, const char *file, struct run *run, struct error *error)
+{
+    struct arena scratch = {0};
+    char *text = NULL;
+    json_error_t problem;
+    bool readable = file_read_text(&scratch, file, largest_results_file, &text, error);
+    json_t *document = readable ? json_loads(text, 0, &problem) : NULL;
+    arena_free(&scratch);
+    if (!readable)
+        return false;
+    if (!document)
+        return BAD_INPUT(error, "%s:%d: the file is cut off or damaged: %s", file, problem.line,
+                         problem.text);
+    bool understood = run_from_json(arena, document, run, error);
+    json_decref(document);
+    return understood || IN_CONTEXT(error, "%s", file);
+}
+
+const char *results_file(struct arena *arena, const char *path)
+{
+    return path_is_folder(path) ? path_join(arena, path, results_name) : path;
+}
+
+bool results_load(struct arena *arena, const char *path, struct run *run, struct error *error)
+{
+    const char *file = results_file(arena, path);
+    struct stat status;
+    if (file != path && lstat(file, &status) != 0)
+        return BAD_INPUT(error, "%s is not a results folder: %s: %s", path, results_name, strerror(errno));
+    /* The folder may be someone else's, so a link out of it is not followed. */
+    if (file != path && !S_ISREG(status.st_mode))
+        return BAD_INPUT(error, "%s is a link or a special file, and is not read", file);
+    return load_file(arena, file, run, error);
+}

@@ -1,0 +1,14 @@
+/* The results folder. */
+#ifndef CLLEAK_STORE_FOLDER_H
+#define CLLEAK_STORE_FOLDER_H
+
+#include "store/result.h"
+
+/* Claims `wanted`, or with NULL a new folder under results/, and gives its path. */
+bool results_folder_create(struct arena *arena, const char *wanted, const char **path, struct error *error);
+bool results_save(const char *folder, const struct run *run, struct error *error);
+/* For these two, `path` is a results folder or its results.json. */
+const char *results_file(struct arena *arena, const char *path);
+bool results_load(struct arena *arena, const char *path, struct run *run, struct error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* Tables that tie JSON members to the fields of a struct, so that reading and writing cannot drift apart. */
+#ifndef CLLEAK_STORE_JSON_FIELDS_H
+#define CLLEAK_STORE_JSON_FIELDS_H
+
+#include <jansson.h>
+
+#include "support/arena.h"
+
+enum field_kind {
+    FIELD_TEXT,   /* const char *, left out when NULL */
+    FIELD_FLAG,   /* bool */
+    FIELD_COUNT,  /* uint64_t */
+    FIELD_NUMBER, /* double */
+    FIELD_CHOICE, /* an enum, stored by name */
+    FIELD_TEXTS,  /* struct string_list, left out when empty */
+};
+
+/* A table ends with a row that has no key. */
+struct field {
+    const char *key;
+    size_t offset;
+    enum field_kind kind;
+    bool required;
+    const char *const *choices;
+    size_t choice_count;
+};
+
+#define FIELD(key, kind, type, member)                                                                       \
+    {                                                                                                        \
+        key, offsetof(type, member), kind, false, NULL, 0                                                    \
+    }
+#define REQUIRED_FIELD(key, kind, type, member)                                                              \
+    {                                                                                                        \
+        key, offsetof(type, member), kind, true, NULL, 0                                                     \
+    }
+#define CHOICE_FIELD(key, names, type, member)                                                               \
+    {                                                                                                        \
+        key, offsetof(type, member), FIELD_CHOICE, true, names, COUNT_OF(names)                              \
+    }
+
+/* A JSON string, whatever bytes the text holds. */
+json_t *json_from_text(const char *text);
+/* Adds the fields to `object`, and returns it. */
+json_t *fields_write(json_t *object, const struct field *fields, const void *record);
+json_t *fields_write_array(const struct field *fields, const void *records, size_t count, size_t record_size);
+#define ARRAY_OF(fields, list) fields_write_array(fields, (list).items, (list).count, sizeof *(list).items)
+/* Members that the table does not know are passed over. */
+bool fields_read(struct arena *arena, const json_t *object, const struct field *fields, void *record,
+                 struct error *error);
+/* Prints with the project's layout, ending in a newline. */
+const char *json_to_text(struct arena *arena, const json_t *value);
+
+#endif

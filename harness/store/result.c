@@ -1,0 +1,29 @@
+#include "store/result.h"
+
+#include "support/text.h"
+
+struct string_list result_settings(struct arena *arena, const struct result *result)
+{
+    struct string_list settings = {0};
+    for (size_t i = 0; i < result->parameters.count; i++) {
+        const struct parameter_value *parameter = &result->parameters.items[i];
+        if (parameter->was_set)
+            *APPEND(arena, &settings) =
+                arena_format(arena, "%s=%llu", parameter->name, (unsigned long long)parameter->value);
+    }
+    return settings;
+}
+
+const char *result_title(struct arena *arena, const struct result *result)
+{
+    struct string_list settings = result_settings(arena, result);
+    return settings.count > 0
+               ? arena_format(arena, "%s %s", result->case_name, text_join(arena, settings, " "))
+               : result->case_name;
+}
+
+void result_set_unmeasured(struct result *result, const char *reason)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        result->metrics[metric] = (struct assessment){.unavailable = reason};
+}

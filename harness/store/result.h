@@ -1,0 +1,117 @@
+/* What a results folder holds. Strings belong to an arena, and an absent one is NULL. */
+#ifndef CLLEAK_STORE_RESULT_H
+#define CLLEAK_STORE_RESULT_H
+
+#include "judge/cause.h"
+
+enum {
+    RESULTS_FORMAT = 1,
+    TREND_LENGTH = 8
+};
+
+struct named_text {
+    const char *name;
+    const char *text;
+};
+
+struct named_texts {
+    struct named_text *items;
+    size_t count;
+};
+
+struct parameter_value {
+    const char *name;
+    uint64_t value;
+    bool was_set; /* by the user */
+};
+
+struct parameter_values {
+    struct parameter_value *items;
+    size_t count;
+};
+
+struct device {
+    const char *id; /* the driver's name and the device's number in it: pocl.0 */
+    const char *name;
+    const char *type;
+    const char *vendor;
+    const char *version;
+    const char *driver_version;
+    const char *platform;
+    const char *platform_version;
+    const char *pci_address;
+    const char *library; /* the file that really loaded */
+    const char *build_id;
+    const char *loader;
+    const char *clinfo; /* a file in the results folder */
+};
+
+/* How a worker ended, if not well. */
+struct mishap {
+    enum verdict verdict;
+    const char *reason; /* NULL if it ended well */
+    const char *signal;
+};
+
+struct finding {
+    const char *object;
+    double per_cycle;
+};
+
+struct result {
+    const char *case_name;
+    const char *summary;
+    struct parameter_values parameters;
+    struct device device;
+
+    enum verdict verdict;
+    const char *reason;
+    const char *signal;
+    bool expected;
+    bool intended; /* the case leaks on purpose */
+    struct blame blame;
+    const char *fix;
+    const char *limit; /* the one that ended the run */
+    struct mishap teardown;
+
+    uint64_t cycles;
+    uint64_t first_pass_cycles;
+    double seconds;
+    double median_cycle_seconds, mean_cycle_seconds;
+    struct assessment metrics[METRIC_COUNT];
+    struct {
+        double floors[TREND_LENGTH];
+        bool known;
+    } trends[METRIC_COUNT];
+    struct {
+        struct finding *items;
+        size_t count;
+    } findings;
+
+    const char *command; /* that repeats it */
+    const char *source;  /* these two are in the results folder */
+    const char *folder;
+};
+
+struct run {
+    const char *clleak_version;
+    const char *started;
+    bool complete;
+    struct named_texts settings;
+    struct named_texts system;
+    struct named_texts environment;
+    struct string_list left_out; /* cases too slow for the profile */
+    struct {
+        struct result *items;
+        size_t count;
+    } results;
+};
+
+/* NAME=VALUE for each parameter that the user set. */
+struct string_list result_settings(struct arena *arena, const struct result *result);
+/* The case's name with those: "buffer/fill size=4096". */
+const char *result_title(struct arena *arena, const struct result *result);
+/* Marks every metric as unavailable, for a result that measured nothing. */
+void result_set_unmeasured(struct result *result, const char *reason);
+
+#endif

@@ -1,0 +1,270 @@
+#include "store/result_json.h"
+
+#include "store/json_fields.h"
+#include "support/text.h"
+
+static const struct field device_fields[] = {
+    REQUIRED_FIELD("name", FIELD_TEXT, struct device, name),
+    FIELD("platform", FIELD_TEXT, struct device, platform),
+    FIELD("driver_version", FIELD_TEXT, struct device, driver_version),
+    FIELD("id", FIELD_TEXT, struct device, id),
+    FIELD("type", FIELD_TEXT, struct device, type),
+    FIELD("vendor", FIELD_TEXT, struct device, vendor),
+    FIELD("version", FIELD_TEXT, struct device, version),
+    FIELD("platform_version", FIELD_TEXT, struct device, platform_version),
+    FIELD("pci_address", FIELD_TEXT, struct device, pci_address),
+    FIELD("library", FIELD_TEXT, struct device, library),
+    FIELD("build_id", FIELD_TEXT, struct device, build_id),
+    FIELD("loader", FIELD_TEXT, struct device, loader),
+    FIELD("clinfo", FIELD_TEXT, struct device, clinfo),
+    {0},
+};
+
+static const struct field result_fields[] = {
+    REQUIRED_FIELD("case", FIELD_TEXT, struct result, case_name),
+    FIELD("summary", FIELD_TEXT, struct result, summary),
+    CHOICE_FIELD("verdict", verdict_names, struct result, verdict),
+    FIELD("reason", FIELD_TEXT, struct result, reason),
+    FIELD("signal", FIELD_TEXT, struct result, signal),
+    FIELD("expected", FIELD_FLAG, struct result, expected),
+    FIELD("intended", FIELD_FLAG, struct result, intended),
+    FIELD("fix", FIELD_TEXT, struct result, fix),
+    FIELD("limit", FIELD_TEXT, struct result, limit),
+    FIELD("cycles", FIELD_COUNT, struct result, cycles),
+    FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_pass_cycles),
+    FIELD("seconds", FIELD_NUMBER, struct result, seconds),
+    FIELD("command", FIELD_TEXT, struct result, command),
+    FIELD("source", FIELD_TEXT, struct result, source),
+    FIELD("folder", FIELD_TEXT, struct result, folder),
+    {0},
+};
+
+static const struct field blame_fields[] = {
+    CHOICE_FIELD("cause", cause_names, struct blame, cause),
+    FIELD("cause_reason", FIELD_TEXT, struct blame, reason),
+    {0},
+};
+
+static const struct field mishap_fields[] = {
+    CHOICE_FIELD("verdict", verdict_names, struct mishap, verdict),
+    REQUIRED_FIELD("reason", FIELD_TEXT, struct mishap, reason),
+    FIELD("signal", FIELD_TEXT, struct mishap, signal),
+    {0},
+};
+
+static const struct field unavailable_fields[] = {
+    REQUIRED_FIELD("unavailable", FIELD_TEXT, struct assessment, unavailable),
+    {0},
+};
+
+static const struct field judged_fields[] = {
+    CHOICE_FIELD("verdict", verdict_names, struct assessment, verdict),
+    REQUIRED_FIELD("tolerance", FIELD_NUMBER, struct assessment, tolerance),
+    {0},
+};
+
+static const struct field growth_fields[] = {
+    REQUIRED_FIELD("per_cycle", FIELD_NUMBER, struct growth, per_cycle),
+    REQUIRED_FIELD("low", FIELD_NUMBER, struct growth, low),
+    REQUIRED_FIELD("high", FIELD_NUMBER, struct growth, high),
+    FIELD("from_cycle", FIELD_COUNT, struct growth, from_cycle),
+    {0},
+};
+
+static const struct field cycle_time_fields[] = {
+    FIELD("median_seconds", FIELD_NUMBER, struct result, median_cycle_seconds),
+    FIELD("mean_seconds", FIELD_NUMBER, struct result, mean_cycle_seconds),
+    {0},
+};
+
+static const struct field parameter_fields[] = {
+    REQUIRED_FIELD("name", FIELD_TEXT, struct parameter_value, name),
+    REQUIRED_FIELD("value", FIELD_COUNT, struct parameter_value, value),
+    FIELD("set", FIELD_FLAG, struct parameter_value, was_set),
+    {0},
+};
+
+static const struct field finding_fields[] = {
+    FIELD("object", FIELD_TEXT, struct finding, object),
+    REQUIRED_FIELD("per_cycle", FIELD_NUMBER, struct finding, per_cycle),
+    {0},
+};
+
+static const struct field run_fields[] = {
+    FIELD("clleak_version", FIELD_TEXT, struct run, clleak_version),
+    FIELD("started", FIELD_TEXT, struct run, started),
+    FIELD("complete", FIELD_FLAG, struct run, complete),
+    FIELD("left_out", FIELD_TEXTS, struct run, left_out),
+    {0},
+};
+
+/* Writing */
+
+static json_t *object_of(const struct field *fields, const void *record)
+{
+    return fields_write(json_object(), fields, record);
+}
+
+json_t *device_to_json(const struct device *device)
+{
+    return object_of(device_fields, device);
+}
+
+static json_t *metric_to_json(const struct result *result, enum metric metric)
+{
+    const struct assessment *assessment = &result->metrics[metric];
+    if (assessment->unavailable)
+        return object_of(unavailable_fields, assessment);
+    json_t *object =
+        metric_info[metric].is_evidence_only ? json_object() : object_of(judged_fields, assessment);
+    if (assessment->has_growth)
+        fields_write(object, growth_fields, &assessment->growth);
+    if (result->trends[metric].known) {
+        json_t *floors = json_array();
+        for (size_t i = 0; i < TREND_LENGTH; i++)
+            json_array_append_new(floors, json_integer((json_int_t)result->trends[metric].floors[i]));
+        json_object_set_new(object, "trend", floors);
+    }
+    return object;
+}
+
+static json_t *result_to_json(const struct result *result)
+{
+    json_t *object = object_of(result_fields, result);
+    if (result->verdict == VERDICT_LEAK)
+        fields_write(object, blame_fields, &result->blame);
+    if (result->teardown.reason)
+        json_object_set_new(object, "teardown", object_of(mishap_fields, &result->teardown));
+    json_object_set_new(object, "parameters", ARRAY_OF(parameter_fields, result->parameters));
+    json_object_set_new(object, "device", device_to_json(&result->device));
+
+    json_t *metrics = json_object();
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        json_object_set_new(metrics, metric_info[metric].name, metric_to_json(result, metric));
+    if (result->cycles > 0)
+        json_object_set_new(metrics, "cycle_time", object_of(cycle_time_fields, result));
+    json_object_set_new(object, "metrics", metrics);
+    json_object_set_new(object, "findings", ARRAY_OF(finding_fields, result->findings));
+    return object;
+}
+
+static json_t *texts_to_json(struct named_texts texts)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < texts.count; i++)
+        json_object_set_new(object, texts.items[i].name, json_from_text(texts.items[i].text));
+    return object;
+}
+
+json_t *run_to_json(const struct run *run)
+{
+    json_t *document = fields_write(json_pack("{s:i}", "format", RESULTS_FORMAT), run_fields, run);
+    json_object_set_new(document, "settings", texts_to_json(run->settings));
+    json_object_set_new(document, "system", texts_to_json(run->system));
+    json_object_set_new(document, "environment", texts_to_json(run->environment));
+    json_t *results = json_array();
+    for (size_t i = 0; i < run->results.count; i++)
+        json_array_append_new(results, result_to_json(&run->results.items[i]));
+    json_object_set_new(document, "results", results);
+    return document;
+}
+
+/* Reading */
+
+static bool read_optional(struct arena *arena, const json_t *parent, const char *key,
+                          const struct field *fields, void *record, struct error *error)
+{
+    const json_t *object = json_object_get(parent, key);
+    return !object || fields_read(arena, object, fields, record, error) || IN_CONTEXT(error, "%s", key);
+}
+
+static bool metric_from_json(struct arena *arena, const json_t *object, enum metric metric,
+                             struct result *result, struct error *error)
+{
+    struct assessment *assessment = &result->metrics[metric];
+    if (!object) {
+        assessment->unavailable = "it was not recorded";
+        return true;
+    }
+    if (json_object_get(object, "unavailable"))
+        return fields_read(arena, object, unavailable_fields, assessment, error);
+
+    const json_t *floors = json_object_get(object, "trend");
+    result->trends[metric].known = json_array_size(floors) == TREND_LENGTH;
+    for (size_t i = 0; i < TREND_LENGTH; i++)
+        result->trends[metric].floors[i] = json_number_value(json_array_get(floors, i));
+    assessment->has_growth = json_object_get(object, "per_cycle") != NULL;
+    if (assessment->has_growth && !fields_read(arena, object, growth_fields, &assessment->growth, error))
+        return false;
+    return metric_info[metric].is_evidence_only ||
+           fields_read(arena, object, judged_fields, assessment, error);
+}
+
+static bool lists_from_json(struct arena *arena, const json_t *object, struct result *result,
+                            struct error *error)
+{
+    const json_t *parameters = json_object_get(object, "parameters");
+    for (size_t i = 0; i < json_array_size(parameters); i++)
+        if (!fields_read(arena, json_array_get(parameters, i), parameter_fields,
+                         APPEND(arena, &result->parameters), error))
+            return IN_CONTEXT(error, "parameters");
+    const json_t *findings = json_object_get(object, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (!fields_read(arena, json_array_get(findings, i), finding_fields, APPEND(arena, &result->findings),
+                         error))
+            return IN_CONTEXT(error, "findings");
+    return true;
+}
+
+static bool result_from_json(struct arena *arena, const json_t *object, struct result *result,
+                             struct error *error)
+{
+    if (!fields_read(arena, object, result_fields, result, error))
+        return false;
+    if (!fields_read(arena, json_object_get(object, "device"), device_fields, &result->device, error))
+        return IN_CONTEXT(error, "device");
+    if (json_object_get(object, "cause") && !fields_read(arena, object, blame_fields, &result->blame, error))
+        return false;
+    const json_t *metrics = json_object_get(object, "metrics");
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!metric_from_json(arena, json_object_get(metrics, metric_info[metric].name), metric, result,
+                              error))
+            return IN_CONTEXT(error, "%s", metric_info[metric].name);
+    return read_optional(arena, metrics, "cycle_time", cycle_time_fields, result, error) &&
+           read_optional(arena, object, "teardown", mishap_fields, &result->teardown, error) &&
+           lists_from_json(arena, object, result, error);
+}
+
+static struct named_texts texts_from_json(struct arena *arena, json_t *object)
+{
+    struct named_texts texts = {0};
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+        const char *text = json_string_value(json_object_iter_value(member));
+        if (text)
+            *APPEND(arena, &texts) = (struct named_text){
+                arena_format(arena, "%s", json_object_iter_key(member)), arena_format(arena, "%s", text)};
+    }
+    return texts;
+}
+
+bool run_from_json(struct arena *arena, json_t *document, struct run *run, struct error *error)
+{
+    double format = json_number_value(json_object_get(document, "format"));
+    const json_t *results = json_object_get(document, "results");
+    if (format > RESULTS_FORMAT)
+        return BAD_INPUT(error, "it has format %g, and this clleak reads up to %d; use a newer one", format,
+                         RESULTS_FORMAT);
+    if (format != RESULTS_FORMAT || !json_is_array(results))
+        return BAD_INPUT(error, "these are not clleak's results: \"format\" or \"results\" is missing");
+
+    *run = (struct run){
+        .complete = true,
+        .settings = texts_from_json(arena, json_object_get(document, "settings")),
+        .system = texts_from_json(arena, json_object_get(document, "system")),
+        .environment = texts_from_json(arena, json_object_get(document, "environment")),
+    };
+    for (size_t i = 0; i < json_array_size(results); i++)
+        if (!result_from_json(arena, json_array_get(results, i), APPEND(arena, &run->results), error))
+            return IN_CONTEXT(error, "result %zu", i + 1);
+    return fields_read(arena, document, run_fields, run, error);
+}

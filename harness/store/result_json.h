@@ -1,0 +1,13 @@
+/* results.json, as docs/results.md describes it. */
+#ifndef CLLEAK_STORE_RESULT_JSON_H
+#define CLLEAK_STORE_RESULT_JSON_H
+
+#include <jansson.h>
+
+#include "store/result.h"
+
+json_t *device_to_json(const struct device *device);
+json_t *run_to_json(const struct run *run);
+bool run_from_json(struct arena *arena, json_t *document, struct run *run, struct error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* Strings, including those from drivers and users, which may hold anything. */
+#ifndef CLLEAK_SUPPORT_TEXT_H
+#define CLLEAK_SUPPORT_TEXT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "support/arena.h"
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+/* Empty parts are kept. */
+struct string_list text_split(struct arena *arena, const char *text, char separator);
+const char *text_join(struct arena *arena, struct string_list parts, const char *separator);
+bool list_contains(struct string_list list, const char *text);
+
+bool text_is_utf8(const char *text);
+/* Copies at most `limit` bytes, with U+FFFD for each byte that is not UTF-8. */
+char *text_as_utf8(struct arena *arena, const char *text, size_t limit);
+/* Keeps letters, digits and `_+-`; every other run of bytes becomes one `-`. */
+const char *text_as_file_name(struct arena *arena, const char *text);
+/* Quotes a word, where it needs it, so that a shell reads it back unchanged. */
+const char *text_as_shell_word(struct arena *arena, const char *text);
+/* Prints on one line, spelling out whatever a terminal would obey. */
+void text_print_safely(FILE *stream, const char *text);
+/* The same for text of several lines, each after `indent`. */
+void text_print_lines_safely(FILE *stream, const char *indent, const char *text);
+
+/* The candidate with the fewest edits from `typed`; NULL only when there are no candidates. */
+const char *text_nearest(const char *typed, struct string_list candidates);
+
+#endif

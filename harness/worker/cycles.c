@@ -1,0 +1,66 @@
+#include "worker/cycles.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+#include "probe/probe.h"
+#include "worker/link.h"
+
+/* Slow cycles end their batch early, so that clleak can keep to its time budget. */
+static const int64_t longest_batch_nanoseconds = 250000000;
+
+static int64_t now_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static bool would_pass(int64_t before, int64_t after, int64_t most)
+{
+    return most > 0 && after > before && after + (after - before) > most;
+}
+
+/* Whether one more cycle like the last would take the case past a limit. */
+static bool holds_the_most(const struct wire_holdings *before, const struct wire_holdings *after,
+                           const struct wire_holdings *most)
+{
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        if (would_pass(before->references[type], after->references[type], most->references[type]))
+            return true;
+    return would_pass(before->buffer_bytes, after->buffer_bytes, most->buffer_bytes) ||
+           would_pass(before->commands.unawaited, after->commands.unawaited, most->commands.unawaited);
+}
+
+static void run_batch(const struct clleak_case *definition, struct clleak_env *env,
+                      struct wire_channel *channel)
+{
+    int64_t deadline = now_nanoseconds() + longest_batch_nanoseconds;
+    for (uint64_t cycle = channel->cycles_done + 1; cycle <= channel->batch_end; cycle++) {
+        env->cycle = (cl_uint)cycle;
+        int64_t start = now_nanoseconds();
+        definition->cycle(env);
+        int64_t end = now_nanoseconds();
+
+        struct wire_holdings before = channel->holdings;
+        struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];
+        sample->nanoseconds = end - start;
+        probe_sample(sample, &channel->holdings);
+        channel->cycles_done = cycle;
+        channel->holds_the_most = holds_the_most(&before, &channel->holdings, &channel->request.most_held);
+        if (channel->holds_the_most || end > deadline)
+            return;
+    }
+}
+
+void cycles_run(const struct clleak_case *definition, struct clleak_env *env, struct wire_channel *channel)
+{
+    probe_sample(&channel->ring[0], &channel->holdings);
+    for (;;) {
+        channel->probe_bytes = probe_bytes_in_use();
+        link_pause();
+        if (channel->batch_end == 0)
+            return;
+        run_batch(definition, env, channel);
+    }
+}

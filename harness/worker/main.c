@@ -1,0 +1,66 @@
+/* The measured process. It does one task for clleak, so that a driver's crash or hang costs only that. */
+#include <clleak/case.h>
+
+#include "probe/probe.h"
+#include "worker/cycles.h"
+#include "worker/driver.h"
+#include "worker/link.h"
+#include "worker/module.h"
+#include "worker/needs.h"
+
+static void list_devices(struct wire_channel *channel)
+{
+    struct found_device found[WIRE_MOST_DEVICES];
+    probe_start(false, &channel->sight);
+    driver_open(channel->request.library, &channel->listing, found);
+    probe_prove_heap(&channel->sight);
+}
+
+static void cycle_case(struct wire_channel *channel)
+{
+    const struct wire_request *request = &channel->request;
+    const struct clleak_case *definition = module_load(request->module);
+    module_set_parameters(definition, request->parameters);
+    probe_start(definition->pace != CLLEAK_FAST, &channel->sight);
+
+    struct found_device found[WIRE_MOST_DEVICES];
+    driver_open(request->library, &channel->listing, found);
+    if (request->device_number >= channel->listing.device_count)
+        link_end(ENDING_FAILED, "the device has gone since it was listed");
+    const char *unmet = needs_unmet(definition, found[request->device_number].device);
+    if (unmet)
+        link_end(ENDING_SKIPPED, "needs %s", unmet);
+
+    struct clleak_env env = driver_open_device(found[request->device_number]);
+    env.scratch_folder = request->scratch_folder;
+    probe_prove_heap(&channel->sight);
+    probe_prove_ledger(&channel->sight);
+    if (definition->setup)
+        definition->setup(&env);
+
+    cycles_run(definition, &env, channel);
+
+    if (definition->teardown)
+        definition->teardown(&env);
+    CHECK(clReleaseCommandQueue(env.queue));
+    CHECK(clReleaseContext(env.context));
+}
+
+int main(void)
+{
+    /* Unbuffered, so that what a driver prints before it crashes is kept. */
+    setvbuf(stdout, NULL, _IONBF, 0);
+    struct wire_channel *channel = link_open();
+    switch (channel->request.task) {
+    case TASK_DESCRIBE_CASE:
+        module_describe(module_load(channel->request.module), &channel->description);
+        break;
+    case TASK_LIST_DEVICES:
+        list_devices(channel);
+        break;
+    case TASK_CYCLE_CASE:
+        cycle_case(channel);
+        break;
+    }
+    link_end(ENDING_DONE, "done");
+}

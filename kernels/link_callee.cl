@@ -1,0 +1,4 @@
+uint item_value(uint first, uint i)
+{
+    return first + i;
+}
