@@ -1,4 +1,5 @@
 #include <clleak/case.h>
+#include <stdbool.h>
 
 #include "fill.cl.h"
 
@@ -22,10 +23,14 @@ static void cycle(const struct clleak_env *env)
     CHECK(clBuildProgram(program, 1, &env->device, "", NULL, NULL));
     cl_kernel kernel = clCreateKernel(program, "fill", &status);
     CHECK(status);
+    bool program_goes_first = env->cycle % 2;
+    if (program_goes_first)
+        CHECK(clReleaseProgram(program));
     clleak_launch(env->queue, kernel, buffer, env->cycle);
     EXPECT_BUFFER(env->queue, buffer, env->cycle);
     CHECK(clReleaseKernel(kernel));
-    CHECK(clReleaseProgram(program));
+    if (!program_goes_first)
+        CHECK(clReleaseProgram(program));
 }
 
 static void teardown(const struct clleak_env *env)
@@ -35,5 +40,6 @@ static void teardown(const struct clleak_env *env)
 }
 
 CLLEAK_CASE(
-        .summary = "A program that is loaded from a binary, launched and released after its kernel is freed.",
+        .summary =
+            "A program that is loaded from a binary is freed, whether it or its kernel is released first.",
         .needs = CLLEAK_COMPILER, .pace = CLLEAK_SLOW, .setup = setup, .cycle = cycle, .teardown = teardown);

@@ -14,8 +14,8 @@ enum {
 const char *const pace_names[PACE_COUNT] = {"fast", "slow", "very slow"};
 
 static const struct profile profiles[] = {
-    {.name = "default", .cycles = 5000, .first_pass_seconds = 5, .run_on_seconds = 90, .slowest = PACE_SLOW},
-    {.name = "quick", .cycles = 2000, .first_pass_seconds = 2, .run_on_seconds = 20, .slowest = PACE_FAST},
+    {.name = "default", .cycles = 5000, .first_pass_seconds = 3, .run_on_seconds = 90, .slowest = PACE_SLOW},
+    {.name = "quick", .cycles = 1000, .first_pass_seconds = 1, .run_on_seconds = 20, .slowest = PACE_FAST},
     {.name = "nightly",
      .cycles = 100000,
      .first_pass_seconds = 100,

@@ -56,7 +56,8 @@ struct assessment judge_series(const struct series *series, struct rules rules)
         assessment.verdict = VERDICT_PASS;
     } else if (is_steady_leak(&fit, rules.tolerance) && (cycles >= enough || rules.could_not_go_on)) {
         assessment.verdict = VERDICT_LEAK;
-    } else if (cycles >= 2 * enough && growth_fit_steps(series, &steps) && steps.low > rules.tolerance) {
+    } else if (cycles >= (rules.counts_pages ? 2 : 1) * enough && growth_fit_steps(series, &steps) &&
+               steps.low > rules.tolerance) {
         assessment.verdict = VERDICT_LEAK;
         assessment.growth = steps;
     }

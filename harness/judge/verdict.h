@@ -32,6 +32,7 @@ struct rules {
     double tolerance;
     double resolution;
     uint64_t first_pass;  /* cycles before the first decision */
+    bool counts_pages;    /* an allocator takes pages in large steps long after the start */
     bool could_not_go_on; /* the run met a limit, so steady growth needs no longer run */
 };
 

@@ -41,7 +41,7 @@ static struct rules rules_for(const struct trial *trial, enum metric metric, boo
     if (metric == METRIC_RSS)
         resolution = fmax(resolution, (double)trial->worker.channel->sight.rss_step);
     return (struct rules){trial->settings->tolerances[metric], resolution, trial->first_pass,
-                          could_not_go_on};
+                          metric_info[metric].is_bytes && metric != METRIC_HEAP, could_not_go_on};
 }
 
 static void judge_metrics(struct trial *trial, bool could_not_go_on)
