@@ -28,6 +28,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prot
 set(CLLEAK_LIB_DIR "${PROJECT_BINARY_DIR}/lib/clleak")
 set(CLLEAK_DATA_DIR "${PROJECT_BINARY_DIR}/share/clleak")
 
+configure_file(results/known-leaks.ini "${CLLEAK_DATA_DIR}/known-leaks.ini" COPYONLY)
+
 enable_testing()
 add_subdirectory(kernels)
 add_subdirectory(harness)

@@ -1,5 +1,5 @@
-add_executable(clleak devices.c exit_status.c list.c main.c options.c plan.c progress.c provenance.c report.c run.c
-                      variants.c)
+add_executable(clleak accept.c devices.c exit_status.c list.c main.c options.c plan.c progress.c provenance.c
+                      report.c run.c variants.c)
 target_link_libraries(clleak PRIVATE clleak_measure clleak_report)
 target_compile_definitions(clleak PRIVATE CLLEAK_VERSION="${PROJECT_VERSION}")
 set_target_properties(clleak PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

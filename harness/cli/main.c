@@ -21,6 +21,8 @@ static const struct subcommand subcommands[] = {
     {"list", command_list, COMMAND_LIST, true, "[PATTERN...]", 0, SIZE_MAX, "List the cases."},
     {"run", command_run, COMMAND_RUN, true, "[PATTERN...] [FILE.c...]", 0, SIZE_MAX,
      "Cycle cases, by name, family or glob, on each device and judge their growth."},
+    {"accept", command_accept, COMMAND_ACCEPT, false, "DIR [CASE]", 1, 2,
+     "Record the unexpected leaks and crashes of a run as known."},
     {"report", command_report, COMMAND_REPORT, false, "DIR", 1, 1, "Print the results of a run."},
 };
 

@@ -10,7 +10,8 @@ enum command_id {
     COMMAND_DEVICES = 1 << 0,
     COMMAND_LIST = 1 << 1,
     COMMAND_RUN = 1 << 2,
-    COMMAND_REPORT = 1 << 3
+    COMMAND_REPORT = 1 << 3,
+    COMMAND_ACCEPT = 1 << 4
 };
 
 struct options {
@@ -22,6 +23,9 @@ struct options {
     struct string_list drivers;
     struct string_list environment;
     struct string_list parameters;
+    struct string_list known_files;
+    bool no_known;
+    const char *known_file; /* to write to */
     const char *only;
     const char *out;
     const char *format;

@@ -7,12 +7,15 @@
 #include "cli/provenance.h"
 #include "measure/interrupt.h"
 #include "report/text.h"
+#include "store/case_pattern.h"
+#include "store/expectation.h"
 #include "store/folder.h"
 #include "support/files.h"
 #include "support/text.h"
 
 struct runner {
     struct invocation *invocation;
+    struct known_list known;
     const char *folder;
     struct run run;
     struct text_report report;
@@ -62,8 +65,7 @@ static bool run_job(struct runner *runner, const struct job *job, struct result 
         trial_run(&invocation->rig, job, &settings,
                   path_join(invocation->arena, runner->folder, result->folder), result, &invocation->error);
     progress_erase(&runner->progress);
-    result->expected = result->verdict == VERDICT_SKIP ||
-                       result->verdict == (result->intended ? VERDICT_LEAK : VERDICT_PASS);
+    expectation_apply(invocation->arena, runner->known, result);
     return ran;
 }
 
@@ -100,9 +102,11 @@ static size_t longest_title(const struct plan *plan)
     return longest;
 }
 
-static enum exit_status carry_out(struct invocation *invocation, const struct plan *plan)
+static enum exit_status carry_out(struct invocation *invocation, const struct plan *plan,
+                                  struct known_list known)
 {
     struct runner runner = {.invocation = invocation,
+                            .known = known,
                             .run = provenance_of_run(&invocation->rig, &invocation->options)};
     runner.run.left_out = plan->left_out;
     if (!results_folder_create(invocation->arena, invocation->options.out, &runner.folder,
@@ -120,11 +124,43 @@ static enum exit_status carry_out(struct invocation *invocation, const struct pl
     return exit_status_of_run(&runner.run);
 }
 
+static bool load_known(struct invocation *invocation, struct known_list *known)
+{
+    struct arena *arena = invocation->arena;
+    struct string_list files = invocation->options.known_files;
+    if (invocation->options.no_known)
+        return true;
+    for (size_t i = 0; i < files.count; i++)
+        if (!known_load(arena, files.items[i], false, known, NULL, &invocation->error))
+            return false;
+    if (path_exists(LOCAL_KNOWN_FILE) &&
+        !known_load(arena, LOCAL_KNOWN_FILE, false, known, NULL, &invocation->error))
+        return false;
+    return known_load(arena, path_join(arena, invocation->rig.data_folder, "known-leaks.ini"), true, known,
+                      NULL, &invocation->error);
+}
+
+/* A mistyped name would silently match nothing. It is no error, since teams share a file across releases. */
+static void warn_of_unknown_cases(const struct rig *rig, struct known_list known)
+{
+    struct string_list names = catalogue_names(rig);
+    for (size_t i = 0; i < known.count; i++) {
+        const struct known_entry *entry = &known.items[i];
+        struct error problem;
+        if (!text_starts_with(entry->case_name, "own/") &&
+            !case_pattern_check(rig->arena, entry->case_name, names, &problem))
+            print_diagnostic(arena_format(rig->arena, "%s: %s", entry->origin, problem.message));
+    }
+}
+
 enum exit_status command_run(struct invocation *invocation)
 {
+    struct known_list known = {0};
     struct plan plan;
-    if (!plan_make(&invocation->rig, &invocation->options, &plan, &invocation->error))
+    if (!load_known(invocation, &known) ||
+        !plan_make(&invocation->rig, &invocation->options, &plan, &invocation->error))
         return exit_status_of_error(&invocation->error);
+    warn_of_unknown_cases(&invocation->rig, known);
     for (size_t i = 0; i < plan.warnings.count; i++)
         print_diagnostic(plan.warnings.items[i]);
 
@@ -132,7 +168,7 @@ enum exit_status command_run(struct invocation *invocation)
     if (invocation->options.dry_run)
         print_plan(&plan);
     else if (plan.jobs.count > 0 || !plan.no_device)
-        status = carry_out(invocation, &plan);
+        status = carry_out(invocation, &plan, known);
     if (!plan.no_device)
         return status;
     print_diagnostic(plan.no_device);

@@ -11,8 +11,6 @@ enum {
 
 /* Growth is levelling off when its later half is slower than this share of its earlier half. */
 static const double steady_share = 0.8;
-/* Steps fall unevenly into spans, so they are allowed more. */
-static const double steady_share_of_steps = 0.5;
 
 struct span {
     const struct series *series;
@@ -96,7 +94,23 @@ static bool has_stopped(struct span span)
         pause = level > previous ? 0 : pause + 1;
         previous = level;
     }
-    return pause > 2 * longest_earlier_pause + 1;
+    /* A doubling array pauses twice as long each time, and slices blur both ends of a pause. */
+    return pause > 2.5 * longest_earlier_pause + 1;
+}
+
+/* The largest amount by which memory that never came back grew at once, before the last window. A leak
+ * that comes in such steps can line up with the windows and still be off by one. */
+static double largest_lasting_step(struct span span)
+{
+    struct stretch last_window = part(span, WINDOWS - 1, WINDOWS);
+    struct stretch all = part(span, 0, 1);
+    double kept = stretch_floor(last_window, 0);
+    double largest = 0;
+    for (size_t i = all.count - last_window.count; i-- > 0;) {
+        largest = fmax(largest, kept - (double)all.points[i].value);
+        kept = fmin(kept, (double)all.points[i].value);
+    }
+    return largest;
 }
 
 static bool slows_down(struct span span)
@@ -133,7 +147,7 @@ bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double r
     /* Samples are too correlated for a standard error. Instead, each end of the line may be off by as much
      * as any window's floor is. */
     double scatter = highest - lowest + unprecedented_rise(span, slope);
-    double margin = (2 * scatter + resolution) / length;
+    double margin = (fmax(2 * scatter, largest_lasting_step(span)) + resolution) / length;
     *fit = (struct floor_fit){
         /* Memory that was given back must not hide a leak, so a fall does not lower the top. */
         .growth = {slope, slope - margin, fmax(slope, 0) + margin, from_cycle},
@@ -163,5 +177,6 @@ bool growth_fit_steps(const struct series *series, struct growth *growth)
         growth->low = fmin(growth->low, rates[i]);
         growth->high = fmax(growth->high, rates[i]);
     }
-    return isfinite(slope) && growth->low > 0 && rates[DOUBLINGS - 1] >= steady_share_of_steps * rates[0];
+    return isfinite(slope) && growth->low > 0 && rates[DOUBLINGS - 1] >= steady_share * rates[0] &&
+           !has_stopped(span);
 }

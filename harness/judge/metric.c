@@ -19,6 +19,11 @@ const struct metric_info metric_info[METRIC_COUNT] = {
     [METRIC_HEAP_BLOCKS] = {.name = "heap_blocks", .resolution = 1, .is_evidence_only = true},
 };
 
+struct short_text metric_format(enum metric metric, double amount)
+{
+    return metric_info[metric].is_bytes ? format_bytes(amount) : format_number(amount);
+}
+
 bool metric_parse(const char *name, enum metric *metric, struct error *error)
 {
     const char *names[METRIC_COUNT];

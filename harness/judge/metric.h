@@ -2,7 +2,7 @@
 #ifndef CLLEAK_JUDGE_METRIC_H
 #define CLLEAK_JUDGE_METRIC_H
 
-#include "support/error.h"
+#include "support/units.h"
 
 /* In the order in which reports give them. */
 enum metric {
@@ -28,6 +28,8 @@ struct metric_info {
 
 extern const struct metric_info metric_info[METRIC_COUNT];
 
+/* "568 B" or "3". */
+struct short_text metric_format(enum metric metric, double amount);
 /* Finds a metric that gets a verdict, in any letter case. */
 bool metric_parse(const char *name, enum metric *metric, struct error *error);
 

@@ -1,10 +1,10 @@
 #include "measure/catalogue.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "measure/own_case.h"
 #include "measure/worker.h"
+#include "store/case_pattern.h"
 #include "support/files.h"
 
 struct string_list catalogue_names(const struct rig *rig)
@@ -67,26 +67,6 @@ static bool describe(const struct rig *rig, struct test_case *test_case, struct 
     return described;
 }
 
-static bool matches(struct arena *arena, const char *pattern, const char *name)
-{
-    const char *as_family = path_join(arena, pattern, "*");
-    return fnmatch(pattern, name, 0) == 0 || fnmatch(as_family, name, FNM_PATHNAME) == 0;
-}
-
-static bool check_pattern(struct arena *arena, const char *pattern, struct string_list names,
-                          struct error *error)
-{
-    struct string_list known = {0};
-    for (size_t i = 0; i < names.count; i++) {
-        if (matches(arena, pattern, names.items[i]))
-            return true;
-        *APPEND(arena, &known) = path_folder(arena, names.items[i]);
-        *APPEND(arena, &known) = names.items[i];
-    }
-    return BAD_INPUT(error, "no case matches '%s'; did you mean '%s'?", pattern,
-                     text_nearest(pattern, known));
-}
-
 static void add_built_in(const struct rig *rig, const char *name, struct string_list patterns,
                          struct test_cases *cases)
 {
@@ -106,14 +86,14 @@ bool catalogue_select(const struct rig *rig, struct string_list patterns, struct
         return FAILURE(error, "%s holds no cases; the build or installation is incomplete", rig->data_folder);
     for (size_t i = 0; i < patterns.count; i++)
         if (!own_case_is_file(patterns.items[i]) &&
-            !check_pattern(rig->arena, patterns.items[i], names, error))
+            !case_pattern_check(rig->arena, patterns.items[i], names, error))
             return false;
 
     *cases = (struct test_cases){0};
     for (size_t i = 0; i < names.count; i++) {
         bool wanted = patterns.count == 0;
         for (size_t j = 0; j < patterns.count; j++)
-            wanted = wanted || matches(rig->arena, patterns.items[j], names.items[i]);
+            wanted = wanted || case_pattern_matches(patterns.items[j], names.items[i]);
         if (wanted)
             add_built_in(rig, names.items[i], patterns, cases);
     }

@@ -118,9 +118,8 @@ static void conclude_at_ceiling(struct trial *trial, enum metric metric)
     struct result *result = trial->result;
     const struct series *series = &trial->recording.metrics[metric];
     double ceiling = (double)trial->ceilings[metric];
-    result->limit =
-        arena_format(trial->rig->arena, "%s reached the ceiling of %s", metric_info[metric].name,
-                     (metric_info[metric].is_bytes ? format_bytes(ceiling) : format_number(ceiling)).text);
+    result->limit = arena_format(trial->rig->arena, "%s reached the ceiling of %s", metric_info[metric].name,
+                                 metric_format(metric, ceiling).text);
     bool grew_to_it = series->last.cycle >= FEWEST_CYCLES &&
                       (double)(series->last.value - series->first.value) >= ceiling / 4;
     judge_metrics(trial, grew_to_it);

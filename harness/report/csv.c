@@ -19,9 +19,10 @@ static void put_text(FILE *stream, const char *text)
 
 static void put_header(FILE *stream)
 {
-    fputs("case,parameters,device_id,device,platform,driver_version,verdict,cause,expected,reason,cycles,"
-          "cycle_seconds",
-          stream);
+    fputs(
+        "case,parameters,device_id,device,platform,driver_version,verdict,cause,expected,known,reason,cycles,"
+        "cycle_seconds",
+        stream);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const char *name = metric_info[metric].name;
         fprintf(stream, ",%s_verdict,%s_per_cycle,%s_low,%s_high,%s_tolerance", name, name, name, name, name);
@@ -57,6 +58,7 @@ static void put_result(struct arena *arena, FILE *stream, const struct result *r
     fprintf(stream, "%s,%s,%s,", verdict_names[result->verdict],
             result->verdict == VERDICT_LEAK ? cause_names[result->blame.cause] : "",
             result->expected ? "true" : "false");
+    fprintf(stream, "%s,", result->known.entry ? known_status_names[result->known.status] : "");
     put_text(stream, result->reason);
     fprintf(stream, ",%llu,", (unsigned long long)result->cycles);
     if (result->median_cycle_seconds > 0)

@@ -13,12 +13,6 @@ const char *phrase_device(struct arena *arena, const struct device *device)
                         device->driver_version ? device->driver_version : "", device->name);
 }
 
-const char *phrase_amount(struct arena *arena, enum metric metric, double amount)
-{
-    return arena_format(arena, "%s",
-                        (metric_info[metric].is_bytes ? format_bytes(amount) : format_number(amount)).text);
-}
-
 static bool shows(const struct result *result, enum metric metric, enum verdict verdict)
 {
     const struct assessment *assessment = &result->metrics[metric];
@@ -43,7 +37,7 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
         if (shows(result, metric, VERDICT_LEAK) && !is_implied)
             *APPEND(arena, &rates) =
                 arena_format(arena, "%s +%s/cycle", metric_info[metric].name,
-                             phrase_amount(arena, metric, result->metrics[metric].growth.per_cycle));
+                             metric_format(metric, result->metrics[metric].growth.per_cycle).text);
     }
     return text_join(arena, rates, ", ");
 }
@@ -105,9 +99,23 @@ static void add_leak_details(struct arena *arena, const struct result *result, s
         *APPEND(arena, details) = outlook;
 }
 
+static const char *phrase_known(struct arena *arena, const struct result *result)
+{
+    const struct known_match *known = &result->known;
+    if (known->status == KNOWN_FIXED)
+        return arena_format(arena, "fixed: what %s lists has gone", known->entry);
+    if (known->status == KNOWN_EXCEEDED)
+        return arena_format(arena, "worse than the known leak at %s: %s", known->entry,
+                            known->reason ? known->reason : "");
+    return arena_format(arena, "known %s (%s)%s%s", verdict_names[result->verdict], known->entry,
+                        known->note ? ": " : "", known->note ? known->note : "");
+}
+
 struct string_list phrase_details(struct arena *arena, const struct result *result)
 {
     struct string_list details = {0};
+    if (result->known.entry)
+        *APPEND(arena, &details) = phrase_known(arena, result);
     if (result->verdict == VERDICT_LEAK)
         add_leak_details(arena, result, &details);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
@@ -123,16 +131,18 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
         else if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE))
             *APPEND(arena, &details) =
                 arena_format(arena, "%s is between %s and %s a cycle; the tolerance is %s",
-                             metric_info[metric].name, phrase_amount(arena, metric, assessment->growth.low),
-                             phrase_amount(arena, metric, assessment->growth.high),
-                             phrase_amount(arena, metric, assessment->tolerance));
+                             metric_info[metric].name, metric_format(metric, assessment->growth.low).text,
+                             metric_format(metric, assessment->growth.high).text,
+                             metric_format(metric, assessment->tolerance).text);
     }
     return details;
 }
 
 enum tally {
     PASSED,
+    FIXED,
     INTENDED,
+    KNOWN,
     UNSEEN,
     LEAKED,
     INCONCLUSIVE,
@@ -150,6 +160,8 @@ static enum tally tally_of(const struct result *result)
         [VERDICT_SKIP] = SKIPPED,      [VERDICT_ERROR] = ERRED, [VERDICT_CRASH] = CRASHED,
         [VERDICT_TIMEOUT] = TIMED_OUT,
     };
+    if (result->known.entry && result->known.status != KNOWN_EXCEEDED)
+        return result->known.status == KNOWN_FIXED ? FIXED : KNOWN;
     if (result->intended && result->verdict == VERDICT_LEAK)
         return INTENDED;
     return result->intended && result->verdict == VERDICT_PASS ? UNSEEN : by_verdict[result->verdict];
@@ -158,9 +170,17 @@ static enum tally tally_of(const struct result *result)
 const char *phrase_totals(struct arena *arena, const struct run *run)
 {
     static const char *const words[TALLY_COUNT] = {
-        [PASSED] = "passed",   [INTENDED] = "leaked as intended", [UNSEEN] = "did not show the intended leak",
-        [LEAKED] = "leaked",   [INCONCLUSIVE] = "inconclusive",   [ERRED] = "gave an error",
-        [CRASHED] = "crashed", [TIMED_OUT] = "timed out",         [SKIPPED] = "skipped",
+        [PASSED] = "passed",
+        [FIXED] = "fixed",
+        [INTENDED] = "leaked as intended",
+        [KNOWN] = "known",
+        [UNSEEN] = "did not show the intended leak",
+        [LEAKED] = "leaked",
+        [INCONCLUSIVE] = "inconclusive",
+        [ERRED] = "gave an error",
+        [CRASHED] = "crashed",
+        [TIMED_OUT] = "timed out",
+        [SKIPPED] = "skipped",
     };
     size_t counts[TALLY_COUNT] = {0};
     for (size_t i = 0; i < run->results.count; i++)

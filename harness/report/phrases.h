@@ -6,8 +6,6 @@
 
 /* "Portable Computing Language 6.0 on cpu-haswell" */
 const char *phrase_device(struct arena *arena, const struct device *device);
-/* "568 B" or "3", in the metric's unit. */
-const char *phrase_amount(struct arena *arena, enum metric metric, double amount);
 /* What leaks and how fast, what a pass rules out, or the reason. */
 const char *phrase_answer(struct arena *arena, const struct result *result);
 /* What is behind the answer and what to do, a sentence each. */

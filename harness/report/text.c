@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "report/phrases.h"
+#include "report/scaling.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -112,6 +113,11 @@ void text_report_end(struct arena *arena, const struct text_report *report, cons
 {
     FILE *stream = report->stream;
     fputs(report->heading ? "\n" : "", stream);
+    struct string_list scaling = phrase_scaling(arena, run);
+    for (size_t i = 0; i < scaling.count; i++) {
+        text_print_safely(stream, scaling.items[i]);
+        fputc('\n', stream);
+    }
     if (run->left_out.count > 0) {
         fputs("Left out as too slow for this profile; name them, or use --profile nightly:\n  ", stream);
         text_print_safely(stream, text_join(arena, run->left_out, " "));

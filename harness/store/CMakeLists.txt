@@ -1,3 +1,4 @@
 clleak_add_library(store
-  SOURCES folder.c json_fields.c result.c result_json.c samples.c
+  SOURCES case_pattern.c expectation.c folder.c ini.c json_fields.c known.c result.c result_json.c samples.c
+          version.c
   USES clleak_judge PkgConfig::Jansson)

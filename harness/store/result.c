@@ -2,6 +2,8 @@
 
 #include "support/text.h"
 
+const char *const known_status_names[KNOWN_STATUS_COUNT] = {"known", "exceeded", "fixed"};
+
 struct string_list result_settings(struct arena *arena, const struct result *result)
 {
     struct string_list settings = {0};

@@ -53,6 +53,22 @@ struct mishap {
     const char *signal;
 };
 
+enum known_status {
+    KNOWN_AS_LISTED,
+    KNOWN_EXCEEDED,
+    KNOWN_FIXED,
+    KNOWN_STATUS_COUNT
+};
+
+extern const char *const known_status_names[KNOWN_STATUS_COUNT];
+
+struct known_match {
+    enum known_status status;
+    const char *entry; /* file:line; NULL if no entry is about the result */
+    const char *note;
+    const char *reason; /* what was exceeded */
+};
+
 struct finding {
     const char *object;
     double per_cycle;
@@ -69,6 +85,7 @@ struct result {
     const char *signal;
     bool expected;
     bool intended; /* the case leaks on purpose */
+    struct known_match known;
     struct blame blame;
     const char *fix;
     const char *limit; /* the one that ended the run */

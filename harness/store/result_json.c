@@ -52,6 +52,14 @@ static const struct field mishap_fields[] = {
     {0},
 };
 
+static const struct field known_fields[] = {
+    CHOICE_FIELD("status", known_status_names, struct known_match, status),
+    REQUIRED_FIELD("entry", FIELD_TEXT, struct known_match, entry),
+    FIELD("note", FIELD_TEXT, struct known_match, note),
+    FIELD("reason", FIELD_TEXT, struct known_match, reason),
+    {0},
+};
+
 static const struct field unavailable_fields[] = {
     REQUIRED_FIELD("unavailable", FIELD_TEXT, struct assessment, unavailable),
     {0},
@@ -133,6 +141,8 @@ static json_t *result_to_json(const struct result *result)
     json_t *object = object_of(result_fields, result);
     if (result->verdict == VERDICT_LEAK)
         fields_write(object, blame_fields, &result->blame);
+    if (result->known.entry)
+        json_object_set_new(object, "known", object_of(known_fields, &result->known));
     if (result->teardown.reason)
         json_object_set_new(object, "teardown", object_of(mishap_fields, &result->teardown));
     json_object_set_new(object, "parameters", ARRAY_OF(parameter_fields, result->parameters));
@@ -231,6 +241,7 @@ static bool result_from_json(struct arena *arena, const json_t *object, struct r
                               error))
             return IN_CONTEXT(error, "%s", metric_info[metric].name);
     return read_optional(arena, metrics, "cycle_time", cycle_time_fields, result, error) &&
+           read_optional(arena, object, "known", known_fields, &result->known, error) &&
            read_optional(arena, object, "teardown", mishap_fields, &result->teardown, error) &&
            lists_from_json(arena, object, result, error);
 }

@@ -1,0 +1,38 @@
+pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+function(clleak_add_unit_test name)
+  add_executable(${name}_test unit/${name}_test.c ${ARGN})
+  target_link_libraries(${name}_test PRIVATE clleak_store PkgConfig::Cmocka)
+  add_test(NAME unit/${name} COMMAND ${name}_test)
+  set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
+endfunction()
+
+clleak_add_unit_test(judge)
+clleak_add_unit_test(probe ../probe/queues.c ../probe/table.c)
+clleak_add_unit_test(support)
+
+function(clleak_add_faulty_driver name)
+  add_library(${name} MODULE faulty_driver/driver.c faulty_driver/faults.c)
+  target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_options(${name} PRIVATE -g ${ARGN})
+  target_link_options(${name} PRIVATE LINKER:--build-id ${ARGN})
+endfunction()
+
+clleak_add_faulty_driver(faulty)
+clleak_add_faulty_driver(faulty-asan -fsanitize=address)
+clleak_add_faulty_driver(faulty-ubsan -fsanitize=undefined)
+
+file(GLOB end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
+foreach(file IN LISTS end_to_end_files)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name "${file}")
+  add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B -m unittest -v "${file}"
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+  set_tests_properties(e2e/${name} PROPERTIES LABELS "self;e2e" TIMEOUT 900
+    ENVIRONMENT "CLLEAK_BUILD=${PROJECT_BINARY_DIR};CLLEAK_CTEST=${CMAKE_CTEST_COMMAND}")
+  # The tests of what users type and save, which also run under the sanitizers.
+  if(name MATCHES "^(command_line|known_leaks|reports)$")
+    set_property(TEST e2e/${name} APPEND PROPERTY LABELS input)
+  endif()
+endforeach()

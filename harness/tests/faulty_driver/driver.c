@@ -1,0 +1,144 @@
+/* An OpenCL driver for tests: PoCL, with some entries of its dispatch table replaced. */
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "faults.h"
+
+static cl_platform_id platform;
+/* PoCL's table may be shorter than the header's, so only the replaced entries are copied. */
+static cl_icd_dispatch real;
+
+static cl_int answer(const void *source, size_t source_size, size_t room, void *value, size_t *size)
+{
+    if (value && room < source_size)
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, source, source_size);
+    if (size)
+        *size = source_size;
+    return CL_SUCCESS;
+}
+
+static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *value,
+                                size_t *size)
+{
+    static const char own_name[] = "Faulty";
+    const char *chosen = getenv("CLLEAK_FAULTY_PLATFORM");
+    if (name == CL_PLATFORM_NAME)
+        return answer(chosen ? chosen : own_name, strlen(chosen ? chosen : own_name) + 1, room, value, size);
+    return real.clGetPlatformInfo(id, name, room, value, size);
+}
+
+static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value,
+                              size_t *size)
+{
+    const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+    const cl_bool no = CL_FALSE;
+    if (name == CL_DEVICE_TYPE && getenv("CLLEAK_FAULTY_GPU"))
+        return answer(&gpu, sizeof gpu, room, value, size);
+    if (name == CL_DEVICE_COMPILER_AVAILABLE && getenv("CLLEAK_FAULTY_NO_COMPILER"))
+        return answer(&no, sizeof no, room, value, size);
+    const char *text = NULL;
+    if (name == CL_DEVICE_NAME)
+        text = getenv("CLLEAK_FAULTY_NAME");
+    else if (name == CL_DRIVER_VERSION)
+        text = getenv("CLLEAK_FAULTY_VERSION");
+    return text ? answer(text, strlen(text) + 1, room, value, size)
+                : real.clGetDeviceInfo(device, name, room, value, size);
+}
+
+static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *devices,
+                             cl_uint *count)
+{
+    int fault = faults_strike(AT_LISTING);
+    return fault ? fault : real.clGetDeviceIDs(id, type, room, devices, count);
+}
+
+static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                             const size_t *offset, const size_t *items, const size_t *group,
+                             cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    int fault = faults_strike(AT_LAUNCH);
+    if (fault == FAULT_SKIPS_CALL)
+        return real.clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event);
+    return fault ? fault
+                 : real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, wait_count,
+                                               wait_list, event);
+}
+
+static cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void *target, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *event)
+{
+    int fault = faults_strike(AT_READ);
+    if (fault == FAULT_SKIPS_CALL)
+        return real.clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event);
+    return fault ? fault
+                 : real.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, target, wait_count,
+                                            wait_list, event);
+}
+
+static cl_int release_context(cl_context context)
+{
+    int fault = faults_strike(AT_TEARDOWN);
+    return fault ? fault : real.clReleaseContext(context);
+}
+
+#define REPLACE(name, replacement) (real.name = table->name, table->name = (replacement))
+
+static void replace_entries(cl_icd_dispatch *table)
+{
+    size_t into_page = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
+    size_t last_entry_end = offsetof(cl_icd_dispatch, clEnqueueBarrierWithWaitList);
+    mprotect((char *)table - into_page, into_page + last_entry_end, PROT_READ | PROT_WRITE);
+    real.clEnqueueMarkerWithWaitList = table->clEnqueueMarkerWithWaitList;
+    REPLACE(clGetPlatformInfo, get_platform_info);
+    REPLACE(clGetDeviceIDs, get_device_ids);
+    REPLACE(clGetDeviceInfo, get_device_info);
+    REPLACE(clEnqueueNDRangeKernel, enqueue_kernel);
+    REPLACE(clEnqueueReadBuffer, enqueue_read);
+    REPLACE(clReleaseContext, release_context);
+}
+
+static void load_pocl(void)
+{
+    void *pocl = dlopen("libpocl.so.2", RTLD_NOW);
+    if (!pocl) {
+        fprintf(stderr, "the faulty driver needs PoCL: %s\n", dlerror());
+        return;
+    }
+    void *(*find)(const char *) = (void *(*)(const char *))dlsym(pocl, "clGetExtensionFunctionAddress");
+    clIcdGetPlatformIDsKHR_fn list = (clIcdGetPlatformIDsKHR_fn)find("clIcdGetPlatformIDsKHR");
+    if (list(1, &platform, NULL) != CL_SUCCESS)
+        return;
+    const char *faults = getenv("CLLEAK_FAULTS");
+    faults_parse(faults ? faults : "");
+    /* Every OpenCL object starts with a pointer to its driver's table. */
+    replace_entries(*(cl_icd_dispatch **)platform);
+}
+
+static cl_int get_platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    if (!platform)
+        load_pocl();
+    if (count)
+        *count = platform ? 1 : 0;
+    if (platforms && room > 0)
+        platforms[0] = platform;
+    return platform ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
+}
+
+void *clGetExtensionFunctionAddress(const char *name)
+{
+    if (strcmp(name, "clIcdGetPlatformIDsKHR") == 0)
+        return (void *)get_platform_ids;
+    return strcmp(name, "clGetPlatformInfo") == 0 ? (void *)get_platform_info : NULL;
+}

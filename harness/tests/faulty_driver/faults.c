@@ -1,0 +1,236 @@
+#include "faults.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MOST_FAULTS = 8
+};
+
+struct block {
+    struct block *older;
+};
+
+struct fault {
+    int (*strike)(struct fault *fault);
+    enum moment moment;
+    long size, every, from, until, period, status;
+    long calls;
+    struct block *blocks;
+    long block_count;
+    char *array;
+    long used, capacity;
+};
+
+static struct fault faults[MOST_FAULTS];
+static size_t fault_count;
+
+__attribute__((noinline)) static int plant_heap_leak(struct fault *fault)
+{
+    struct block *block = malloc((size_t)fault->size);
+    if (!block)
+        abort();
+    memset(block, 1, (size_t)fault->size);
+    block->older = fault->blocks;
+    fault->blocks = block;
+    fault->block_count++;
+    return 0;
+}
+
+/* Always takes the newest entry, and drops the one before it once the cache is full. */
+static int fill_cache(struct fault *fault)
+{
+    if (fault->block_count == fault->period) {
+        struct block *evicted = fault->blocks;
+        fault->blocks = evicted->older;
+        fault->block_count--;
+        free(evicted);
+    }
+    return plant_heap_leak(fault);
+}
+
+static int free_in_batches(struct fault *fault)
+{
+    if (fault->block_count == fault->period) {
+        while (fault->blocks) {
+            struct block *older = fault->blocks->older;
+            free(fault->blocks);
+            fault->blocks = older;
+        }
+        fault->block_count = 0;
+    }
+    return plant_heap_leak(fault);
+}
+
+static int take_one_step(struct fault *fault)
+{
+    return fault->block_count == 0 ? plant_heap_leak(fault) : 0;
+}
+
+__attribute__((noinline)) static int grow_array(struct fault *fault)
+{
+    if (fault->used + fault->size > fault->capacity) {
+        fault->capacity = fault->capacity ? 2 * fault->capacity : fault->period * fault->size;
+        fault->array = realloc(fault->array, (size_t)fault->capacity);
+        if (!fault->array)
+            abort();
+    }
+    memset(fault->array + fault->used, 1, (size_t)fault->size);
+    fault->used += fault->size;
+    return 0;
+}
+
+static int leak_pages(struct fault *fault)
+{
+    void *pages = mmap(NULL, (size_t)fault->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages != MAP_FAILED)
+        memset(pages, 1, (size_t)fault->size);
+    return 0;
+}
+
+/* Shared mappings do not merge with their neighbours, and this one is never touched. */
+static int leak_mapping(struct fault *fault)
+{
+    (void)mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return 0;
+}
+
+/* Like a careless driver, it takes no notice when the fds run out. */
+static int leak_fd(struct fault *fault)
+{
+    (void)open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return 0;
+}
+
+static void *sleep_for_ever(void *unused)
+{
+    for (;;)
+        pause();
+    return NULL;
+}
+
+static int leak_thread(struct fault *fault)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, sleep_for_ever, NULL) == 0)
+        pthread_setname_np(thread, "planted");
+    return 0;
+}
+
+static int crash(struct fault *fault)
+{
+    return raise(SIGSEGV);
+}
+
+/* With a child, as a driver that waits for its compiler has. */
+static int hang(struct fault *fault)
+{
+    if (fork() >= 0)
+        sleep_for_ever(NULL);
+    return 0;
+}
+
+static int fail(struct fault *fault)
+{
+    return (int)fault->status;
+}
+
+static int do_nothing(struct fault *fault)
+{
+    return FAULT_SKIPS_CALL;
+}
+
+static int dawdle(struct fault *fault)
+{
+    return usleep((useconds_t)fault->period);
+}
+
+static int chatter(struct fault *fault)
+{
+    printf("call %ld: %*s\n", fault->calls, (int)fault->size, "\033[31mnoise");
+    return 0;
+}
+
+static const struct {
+    const char *name;
+    int (*strike)(struct fault *fault);
+} kinds[] = {
+    {"heap", plant_heap_leak}, {"cache", fill_cache},    {"sawtooth", free_in_batches},
+    {"step", take_one_step},   {"doubling", grow_array}, {"mmap", leak_pages},
+    {"mapping", leak_mapping}, {"fd", leak_fd},          {"thread", leak_thread},
+    {"crash", crash},          {"hang", hang},           {"error", fail},
+    {"nothing", do_nothing},   {"slow", dawdle},         {"chatter", chatter},
+};
+
+/* A mistyped fault must not look like a clean driver. */
+static _Noreturn void refuse(const char *word)
+{
+    fprintf(stderr, "CLLEAK_FAULTS: '%s' is not understood\n", word);
+    _exit(2);
+}
+
+static void parse_setting(struct fault *fault, const char *word)
+{
+    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown", "at=read"};
+    for (size_t i = 0; i < sizeof moments / sizeof *moments; i++) {
+        if (strcmp(word, moments[i]) == 0) {
+            fault->moment = (enum moment)i;
+            return;
+        }
+    }
+    const struct {
+        const char *prefix;
+        long *value;
+    } numbers[] = {{"size=", &fault->size},   {"every=", &fault->every},   {"from=", &fault->from},
+                   {"until=", &fault->until}, {"period=", &fault->period}, {"status=", &fault->status}};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        if (strncmp(word, numbers[i].prefix, strlen(numbers[i].prefix)) == 0) {
+            *numbers[i].value = strtol(word + strlen(numbers[i].prefix), NULL, 10);
+            return;
+        }
+    }
+    refuse(word);
+}
+
+void faults_parse(const char *list)
+{
+    static char words[1024];
+    snprintf(words, sizeof words, "%s", list);
+    char *rest = NULL;
+    for (char *word = strtok_r(words, " ;,", &rest); word; word = strtok_r(NULL, " ;,", &rest)) {
+        size_t kind = 0;
+        while (kind < sizeof kinds / sizeof *kinds && strcmp(word, kinds[kind].name) != 0)
+            kind++;
+        if (kind < sizeof kinds / sizeof *kinds && fault_count < MOST_FAULTS)
+            faults[fault_count++] =
+                (struct fault){kinds[kind].strike, .size = 64, .every = 1, .from = 1, .period = 1};
+        else if (fault_count > 0)
+            parse_setting(&faults[fault_count - 1], word);
+        else
+            refuse(word);
+    }
+}
+
+int faults_strike(enum moment moment)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    int outcome = 0;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < fault_count && outcome == 0; i++) {
+        struct fault *fault = &faults[i];
+        if (fault->moment != moment)
+            continue;
+        long call = ++fault->calls;
+        if (call >= fault->from && (!fault->until || call <= fault->until) &&
+            (call - fault->from) % fault->every == 0)
+            outcome = fault->strike(fault);
+    }
+    pthread_mutex_unlock(&lock);
+    return outcome;
+}

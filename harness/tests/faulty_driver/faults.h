@@ -1,0 +1,21 @@
+/* The ways in which the test driver misbehaves, as CLLEAK_FAULTS asks. docs/testing.md lists them. */
+#ifndef CLLEAK_TESTS_FAULTS_H
+#define CLLEAK_TESTS_FAULTS_H
+
+/* Where a fault can strike. */
+enum moment {
+    AT_LAUNCH,
+    AT_LISTING,
+    AT_TEARDOWN,
+    AT_READ
+};
+
+void faults_parse(const char *list);
+/* Returns the status that the call must fail with, 1 if it must do nothing, or 0 to go on. */
+int faults_strike(enum moment moment);
+
+enum {
+    FAULT_SKIPS_CALL = 1
+};
+
+#endif
