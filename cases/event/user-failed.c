@@ -2,10 +2,14 @@
 
 static void cycle(const struct clleak_env *env)
 {
-    /* What a queue does after a cancelled command is up to the driver, so each cycle has its own. */
-    cl_command_queue queue = clleak_create_queue(env, 0);
+    /* What a context does after a cancelled command is up to the driver, so each cycle has its own. */
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)env->platform, 0};
+    struct clleak_env own = *env;
     cl_int status;
-    cl_event gate = clCreateUserEvent(env->context, &status);
+    own.context = clCreateContext(properties, 1, &env->device, NULL, NULL, &status);
+    CHECK(status);
+    cl_command_queue queue = clleak_create_queue(&own, 0);
+    cl_event gate = clCreateUserEvent(own.context, &status);
     CHECK(status);
     cl_event marker;
     CHECK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
@@ -19,6 +23,7 @@ static void cycle(const struct clleak_env *env)
     CHECK(clReleaseEvent(marker));
     CHECK(clReleaseEvent(gate));
     CHECK(clReleaseCommandQueue(queue));
+    CHECK(clReleaseContext(own.context));
 }
 
 CLLEAK_CASE(.summary =

@@ -1,7 +1,7 @@
 #include <clleak/case.h>
 #include <unistd.h>
 
-#include "fill.cl.h"
+#include "add.cl.h"
 
 static cl_mem buffer;
 
@@ -13,16 +13,17 @@ static void setup(const struct clleak_env *env)
 static void cycle(const struct clleak_env *env)
 {
     /* The process id keeps it new to a kernel cache on disk, too. */
-    char text[sizeof fill_cl + 64];
-    snprintf(text, sizeof text, "constant uint stamp[] = {%ld, %u};\n%s", (long)getpid(), env->cycle,
-             fill_cl);
+    char text[sizeof add_cl + 64];
+    snprintf(text, sizeof text, "enum { PROCESS = %ld, CYCLE = %u };\n%s", (long)getpid(), env->cycle,
+             add_cl);
     const char *source = text;
     cl_int status;
     cl_program program = clCreateProgramWithSource(env->context, 1, &source, NULL, &status);
     CHECK(status);
     CHECK(clBuildProgram(program, 1, &env->device, "", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "fill", &status);
+    cl_kernel kernel = clCreateKernel(program, "add", &status);
     CHECK(status);
+    clleak_write_buffer(env->queue, buffer, 0);
     clleak_launch(env->queue, kernel, buffer, env->cycle);
     EXPECT_BUFFER(env->queue, buffer, env->cycle);
     CHECK(clReleaseKernel(kernel));

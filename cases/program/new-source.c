@@ -7,7 +7,7 @@ static void cycle(const struct clleak_env *env)
 {
     /* The process id keeps it new to a kernel cache on disk, too. */
     char text[sizeof fill_cl + 64];
-    snprintf(text, sizeof text, "constant uint stamp[] = {%ld, %u};\n%s", (long)getpid(), env->cycle,
+    snprintf(text, sizeof text, "enum { PROCESS = %ld, CYCLE = %u };\n%s", (long)getpid(), env->cycle,
              fill_cl);
     const char *source = text;
     cl_int status;

@@ -1,10 +1,10 @@
 #include <clleak/case.h>
 
-#include "fill.cl.h"
+#include "vector_sum.cl.h"
 
 static void cycle(const struct clleak_env *env)
 {
-    const char *source = fill_cl;
+    const char *source = vector_sum_cl;
     cl_int status;
     cl_program program = clCreateProgramWithSource(env->context, 1, &source, NULL, &status);
     CHECK(status);

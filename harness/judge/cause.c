@@ -11,12 +11,17 @@ static bool only_pages_grow(const struct assessment metrics[METRIC_COUNT])
     return true;
 }
 
-struct blame judge_cause(const struct assessment metrics[METRIC_COUNT], bool case_is_correct)
+struct blame judge_cause(const struct assessment metrics[METRIC_COUNT], bool commands_finish,
+                         bool case_is_correct)
 {
     if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK))
-        return (struct blame){CAUSE_USAGE, "the case holds more and more OpenCL references"};
+        return (struct blame){CAUSE_USAGE,
+                              "the case holds more and more OpenCL references, maps or commands"};
     if (!assessment_is(&metrics[METRIC_OBJECTS], VERDICT_PASS))
         return (struct blame){CAUSE_UNKNOWN, "it was not shown that references balance"};
+    if (!commands_finish)
+        return (struct blame){
+            CAUSE_UNKNOWN, "references balance, but more and more commands are not known to have finished"};
     if (!case_is_correct)
         return (struct blame){CAUSE_UNKNOWN,
                               "references balance, but it was not shown whose code holds what grows"};

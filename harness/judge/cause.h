@@ -21,6 +21,7 @@ struct blame {
 };
 
 /* `case_is_correct` holds for the built-in cases outside usage/. */
-struct blame judge_cause(const struct assessment metrics[METRIC_COUNT], bool case_is_correct);
+struct blame judge_cause(const struct assessment metrics[METRIC_COUNT], bool commands_finish,
+                         bool case_is_correct);
 
 #endif

@@ -30,6 +30,12 @@ static bool is_steady_leak(const struct floor_fit *fit, double tolerance)
     return fit->growth.low > tolerance && rises_in_every_window(fit) && !fit->levels_off;
 }
 
+/* With nothing leaking, an allocator goes on touching fresh pages for a thousand cycles or so. */
+static bool is_material(struct growth growth, uint64_t cycles, struct rules rules)
+{
+    return !rules.counts_pages || growth.per_cycle * (double)(cycles - growth.from_cycle) >= (double)MIB;
+}
+
 static enum doubt doubt_about(const struct floor_fit *fit, double tolerance)
 {
     if (is_steady_leak(fit, tolerance))
@@ -54,10 +60,11 @@ struct assessment judge_series(const struct series *series, struct rules rules)
     struct growth steps;
     if (rules.tolerance > 0 ? fit.growth.high < rules.tolerance : !fit.ends_higher) {
         assessment.verdict = VERDICT_PASS;
-    } else if (is_steady_leak(&fit, rules.tolerance) && (cycles >= enough || rules.could_not_go_on)) {
+    } else if (is_steady_leak(&fit, rules.tolerance) && (cycles >= enough || rules.could_not_go_on) &&
+               is_material(fit.growth, cycles, rules)) {
         assessment.verdict = VERDICT_LEAK;
     } else if (cycles >= (rules.counts_pages ? 2 : 1) * enough && growth_fit_steps(series, &steps) &&
-               steps.low > rules.tolerance) {
+               steps.low > rules.tolerance && is_material(steps, cycles, rules)) {
         assessment.verdict = VERDICT_LEAK;
         assessment.growth = steps;
     }

@@ -216,13 +216,14 @@ static void tear_down(struct trial *trial)
     }
 }
 
-static void note_trend(const struct series *series, double floors[TREND_LENGTH])
+static void note_trend(const struct series *series, uint64_t from_cycle, double floors[TREND_LENGTH])
 {
-    double length = (double)series->last.cycle / TREND_LENGTH;
-    for (int i = 0; i < TREND_LENGTH; i++) {
-        struct stretch part = series_between(series, i * length, (i + 1) * length);
-        double previous = i > 0 ? floors[i - 1] : (double)series->first.value;
-        floors[i] = part.count > 0 ? stretch_floor(part, 0) : previous;
+    double from = (double)from_cycle;
+    double length = ((double)series->last.cycle - from) / TREND_LENGTH;
+    double next = (double)series->last.value;
+    for (int i = TREND_LENGTH; i-- > 0; next = floors[i]) {
+        struct stretch part = series_between(series, from + i * length, from + (i + 1) * length);
+        floors[i] = part.count > 0 ? stretch_floor(part, 0) : next;
     }
 }
 
@@ -239,12 +240,16 @@ static void note_evidence(struct trial *trial)
         result->trends[metric].known = !metric_info[metric].is_evidence_only && assessment->has_growth &&
                                        assessment->verdict != VERDICT_PASS;
         if (result->trends[metric].known)
-            note_trend(&recording->metrics[metric], result->trends[metric].floors);
+            note_trend(&recording->metrics[metric], assessment->growth.from_cycle,
+                       result->trends[metric].floors);
     }
     if (result->verdict != VERDICT_LEAK)
         return;
     const struct test_case *test_case = trial->job->test_case;
-    result->blame = judge_cause(result->metrics, !test_case->file && !case_leaks_on_purpose(test_case));
+    struct assessment unproven =
+        judge_series(&recording->unproven_commands, rules_for(trial, METRIC_OBJECTS, true));
+    result->blame = judge_cause(result->metrics, unproven.verdict == VERDICT_PASS,
+                                !test_case->file && !case_leaks_on_purpose(test_case));
     for (int type = 0; result->blame.cause == CAUSE_USAGE && type < OBJECT_TYPE_COUNT; type++) {
         struct assessment held =
             judge_series(&recording->objects[type], rules_for(trial, METRIC_OBJECTS, true));
@@ -252,6 +257,11 @@ static void note_evidence(struct trial *trial)
             *APPEND(trial->rig->arena, &result->findings) =
                 (struct finding){object_type_names[type], held.growth.per_cycle};
     }
+    struct assessment commands =
+        judge_series(&recording->unawaited_commands, rules_for(trial, METRIC_OBJECTS, true));
+    if (commands.verdict == VERDICT_LEAK)
+        *APPEND(trial->rig->arena, &result->findings) =
+            (struct finding){"command", commands.growth.per_cycle};
 }
 
 static bool measure(struct trial *trial, const char *folder, struct error *error)

@@ -83,9 +83,10 @@ static void add_leak_details(struct arena *arena, const struct result *result, s
             arena_format(arena, "%s: %s", cause_names[result->blame.cause], result->blame.reason);
     for (size_t i = 0; i < result->findings.count; i++)
         if (result->findings.items[i].object)
-            *APPEND(arena, details) = arena_format(arena, "%s %s a cycle, never released",
-                                                   format_number(result->findings.items[i].per_cycle).text,
-                                                   result->findings.items[i].object);
+            *APPEND(arena, details) = arena_format(
+                arena, "%s %s a cycle, never %s", format_number(result->findings.items[i].per_cycle).text,
+                result->findings.items[i].object,
+                text_equal(result->findings.items[i].object, "command") ? "waited for" : "released");
     if (result->fix)
         *APPEND(arena, details) =
             arena_format(arena, "%s: %s", result->intended ? "intended; the fix" : "the fix", result->fix);

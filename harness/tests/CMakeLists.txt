@@ -36,3 +36,8 @@ foreach(file IN LISTS end_to_end_files)
     set_property(TEST e2e/${name} APPEND PROPERTY LABELS input)
   endif()
 endforeach()
+
+# The tests compile these through `clleak run`. They are built here too, for the warnings and the linter.
+file(GLOB fixture_files CONFIGURE_DEPENDS fixtures/*.c)
+add_library(clleak_fixtures OBJECT ${fixture_files})
+target_link_libraries(clleak_fixtures PRIVATE clleak_case_header)

@@ -56,8 +56,10 @@ static struct outcome run_as(enum metric metric, uint64_t first_pass, double cyc
     for (enum metric other = 0; other < METRIC_COUNT; other++)
         metrics[other] = (struct assessment){.verdict = VERDICT_PASS};
     const struct metric_info *info = &metric_info[metric];
-    struct rules rules = {
-        .tolerance = info->default_tolerance, .resolution = info->resolution, .first_pass = first_pass};
+    struct rules rules = {.tolerance = info->default_tolerance,
+                          .resolution = info->resolution,
+                          .first_pass = first_pass,
+                          .counts_pages = metric == METRIC_RSS};
 
     uint64_t cycles = 0;
     for (uint64_t next = first_pass; next > 0;) {
@@ -201,6 +203,15 @@ static void a_kernel_cache_is_told_from_a_leak_in_512_slow_cycles(void **state)
     }
 }
 
+static void pages_that_creep_through_a_slow_run_are_no_leak(void **state)
+{
+    struct random random = {1};
+    struct trace creep = {.cache_size = 220, .cache_entries = 600};
+    assert_int_not_equal(run_as(METRIC_RSS, 128, 0.03, creep, &random).assessment.verdict, VERDICT_LEAK);
+    struct trace leak = {.leak_size = 8192, .leak_period = 1};
+    expect_verdict(run_as(METRIC_RSS, 128, 0.03, leak, &random), VERDICT_LEAK, 1);
+}
+
 static void a_short_first_pass_does_not_take_a_batch_for_a_leak(void **state)
 {
     struct random random = {1};
@@ -275,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_leak_that_starts_at_the_very_end_is_not_passed),
         cmocka_unit_test(memory_given_back_does_not_hide_a_leak),
         cmocka_unit_test(a_kernel_cache_is_told_from_a_leak_in_512_slow_cycles),
+        cmocka_unit_test(pages_that_creep_through_a_slow_run_are_no_leak),
         cmocka_unit_test(a_short_first_pass_does_not_take_a_batch_for_a_leak),
         cmocka_unit_test(counts_leak_at_any_rate_that_goes_on),
         cmocka_unit_test(too_few_samples_give_no_figure),

@@ -1,0 +1,4 @@
+# A results.json as a reference: without the files that stay behind or the paths of the machine, a result a line.
+walk(if type == "string" then split($prefixes) | join("RUNTIMES") else . end)
+| del(.results[] | .folder, .source, .device.clinfo)
+| (del(.results) | tojson | rtrimstr("}")) + ",\"results\":[\n" + (.results | map(tojson) | join(",\n")) + "\n]}"

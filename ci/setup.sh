@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Sourced by the scripts in this folder: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+may_install=true
+arguments=()
+
+# Takes --no-install out of the command line, and leaves the rest in `arguments`.
+read_arguments() {
+    local argument
+    for argument in "$@"; do
+        if [[ $argument == --no-install ]]; then may_install=false; else arguments+=("$argument"); fi
+    done
+}
+
+fail() {
+    echo "${0##*/}: $*" >&2
+    exit 3
+}
+
+has_command() { command -v "$1" > /dev/null; }
+has_library() { has_command pkg-config && pkg-config --exists "$1"; }
+has_shared_library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2> /dev/null | grep -F "$1" > /dev/null; }
+can_compile() { printf '%s\nint main(void) { return 0; }\n' "$1" | "${CC:-cc}" -x c - -o /dev/null "${@:2}" 2> /dev/null; }
+
+# Asks for the thing and not for the package, so that any way of installing it counts.
+is_present() {
+    case $1 in
+        gcc) has_command "${CC:-cc}" ;;
+        libc6-dev) can_compile '#include <stdio.h>' ;;
+        ocl-icd-opencl-dev) can_compile '#include <CL/cl_icd.h>' -lOpenCL ;;
+        pocl-opencl-icd) has_shared_library libpocl.so.2 ;;
+        mesa-opencl-icd) has_shared_library libMesaOpenCL.so ;;
+        libjemalloc2) has_shared_library libjemalloc.so ;;
+        libjansson-dev) has_library jansson ;;
+        libcmocka-dev) has_library cmocka ;;
+        *) has_command "$1" ;;
+    esac
+}
+
+install_missing() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        is_present "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    has_command apt-get || fail "install this system's equivalents of the Debian packages: ${missing[*]}"
+    $may_install || fail "missing; install with: apt-get install ${missing[*]}"
+    if ((EUID != 0)); then
+        has_command sudo || fail "sudo is missing; as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2 ||
+        fail "could not install: ${missing[*]}"
+}
+
+set_up_for_running() {
+    install_missing gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev pocl-opencl-icd clinfo "$@"
+}
+
+set_up_for_testing() {
+    set_up_for_running libcmocka-dev python3 libjemalloc2 "$@"
+}
+
+# Usage: build PRESET [CMAKE_FLAG...]. Quiet unless it fails.
+build() {
+    local output
+    echo "Building ($1)" >&2
+    output=$(cd "$root" && cmake --preset "$@" 2>&1 && cmake --build --preset "$1" --parallel "$(nproc)" 2>&1) || {
+        echo "$output" >&2
+        fail "the build failed"
+    }
+}
+
+# Running cases does not need what clleak's own tests need.
+build_for_running() {
+    local self_tests=OFF
+    if is_present libcmocka-dev && is_present python3; then self_tests=ON; fi
+    build default "-DCLLEAK_SELF_TESTS=$self_tests"
+}

@@ -1,0 +1,123 @@
+"""The instrument, on real PoCL."""
+
+import csv
+import ctypes.util
+import json
+import os
+import subprocess
+
+from support import CLLEAK, FAULTY, FIXTURES, LAUNCH, POCL, SOURCE, WARM_CACHE, ClleakTest
+
+
+class RealPocl(ClleakTest):
+    def test_a_clean_loop_passes_and_states_its_bound(self):
+        outcome = self.run_on(POCL, LAUNCH)
+        self.assertEqual(outcome.result["verdict"], "pass")
+        self.assertGreaterEqual(outcome.result["cycles"], 5000)
+        self.assertRegex(outcome.stdout, r"heap < [\d.]+ B/cycle, rss < [\d.]+ B/cycle")
+        self.assertNotIn("\x1b", outcome.stdout + outcome.stderr)
+        self.assertEqual(outcome.metric("device_memory"), {"unavailable": "a CPU device has no memory of its own"})
+
+    def test_an_unreleased_event_is_an_expected_leak(self):
+        outcome = self.run_on(POCL, "usage/event-unreleased")
+        result = outcome.result
+        self.assertEqual((result["verdict"], result["cause"], result["expected"]), ("leak", "usage", True))
+        self.assertEqual(outcome.metric("heap")["verdict"], "leak")
+        if result["device"]["driver_version"].startswith("3.1"):
+            self.assert_rate(outcome.metric("heap"), 272)
+
+    def test_an_intended_leak_that_goes_unseen_fails(self):
+        outcome = self.run_on(POCL, "usage/event-unreleased", "--tolerance", "1M", "--tolerance", "objects=5", status=3)
+        self.assertFalse(outcome.result["expected"])
+        self.assertIn("went unseen", outcome.stdout)
+
+    def test_each_mistake_is_proven_by_the_count_and_stops_early(self):
+        held = {
+            "buffer-unreleased": "cl_mem", "commands-pile-up": "command", "context-unreleased": "cl_context",
+            "event-holds-buffer": "cl_event", "event-unreleased": "cl_event", "extra-retain": "cl_mem",
+            "kernel-unreleased": "cl_kernel", "map-without-unmap": "map", "program-unreleased": "cl_program",
+            "queue-unreleased": "cl_command_queue", "sub-buffer-unreleased": "cl_mem", "svm-unfreed": "svm_block",
+        }
+        results = {result["case"][len("usage/"):]: result for result in self.run_on(POCL, "usage").results}
+        self.assertEqual(results.keys(), held.keys())
+        for name, result in results.items():
+            with self.subTest(name):
+                if result["verdict"] != "skip":
+                    self.assert_rate(result["metrics"]["objects"], 1)
+                    self.assertEqual([finding["object"] for finding in result["findings"] if "object" in finding],
+                                     [held[name]])
+        # The case's own context and queue count too.
+        self.assertLessEqual(results["context-unreleased"]["cycles"] + 1, 16)
+        self.assertLessEqual(results["queue-unreleased"]["cycles"] + 1, 16)
+        self.assertLessEqual(results["event-holds-buffer"]["cycles"] * 1500000, 256 << 20)
+
+    def test_large_leaked_buffers_stop_at_256_mib(self):
+        outcome = self.run_on(POCL, "usage/buffer-unreleased", "--set", "size=16M")
+        self.assertEqual((outcome.result["verdict"], outcome.result["cycles"]), ("leak", 16))
+
+    def test_the_folder_holds_what_a_bug_report_needs(self):
+        self.environment.update(POCL_MAX_WORK_GROUP_SIZE="64", POCL_API_TOKEN="hunter2", UNRELATED="hunter2")
+        outcome = self.run_on(FAULTY, LAUNCH, "--env", "PRIVATE=hunter2")
+        result, device = outcome.result, outcome.result["device"]
+        self.assertEqual(outcome.document["format"], 1)
+        self.assertEqual(outcome.document["environment"]["POCL_MAX_WORK_GROUP_SIZE"], "64")
+        self.assertNotIn("hunter2", json.dumps(outcome.document))
+        self.assertIn(os.uname().release, outcome.document["system"]["kernel"])
+        self.assertEqual(device["library"], os.path.realpath(FAULTY))
+        self.assertIn(f"Build ID: {device['build_id']}\n", subprocess.check_output(["readelf", "-n", FAULTY], text=True))
+        self.assertIn("Faulty", (outcome.folder / device["clinfo"]).read_text())
+        self.assertEqual((outcome.folder / result["source"]).read_bytes(), (SOURCE / f"cases/{LAUNCH}.c").read_bytes())
+        self.assertIn("kernel void fill", (outcome.folder / "sources/kernels/fill.cl.h").read_text())
+        self.assertEqual(result["parameters"], [{"name": "size", "value": 4096, "set": False}])
+        with open(outcome.folder / result["folder"] / "samples.csv", encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        self.assertEqual([int(row["cycle"]) for row in rows], list(range(1, result["cycles"] + 1)))
+
+    def test_a_run_leaves_nothing_outside_its_results(self):
+        home = self.folder / "home"
+        home.mkdir()
+        self.environment.update(HOME=str(home), XDG_CACHE_HOME=str(home))
+        self.clleak("run", "launch/read-to-file", "--icd", POCL, "--cycles", 300)
+        self.assertEqual(list(home.iterdir()) + list(self.scratch.iterdir()), [])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["home", "results"])
+        self.assertIn("1 passed", self.clleak("report", "results/latest").stdout)
+
+
+class TheInstrument(ClleakTest):
+    def test_a_million_empty_cycles_show_no_growth_and_take_no_memory(self):
+        peaks = []
+        for cycles in (100000, 1000000):
+            out = self.folder / str(cycles)
+            with subprocess.Popen([CLLEAK, "run", FIXTURES / "nothing.c", "--icd", POCL, *WARM_CACHE, "--cycles",
+                                   str(cycles), "--out", out], env=self.environment, stdout=subprocess.DEVNULL) as process:
+                peak = 0
+                while process.poll() is None:
+                    with open(f"/proc/{process.pid}/status", encoding="utf-8") as status:
+                        peak = max([peak] + [int(line.split()[1]) for line in status if line.startswith("VmHWM")])
+            self.assertEqual(process.returncode, 0)
+            peaks.append(peak)
+        (result,) = json.loads((out / "results.json").read_text())["results"]
+        self.assertEqual(result["cycles"], 1000000)
+        for name in ("rss", "heap", "heap_blocks", "mapped", "mappings", "fds", "threads", "objects"):
+            self.assertEqual(result["metrics"][name]["per_cycle"], 0, name)
+        self.assertLess(peaks[1], peaks[0] + 1024)
+
+    def test_every_allocation_function_is_counted_across_threads(self):
+        outcome = self.run_on(POCL, FIXTURES / "every_allocator.c", "--set", "keep=0, 1", "--cycles", 500, status=1)
+        freed, kept = outcome.results
+        self.assertEqual(freed["verdict"], "pass")
+        self.assert_rate(kept["metrics"]["heap"], 8 * 4096, share=0.02)
+        self.assertAlmostEqual(kept["metrics"]["heap_blocks"]["per_cycle"], 8, delta=0.01)
+
+    def test_another_allocator_gives_right_figures_or_a_reason(self):
+        library = ctypes.util.find_library("jemalloc")
+        if not library:
+            self.skipTest("jemalloc is not installed")
+        outcome = self.run_faulty("heap size=4096", "--env", f"LD_PRELOAD={library}", status=1)
+        heap = outcome.metric("heap")
+        if "unavailable" in heap:
+            self.assertIn("jemalloc", heap["unavailable"])
+            self.assertIn("heap is unavailable", outcome.stdout)
+        else:
+            self.assert_rate(heap, 4096)
+        self.assert_rate(outcome.metric("rss"), 4096, share=0.2)

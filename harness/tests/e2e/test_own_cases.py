@@ -1,0 +1,60 @@
+"""Users' own cases, and parameters."""
+
+import subprocess
+
+from support import BUILD, FIXTURES, POCL, ClleakTest
+
+LEAKING = FIXTURES / "own_malloc.c"
+
+
+class OwnCases(ClleakTest):
+    def build_module(self, include_folder):
+        module = self.folder / "ready.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-I", include_folder, FIXTURES / "nothing.c", "-o", module], check=True)
+        return module
+
+    def test_a_file_is_compiled_run_and_saved(self):
+        saved_on_windows = LEAKING.read_text().replace("\n", "\r\n").encode("utf-16")
+        file = self.write("my case; $(x).c", saved_on_windows)
+        outcome = self.run_on(POCL, file.name, status=1)
+        self.assertEqual(outcome.result["case"], "own/my-case-x")
+        self.assert_rate(outcome.metric("heap"), 1000)
+        self.assertNotEqual(outcome.result["cause"], "driver")
+        self.assertEqual((outcome.folder / outcome.result["source"]).read_bytes(), saved_on_windows)
+
+    def test_a_compile_error_shows_the_compilers_message(self):
+        self.write("broken.c", "#include <clleak/case.h>\n\nint x = undeclared_name;\n")
+        outcome = self.run_on(POCL, "broken.c", status=2)
+        self.assertRegex(outcome.stderr, r"broken.c:3:\d+: error: .*undeclared_name")
+        self.assertFalse(outcome.folder.exists())
+
+    def test_a_file_without_a_case_is_refused(self):
+        self.write("plain.c", "int main(void) { return 0; }\n")
+        self.assert_one_line(self.run_on(POCL, "plain.c", status=2), "plain.c", "CLLEAK_CASE")
+
+    def test_a_missing_file_or_compiler_is_named(self):
+        self.assert_one_line(self.run_on(POCL, "absent.c", status=2), "absent.c")
+        self.environment["CC"] = "no-such-compiler"
+        self.assert_one_line(self.run_on(POCL, LEAKING, status=3), "no-such-compiler")
+
+    def test_a_ready_module_runs(self):
+        self.assertEqual(self.run_on(POCL, self.build_module(BUILD / "include")).result["verdict"], "pass")
+
+    def test_a_module_for_another_header_is_refused_by_name(self):
+        header = (BUILD / "include/clleak/case.h").read_text()
+        self.write("other/clleak/case.h", header.replace("CLLEAK_CASE_VERSION 1", "CLLEAK_CASE_VERSION 99"))
+        outcome = self.run_on(POCL, self.build_module(self.folder / "other"), status=2)
+        self.assert_one_line(outcome, "ready.so", "version 99")
+
+
+class Parameters(ClleakTest):
+    def test_a_list_shows_that_a_leak_scales(self):
+        outcome = self.run_on(POCL, LEAKING, "--set", "size=1k,4 KiB,2kB", "--cycles", 200, status=1)
+        for result, size in zip(outcome.results, (1024, 4096, 2000)):
+            self.assertEqual(result["parameters"][0], {"name": "size", "value": size, "set": True})
+            self.assert_rate(result["metrics"]["heap"], size)
+        self.assertIn("the leak scales with size", outcome.stdout)
+
+    def test_a_list_shows_that_a_leak_does_not_scale(self):
+        outcome = self.run_on(POCL, LEAKING, "--set", "unused=1, 50", "--cycles", 200, status=1)
+        self.assertIn("the leak does not scale with unused", outcome.stdout)
