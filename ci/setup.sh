@@ -2,6 +2,9 @@
 # Sourced by the scripts in this folder: installs what is missing, and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev pocl-opencl-icd clinfo)
+# shellcheck disable=SC2034 # used by the scripts that source this
+packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2)
 may_install=true
 arguments=()
 
@@ -56,14 +59,6 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq >&2 || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2 ||
         fail "could not install: ${missing[*]}"
-}
-
-set_up_for_running() {
-    install_missing gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev pocl-opencl-icd clinfo "$@"
-}
-
-set_up_for_testing() {
-    set_up_for_running libcmocka-dev python3 libjemalloc2 "$@"
 }
 
 # Usage: build PRESET [CMAKE_FLAG...]. Quiet unless it fails.

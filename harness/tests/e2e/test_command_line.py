@@ -102,7 +102,8 @@ class Listing(ClleakTest):
         self.assertIn("Left out", outcome.stdout)
 
     def test_devices_are_selected(self):
-        both = [LAUNCH, "--icd", POCL, "--icd", FAULTY, "--env", "CLLEAK_FAULTY_GPU=1", "--env", "CLLEAK_FAULTY_NAME=RTX 4090"]
+        both = [LAUNCH, "--icd", POCL, "--icd", FAULTY, "--env", "CLLEAK_FAULTY_GPU=1",
+                "--env", "CLLEAK_FAULTY_NAME=RTX 4090"]
         for selector, device in (("0", "pocl"), ("1", "faulty"), ("cpu", "pocl"), ("GPU", "faulty"), ("4090", "faulty"),
                                  ("portable", "pocl")):
             self.assertEqual(self.jobs(*both, "--device", selector), [f"{LAUNCH}@{device}.0"])

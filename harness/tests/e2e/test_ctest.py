@@ -38,7 +38,7 @@ class DriverTests(ClleakTest):
 
     def test_skipped_and_inconclusive_show_as_skips(self):
         for extra in (["--env", "CLLEAK_FAULTY_NO_COMPILER=1"],
-                      ["--env", "CLLEAK_FAULTS=heap size=64", "--tolerance", "heap=72", "--cycles", "200"]):
+                      ["--env", "CLLEAK_FAULTS=fd every=100", "--tolerance", "fds=0.01", "--cycles", "200"]):
             outcome = self.ctest([LAUNCH, "--icd", FAULTY, *extra])
             self.assertEqual(outcome.returncode, 0, outcome.stdout)
             self.assertIn("Skipped", outcome.stdout)

@@ -93,7 +93,7 @@ class BoundedGrowthPasses(ClleakTest):
 
 class Doubt(ClleakTest):
     def test_growth_at_the_tolerance_is_inconclusive(self):
-        outcome = self.run_faulty("heap size=64", "--tolerance", f"heap={BLOCK}", "--cycles", 200, status=4)
+        outcome = self.run_faulty("fd every=100", "--tolerance", "fds=0.01", "--cycles", 200, status=4)
         self.assertEqual(outcome.result["verdict"], "inconclusive")
         self.assertIn("try --cycles", outcome.result["reason"])
 

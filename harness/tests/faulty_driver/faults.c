@@ -125,6 +125,8 @@ static int leak_thread(struct fault *fault)
 
 static int crash(struct fault *fault)
 {
+    /* The handler that LLVM installs would swallow a signal that no instruction caused. */
+    signal(SIGSEGV, SIG_DFL);
     return raise(SIGSEGV);
 }
 
