@@ -4,7 +4,7 @@ static size_t size = 1 << 16;
 
 static void cycle(const struct clleak_env *env)
 {
-    /* A prime stride visits every size before one comes again. */
+    /* A large prime stride scatters the sizes. */
     size_t extra = (size_t)env->cycle * 7919 % size;
     cl_int status;
     cl_mem buffer = clCreateBuffer(env->context, CL_MEM_READ_WRITE, CLLEAK_BYTES + extra, NULL, &status);
@@ -15,4 +15,4 @@ static void cycle(const struct clleak_env *env)
 }
 
 CLLEAK_CASE(.summary = "Buffers of ever different sizes do not pile up in a pool.",
-            .parameters = {{"size", &size, 4, 1 << 30, "bytes in the buffer"}}, .cycle = cycle);
+            .parameters = {{"size", &size, 4, 1 << 30, "range of the sizes, in bytes"}}, .cycle = cycle);

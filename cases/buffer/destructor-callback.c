@@ -1,5 +1,6 @@
 #include <clleak/case.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 static atomic_uint destroyed;
 
@@ -22,6 +23,9 @@ static void cycle(const struct clleak_env *env)
 static void teardown(const struct clleak_env *env)
 {
     CHECK(clFinish(env->queue));
+    /* Callbacks may come on another thread, at no fixed time. */
+    for (int waits = 0; destroyed == 0 && waits < 10000; waits++)
+        usleep(1000);
     EXPECT(destroyed > 0);
 }
 

@@ -1,20 +1,22 @@
 #include <clleak/case.h>
 
 static size_t size = 4096;
-static cl_uint *values;
 
-static void setup(const struct clleak_env *env)
+/* Only this callback says when the driver is done with the memory. */
+static void CL_CALLBACK free_values(cl_mem buffer, void *values)
 {
-    values = clleak_allocate(size);
+    free(values);
 }
 
 static void cycle(const struct clleak_env *env)
 {
+    cl_uint *values = clleak_allocate(size);
     const size_t items = size / sizeof *values;
     clleak_write_sequence(values, items, env->cycle);
     cl_int status;
     cl_mem buffer = clCreateBuffer(env->context, CL_MEM_USE_HOST_PTR, size, values, &status);
     CHECK(status);
+    CHECK(clSetMemObjectDestructorCallback(buffer, free_values, values));
     cl_uint *mapped =
         clEnqueueMapBuffer(env->queue, buffer, CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL, &status);
     CHECK(status);
@@ -24,11 +26,5 @@ static void cycle(const struct clleak_env *env)
     CHECK(clReleaseMemObject(buffer));
 }
 
-static void teardown(const struct clleak_env *env)
-{
-    free(values);
-}
-
 CLLEAK_CASE(.summary = "A buffer over the program's own memory is freed with any shadow copy.",
-            .parameters = {{"size", &size, 4, 1 << 30, "bytes in the buffer"}}, .setup = setup,
-            .cycle = cycle, .teardown = teardown);
+            .parameters = {{"size", &size, 4, 1 << 30, "bytes in the buffer"}}, .cycle = cycle);

@@ -1,4 +1,6 @@
 #include <clleak/case.h>
+#include <stdbool.h>
+#include <unistd.h>
 
 static void setup(const struct clleak_env *env)
 {
@@ -8,6 +10,21 @@ static void setup(const struct clleak_env *env)
         if (ways[i] == CL_DEVICE_PARTITION_BY_COUNTS)
             return;
     clleak_skip("needs partitioning by counts");
+}
+
+/* PoCL 3.1 may destroy a context late, on a thread of its own, and then crashes if the sub-device has gone. A
+ * crash at random would hide what this case measures, so the driver gets time to let go of the context. */
+static void await_last_reference(cl_context context)
+{
+    static bool driver_lets_go = true;
+    for (int waits = 0; driver_lets_go; waits++) {
+        cl_uint references = 0;
+        CHECK(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL));
+        if (references <= 1)
+            return;
+        driver_lets_go = waits < 20000;
+        usleep(10);
+    }
 }
 
 static void cycle(const struct clleak_env *env)
@@ -27,6 +44,7 @@ static void cycle(const struct clleak_env *env)
     EXPECT_BUFFER(queue, buffer, env->cycle);
     CHECK(clReleaseMemObject(buffer));
     CHECK(clReleaseCommandQueue(queue));
+    await_last_reference(context);
     CHECK(clReleaseContext(context));
     CHECK(clReleaseDevice(part));
 }

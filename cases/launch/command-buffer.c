@@ -50,6 +50,8 @@ static void setup(const struct clleak_env *env)
 static void cycle(const struct clleak_env *env)
 {
     clleak_write_buffer(queue, buffer, env->cycle);
+    /* The device may require a queue that is out of order. */
+    CHECK(clFinish(queue));
     cl_event replay;
     CHECK(enqueue(0, NULL, recording, 0, NULL, &replay));
     CHECK(clWaitForEvents(1, &replay));

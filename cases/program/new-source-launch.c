@@ -1,7 +1,7 @@
 #include <clleak/case.h>
 #include <unistd.h>
 
-#include "add.cl.h"
+#include "add_stamp.cl.h"
 
 static cl_mem buffer;
 
@@ -13,19 +13,19 @@ static void setup(const struct clleak_env *env)
 static void cycle(const struct clleak_env *env)
 {
     /* The process id keeps it new to a kernel cache on disk, too. */
-    char text[sizeof add_cl + 64];
-    snprintf(text, sizeof text, "enum { PROCESS = %ld, CYCLE = %u };\n%s", (long)getpid(), env->cycle,
-             add_cl);
+    cl_uint stamp = (cl_uint)getpid() * 1000003U + env->cycle;
+    char text[sizeof add_stamp_cl + 32];
+    snprintf(text, sizeof text, "#define STAMP %uU\n%s", stamp, add_stamp_cl);
     const char *source = text;
     cl_int status;
     cl_program program = clCreateProgramWithSource(env->context, 1, &source, NULL, &status);
     CHECK(status);
     CHECK(clBuildProgram(program, 1, &env->device, "", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "add", &status);
+    cl_kernel kernel = clCreateKernel(program, "add_stamp", &status);
     CHECK(status);
     clleak_write_buffer(env->queue, buffer, 0);
     clleak_launch(env->queue, kernel, buffer, env->cycle);
-    EXPECT_BUFFER(env->queue, buffer, env->cycle);
+    EXPECT_BUFFER(env->queue, buffer, env->cycle + stamp);
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));
 }

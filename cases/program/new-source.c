@@ -1,14 +1,14 @@
 #include <clleak/case.h>
 #include <unistd.h>
 
-#include "fill.cl.h"
+#include "add_stamp.cl.h"
 
 static void cycle(const struct clleak_env *env)
 {
     /* The process id keeps it new to a kernel cache on disk, too. */
-    char text[sizeof fill_cl + 64];
-    snprintf(text, sizeof text, "enum { PROCESS = %ld, CYCLE = %u };\n%s", (long)getpid(), env->cycle,
-             fill_cl);
+    cl_uint stamp = (cl_uint)getpid() * 1000003U + env->cycle;
+    char text[sizeof add_stamp_cl + 32];
+    snprintf(text, sizeof text, "#define STAMP %uU\n%s", stamp, add_stamp_cl);
     const char *source = text;
     cl_int status;
     cl_program program = clCreateProgramWithSource(env->context, 1, &source, NULL, &status);

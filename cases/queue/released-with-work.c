@@ -18,9 +18,10 @@ static void cycle(const struct clleak_env *env)
     CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof values, values, 0, NULL, &write));
     /* The release flushes the queue, so the command still runs. */
     CHECK(clReleaseCommandQueue(queue));
-    CHECK(clWaitForEvents(1, &write));
+    cl_uint copy[CLLEAK_ITEMS] = {0};
+    CHECK(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof copy, copy, 1, &write, NULL));
+    EXPECT_SEQUENCE(copy, CLLEAK_ITEMS, env->cycle);
     CHECK(clReleaseEvent(write));
-    EXPECT_BUFFER(env->queue, buffer, env->cycle);
 }
 
 static void teardown(const struct clleak_env *env)

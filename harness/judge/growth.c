@@ -162,13 +162,13 @@ bool growth_fit_steps(const struct series *series, struct growth *growth)
 {
     double end = (double)series->last.cycle;
     /* Each mark lies an eighth before its share of the run, so that the last has a floor too. */
-    double mark = end * 7 / 8 / (1 << DOUBLINGS);
-    struct span span = {series, mark, end};
+    struct span span = {series, ldexp(end * 7 / 8, -DOUBLINGS), end};
     double slope = slope_underneath(span, end / 2);
-    *growth = (struct growth){slope, slope, slope, (uint64_t)mark};
+    *growth = (struct growth){slope, slope, slope, (uint64_t)span.from};
 
     double rates[DOUBLINGS];
-    for (int i = 0; i < DOUBLINGS; i++, mark *= 2) {
+    for (int i = 0; i < DOUBLINGS; i++) {
+        double mark = ldexp(span.from, i);
         double kept_before = stretch_floor(series_between(series, mark, end), 0);
         double kept_after = stretch_floor(series_between(series, 2 * mark, end), 0);
         rates[i] = (kept_after - kept_before) / mark;

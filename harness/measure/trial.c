@@ -221,9 +221,10 @@ static void note_trend(const struct series *series, uint64_t from_cycle, double 
     double from = (double)from_cycle;
     double length = ((double)series->last.cycle - from) / TREND_LENGTH;
     double next = (double)series->last.value;
-    for (int i = TREND_LENGTH; i-- > 0; next = floors[i]) {
+    for (int i = TREND_LENGTH; i-- > 0;) {
         struct stretch part = series_between(series, from + i * length, from + (i + 1) * length);
         floors[i] = part.count > 0 ? stretch_floor(part, 0) : next;
+        next = floors[i];
     }
 }
 

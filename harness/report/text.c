@@ -55,6 +55,9 @@ static void print_label(const struct text_report *report, const struct result *r
 static void print_trend(FILE *stream, const double floors[TREND_LENGTH])
 {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    enum {
+        TALLEST = COUNT_OF(bars) - 1
+    };
     double lowest = INFINITY;
     double highest = -INFINITY;
     for (size_t i = 0; i < TREND_LENGTH; i++) {
@@ -64,7 +67,7 @@ static void print_trend(FILE *stream, const double floors[TREND_LENGTH])
     fputs("  ", stream);
     for (size_t i = 0; i < TREND_LENGTH; i++) {
         double share = (floors[i] - lowest) / fmax(highest - lowest, 1);
-        fputs(bars[(int)fmin(fmax(round(share * (COUNT_OF(bars) - 1)), 0), COUNT_OF(bars) - 1)], stream);
+        fputs(bars[(int)fmin(fmax(round(share * TALLEST), 0), TALLEST)], stream);
     }
 }
 

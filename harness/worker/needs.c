@@ -48,7 +48,7 @@ static bool has_linker(cl_device_id device, unsigned since)
 
 static bool has_spirv(cl_device_id device, unsigned since)
 {
-    return has_version(device, since) && strstr(device_text(device, CL_DEVICE_IL_VERSION), "SPIR-V");
+    return has_version(device, since) && strstr(device_text(device, CL_DEVICE_IL_VERSION), "SPIR-V_1.0");
 }
 
 static bool has_svm(cl_device_id device, unsigned since)

@@ -1,4 +1,4 @@
-/* The ways in which the test driver misbehaves, as CLLEAK_FAULTS asks. docs/testing.md lists them. */
+/* The ways in which the test driver misbehaves, as CLLEAK_FAULTS asks. docs/development.md lists them. */
 #ifndef CLLEAK_TESTS_FAULTS_H
 #define CLLEAK_TESTS_FAULTS_H
 
