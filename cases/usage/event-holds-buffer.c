@@ -34,7 +34,7 @@ static void teardown(const struct clleak_env *env)
 }
 
 CLLEAK_CASE(.summary = "A read's event that is never released may keep its released 1.5 MB buffer alive.",
-            .needs = CLLEAK_COMPILER, .twin = "launch/read-to-file",
+            .needs = CLLEAK_COMPILER, .twin = "launch/read-release",
             .fix = "call clReleaseEvent on the read's event, or pass NULL for it",
             .parameters = {{"size", &size, 4, 16 << 20, "bytes in the buffer"}}, .setup = setup,
             .cycle = cycle, .teardown = teardown);
