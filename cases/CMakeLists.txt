@@ -10,7 +10,8 @@ foreach(file IN LISTS case_files)
   target_include_directories(${target} PRIVATE "${CLLEAK_DATA_DIR}/kernels")
   target_link_libraries(${target} PRIVATE clleak_case_header Threads::Threads)
   # Whatever the build type, a stack must show the line of each call.
-  target_compile_options(${target} PRIVATE "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/harness/include/=" -g -fno-optimize-sibling-calls)
+  target_compile_options(${target} PRIVATE -g -fno-optimize-sibling-calls "-fdebug-prefix-map=${PROJECT_SOURCE_DIR}/="
+                                           "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/harness/include/=")
   set_target_properties(${target} PROPERTIES C_EXTENSIONS ON PREFIX "" OUTPUT_NAME "${name}"
                                              LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}/cases/${family}")
   configure_file("${file}" "${CLLEAK_DATA_DIR}/cases/${file}" COPYONLY)

@@ -20,9 +20,9 @@ static int terminal_width(void)
     return size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void progress_draw(void *listener, uint64_t cycles, uint64_t next_decision)
+void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target)
 {
-    struct progress_line *line = listener;
+    struct progress_line *line = context;
     if (seconds_now() - line->last_drawn < seconds_between_draws)
         return;
     line->last_drawn = seconds_now();
@@ -30,8 +30,8 @@ void progress_draw(void *listener, uint64_t cycles, uint64_t next_decision)
     if (width == 0)
         return;
     char text[256];
-    snprintf(text, sizeof text, "  [%zu/%zu] %s  %s of %s cycles", line->job_number, line->job_count,
-             line->job_name, format_count(cycles).text, format_count(next_decision).text);
+    snprintf(text, sizeof text, "  [%zu/%zu] %s  %s, %s of %s cycles", line->job_number, line->job_count,
+             line->job_name, activity, format_count(cycles).text, format_count(target).text);
     fprintf(stderr, "\r%.*s\033[K", width - 1, text);
     line->is_shown = true;
 }

@@ -13,8 +13,8 @@ struct progress_line {
     bool is_shown;
 };
 
-/* The listener is a struct progress_line. */
-void progress_draw(void *listener, uint64_t cycles, uint64_t next_decision);
+/* The context is a struct progress_line. */
+void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target);
 void progress_erase(struct progress_line *line);
 
 #endif

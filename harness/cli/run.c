@@ -57,8 +57,8 @@ static bool run_job(struct runner *runner, const struct job *job, struct result 
     result->parameters = job->parameters;
     result->device = job->device->details;
 
-    struct trial_settings settings = {options->profile, options->cycles, .on_progress = progress_draw,
-                                      .listener = &runner->progress};
+    struct trial_settings settings = {options->profile, options->cycles,
+                                      .listener = {progress_draw, &runner->progress}};
     memcpy(settings.tolerances, options->tolerances.per_cycle, sizeof settings.tolerances);
     bool ran =
         provenance_save(&invocation->rig, options, job, runner->folder, result, &invocation->error) &&

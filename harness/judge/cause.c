@@ -1,32 +1,85 @@
 #include "judge/cause.h"
 
-const char *const cause_names[CAUSE_COUNT] = {"unknown", "usage", "driver", "host", "allocator"};
+/* The share of the growth that must be shown to be someone's before it is called theirs. */
+static const double convincing_share = 0.8;
 
-static bool only_pages_grow(const struct assessment metrics[METRIC_COUNT])
+static bool leaks(const struct evidence *evidence, enum metric metric)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric != METRIC_RSS && metric != METRIC_MAPPED && !metric_info[metric].is_evidence_only &&
-            assessment_is(&metrics[metric], VERDICT_LEAK))
-            return false;
-    return true;
+    return assessment_is(&evidence->metrics[metric], VERDICT_LEAK);
 }
 
-struct blame judge_cause(const struct assessment metrics[METRIC_COUNT], bool commands_finish,
-                         bool case_is_correct)
+static double share_of(const struct evidence *evidence, enum metric metric, enum finding_kind kind,
+                       enum cause owner)
 {
-    if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK))
+    return findings_total(evidence->findings, kind, owner) / evidence->metrics[metric].growth.per_cycle;
+}
+
+bool evidence_shows_usage(const struct evidence *evidence)
+{
+    return leaks(evidence, METRIC_OBJECTS) || evidence->commands_pile_up;
+}
+
+static bool a_count_leaks(const struct evidence *evidence)
+{
+    return leaks(evidence, METRIC_MAPPINGS) || leaks(evidence, METRIC_FDS) || leaks(evidence, METRIC_THREADS);
+}
+
+static struct blame blame_for_heap(struct arena *arena, const struct evidence *evidence)
+{
+    double driver = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER);
+    double host = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST);
+    /* The program cannot free what a buffer uses until the runtime has let go of the buffer. */
+    bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
+    if (host >= convincing_share && host > driver && !runtime_keeps_objects)
+        return (struct blame){
+            CAUSE_HOST, "references balance, and the blocks that stay were allocated by the case's own code"};
+    if (driver >= convincing_share && driver > host)
+        return (struct blame){
+            CAUSE_DRIVER,
+            "every reference was released, and the blocks that stay were allocated inside the driver"};
+    return (struct blame){CAUSE_UNKNOWN, arena_format(arena,
+                                                      "references balance; of the growth, %.0f%% was traced "
+                                                      "to the driver and %.0f%% to the case's own code",
+                                                      100 * driver, 100 * host)};
+}
+
+static struct blame blame_for_rest(const struct evidence *evidence)
+{
+    enum metric pages = leaks(evidence, METRIC_RSS) ? METRIC_RSS : METRIC_MAPPED;
+    if (assessment_is(&evidence->metrics[METRIC_HEAP], VERDICT_PASS) && leaks(evidence, pages) &&
+        !a_count_leaks(evidence) &&
+        share_of(evidence, pages, FINDING_ALLOCATOR, CAUSE_COUNT) >= convincing_share)
+        return (struct blame){CAUSE_ALLOCATOR,
+                              "live heap is flat, and the allocator's free bytes account for the growth"};
+    if (findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0)
+        return (struct blame){CAUSE_DRIVER,
+                              "every reference was released, and the runtime keeps the objects"};
+    return (struct blame){
+        CAUSE_UNKNOWN, "references balance, but only heap blocks can be traced to the code that made them"};
+}
+
+struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
+{
+    if (leaks(evidence, METRIC_OBJECTS))
         return (struct blame){CAUSE_USAGE,
                               "the case holds more and more OpenCL references, maps or commands"};
-    if (!assessment_is(&metrics[METRIC_OBJECTS], VERDICT_PASS))
+    if (evidence->commands_pile_up)
+        return (struct blame){CAUSE_USAGE,
+                              "the case enqueues more and more commands that it does not wait for"};
+    if (evidence->failure)
+        return (struct blame){CAUSE_UNKNOWN,
+                              arena_format(arena, "the repeat with stacks failed: %s", evidence->failure)};
+    if (!assessment_is(&evidence->metrics[METRIC_OBJECTS], VERDICT_PASS))
         return (struct blame){CAUSE_UNKNOWN, "it was not shown that references balance"};
-    if (!commands_finish)
+
+    struct blame blame =
+        leaks(evidence, METRIC_HEAP) ? blame_for_heap(arena, evidence) : blame_for_rest(evidence);
+    if (blame.cause == CAUSE_UNKNOWN && evidence->case_is_correct)
+        blame =
+            (struct blame){CAUSE_DRIVER, "the case uses OpenCL correctly, and every reference was released"};
+    if (blame.cause == CAUSE_DRIVER && evidence->commands_may_linger)
         return (struct blame){
-            CAUSE_UNKNOWN, "references balance, but more and more commands are not known to have finished"};
-    if (!case_is_correct)
-        return (struct blame){CAUSE_UNKNOWN,
-                              "references balance, but it was not shown whose code holds what grows"};
-    if (only_pages_grow(metrics))
-        return (struct blame){CAUSE_UNKNOWN,
-                              "references balance, but the driver was not told from the allocator"};
-    return (struct blame){CAUSE_DRIVER, "the case uses OpenCL correctly, and every reference was released"};
+            CAUSE_UNKNOWN,
+            "references balance, but more and more commands are not known to have finished; try a clFinish"};
+    return blame;
 }

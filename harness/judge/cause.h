@@ -2,26 +2,24 @@
 #ifndef CLLEAK_JUDGE_CAUSE_H
 #define CLLEAK_JUDGE_CAUSE_H
 
+#include "judge/finding.h"
 #include "judge/verdict.h"
 
-enum cause {
-    CAUSE_UNKNOWN,
-    CAUSE_USAGE,
-    CAUSE_DRIVER,
-    CAUSE_HOST,
-    CAUSE_ALLOCATOR,
-    CAUSE_COUNT
+struct evidence {
+    const struct assessment *metrics;
+    bool case_is_correct;     /* it is built in, and outside usage/ */
+    bool commands_pile_up;    /* the program waits for fewer than it enqueues */
+    bool commands_may_linger; /* it waits, but in a way that does not prove that they end */
+    struct findings findings;
+    const char *failure; /* why the repeat with stacks gave no findings */
 };
-
-extern const char *const cause_names[CAUSE_COUNT];
 
 struct blame {
     enum cause cause;
     const char *reason; /* the evidence, or what is missing */
 };
 
-/* `case_is_correct` holds for the built-in cases outside usage/. */
-struct blame judge_cause(const struct assessment metrics[METRIC_COUNT], bool commands_finish,
-                         bool case_is_correct);
+bool evidence_shows_usage(const struct evidence *evidence);
+struct blame judge_cause(struct arena *arena, const struct evidence *evidence);
 
 #endif

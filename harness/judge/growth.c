@@ -158,16 +158,16 @@ bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double r
     return true;
 }
 
-bool growth_fit_steps(const struct series *series, struct growth *growth)
+static bool fit_steps(const struct series *series, int doublings, struct growth *growth)
 {
     double end = (double)series->last.cycle;
     /* Each mark lies an eighth before its share of the run, so that the last has a floor too. */
-    struct span span = {series, ldexp(end * 7 / 8, -DOUBLINGS), end};
+    struct span span = {series, ldexp(end * 7 / 8, -doublings), end};
     double slope = slope_underneath(span, end / 2);
     *growth = (struct growth){slope, slope, slope, (uint64_t)span.from};
 
-    double rates[DOUBLINGS];
-    for (int i = 0; i < DOUBLINGS; i++) {
+    double rates[DOUBLINGS] = {0};
+    for (int i = 0; i < doublings; i++) {
         double mark = ldexp(span.from, i);
         double kept_before = stretch_floor(series_between(series, mark, end), 0);
         double kept_after = stretch_floor(series_between(series, 2 * mark, end), 0);
@@ -177,6 +177,21 @@ bool growth_fit_steps(const struct series *series, struct growth *growth)
         growth->low = fmin(growth->low, rates[i]);
         growth->high = fmax(growth->high, rates[i]);
     }
-    return isfinite(slope) && growth->low > 0 && rates[DOUBLINGS - 1] >= steady_share * rates[0] &&
+    return isfinite(slope) && growth->low > 0 && rates[doublings - 1] >= steady_share * rates[0] &&
            !has_stopped(span);
+}
+
+bool growth_fit_steps(const struct series *series, struct growth *growth)
+{
+    return fit_steps(series, DOUBLINGS, growth);
+}
+
+double growth_that_goes_on(const struct series *series)
+{
+    struct floor_fit fit;
+    if (!growth_fit_floor(series, series->last.cycle / 4, 0, &fit))
+        return 0;
+    if (fit.least_rise > 0 && !fit.levels_off)
+        return fmax(fit.growth.per_cycle, 0);
+    return fit_steps(series, DOUBLINGS - 1, &fit.growth) ? fit.growth.per_cycle : 0;
 }

@@ -26,4 +26,7 @@ bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double r
  * each of the last three spans that double, without dying down. */
 bool growth_fit_steps(const struct series *series, struct growth *growth);
 
+/* For a part of a leak that is proven already, and so needs less proof: its rate in either shape, or 0. */
+double growth_that_goes_on(const struct series *series);
+
 #endif

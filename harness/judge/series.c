@@ -1,11 +1,17 @@
 #include "judge/series.h"
 
 #include <math.h>
+#include <string.h>
 
 /* On a tie the later point stays: it is the corner just before a step. */
 static struct point lower(struct point earlier, struct point later)
 {
     return earlier.value < later.value ? earlier : later;
+}
+
+void series_clear(struct series *series)
+{
+    memset(series, 0, offsetof(struct series, points));
 }
 
 void series_add(struct series *series, uint64_t cycle, int64_t value)

@@ -30,6 +30,7 @@ struct stretch {
     size_t count;
 };
 
+void series_clear(struct series *series);
 /* Cycles must rise. */
 void series_add(struct series *series, uint64_t cycle, int64_t value);
 /* The points with after < cycle <= until. */

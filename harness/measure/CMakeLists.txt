@@ -1,4 +1,13 @@
 clleak_add_library(measure
-  SOURCES catalogue.c ceilings.c devices.c drivers.c environment.c interrupt.c own_case.c process.c procfs.c
-          recording.c rig.c system.c trial.c worker.c
+  SOURCES catalogue.c ceilings.c census.c conclusion.c devices.c drivers.c environment.c inquiry.c interrupt.c job.c
+          own_case.c process.c procfs.c recording.c rig.c site_findings.c site_history.c stacks.c system.c trial.c
+          worker.c
   USES clleak_store clleak_wire)
+
+pkg_check_modules(Libdw IMPORTED_TARGET libdw)
+if(Libdw_FOUND)
+  target_sources(clleak_measure PRIVATE symbols_libdw.c)
+  target_link_libraries(clleak_measure PRIVATE PkgConfig::Libdw ${CMAKE_DL_LIBS})
+else()
+  target_sources(clleak_measure PRIVATE symbols_none.c)
+endif()

@@ -65,14 +65,27 @@ bool environment_for_driver(struct arena *arena, const struct rig *rig, const ch
     return true;
 }
 
-const char *environment_value(const struct rig *rig, const char *name)
+static const char *value_in(struct string_list environment, const char *name)
 {
-    struct string_list environment = user_environment(rig);
     size_t length = strlen(name);
     for (size_t i = 0; i < environment.count; i++)
         if (has_name(environment.items[i], name, length) && environment.items[i][length + 1])
             return environment.items[i] + length + 1;
     return NULL;
+}
+
+const char *environment_value(const struct rig *rig, const char *name)
+{
+    return value_in(user_environment(rig), name);
+}
+
+void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment)
+{
+    const char *layer = path_join(arena, rig->library_folder, "libclleak-layer.so");
+    const char *others = value_in(*environment, "OPENCL_LAYERS");
+    if (!strchr(layer, ':') && !value_in(*environment, "CLLEAK_NO_LAYER"))
+        change(arena, environment,
+               arena_format(arena, "OPENCL_LAYERS=%s%s%s", others ? others : "", others ? ":" : "", layer));
 }
 
 bool environment_may_be_saved(const char *variable)
@@ -103,6 +116,7 @@ bool environment_may_be_saved(const char *variable)
         "LD_PRELOAD=",
         "LD_LIBRARY_PATH=",
         "CLLEAK_FAULT",
+        "CLLEAK_NO_LAYER=",
     };
     static const char *const secret_words[] = {"TOKEN", "SECRET", "PASS", "KEY", "AUTH", "CREDENTIAL"};
     size_t name_length = strcspn(variable, "=");

@@ -10,6 +10,8 @@ struct string_list environment_inherited(struct arena *arena);
 /* With --env, the run's private kernel caches, and a loader that sees only the driver in `vendors_folder`. */
 bool environment_for_driver(struct arena *arena, const struct rig *rig, const char *vendors_folder,
                             struct string_list *environment, struct error *error);
+/* Asks the loader to take the probe as a layer, outside any of the user's. */
+void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment);
 /* What the user's environment and --env make of one variable; NULL if that is unset or empty. */
 const char *environment_value(const struct rig *rig, const char *name);
 

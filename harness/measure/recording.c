@@ -39,6 +39,7 @@ static bool take_samples(struct recording *recording, const struct wire_channel 
     for (size_t taken = 0; recording->cycles < done && taken < WIRE_RING_SIZE; taken++) {
         struct wire_sample sample = channel->ring[++recording->cycles % WIRE_RING_SIZE];
         timing_add(&recording->timing, sample.nanoseconds);
+        series_add(&recording->nanoseconds, recording->cycles, sample.nanoseconds);
         const int64_t row[] = {
             (int64_t)recording->cycles,
             record(recording, METRIC_RSS, sample.rss < 0 ? -1 : sample.rss + swapped),

@@ -14,6 +14,7 @@ struct recording {
     bool commands_count_as_objects;
     const char *unavailable[METRIC_COUNT];
     struct timing timing;
+    struct series nanoseconds;
     uint64_t cycles;
     int64_t swapped; /* at the last checkpoint */
     struct sample_file samples, checkpoints;

@@ -1,23 +1,14 @@
-/* Cycles one case on one device until the judge has an answer. */
+/* Cycles one case on one device until the judge has an answer, and looks into a leak. */
 #ifndef CLLEAK_MEASURE_TRIAL_H
 #define CLLEAK_MEASURE_TRIAL_H
 
-#include "measure/catalogue.h"
-#include "measure/devices.h"
-
-struct job {
-    const struct test_case *test_case;
-    const struct listed_device *device;
-    struct parameter_values parameters; /* in the case's order */
-};
+#include "measure/job.h"
 
 struct trial_settings {
     const struct profile *profile;
     uint64_t cycles; /* of the first pass; 0 leaves it to the profile */
     double tolerances[METRIC_COUNT];
-    /* Called every few milliseconds. */
-    void (*on_progress)(void *listener, uint64_t cycles, uint64_t next_decision);
-    void *listener;
+    struct progress_listener listener;
 };
 
 /* Writes the samples and the worker's output to `folder`, and what was measured to `result`. A driver's

@@ -13,37 +13,53 @@
 #include "support/files.h"
 #include "support/units.h"
 
-static bool open_channel(struct worker *worker, int child_fds[2], struct error *error)
+/* Returns NULL, with errno set, on failure. */
+static void *share_memory(const char *name, size_t size, int *fd)
+{
+    *fd = memfd_create(name, MFD_CLOEXEC);
+    void *memory = *fd >= 0 && ftruncate(*fd, (off_t)size) == 0
+                       ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0)
+                       : MAP_FAILED;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* The fds become the worker's WIRE_MEMORY_FD, WIRE_SOCKET_FD and WIRE_TRACE_FD. */
+static bool open_channel(struct worker *worker, bool with_trace, int child_fds[3], struct error *error)
 {
     int sockets[2];
-    child_fds[0] = memfd_create("clleak-channel", MFD_CLOEXEC);
-    void *memory = MAP_FAILED;
-    if (child_fds[0] >= 0 && ftruncate(child_fds[0], sizeof *worker->channel) == 0)
-        memory = mmap(NULL, sizeof *worker->channel, PROT_READ | PROT_WRITE, MAP_SHARED, child_fds[0], 0);
-    worker->channel = memory == MAP_FAILED ? NULL : memory;
-    if (!worker->channel || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+    worker->channel = share_memory("clleak-channel", sizeof *worker->channel, &child_fds[0]);
+    if (with_trace)
+        worker->trace = share_memory("clleak-trace", sizeof *worker->trace, &child_fds[2]);
+    if (!worker->channel || (with_trace && !worker->trace) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAILURE(error, "cannot share memory with a worker: %s", strerror(errno));
     worker->socket = sockets[0];
     child_fds[1] = sockets[1];
     return true;
 }
 
+struct worker worker_not_started(const struct rig *rig)
+{
+    return (struct worker){.rig = rig, .socket = -1, .process.output_fd = -1, .last_progress = seconds_now()};
+}
+
 bool worker_start(struct worker *worker, const struct rig *rig, const struct wire_request *request,
                   const char *vendors_folder, struct error *error)
 {
-    *worker =
-        (struct worker){.rig = rig, .socket = -1, .process.output_fd = -1, .last_progress = seconds_now()};
-    const char *program = path_join(&worker->arena, rig->library_folder, "clleak-worker");
-    int child_fds[] = {-1, -1};
-    struct command command = {
-        {&program, 1}, environment_inherited(&worker->arena), child_fds, COUNT_OF(child_fds)};
-    bool started = open_channel(worker, child_fds, error) &&
-                   (!vendors_folder ||
-                    environment_for_driver(&worker->arena, rig, vendors_folder, &command.environment, error));
+    *worker = worker_not_started(rig);
+    struct arena *arena = &worker->arena;
+    const char *program = path_join(arena, rig->library_folder, "clleak-worker");
+    bool with_trace = request->task == TASK_TRACE_CASE;
+    int child_fds[] = {-1, -1, -1};
+    struct command command = {{&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2};
+    bool started =
+        open_channel(worker, with_trace, child_fds, error) &&
+        (!vendors_folder || environment_for_driver(arena, rig, vendors_folder, &command.environment, error));
     if (started) {
+        environment_add_layer(arena, rig, &command.environment);
         worker->channel->version = WIRE_VERSION;
         worker->channel->request = *request;
-        started = process_start(&worker->arena, &worker->process, command, error);
+        started = process_start(arena, &worker->process, command, error);
     }
     if (started)
         procfs_offer_to_oom_killer(worker->process.pid);
@@ -68,6 +84,7 @@ static bool hears_pause(struct worker *worker)
 static enum worker_state next_state(struct worker *worker)
 {
     bool paused = hears_pause(worker);
+    worker->finished_setup |= paused;
     /* Progress is looked at before the clock, so a clleak that was suspended blames no one. */
     if (paused || worker->channel->cycles_done != worker->cycles_seen) {
         worker->cycles_seen = worker->channel->cycles_done;
@@ -180,6 +197,14 @@ static struct mishap mishap_at_end(const struct worker *worker, const char *acti
                            NULL};
 }
 
+const char *worker_activity(const struct worker *worker)
+{
+    if (!worker->finished_setup)
+        return "during setup";
+    return arena_format(worker->rig->arena, "in cycle %s",
+                        format_count(worker->channel->cycles_done + 1).text);
+}
+
 struct mishap worker_stop(struct worker *worker, const char *activity)
 {
     const struct rig *rig = worker->rig;
@@ -211,6 +236,8 @@ void worker_close(struct worker *worker)
     process_stop(&worker->process);
     if (worker->channel)
         munmap(worker->channel, sizeof *worker->channel);
+    if (worker->trace)
+        munmap(worker->trace, sizeof *worker->trace);
     if (worker->socket >= 0)
         close(worker->socket);
     arena_free(&worker->arena);

@@ -6,7 +6,7 @@
 #include "measure/rig.h"
 #include "store/result.h"
 #include "support/text.h"
-#include "wire/channel.h"
+#include "wire/trace.h"
 
 enum worker_state {
     WORKER_RUNNING,
@@ -22,7 +22,9 @@ struct worker {
     struct arena arena;
     struct process process;
     struct wire_channel *channel; /* a driver may have scribbled on it */
+    struct wire_trace *trace;     /* only for TASK_TRACE_CASE */
     int socket;
+    bool finished_setup;
     enum worker_state state;
     uint64_t cycles_seen;
     double last_progress;
@@ -33,6 +35,7 @@ struct worker {
 #define WIRE_TEXT(arena, field) text_as_utf8(arena, field, sizeof(field))
 #define SET_WIRE_TEXT(field, text) snprintf(field, sizeof(field), "%s", text)
 
+struct worker worker_not_started(const struct rig *rig);
 /* `vendors_folder` is NULL for a task that loads no driver. Call worker_close whatever this returns. */
 bool worker_start(struct worker *worker, const struct rig *rig, const struct wire_request *request,
                   const char *vendors_folder, struct error *error);
@@ -42,6 +45,8 @@ bool worker_runs(struct worker *worker);
 void worker_await(struct worker *worker);
 /* Lets a paused worker run up to a cycle, or with 0 tear down. */
 void worker_resume(struct worker *worker, uint64_t batch_end);
+/* For a worker that cycles a case: "during setup" or "in cycle 7". */
+const char *worker_activity(const struct worker *worker);
 /* Ends the worker if it has not ended, and says what went wrong while it was doing `activity`. */
 struct mishap worker_stop(struct worker *worker, const char *activity);
 void worker_close(struct worker *worker);

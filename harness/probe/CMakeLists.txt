@@ -1,6 +1,15 @@
 # Objects, not an archive: nothing refers to the stand-ins for malloc and OpenCL, yet all must be linked.
-add_library(clleak_probe OBJECT command_buffers.c heap.c interpose.c ledger.c probe.c queues.c
-                               resident.c table.c tracked.c)
-target_include_directories(clleak_probe SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+add_library(clleak_probe OBJECT blocks.c command_buffers.c entries.c heap.c ledger.c probe.c queues.c resident.c
+                                sites.c table.c tracked.c)
 target_link_libraries(clleak_probe PUBLIC clleak_wire Threads::Threads ${CMAKE_DL_LIBS})
+# An unwinder of its own: the shared one allocates under a lock, which a stack taken in malloc would then wait for.
+target_link_options(clleak_probe INTERFACE -static-libgcc)
+
+add_library(clleak-layer MODULE layer.c)
+target_link_libraries(clleak-layer PRIVATE clleak_wire)
+set_target_properties(clleak-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
+
+foreach(target clleak_probe clleak-layer)
+  target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+endforeach()
 set_target_properties(clleak_probe PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -14,6 +14,7 @@
 
 typedef void (*context_callback)(const char *, const void *, size_t, void *);
 typedef void (*event_callback)(cl_event, cl_int, void *);
+typedef void (*destructor_callback)(cl_mem, void *);
 typedef void (*program_callback)(cl_program, void *);
 typedef void (*svm_free_callback)(cl_command_queue, cl_uint, void **, void *);
 typedef void (*native_kernel)(void *);
@@ -113,47 +114,65 @@ typedef const size_t *extent;
     X(0, cl_int, clEnqueueAcquireGLObjects, cl_command_queue, cl_uint, const cl_mem *) \
     X(0, cl_int, clEnqueueReleaseGLObjects, cl_command_queue, cl_uint, const cl_mem *)
 
-/* Functions whose wrappers are written by hand. Detail: `return`, or nothing for a function without a value. */
+/* Functions whose wrappers are written by hand. */
 #define API_OTHERS(X) \
-    X(return, cl_command_queue, clCreateCommandQueue, cl_context, cl_device_id, cl_command_queue_properties, \
+    X(, cl_command_queue, clCreateCommandQueue, cl_context, cl_device_id, cl_command_queue_properties, \
       cl_int *) \
-    X(return, cl_command_queue, clCreateCommandQueueWithProperties, cl_context, cl_device_id, \
+    X(, cl_command_queue, clCreateCommandQueueWithProperties, cl_context, cl_device_id, \
       const cl_queue_properties *, cl_int *) \
-    X(return, cl_int, clFinish, cl_command_queue) \
-    X(return, cl_int, clWaitForEvents, cl_uint, const cl_event *) \
-    X(return, cl_int, clGetEventInfo, cl_event, cl_event_info, size_t, void *, size_t *) \
-    X(return, cl_int, clSetEventCallback, cl_event, cl_int, event_callback, void *) \
-    X(return, cl_mem, clCreateBuffer, cl_context, cl_mem_flags, size_t, void *, cl_int *) \
-    X(return, cl_mem, clCreateBufferWithProperties, cl_context, const cl_mem_properties *, cl_mem_flags, size_t, \
+    X(, cl_int, clFinish, cl_command_queue) \
+    X(, cl_int, clWaitForEvents, cl_uint, const cl_event *) \
+    X(, cl_int, clGetEventInfo, cl_event, cl_event_info, size_t, void *, size_t *) \
+    X(, cl_int, clSetEventCallback, cl_event, cl_int, event_callback, void *) \
+    X(, cl_mem, clCreateBuffer, cl_context, cl_mem_flags, size_t, void *, cl_int *) \
+    X(, cl_mem, clCreateBufferWithProperties, cl_context, const cl_mem_properties *, cl_mem_flags, size_t, \
       void *, cl_int *) \
-    X(return, cl_int, clCreateKernelsInProgram, cl_program, cl_uint, cl_kernel *, cl_uint *) \
-    X(return, cl_int, clCreateSubDevices, cl_device_id, const cl_device_partition_property *, cl_uint, \
+    X(, cl_int, clCreateKernelsInProgram, cl_program, cl_uint, cl_kernel *, cl_uint *) \
+    X(, cl_int, clCreateSubDevices, cl_device_id, const cl_device_partition_property *, cl_uint, \
       cl_device_id *, cl_uint *) \
-    X(return, void *, clSVMAlloc, cl_context, cl_svm_mem_flags, size_t, cl_uint) \
-    X(, void, clSVMFree, cl_context, void *) \
-    X(return, cl_int, clEnqueueSVMFree, cl_command_queue, cl_uint, void **, svm_free_callback, void *, \
+    X(, void *, clSVMAlloc, cl_context, cl_svm_mem_flags, size_t, cl_uint) \
+    X(, cl_int, clEnqueueSVMFree, cl_command_queue, cl_uint, void **, svm_free_callback, void *, \
       WAIT_LIST_AND_EVENT) \
-    X(return, cl_int, clEnqueueSVMMap, cl_command_queue, cl_bool, cl_map_flags, void *, size_t, \
+    X(, cl_int, clEnqueueSVMMap, cl_command_queue, cl_bool, cl_map_flags, void *, size_t, \
       WAIT_LIST_AND_EVENT) \
-    X(return, cl_int, clEnqueueSVMUnmap, cl_command_queue, void *, WAIT_LIST_AND_EVENT) \
-    X(return, void *, clEnqueueMapBuffer, cl_command_queue, cl_mem, cl_bool, cl_map_flags, size_t, size_t, \
+    X(, cl_int, clEnqueueSVMUnmap, cl_command_queue, void *, WAIT_LIST_AND_EVENT) \
+    X(, void *, clEnqueueMapBuffer, cl_command_queue, cl_mem, cl_bool, cl_map_flags, size_t, size_t, \
       WAIT_LIST_AND_EVENT, cl_int *) \
-    X(return, void *, clEnqueueMapImage, cl_command_queue, cl_mem, cl_bool, cl_map_flags, extent, extent, \
+    X(, void *, clEnqueueMapImage, cl_command_queue, cl_mem, cl_bool, cl_map_flags, extent, extent, \
       size_t *, size_t *, WAIT_LIST_AND_EVENT, cl_int *) \
-    X(return, cl_int, clEnqueueUnmapMemObject, cl_command_queue, cl_mem, void *, WAIT_LIST_AND_EVENT) \
-    X(return, cl_int, clEnqueueMarker, cl_command_queue, cl_event *) \
-    X(return, void *, clGetExtensionFunctionAddressForPlatform, cl_platform_id, const char *)
+    X(, cl_int, clEnqueueUnmapMemObject, cl_command_queue, cl_mem, void *, WAIT_LIST_AND_EVENT) \
+    X(, cl_int, clEnqueueMarker, cl_command_queue, cl_event *) \
+    X(, void *, clGetExtensionFunctionAddressForPlatform, cl_platform_id, const char *)
+
+/* The same, without a value. */
+#define API_PROCEDURES(X) X(, void, clSVMFree, cl_context, void *)
+
+/* Functions that change nothing in the ledger. They are here so that what they allocate gets their name. */
+#define API_BYSTANDERS(X) \
+    X(, cl_int, clBuildProgram, cl_program, cl_uint, const cl_device_id *, const char *, program_callback, void *) \
+    X(, cl_int, clCompileProgram, cl_program, cl_uint, const cl_device_id *, const char *, cl_uint, \
+      const cl_program *, const char **, program_callback, void *) \
+    X(, cl_int, clGetProgramInfo, cl_program, cl_program_info, size_t, void *, size_t *) \
+    X(, cl_int, clGetProgramBuildInfo, cl_program, cl_device_id, cl_program_build_info, size_t, void *, size_t *) \
+    X(, cl_int, clSetKernelArg, cl_kernel, cl_uint, size_t, const void *) \
+    X(, cl_int, clSetKernelArgSVMPointer, cl_kernel, cl_uint, const void *) \
+    X(, cl_int, clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *) \
+    X(, cl_int, clSetMemObjectDestructorCallback, cl_mem, destructor_callback, void *) \
+    X(, cl_int, clSetUserEventStatus, cl_event, cl_int) \
+    X(, cl_int, clGetEventProfilingInfo, cl_event, cl_profiling_info, size_t, void *, size_t *) \
+    X(, cl_int, clFlush, cl_command_queue)
 
 /* clang-format on */
 
-/* Applies X to every row but the commands', and COMMAND to those. */
-#define API_FUNCTIONS(X, COMMAND)                                                                            \
-    API_CREATORS(X) API_RETAINERS(X) API_RELEASERS(X) API_COMMANDS(COMMAND) API_OTHERS(X)
+#define API_FUNCTIONS(X, COMMAND, PROCEDURE)                                                                 \
+    API_CREATORS(X)                                                                                          \
+    API_RETAINERS(X)                                                                                         \
+    API_RELEASERS(X) API_COMMANDS(COMMAND) API_OTHERS(X) API_PROCEDURES(PROCEDURE) API_BYSTANDERS(X)
 
 #define API_POINTER(detail, result, name, ...) result (*name)(__VA_ARGS__);
 #define API_COMMAND_POINTER(...) API_POINTER(__VA_ARGS__, WAIT_LIST_AND_EVENT)
 struct api {
-    API_FUNCTIONS(API_POINTER, API_COMMAND_POINTER)
+    API_FUNCTIONS(API_POINTER, API_COMMAND_POINTER, API_POINTER)
 };
 
 /* The wrappers, which keep the ledger and call `api_below`. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "probe/ledger.h"
+#include "probe/sites.h"
 
 /* Spelt without the extension's types, which older headers lack and newer ones hide. */
 static void *(*driver_create)(cl_uint, const cl_command_queue *, const void *, cl_int *);
@@ -14,8 +15,11 @@ static cl_int (*driver_enqueue)(cl_uint, cl_command_queue *, void *, WAIT_LIST_A
 static void *create(cl_uint queue_count, const cl_command_queue *queues, const void *properties,
                     cl_int *status)
 {
+    const char *outer_call = current_call;
+    current_call = "clCreateCommandBufferKHR";
     void *buffer = driver_create(queue_count, queues, properties, status);
     ledger_created(OBJECT_COMMAND_BUFFER, buffer);
+    current_call = outer_call;
     return buffer;
 }
 
@@ -35,8 +39,12 @@ static cl_int enqueue(cl_uint queue_count, cl_command_queue *queues, void *buffe
 {
     struct enqueued command = {queue_count > 0 && queues ? queues[0] : NULL, false, wait_count, wait_list,
                                event};
-    return ledger_after_command(command,
-                                driver_enqueue(queue_count, queues, buffer, wait_count, wait_list, event));
+    const char *outer_call = current_call;
+    current_call = "clEnqueueCommandBufferKHR";
+    cl_int status = ledger_after_command(
+        command, driver_enqueue(queue_count, queues, buffer, wait_count, wait_list, event));
+    current_call = outer_call;
+    return status;
 }
 
 void *command_buffers_wrap(cl_platform_id platform, const char *name, void *function)

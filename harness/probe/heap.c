@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "probe/blocks.h"
 #include "probe/symbols.h"
 
 enum {
@@ -110,15 +111,25 @@ static struct tally *tally_of_this_thread(void)
     return own_tally;
 }
 
-static void *count_allocated(void *block)
+static bool follows_blocks(void)
 {
-    if (block) {
-        struct tally *tally = tally_of_this_thread();
-        atomic_fetch_add(&tally->bytes_allocated, (int64_t)next.malloc_usable_size(block));
-        atomic_fetch_add(&tally->blocks_allocated, 1);
-    }
+    return atomic_load_explicit(&blocks_are_followed, memory_order_relaxed);
+}
+
+static void *count_allocated(void *block, size_t asked_size, const void *caller)
+{
+    if (!block)
+        return NULL;
+    size_t size = next.malloc_usable_size(block);
+    struct tally *tally = tally_of_this_thread();
+    atomic_fetch_add(&tally->bytes_allocated, (int64_t)size);
+    atomic_fetch_add(&tally->blocks_allocated, 1);
+    if (follows_blocks())
+        blocks_allocated(block, asked_size, size, caller);
     return block;
 }
+
+#define COUNTED(block, size) count_allocated(block, size, __builtin_return_address(0))
 
 static void count_freed(size_t size)
 {
@@ -129,12 +140,12 @@ static void count_freed(size_t size)
 
 PROBE_EXPORT void *malloc(size_t size)
 {
-    return allocator_is_ready() ? count_allocated(next.malloc(size)) : bootstrap_allocate(size);
+    return allocator_is_ready() ? COUNTED(next.malloc(size), size) : bootstrap_allocate(size);
 }
 
 PROBE_EXPORT void *calloc(size_t count, size_t size)
 {
-    return allocator_is_ready() ? count_allocated(next.calloc(count, size))
+    return allocator_is_ready() ? COUNTED(next.calloc(count, size), count * size)
                                 : bootstrap_allocate(count * size);
 }
 
@@ -143,6 +154,8 @@ PROBE_EXPORT void free(void *block)
     if (!block || is_bootstrap_block(block) || !allocator_is_ready())
         return;
     count_freed(next.malloc_usable_size(block));
+    if (follows_blocks())
+        blocks_freed(blocks_detach(block));
     next.free(block);
 }
 
@@ -160,9 +173,14 @@ PROBE_EXPORT void *realloc(void *block, size_t size)
     if (is_bootstrap_block(block) || !allocator_is_ready())
         return move_bootstrap_block(block, size);
     size_t old_size = next.malloc_usable_size(block);
-    void *moved = count_allocated(next.realloc(block, size));
-    if (moved || size == 0)
-        count_freed(old_size);
+    struct block_entry old = follows_blocks() ? blocks_detach(block) : (struct block_entry){0};
+    void *moved = COUNTED(next.realloc(block, size), size);
+    if (!moved && size > 0) {
+        blocks_kept(old);
+        return NULL;
+    }
+    count_freed(old_size);
+    blocks_freed(old);
     return moved;
 }
 
@@ -178,29 +196,29 @@ PROBE_EXPORT void *reallocarray(void *block, size_t count, size_t size)
 
 PROBE_EXPORT void *memalign(size_t alignment, size_t size)
 {
-    return allocator_is_ready() ? count_allocated(next.memalign(alignment, size)) : NULL;
+    return allocator_is_ready() ? COUNTED(next.memalign(alignment, size), size) : NULL;
 }
 
 PROBE_EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
-    return allocator_is_ready() ? count_allocated(next.aligned_alloc(alignment, size)) : NULL;
+    return allocator_is_ready() ? COUNTED(next.aligned_alloc(alignment, size), size) : NULL;
 }
 
 PROBE_EXPORT void *valloc(size_t size)
 {
-    return allocator_is_ready() ? count_allocated(next.valloc(size)) : NULL;
+    return allocator_is_ready() ? COUNTED(next.valloc(size), size) : NULL;
 }
 
 PROBE_EXPORT void *pvalloc(size_t size)
 {
-    return allocator_is_ready() ? count_allocated(next.pvalloc(size)) : NULL;
+    return allocator_is_ready() ? COUNTED(next.pvalloc(size), size) : NULL;
 }
 
 PROBE_EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 {
     int failure = allocator_is_ready() ? next.posix_memalign(block, alignment, size) : ENOMEM;
     if (!failure)
-        count_allocated(*block);
+        COUNTED(*block, size);
     return failure;
 }
 

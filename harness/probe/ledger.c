@@ -3,11 +3,14 @@
 #include <pthread.h>
 
 #include "probe/queues.h"
+#include "probe/sites.h"
 #include "probe/table.h"
 
 struct held_object {
     uintptr_t handle;
     int64_t references;
+    uint32_t site; /* that all its references are counted at */
+    bool was_retained;
     struct ticket command; /* of an event, until it is proven to have ended */
 };
 
@@ -17,12 +20,38 @@ static struct wire_holdings holdings;
 #define EMPTY_TABLE(identifier, name) {.record_size = sizeof(struct held_object)},
 static struct table tables[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(EMPTY_TABLE)};
 
-static void add_reference(enum object_type type, struct held_object *object)
+static void add_references(enum object_type type, struct held_object *object, int64_t count)
 {
-    if (object) {
-        object->references++;
-        holdings.references[type]++;
-    }
+    object->references += count;
+    holdings.references[type] += count;
+    site_add(object->site, 0, count);
+}
+
+/* Returns NULL when memory has run out. */
+static struct held_object *hold(enum object_type type, const void *handle)
+{
+    struct held_object *object = table_insert(&tables[type], (uintptr_t)handle);
+    if (object && object->references == 0)
+        object->site = site_here(SITE_OBJECT, type, 0);
+    if (object)
+        add_references(type, object, 1);
+    return object;
+}
+
+static void CL_CALLBACK on_destroyed(cl_mem memory, void *site)
+{
+    site_add((uint32_t)(uintptr_t)site, 0, -1);
+}
+
+/* Released is not freed: only this callback shows that the runtime has let go too. */
+static void watch_for_destruction(cl_mem memory)
+{
+    inside_probe = true;
+    uint32_t site = site_here(SITE_UNDESTROYED, OBJECT_MEMORY, 0);
+    if (site && api_below.clSetMemObjectDestructorCallback(memory, on_destroyed, (void *)(uintptr_t)site) ==
+                    CL_SUCCESS)
+        site_add(site, 0, 1);
+    inside_probe = false;
 }
 
 void ledger_created(enum object_type type, const void *handle)
@@ -30,8 +59,13 @@ void ledger_created(enum object_type type, const void *handle)
     if (!handle)
         return;
     pthread_mutex_lock(&lock);
-    add_reference(type, table_insert(&tables[type], (uintptr_t)handle));
+    /* Only a map can have the address of one that is held. Anything else was seen twice, by the export that
+     * started the loader and by the layer that the loader then attached. */
+    if (type == OBJECT_MAP || !table_find(&tables[type], (uintptr_t)handle))
+        hold(type, handle);
     pthread_mutex_unlock(&lock);
+    if (type == OBJECT_MEMORY && sites_are_on())
+        watch_for_destruction((cl_mem)handle);
 }
 
 struct ledger_release ledger_before_release(enum object_type type, const void *handle)
@@ -39,8 +73,8 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
     pthread_mutex_lock(&lock);
     struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
     if (object) {
-        holdings.references[type]--;
-        if (--object->references == 0) {
+        add_references(type, object, -1);
+        if (object->references == 0) {
             table_remove(&tables[type], object);
             if (type == OBJECT_QUEUE)
                 queues_released((uintptr_t)handle);
@@ -52,8 +86,11 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
 
 cl_int ledger_after_release(struct ledger_release release, cl_int status)
 {
-    if (status != CL_SUCCESS && release.was_held)
-        ledger_created(release.type, release.handle);
+    if (status != CL_SUCCESS && release.was_held) {
+        pthread_mutex_lock(&lock);
+        hold(release.type, release.handle);
+        pthread_mutex_unlock(&lock);
+    }
     return status;
 }
 
@@ -62,9 +99,17 @@ cl_int ledger_after_retain(enum object_type type, const void *handle, cl_int sta
     if (status != CL_SUCCESS || !handle)
         return status;
     pthread_mutex_lock(&lock);
+    struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
+    if (object && !object->was_retained) {
+        /* Either call may be the one that lacks its release, so the site names both. */
+        site_add(object->site, 0, -object->references);
+        object->site = site_here(SITE_OBJECT, type, object->site);
+        object->was_retained = true;
+        site_add(object->site, 0, object->references);
+    }
     /* An unknown handle came from a query, and is held from now on. Root devices alone have no count. */
-    add_reference(type, type == OBJECT_SUB_DEVICE ? table_find(&tables[type], (uintptr_t)handle)
-                                                  : table_insert(&tables[type], (uintptr_t)handle));
+    if (object || type != OBJECT_SUB_DEVICE)
+        hold(type, handle);
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -83,9 +128,7 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
     }
     if (command.blocks)
         queues_command_ended(ticket, true);
-    struct held_object *event =
-        command.event && *command.event ? table_insert(events, (uintptr_t)*command.event) : NULL;
-    add_reference(OBJECT_EVENT, event);
+    struct held_object *event = command.event && *command.event ? hold(OBJECT_EVENT, *command.event) : NULL;
     if (event && !command.blocks)
         event->command = ticket;
     pthread_mutex_unlock(&lock);

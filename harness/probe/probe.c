@@ -1,10 +1,14 @@
 #include "probe/probe.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
+#include "probe/blocks.h"
+#include "probe/entries.h"
 #include "probe/heap.h"
 #include "probe/ledger.h"
 #include "probe/resident.h"
+#include "probe/sites.h"
 #include "probe/table.h"
 
 void probe_start(bool cycles_are_slow, struct wire_sight *sight)
@@ -20,6 +24,7 @@ void probe_prove_heap(struct wire_sight *sight)
 
 void probe_prove_ledger(struct wire_sight *sight)
 {
+    sight->ledger_is_a_layer = entries_use_layer();
     if (ledger_read().references[OBJECT_CONTEXT] == 0)
         snprintf(sight->objects_reason, sizeof sight->objects_reason, "the ledger did not see the context");
 }
@@ -41,4 +46,27 @@ void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
 int64_t probe_bytes_in_use(void)
 {
     return table_bytes_in_use();
+}
+
+void probe_start_tracing(struct wire_trace *trace)
+{
+    sites_start(trace);
+}
+
+void probe_follow_heap(uint64_t cycle)
+{
+    blocks_cycle_ended(cycle);
+}
+
+int64_t probe_allocator_free_bytes(void)
+{
+    return (int64_t)mallinfo2().fordblks;
+}
+
+int64_t probe_trim_allocator(void)
+{
+    int64_t before = resident_read();
+    malloc_trim(0);
+    int64_t after = resident_read();
+    return before > after ? before - after : 0;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "wire/records.h"
+#include "wire/trace.h"
 
 /* Comes before the driver is loaded. */
 void probe_start(bool cycles_are_slow, struct wire_sight *sight);
@@ -16,5 +16,14 @@ void probe_prove_ledger(struct wire_sight *sight);
 /* Allocates nothing, and leaves `nanoseconds` alone. */
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings);
 int64_t probe_bytes_in_use(void);
+
+/* From now on each OpenCL object and command gets a stack. */
+void probe_start_tracing(struct wire_trace *trace);
+/* Comes after each cycle, if heap blocks are to get stacks too. */
+void probe_follow_heap(uint64_t cycle);
+/* What the allocator has taken from the system and holds unused. */
+int64_t probe_allocator_free_bytes(void);
+/* Has it give back what it can, and returns by how much RSS fell. */
+int64_t probe_trim_allocator(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "probe/queues.h"
 
+#include "probe/sites.h"
 #include "probe/table.h"
 
 enum {
@@ -22,6 +23,7 @@ struct awaited_queue {
 struct queue {
     uintptr_t handle;
     uint64_t enqueued, awaited, proven; /* command numbers */
+    uint32_t site; /* of the command that was first in the queue after it was last empty */
     bool out_of_order;
     bool released;
     struct awaited_queue awaits[MOST_AWAITED_QUEUES];
@@ -67,6 +69,8 @@ static void reach(struct ticket command, bool proves_all) // NOLINT(misc-no-recu
     struct queue *queue = table_find(&queues, command.queue);
     if (!queue || command.number > queue->enqueued)
         return;
+    if (command.number > queue->awaited)
+        site_add(queue->site, 0, -(int64_t)(command.number - queue->awaited));
     advance(&queue->awaited, command.number, &totals.unawaited);
     if (proves_all)
         advance(&queue->proven, command.number, &totals.unproven);
@@ -123,6 +127,9 @@ struct ticket queues_enqueued(uintptr_t handle)
     struct queue *queue = table_find(&queues, handle);
     if (!queue)
         return (struct ticket){0};
+    if (queue->awaited == queue->enqueued)
+        queue->site = site_here(SITE_COMMAND, 0, 0);
+    site_add(queue->site, 0, 1);
     totals.unawaited++;
     totals.unproven++;
     return (struct ticket){handle, ++queue->enqueued};

@@ -23,6 +23,11 @@ static uintptr_t *record_at(const struct table *table, size_t slot)
     return (uintptr_t *)(table->records + slot * table->record_size);
 }
 
+void *table_slot(const struct table *table, size_t slot)
+{
+    return record_at(table, slot);
+}
+
 static size_t home_slot(const struct table *table, uintptr_t key)
 {
     return (size_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & (table->capacity - 1);

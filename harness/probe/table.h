@@ -19,6 +19,9 @@ void *table_find(const struct table *table, uintptr_t key);
 void *table_insert(struct table *table, uintptr_t key);
 void table_remove(struct table *table, void *record);
 
+/* Any slot below the capacity; an empty one has the key 0. */
+void *table_slot(const struct table *table, size_t slot);
+
 /* What all tables occupy. Every byte is both mapped and resident, so it can be taken off both. */
 int64_t table_bytes_in_use(void);
 

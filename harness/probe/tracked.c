@@ -42,6 +42,13 @@ API_RELEASERS(TRACK_RELEASER)
     }
 API_COMMANDS(TRACK_COMMAND)
 
+#define TRACK_BYSTANDER(detail, result, name, ...)                                                           \
+    static result tracked_##name(PARAMETERS(__VA_ARGS__))                                                    \
+    {                                                                                                        \
+        return api_below.name(ARGUMENTS(__VA_ARGS__));                                                       \
+    }
+API_BYSTANDERS(TRACK_BYSTANDER)
+
 static cl_command_queue created_queue(cl_command_queue queue, cl_command_queue_properties properties)
 {
     ledger_created(OBJECT_QUEUE, queue);
@@ -245,4 +252,4 @@ static void *tracked_clGetExtensionFunctionAddressForPlatform(cl_platform_id pla
 }
 
 #define TRACKED_ENTRY(detail, result, name, ...) .name = tracked_##name,
-const struct api api_tracked = {API_FUNCTIONS(TRACKED_ENTRY, TRACKED_ENTRY)};
+const struct api api_tracked = {API_FUNCTIONS(TRACKED_ENTRY, TRACKED_ENTRY, TRACKED_ENTRY)};

@@ -1,1 +1,1 @@
-clleak_add_library(report SOURCES csv.c phrases.c scaling.c text.c USES clleak_store)
+clleak_add_library(report SOURCES csv.c findings.c phrases.c scaling.c text.c USES clleak_store)

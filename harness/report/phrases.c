@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/findings.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -81,12 +82,7 @@ static void add_leak_details(struct arena *arena, const struct result *result, s
     if (result->blame.reason)
         *APPEND(arena, details) =
             arena_format(arena, "%s: %s", cause_names[result->blame.cause], result->blame.reason);
-    for (size_t i = 0; i < result->findings.count; i++)
-        if (result->findings.items[i].object)
-            *APPEND(arena, details) = arena_format(
-                arena, "%s %s a cycle, never %s", format_number(result->findings.items[i].per_cycle).text,
-                result->findings.items[i].object,
-                text_equal(result->findings.items[i].object, "command") ? "waited for" : "released");
+    phrase_findings(arena, result, details);
     if (result->fix)
         *APPEND(arena, details) =
             arena_format(arena, "%s: %s", result->intended ? "intended; the fix" : "the fix", result->fix);
@@ -121,6 +117,9 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
         add_leak_details(arena, result, &details);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
         *APPEND(arena, &details) = "this case leaks on purpose, and its leak went unseen";
+
+    for (size_t i = 0; i < result->advice.count; i++)
+        *APPEND(arena, &details) = arena_format(arena, "warning: %s", result->advice.items[i]);
 
     bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {

@@ -10,7 +10,7 @@ enum field_kind {
     FIELD_TEXT,   /* const char *, left out when NULL */
     FIELD_FLAG,   /* bool */
     FIELD_COUNT,  /* uint64_t */
-    FIELD_NUMBER, /* double */
+    FIELD_NUMBER, /* double, left out when NAN */
     FIELD_CHOICE, /* an enum, stored by name */
     FIELD_TEXTS,  /* struct string_list, left out when empty */
 };
@@ -36,6 +36,11 @@ struct field {
 #define CHOICE_FIELD(key, names, type, member)                                                               \
     {                                                                                                        \
         key, offsetof(type, member), FIELD_CHOICE, true, names, COUNT_OF(names)                              \
+    }
+
+#define OPTIONAL_CHOICE_FIELD(key, names, type, member)                                                      \
+    {                                                                                                        \
+        key, offsetof(type, member), FIELD_CHOICE, false, names, COUNT_OF(names)                             \
     }
 
 /* A JSON string, whatever bytes the text holds. */

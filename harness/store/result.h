@@ -69,9 +69,9 @@ struct known_match {
     const char *reason; /* what was exceeded */
 };
 
-struct finding {
-    const char *object;
-    double per_cycle;
+/* Of the whole machine; both 0 if it could not be read. */
+struct kernel_memory {
+    uint64_t before, after;
 };
 
 struct result {
@@ -100,10 +100,10 @@ struct result {
         double floors[TREND_LENGTH];
         bool known;
     } trends[METRIC_COUNT];
-    struct {
-        struct finding *items;
-        size_t count;
-    } findings;
+    struct kernel_memory kernel_memory;
+    const char *ledger; /* how the probe saw OpenCL calls */
+    struct findings findings;
+    struct string_list advice;
 
     const char *command; /* that repeats it */
     const char *source;  /* these two are in the results folder */

@@ -33,6 +33,8 @@ static const struct field result_fields[] = {
     FIELD("cycles", FIELD_COUNT, struct result, cycles),
     FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_pass_cycles),
     FIELD("seconds", FIELD_NUMBER, struct result, seconds),
+    FIELD("ledger", FIELD_TEXT, struct result, ledger),
+    FIELD("advice", FIELD_TEXTS, struct result, advice),
     FIELD("command", FIELD_TEXT, struct result, command),
     FIELD("source", FIELD_TEXT, struct result, source),
     FIELD("folder", FIELD_TEXT, struct result, folder),
@@ -93,8 +95,28 @@ static const struct field parameter_fields[] = {
 };
 
 static const struct field finding_fields[] = {
-    FIELD("object", FIELD_TEXT, struct finding, object),
+    OPTIONAL_CHOICE_FIELD("kind", finding_kind_names, struct finding, kind),
+    OPTIONAL_CHOICE_FIELD("owner", cause_names, struct finding, owner),
     REQUIRED_FIELD("per_cycle", FIELD_NUMBER, struct finding, per_cycle),
+    FIELD("bytes_per_cycle", FIELD_NUMBER, struct finding, bytes_per_cycle),
+    FIELD("blocks_per_cycle", FIELD_NUMBER, struct finding, blocks_per_cycle),
+    FIELD("trimmed_bytes", FIELD_NUMBER, struct finding, trimmed_bytes),
+    FIELD("object", FIELD_TEXT, struct finding, object),
+    FIELD("target", FIELD_TEXT, struct finding, target),
+    FIELD("call", FIELD_TEXT, struct finding, call),
+    FIELD("line", FIELD_TEXT, struct finding, line),
+    FIELD("missing_call", FIELD_TEXT, struct finding, missing_call),
+    FIELD("retained_by", FIELD_TEXT, struct finding, retained_by),
+    FIELD("retained_at", FIELD_TEXT, struct finding, retained_at),
+    FIELD("library", FIELD_TEXT, struct finding, library),
+    FIELD("build_id", FIELD_TEXT, struct finding, build_id),
+    FIELD("stack", FIELD_TEXTS, struct finding, stack),
+    {0},
+};
+
+static const struct field kernel_memory_fields[] = {
+    FIELD("before", FIELD_COUNT, struct kernel_memory, before),
+    FIELD("after", FIELD_COUNT, struct kernel_memory, after),
     {0},
 };
 
@@ -153,6 +175,9 @@ static json_t *result_to_json(const struct result *result)
         json_object_set_new(metrics, metric_info[metric].name, metric_to_json(result, metric));
     if (result->cycles > 0)
         json_object_set_new(metrics, "cycle_time", object_of(cycle_time_fields, result));
+    if (result->kernel_memory.before > 0)
+        json_object_set_new(metrics, "kernel_memory",
+                            object_of(kernel_memory_fields, &result->kernel_memory));
     json_object_set_new(object, "metrics", metrics);
     json_object_set_new(object, "findings", ARRAY_OF(finding_fields, result->findings));
     return object;
@@ -219,10 +244,12 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
                          APPEND(arena, &result->parameters), error))
             return IN_CONTEXT(error, "parameters");
     const json_t *findings = json_object_get(object, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (!fields_read(arena, json_array_get(findings, i), finding_fields, APPEND(arena, &result->findings),
-                         error))
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        struct finding *finding = APPEND(arena, &result->findings);
+        *finding = finding_of(FINDING_OBJECT, 0);
+        if (!fields_read(arena, json_array_get(findings, i), finding_fields, finding, error))
             return IN_CONTEXT(error, "findings");
+    }
     return true;
 }
 
@@ -241,6 +268,8 @@ static bool result_from_json(struct arena *arena, const json_t *object, struct r
                               error))
             return IN_CONTEXT(error, "%s", metric_info[metric].name);
     return read_optional(arena, metrics, "cycle_time", cycle_time_fields, result, error) &&
+           read_optional(arena, metrics, "kernel_memory", kernel_memory_fields, &result->kernel_memory,
+                         error) &&
            read_optional(arena, object, "known", known_fields, &result->known, error) &&
            read_optional(arena, object, "teardown", mishap_fields, &result->teardown, error) &&
            lists_from_json(arena, object, result, error);

@@ -3,13 +3,13 @@ find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
 function(clleak_add_unit_test name)
   add_executable(${name}_test unit/${name}_test.c ${ARGN})
-  target_link_libraries(${name}_test PRIVATE clleak_store PkgConfig::Cmocka)
+  target_link_libraries(${name}_test PRIVATE clleak_store PkgConfig::Cmocka Threads::Threads)
   add_test(NAME unit/${name} COMMAND ${name}_test)
   set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
 endfunction()
 
 clleak_add_unit_test(judge)
-clleak_add_unit_test(probe ../probe/queues.c ../probe/table.c)
+clleak_add_unit_test(probe ../probe/queues.c ../probe/sites.c ../probe/table.c)
 clleak_add_unit_test(support)
 
 function(clleak_add_faulty_driver name)

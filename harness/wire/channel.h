@@ -25,7 +25,8 @@ enum {
 enum wire_task {
     TASK_DESCRIBE_CASE,
     TASK_LIST_DEVICES,
-    TASK_CYCLE_CASE
+    TASK_CYCLE_CASE,
+    TASK_TRACE_CASE
 };
 
 enum wire_ending {

@@ -51,6 +51,7 @@ struct wire_sight {
     char heap_reason[256];
     char objects_reason[256];
     int64_t rss_step;
+    uint32_t ledger_is_a_layer;
 };
 
 #endif

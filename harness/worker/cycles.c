@@ -5,6 +5,7 @@
 
 #include "probe/probe.h"
 #include "worker/link.h"
+#include "worker/tracing.h"
 
 /* Slow cycles end their batch early, so that clleak can keep to its time budget. */
 static const int64_t longest_batch_nanoseconds = 250000000;
@@ -46,6 +47,7 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
         struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];
         sample->nanoseconds = end - start;
         probe_sample(sample, &channel->holdings);
+        tracing_cycle_ended(cycle);
         channel->cycles_done = cycle;
         channel->holds_the_most = holds_the_most(&before, &channel->holdings, &channel->request.most_held);
         if (channel->holds_the_most || end > deadline)
@@ -57,6 +59,7 @@ void cycles_run(const struct clleak_case *definition, struct clleak_env *env, st
 {
     probe_sample(&channel->ring[0], &channel->holdings);
     for (;;) {
+        tracing_before_pause(env);
         channel->probe_bytes = probe_bytes_in_use();
         link_pause();
         if (channel->batch_end == 0)

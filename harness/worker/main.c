@@ -7,6 +7,7 @@
 #include "worker/link.h"
 #include "worker/module.h"
 #include "worker/needs.h"
+#include "worker/tracing.h"
 
 static void list_devices(struct wire_channel *channel)
 {
@@ -22,6 +23,7 @@ static void cycle_case(struct wire_channel *channel)
     const struct clleak_case *definition = module_load(request->module);
     module_set_parameters(definition, request->parameters);
     probe_start(definition->pace != CLLEAK_FAST, &channel->sight);
+    tracing_start(request);
 
     struct found_device found[WIRE_MOST_DEVICES];
     driver_open(request->library, &channel->listing, found);
@@ -39,6 +41,7 @@ static void cycle_case(struct wire_channel *channel)
         definition->setup(&env);
 
     cycles_run(definition, &env, channel);
+    tracing_finish();
 
     if (definition->teardown)
         definition->teardown(&env);
@@ -59,6 +62,7 @@ int main(void)
         list_devices(channel);
         break;
     case TASK_CYCLE_CASE:
+    case TASK_TRACE_CASE:
         cycle_case(channel);
         break;
     }

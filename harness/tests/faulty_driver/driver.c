@@ -79,6 +79,8 @@ static cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            cl_event *event)
 {
     int fault = faults_strike(AT_READ);
+    if (fault == FAULT_KEEPS_BUFFER)
+        fault = real.clRetainMemObject(buffer);
     if (fault == FAULT_SKIPS_CALL)
         return real.clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event);
     return fault ? fault
@@ -90,6 +92,12 @@ static cl_int release_context(cl_context context)
 {
     int fault = faults_strike(AT_TEARDOWN);
     return fault ? fault : real.clReleaseContext(context);
+}
+
+static cl_int watch_buffer(cl_mem buffer, void (*callback)(cl_mem, void *), void *user_data)
+{
+    int fault = faults_strike(AT_WATCH);
+    return fault ? fault : real.clSetMemObjectDestructorCallback(buffer, callback, user_data);
 }
 
 #define REPLACE(name, replacement) (real.name = table->name, table->name = (replacement))
@@ -106,6 +114,8 @@ static void replace_entries(cl_icd_dispatch *table)
     REPLACE(clEnqueueNDRangeKernel, enqueue_kernel);
     REPLACE(clEnqueueReadBuffer, enqueue_read);
     REPLACE(clReleaseContext, release_context);
+    REPLACE(clSetMemObjectDestructorCallback, watch_buffer);
+    real.clRetainMemObject = table->clRetainMemObject;
 }
 
 static void load_pocl(void)

@@ -123,6 +123,28 @@ static int leak_thread(struct fault *fault)
     return 0;
 }
 
+static void *plant_and_end(void *fault)
+{
+    plant_heap_leak(fault);
+    return NULL;
+}
+
+static int leak_on_own_thread(struct fault *fault)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, plant_and_end, fault) == 0 ? pthread_join(thread, NULL) : 0;
+}
+
+static int keep_buffer(struct fault *fault)
+{
+    return FAULT_KEEPS_BUFFER;
+}
+
+static int dawdle_more(struct fault *fault)
+{
+    return usleep((useconds_t)(fault->period * fault->calls));
+}
+
 static int crash(struct fault *fault)
 {
     /* The handler that LLVM installs would swallow a signal that no instruction caused. */
@@ -168,6 +190,7 @@ static const struct {
     {"mapping", leak_mapping}, {"fd", leak_fd},          {"thread", leak_thread},
     {"crash", crash},          {"hang", hang},           {"error", fail},
     {"nothing", do_nothing},   {"slow", dawdle},         {"chatter", chatter},
+    {"slower", dawdle_more},   {"keep", keep_buffer},    {"thread_heap", leak_on_own_thread},
 };
 
 /* A mistyped fault must not look like a clean driver. */
@@ -179,7 +202,7 @@ static _Noreturn void refuse(const char *word)
 
 static void parse_setting(struct fault *fault, const char *word)
 {
-    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown", "at=read"};
+    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown", "at=read", "at=watch"};
     for (size_t i = 0; i < sizeof moments / sizeof *moments; i++) {
         if (strcmp(word, moments[i]) == 0) {
             fault->moment = (enum moment)i;

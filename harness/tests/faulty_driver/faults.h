@@ -7,15 +7,17 @@ enum moment {
     AT_LAUNCH,
     AT_LISTING,
     AT_TEARDOWN,
-    AT_READ
+    AT_READ,
+    AT_WATCH
 };
 
 void faults_parse(const char *list);
-/* Returns the status that the call must fail with, 1 if it must do nothing, or 0 to go on. */
+/* Returns the status that the call must fail with, one of the values below, or 0 to go on. */
 int faults_strike(enum moment moment);
 
 enum {
-    FAULT_SKIPS_CALL = 1
+    FAULT_SKIPS_CALL = 1,
+    FAULT_KEEPS_BUFFER
 };
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "judge/advice.h"
 #include "judge/schedule.h"
 #include "judge/timing.h"
 
@@ -274,6 +275,24 @@ static void only_slow_cycles_end_the_first_pass_early(void **state)
     assert_true(schedule_first_pass_is_spent(profile_default(), progress));
 }
 
+static void advice_needs_more_than_noise(void **state)
+{
+    static struct series noisy;
+    static struct series slowing;
+    struct random random = {1};
+    for (uint64_t cycle = 1; cycle <= 5000; cycle++) {
+        /* The machine gets busy half-way. */
+        series_add(&noisy, cycle, (cycle > 2500 ? 90000 : 25000) + random_between(&random, 0, 20) * 50000);
+        series_add(&slowing, cycle, 25000 + 100 * (int64_t)cycle + random_between(&random, 0, 20) * 50000);
+    }
+    struct arena arena = {0};
+    assert_null(advise_on_slowdown(&arena, &noisy));
+    assert_non_null(advise_on_slowdown(&arena, &slowing));
+    assert_null(advise_on_kernel_memory(&arena, 2e6, 5000));
+    assert_non_null(advise_on_kernel_memory(&arena, 80e6, 5000));
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +312,7 @@ int main(void)
         cmocka_unit_test(nothing_passes_when_no_memory_was_measured),
         cmocka_unit_test(a_series_keeps_its_floor_in_bounded_memory),
         cmocka_unit_test(only_slow_cycles_end_the_first_pass_early),
+        cmocka_unit_test(advice_needs_more_than_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,59 @@
+#include "judge/finding.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const cause_names[CAUSE_COUNT] = {"unknown", "usage", "driver", "host", "allocator"};
+const char *const finding_kind_names[FINDING_KIND_COUNT] = {"object",    "command", "kept", "heap",
+                                                            "allocator", "mapping", "fd",   "thread"};
+
+struct finding finding_of(enum finding_kind kind, double per_cycle)
+{
+    bool is_bytes = kind == FINDING_HEAP || kind == FINDING_ALLOCATOR;
+    return (struct finding){.kind = kind,
+                            .per_cycle = per_cycle,
+                            .bytes_per_cycle = is_bytes ? per_cycle : NAN,
+                            .blocks_per_cycle = NAN,
+                            .trimmed_bytes = NAN};
+}
+
+struct finding finding_of_commands(double per_cycle)
+{
+    struct finding finding = finding_of(FINDING_COMMAND, per_cycle);
+    finding.owner = CAUSE_USAGE;
+    finding.object = "command";
+    finding.missing_call = "clFinish";
+    return finding;
+}
+
+double findings_total(struct findings findings, enum finding_kind kind, enum cause owner)
+{
+    double total = 0;
+    for (size_t i = 0; i < findings.count; i++)
+        if (findings.items[i].kind == kind && (owner == CAUSE_COUNT || findings.items[i].owner == owner))
+            total += findings.items[i].per_cycle;
+    return total;
+}
+
+static int descending(double a, double b)
+{
+    return (a < b) - (a > b);
+}
+
+static int compare(const void *left, const void *right)
+{
+    const struct finding *a = left;
+    const struct finding *b = right;
+    int order = descending(a->kind <= FINDING_KEPT, b->kind <= FINDING_KEPT);
+    if (order == 0)
+        order = descending(fmax(a->bytes_per_cycle, 0), fmax(b->bytes_per_cycle, 0));
+    if (order == 0)
+        order = descending(b->kind, a->kind);
+    return order != 0 ? order : descending(a->per_cycle, b->per_cycle);
+}
+
+void findings_sort(struct findings findings)
+{
+    if (findings.count > 0)
+        qsort(findings.items, findings.count, sizeof *findings.items, compare);
+}

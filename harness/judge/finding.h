@@ -1,0 +1,63 @@
+/* One piece of evidence on what grows, and where it comes from. */
+#ifndef CLLEAK_JUDGE_FINDING_H
+#define CLLEAK_JUDGE_FINDING_H
+
+#include "support/arena.h"
+
+enum cause {
+    CAUSE_UNKNOWN,
+    CAUSE_USAGE,
+    CAUSE_DRIVER,
+    CAUSE_HOST,
+    CAUSE_ALLOCATOR,
+    CAUSE_COUNT
+};
+
+extern const char *const cause_names[CAUSE_COUNT];
+
+enum finding_kind {
+    FINDING_OBJECT,  /* references or maps that the program does not release */
+    FINDING_COMMAND, /* commands that it does not wait for */
+    FINDING_KEPT,    /* objects that it releases, and the runtime keeps */
+    FINDING_HEAP,
+    FINDING_ALLOCATOR,
+    FINDING_MAPPING,
+    FINDING_FD,
+    FINDING_THREAD,
+    FINDING_KIND_COUNT,
+};
+
+extern const char *const finding_kind_names[FINDING_KIND_COUNT];
+
+/* A string that does not apply is NULL, and a number NAN. */
+struct finding {
+    enum finding_kind kind;
+    enum cause owner;
+    double per_cycle; /* bytes for the heap and the allocator, and otherwise a count */
+    double bytes_per_cycle;
+    double blocks_per_cycle;
+    double trimmed_bytes;
+    const char *object;
+    const char
+        *target; /* what a mapping or fd points to, a thread's name, or what shows that an object is kept */
+    const char *call;
+    const char *missing_call;
+    const char *line; /* in the program's own source */
+    const char *retained_by, *retained_at;
+    const char *library, *build_id;
+    struct string_list stack;
+};
+
+struct findings {
+    struct finding *items;
+    size_t count;
+};
+
+struct finding finding_of(enum finding_kind kind, double per_cycle);
+struct finding finding_of_commands(double per_cycle);
+/* The sum of `per_cycle`. With CAUSE_COUNT, whoever the owner is. */
+double findings_total(struct findings findings, enum finding_kind kind, enum cause owner);
+/* Objects first, since all else follows from them, and then the largest. */
+void findings_sort(struct findings findings);
+
+#endif

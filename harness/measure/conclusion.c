@@ -1,0 +1,191 @@
+#include "measure/conclusion.h"
+
+#include <math.h>
+#include <signal.h>
+
+#include "judge/advice.h"
+#include "support/units.h"
+
+static struct rules rules_for(const struct trial *trial, enum metric metric, bool could_not_go_on)
+{
+    double resolution = metric_info[metric].resolution;
+    if (metric == METRIC_RSS)
+        resolution = fmax(resolution, (double)trial->worker.channel->sight.rss_step);
+    return (struct rules){trial->tolerances[metric], resolution, trial->first_pass,
+                          metric_info[metric].is_bytes && metric != METRIC_HEAP, could_not_go_on};
+}
+
+void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
+{
+    const struct recording *recording = &trial->recording;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *unavailable = recording->unavailable[metric];
+        if (!unavailable && recording->metrics[metric].samples == 0)
+            unavailable =
+                recording->cycles == 0 ? "no cycle finished" : "procfs gave no figure for the worker";
+        trial->result->metrics[metric] =
+            unavailable
+                ? (struct assessment){.unavailable = unavailable}
+                : judge_series(&recording->metrics[metric], rules_for(trial, metric, could_not_go_on));
+    }
+}
+
+enum metric trial_metric_at_ceiling(const struct trial *trial)
+{
+    enum metric metric = 0;
+    while (metric < METRIC_COUNT && !(trial->ceilings[metric] > 0 &&
+                                      trial->recording.metrics[metric].last.value >= trial->ceilings[metric]))
+        metric++;
+    return metric;
+}
+
+/* A case that merely needs a lot of memory gets to a ceiling at once, or creeps over it. */
+static void conclude_at_ceiling(struct trial *trial, enum metric metric)
+{
+    enum {
+        FEWEST_CYCLES = 3
+    };
+    struct result *result = trial->result;
+    const struct series *series = &trial->recording.metrics[metric];
+    double ceiling = (double)trial->ceilings[metric];
+    result->limit = arena_format(trial->rig->arena, "%s reached the ceiling of %s", metric_info[metric].name,
+                                 metric_format(metric, ceiling).text);
+    bool grew_to_it = series->last.cycle >= FEWEST_CYCLES &&
+                      (double)(series->last.value - series->first.value) >= ceiling / 4;
+    trial_judge_metrics(trial, grew_to_it);
+    result->verdict = grew_to_it ? VERDICT_LEAK : VERDICT_INCONCLUSIVE;
+    if (grew_to_it)
+        result->metrics[metric] = judge_runaway(series, rules_for(trial, metric, true));
+    else
+        result->reason = arena_format(trial->rig->arena, "%s before growth could be judged%s", result->limit,
+                                      metric_info[metric].is_bytes ? "; raise --memory-limit" : "");
+}
+
+static void conclude_at_decision(struct trial *trial)
+{
+    struct result *result = trial->result;
+    bool holds_the_most = trial->worker.channel->holds_the_most;
+    if (holds_the_most)
+        result->limit = "the case held all that it may";
+    trial_judge_metrics(trial, holds_the_most);
+    result->verdict = judge_together(result->metrics);
+    if (result->verdict == VERDICT_INCONCLUSIVE && holds_the_most)
+        result->reason = "the case held all that it may before growth could be judged; give it less to hold";
+    else if (result->verdict == VERDICT_INCONCLUSIVE)
+        result->reason = explain_doubt(trial->rig->arena, result->metrics, trial->recording.cycles);
+}
+
+/* Any driver grows a little in its first cycles, and that is not what it ran out of. */
+static bool leaked_enough_to_run_out(const struct trial *trial)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct assessment *assessment = &trial->result->metrics[metric];
+        double total = assessment->growth.per_cycle * (double)trial->recording.cycles;
+        bool is_much = total >= (metric_info[metric].is_bytes ? 16.0 * MIB : 64);
+        if (!metric_info[metric].is_evidence_only && assessment_is(assessment, VERDICT_LEAK) &&
+            (is_much || trial->recording.cycles >= cycles_to_confirm(0)))
+            return true;
+    }
+    return false;
+}
+
+static void conclude_after_mishap(struct trial *trial)
+{
+    struct worker *worker = &trial->worker;
+    struct result *result = trial->result;
+    struct mishap mishap = worker_stop(worker, worker_activity(worker));
+    /* SIGKILL is how the kernel ends a process for want of memory. */
+    if (worker->channel->ending == ENDING_OUT_OF_RESOURCES || worker->process.signal == SIGKILL) {
+        trial_judge_metrics(trial, true);
+        if (leaked_enough_to_run_out(trial)) {
+            result->verdict = VERDICT_LEAK;
+            result->limit = mishap.reason;
+            return;
+        }
+    }
+    trial_judge_metrics(trial, false);
+    result->verdict = mishap.reason ? mishap.verdict : VERDICT_ERROR;
+    result->reason = mishap.reason ? mishap.reason : "the worker ended before it was asked to";
+    result->signal = mishap.signal;
+}
+
+static void fix_verdict(struct trial *trial)
+{
+    struct recording *recording = &trial->recording;
+    if (trial->worker.state == WORKER_OUT_OF_MEMORY && recording->cycles > 0)
+        series_add(&recording->metrics[METRIC_RSS], recording->cycles + 1, trial->worker.last_rss);
+    enum metric runaway = trial_metric_at_ceiling(trial);
+    if (runaway < METRIC_COUNT)
+        conclude_at_ceiling(trial, runaway);
+    else if (trial->worker.state == WORKER_PAUSED)
+        conclude_at_decision(trial);
+    else
+        conclude_after_mishap(trial);
+}
+
+static void note_trend(const struct series *series, uint64_t from_cycle, double floors[TREND_LENGTH])
+{
+    double from = (double)from_cycle;
+    double length = ((double)series->last.cycle - from) / TREND_LENGTH;
+    double next = (double)series->last.value;
+    for (int i = TREND_LENGTH; i-- > 0;) {
+        struct stretch part = series_between(series, from + i * length, from + (i + 1) * length);
+        floors[i] = part.count > 0 ? stretch_floor(part, 0) : next;
+        next = floors[i];
+    }
+}
+
+static void note_measurements(struct trial *trial)
+{
+    struct result *result = trial->result;
+    const struct recording *recording = &trial->recording;
+    result->cycles = recording->cycles;
+    result->first_pass_cycles = trial->first_pass;
+    result->median_cycle_seconds = timing_median_seconds(&recording->timing);
+    result->mean_cycle_seconds = recording->timing.total_seconds / fmax((double)recording->cycles, 1);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct assessment *assessment = &result->metrics[metric];
+        result->trends[metric].known = !metric_info[metric].is_evidence_only && assessment->has_growth &&
+                                       assessment->verdict != VERDICT_PASS;
+        if (result->trends[metric].known)
+            note_trend(&recording->metrics[metric], assessment->growth.from_cycle,
+                       result->trends[metric].floors);
+    }
+    const char *slowdown = advise_on_slowdown(trial->rig->arena, &recording->nanoseconds);
+    if (slowdown)
+        *APPEND(trial->rig->arena, &result->advice) = slowdown;
+}
+
+void trial_conclude(struct trial *trial)
+{
+    fix_verdict(trial);
+    note_measurements(trial);
+}
+
+static struct assessment judge_count(const struct trial *trial, const struct series *series)
+{
+    return judge_series(series, rules_for(trial, METRIC_OBJECTS, true));
+}
+
+struct evidence trial_evidence(const struct trial *trial)
+{
+    const struct recording *recording = &trial->recording;
+    struct arena *arena = trial->rig->arena;
+    struct assessment unawaited = judge_count(trial, &recording->unawaited_commands);
+    struct evidence evidence = {
+        .metrics = trial->result->metrics,
+        .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
+        .commands_may_linger = judge_count(trial, &recording->unproven_commands).verdict != VERDICT_PASS,
+    };
+    if (evidence.commands_pile_up)
+        *APPEND(arena, &evidence.findings) = finding_of_commands(unawaited.growth.per_cycle);
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
+        struct assessment held = judge_count(trial, &recording->objects[type]);
+        struct finding finding = finding_of(FINDING_OBJECT, held.growth.per_cycle);
+        finding.owner = CAUSE_USAGE;
+        finding.object = object_type_names[type];
+        if (held.verdict == VERDICT_LEAK)
+            *APPEND(arena, &evidence.findings) = finding;
+    }
+    return evidence;
+}

@@ -1,0 +1,11 @@
+/* Repeats a leaking case with stacks on, until what it finds accounts for the growth. */
+#ifndef CLLEAK_MEASURE_INQUIRY_H
+#define CLLEAK_MEASURE_INQUIRY_H
+
+#include "measure/job.h"
+
+/* Sets the evidence's `findings`, or else its `failure`. */
+void inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
+                 struct progress_listener listener, struct evidence *evidence);
+
+#endif

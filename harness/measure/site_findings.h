@@ -1,0 +1,13 @@
+/* From sites that grow to findings. */
+#ifndef CLLEAK_MEASURE_SITE_FINDINGS_H
+#define CLLEAK_MEASURE_SITE_FINDINGS_H
+
+#include "measure/job.h"
+#include "measure/site_history.h"
+
+/* `references_balance` says whether an object that is never destroyed is the runtime's doing. */
+void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
+                       const struct job *job, const struct device *device, bool references_balance,
+                       struct findings *findings);
+
+#endif

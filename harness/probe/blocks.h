@@ -1,0 +1,30 @@
+/* Ties heap blocks to the sites that allocated them. */
+#ifndef CLLEAK_PROBE_BLOCKS_H
+#define CLLEAK_PROBE_BLOCKS_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The others are called only while this is set, which keeps them out of a run that decides a verdict. */
+extern atomic_bool blocks_are_followed;
+
+/* What a block that may be about to move or go has on its site. */
+struct block_entry {
+    uintptr_t address;
+    size_t size;
+    uint32_t site;
+    uint32_t kind; /* of allocation: a hash of its caller and the size that was asked for */
+};
+
+void blocks_allocated(void *block, size_t asked_size, size_t usable_size, const void *caller);
+/* Comes before the block is freed, after which another thread may get its address. */
+struct block_entry blocks_detach(void *block);
+/* One of these follows, once it is known whether the block has gone. */
+void blocks_freed(struct block_entry entry);
+void blocks_kept(struct block_entry entry);
+
+/* Starts following blocks after the first cycles, and narrows down which get a stack. */
+void blocks_cycle_ended(uint64_t cycle);
+
+#endif

@@ -1,0 +1,76 @@
+/* The two ways in which calls reach the wrappers: as a layer, or else as exported functions that the dynamic
+ * linker finds before the loader's. */
+#include "probe/entries.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "probe/layer_entry.h"
+#include "probe/sites.h"
+
+static pthread_once_t loader_lookup = PTHREAD_ONCE_INIT;
+static struct api loader;
+static atomic_bool layer_is_attached;
+
+bool entries_use_layer(void)
+{
+    return layer_is_attached;
+}
+
+/* Each function's common entry, which notes the call for the stacks that are taken inside it. */
+#define ENTRY(keep, give, result, name, ...)                                                                 \
+    static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
+    {                                                                                                        \
+        const char *outer_call = current_call;                                                               \
+        current_call = #name;                                                                                \
+        keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
+        current_call = outer_call;                                                                           \
+        give;                                                                                                \
+    }
+
+static _Noreturn void loader_lacks(const char *name)
+{
+    fprintf(stderr, "the OpenCL loader is too old: it has no %s\n", name);
+    _Exit(127);
+}
+
+#define LOOK_UP(detail, result, name, ...) loader.name = (__typeof__(loader.name))dlsym(RTLD_NEXT, #name);
+
+static void look_up_loader(void)
+{
+    API_FUNCTIONS(LOOK_UP, LOOK_UP, LOOK_UP)
+    api_below = loader;
+}
+
+/* With the layer attached, a call goes to the loader untouched and is counted when it comes back. */
+#define EXPORT(give, result, name, ...)                                                                      \
+    PROBE_EXPORT result name(PARAMETERS(__VA_ARGS__))                                                        \
+    {                                                                                                        \
+        pthread_once(&loader_lookup, look_up_loader);                                                        \
+        if (!loader.name)                                                                                    \
+            loader_lacks(#name);                                                                             \
+        give(layer_is_attached ? loader.name : enter_##name)(ARGUMENTS(__VA_ARGS__));                        \
+    }
+
+#define DEFINE_FUNCTION(detail, result, ...)                                                                 \
+    ENTRY(result value =, return value, result, __VA_ARGS__) EXPORT(return, result, __VA_ARGS__)
+#define DEFINE_COMMAND(...) DEFINE_FUNCTION(__VA_ARGS__, WAIT_LIST_AND_EVENT)
+#define DEFINE_PROCEDURE(detail, ...) ENTRY(, , __VA_ARGS__) EXPORT(, __VA_ARGS__)
+API_FUNCTIONS(DEFINE_FUNCTION, DEFINE_COMMAND, DEFINE_PROCEDURE)
+
+#define ATTACH(detail, result, name, ...)                                                                    \
+    if (offsetof(cl_icd_dispatch, name) / sizeof(void *) < entry_count && below->name) {                     \
+        api_below.name = (__typeof__(api_below.name))below->name;                                            \
+        own->name = (__typeof__(own->name))enter_##name;                                                     \
+    }
+
+PROBE_EXPORT void clleak_attach_layer(size_t entry_count, const cl_icd_dispatch *below, cl_icd_dispatch *own)
+{
+    pthread_once(&loader_lookup, look_up_loader);
+    /* A second loader in the process, or the layer named twice, must not make the wrappers call themselves.
+     */
+    if (atomic_exchange(&layer_is_attached, true))
+        return;
+    API_FUNCTIONS(ATTACH, ATTACH, ATTACH)
+}

@@ -1,0 +1,142 @@
+#include "report/findings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "support/text.h"
+
+enum {
+    MOST_OF_A_KIND = 3,
+    FRAMES_SHOWN = 3,
+    LONGEST_FRAME = 110
+};
+
+static const char *count_of(struct arena *arena, double count, const char *thing)
+{
+    const char *number = arena_format(arena, "%s", format_number(count).text);
+    bool is_one = text_equal(number, "1");
+    return arena_format(arena, "%s %s%s", is_one ? "one" : number, thing,
+                        is_one || text_starts_with(thing, "cl_") ? "" : "s");
+}
+
+static const char *optional(struct arena *arena, const char *preposition, const char *text)
+{
+    return text ? arena_format(arena, " %s %s", preposition, text) : "";
+}
+
+static const char *phrase_origin(struct arena *arena, const struct finding *finding)
+{
+    return arena_format(arena, "%s%s", optional(arena, "from", finding->call),
+                        optional(arena, "at", finding->line));
+}
+
+static const char *phrase_object(struct arena *arena, const struct finding *finding)
+{
+    const char *object = finding->object ? finding->object : "object";
+    const char *fate = text_equal(object, "map") ? "never unmapped" : "never released";
+    if (finding->kind == FINDING_COMMAND)
+        fate = "never waited for";
+    if (finding->retained_by)
+        fate = arena_format(arena, "retained by %s%s and released once too few", finding->retained_by,
+                            optional(arena, "at", finding->retained_at));
+    return arena_format(arena, "%s a cycle%s, %s%s", count_of(arena, finding->per_cycle, object),
+                        phrase_origin(arena, finding), fate,
+                        finding->missing_call ? arena_format(arena, ": %s is missing", finding->missing_call)
+                                              : "");
+}
+
+static const char *phrase_heap(struct arena *arena, const struct finding *finding)
+{
+    const char *blocks = finding->blocks_per_cycle > 0 ? count_of(arena, finding->blocks_per_cycle, "block")
+                                                       : "a growing array";
+    const char *origin = phrase_origin(arena, finding);
+    if (finding->stack.count == 0)
+        origin = " from smaller sources";
+    else if (!finding->call && finding->owner == CAUSE_DRIVER && !finding->line)
+        origin = " on a thread of the driver";
+    return arena_format(arena, "%s a cycle in %s%s%s", format_bytes(finding->per_cycle).text, blocks,
+                        finding->owner == CAUSE_HOST ? "" : optional(arena, "of", finding->library), origin);
+}
+
+static const char *phrase_finding(struct arena *arena, const struct finding *finding)
+{
+    const char *target = finding->target ? finding->target : "";
+    switch (finding->kind) {
+    case FINDING_KEPT:
+        if (finding->call)
+            return arena_format(
+                arena, "released, but not seen to be freed: %s a cycle%s; %s",
+                count_of(arena, finding->per_cycle, finding->object ? finding->object : "object"),
+                phrase_origin(arena, finding), target);
+        return arena_format(arena, "released but not freed: the runtime keeps %s a cycle%s",
+                            count_of(arena, finding->per_cycle, "reference"),
+                            optional(arena, "to the", finding->object));
+    case FINDING_HEAP:
+        return phrase_heap(arena, finding);
+    case FINDING_ALLOCATOR:
+        return arena_format(
+            arena, "the allocator holds %s a cycle more in free blocks; malloc_trim gave back %s",
+            format_bytes(finding->per_cycle).text,
+            finding->trimmed_bytes > 0 ? format_bytes(finding->trimmed_bytes).text : "nothing");
+    case FINDING_MAPPING:
+        return arena_format(
+            arena, "%s%s a cycle in %s",
+            finding->per_cycle >= 0.005
+                ? arena_format(arena, "%s and ", count_of(arena, finding->per_cycle, "mapping"))
+                : "",
+            format_bytes(finding->bytes_per_cycle).text, target);
+    case FINDING_FD:
+        return arena_format(arena, "%s a cycle to %s", count_of(arena, finding->per_cycle, "fd"), target);
+    case FINDING_THREAD:
+        return arena_format(arena, "%s a cycle named '%s'", count_of(arena, finding->per_cycle, "thread"),
+                            target);
+    default:
+        return phrase_object(arena, finding);
+    }
+}
+
+static void add_frames(struct arena *arena, const struct finding *finding, struct string_list *lines)
+{
+    for (size_t i = 0; i < finding->stack.count && i < FRAMES_SHOWN; i++) {
+        const char *frame = finding->stack.items[i];
+        if (finding->call && text_equal(frame, finding->call))
+            break;
+        *APPEND(arena, lines) = arena_format(arena, "    %s%s", text_as_utf8(arena, frame, LONGEST_FRAME),
+                                             strlen(frame) > LONGEST_FRAME ? "..." : "");
+    }
+}
+
+static const char *phrase_cost(struct arena *arena, const struct result *result)
+{
+    double held = findings_total(result->findings, FINDING_OBJECT, CAUSE_COUNT) +
+                  findings_total(result->findings, FINDING_COMMAND, CAUSE_COUNT);
+    for (enum metric metric = METRIC_HEAP; held > 0 && metric <= METRIC_DEVICE_MEMORY; metric++)
+        if (assessment_is(&result->metrics[metric], VERDICT_LEAK))
+            return arena_format(arena, "on this driver each costs %s of %s",
+                                format_bytes(result->metrics[metric].growth.per_cycle / held).text,
+                                metric_info[metric].name);
+    return "no cost in memory was proven on this driver; others differ";
+}
+
+void phrase_findings(struct arena *arena, const struct result *result, struct string_list *lines)
+{
+    size_t seen[FINDING_KIND_COUNT] = {0};
+    size_t left_out = 0;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const struct finding *finding = &result->findings.items[i];
+        if (seen[finding->kind]++ >= MOST_OF_A_KIND) {
+            left_out++;
+            continue;
+        }
+        *APPEND(arena, lines) = phrase_finding(arena, finding);
+        if (finding->kind == FINDING_HEAP && seen[FINDING_HEAP] == 1)
+            add_frames(arena, finding, lines);
+    }
+    if (left_out > 0)
+        *APPEND(arena, lines) = arena_format(arena, "and %zu smaller in results.json", left_out);
+    if (result->blame.cause == CAUSE_USAGE)
+        *APPEND(arena, lines) = phrase_cost(arena, result);
+    if (result->blame.cause == CAUSE_ALLOCATOR)
+        *APPEND(arena, lines) = "try reusing blocks, allocating long-lived ones together, malloc_trim, "
+                                "MALLOC_ARENA_MAX=1 or another allocator";
+}

@@ -1,0 +1,62 @@
+/* The memory that clleak shares with a worker that repeats a leaking case with stacks on. */
+#ifndef CLLEAK_WIRE_TRACE_H
+#define CLLEAK_WIRE_TRACE_H
+
+#include <stdatomic.h>
+
+#include "wire/channel.h"
+
+enum {
+    WIRE_TRACE_FD = 5,
+    TRACE_MOST_FRAMES = 64,
+    TRACE_MOST_SITES = 32768,
+    TRACE_MOST_MODULES = 256
+};
+
+enum site_kind {
+    SITE_HEAP,
+    SITE_OBJECT,      /* references that the program holds */
+    SITE_COMMAND,     /* commands that it has not waited for, under the oldest in their queue */
+    SITE_UNDESTROYED, /* memory objects whose destructor callback has not been called */
+};
+
+struct wire_level {
+    int64_t bytes, count;
+};
+
+/* One stack, and what is alive of all that was made there. Site 0 stands for none. */
+struct wire_site {
+    struct wire_level live;
+    struct wire_level floor; /* the least since clleak last set it */
+    enum site_kind kind;
+    enum object_type object_type;
+    uint32_t origin; /* where the object was made, if this is where it was retained */
+    uint32_t depth;
+    char call[48]; /* the OpenCL function that the thread was in */
+    uint64_t frames[TRACE_MOST_FRAMES];
+};
+
+struct wire_module {
+    uint64_t start, end, bias;
+    uint32_t came_with_driver; /* it was loaded after the case and its libraries */
+    struct wire_library library;
+};
+
+struct wire_trace {
+    /* Written by clleak. */
+    uint32_t follows_heap;
+
+    /* Written by the worker at each pause; -1 where unknown. */
+    int64_t allocator_free_bytes;
+    int64_t context_references, queue_references;
+
+    /* Written by the worker at the end. The first module is the worker itself. */
+    int64_t trimmed_bytes;
+    uint32_t module_count;
+    struct wire_module modules[TRACE_MOST_MODULES];
+
+    _Atomic uint32_t site_count;
+    struct wire_site sites[TRACE_MOST_SITES];
+};
+
+#endif

@@ -1,0 +1,57 @@
+#include "worker/tracing.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "probe/probe.h"
+#include "wire/trace.h"
+#include "worker/library.h"
+#include "worker/link.h"
+
+static struct wire_trace *trace;
+static size_t libraries_before_driver;
+
+void tracing_start(const struct wire_request *request)
+{
+    if (request->task != TASK_TRACE_CASE)
+        return;
+    trace = mmap(NULL, sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED, WIRE_TRACE_FD, 0);
+    if (trace == MAP_FAILED)
+        link_end(ENDING_FAILED, "there is no memory for stacks");
+    close(WIRE_TRACE_FD);
+    libraries_before_driver = library_count();
+    probe_start_tracing(trace);
+}
+
+void tracing_cycle_ended(uint64_t cycle)
+{
+    if (trace && trace->follows_heap)
+        probe_follow_heap(cycle);
+}
+
+void tracing_before_pause(const struct clleak_env *env)
+{
+    if (!trace)
+        return;
+    cl_uint count;
+    trace->context_references =
+        clGetContextInfo(env->context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL) == CL_SUCCESS
+            ? (int64_t)count
+            : -1;
+    trace->queue_references =
+        clGetCommandQueueInfo(env->queue, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, NULL) == CL_SUCCESS
+            ? (int64_t)count
+            : -1;
+    trace->allocator_free_bytes = probe_allocator_free_bytes();
+}
+
+void tracing_finish(void)
+{
+    if (!trace)
+        return;
+    trace->trimmed_bytes = probe_trim_allocator();
+    trace->module_count = (uint32_t)library_list(trace->modules, TRACE_MOST_MODULES);
+    for (size_t i = libraries_before_driver; i < trace->module_count; i++)
+        trace->modules[i].came_with_driver = true;
+    link_end(ENDING_DONE, "done");
+}

@@ -1,0 +1,17 @@
+/* The worker's part in a repeat with stacks on. Each of these does nothing in any other run. */
+#ifndef CLLEAK_WORKER_TRACING_H
+#define CLLEAK_WORKER_TRACING_H
+
+#include <clleak/case.h>
+#include <stdbool.h>
+
+#include "wire/channel.h"
+
+/* Comes after the case is loaded, and before the driver is. */
+void tracing_start(const struct wire_request *request);
+void tracing_cycle_ended(uint64_t cycle);
+void tracing_before_pause(const struct clleak_env *env);
+/* Ends the worker, without teardown. */
+void tracing_finish(void);
+
+#endif
