@@ -209,8 +209,8 @@ static struct findings collect_findings(struct arena *arena, struct inquiry *inq
     return findings;
 }
 
-void inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
-                 struct progress_listener listener, struct evidence *evidence)
+uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
+                     struct progress_listener listener, struct evidence *evidence)
 {
     struct arena own = {0};
     struct inquiry *inquiry = arena_alloc(&own, sizeof *inquiry);
@@ -232,7 +232,9 @@ void inquiry_run(const struct rig *rig, const struct job *job, const struct resu
     } else {
         evidence->failure = arena_format(rig->arena, "%s", error.message);
     }
+    uint64_t cycles = worker->cycles_seen;
     worker_close(worker);
     arena_free(&inquiry->arena);
     arena_free(&own);
+    return cycles;
 }

@@ -4,8 +4,8 @@
 
 #include "measure/job.h"
 
-/* Sets the evidence's `findings`, or else its `failure`. */
-void inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
-                 struct progress_listener listener, struct evidence *evidence);
+/* Sets the evidence's `findings`, or else its `failure`. Returns how many cycles it ran. */
+uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
+                     struct progress_listener listener, struct evidence *evidence);
 
 #endif

@@ -187,6 +187,11 @@ void stacks_describe(struct stack_reader *reader, const struct wire_site *site, 
     while (end > first + 1 && role_at(reader, site->frames[end - 1]) <= ROLE_RUNTIME)
         end--;
 
+    /* Of the runtime libraries, only the function that was called says anything. */
+    while (first + 1 < end && role_at(reader, site->frames[first]) == ROLE_RUNTIME &&
+           role_at(reader, site->frames[first + 1]) == ROLE_RUNTIME)
+        first++;
+
     bool call_is_shown = !finding->call;
     for (size_t frame = first; frame < end; frame++) {
         uint64_t address = site->frames[frame];

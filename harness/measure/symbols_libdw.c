@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/text.h"
 
@@ -37,6 +38,18 @@ void symbols_close(struct symbols *symbols)
     free(symbols);
 }
 
+static void cut_parameters(char *function)
+{
+    char *at = strrchr(function, ')');
+    for (int depth = 0; at && at > function; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0) {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
 /* A machine with a C++ driver has the C++ library, so clleak need not link it. */
 static const char *readable_name(struct arena *arena, const char *name)
 {
@@ -49,6 +62,8 @@ static const char *readable_name(struct arena *arena, const char *name)
         demangle = (char *(*)(const char *, char *, size_t *, int *))dlsym(library, "__cxa_demangle");
     int status;
     char *plain = is_mangled && demangle ? demangle(name, NULL, NULL, &status) : NULL;
+    if (plain)
+        cut_parameters(plain);
     const char *copy = text_as_utf8(arena, plain ? plain : name, 300);
     free(plain);
     return copy;

@@ -125,7 +125,7 @@ static bool explain_leak(const struct trial *trial, const struct job *job, struc
     struct evidence evidence = trial_evidence(trial);
     evidence.case_is_correct = !job->test_case->file && !case_leaks_on_purpose(job->test_case);
     result->findings = evidence.findings;
-    inquiry_run(trial->rig, job, result, listener, &evidence);
+    result->traced_cycles = inquiry_run(trial->rig, job, result, listener, &evidence);
     if (evidence.findings.count > 0)
         result->findings = evidence.findings;
     result->blame = judge_cause(arena, &evidence);

@@ -8,7 +8,7 @@
 enum {
     MOST_OF_A_KIND = 3,
     FRAMES_SHOWN = 3,
-    LONGEST_FRAME = 110
+    LONGEST_FRAME = 130
 };
 
 static const char *count_of(struct arena *arena, double count, const char *thing)
@@ -97,7 +97,9 @@ static const char *phrase_finding(struct arena *arena, const struct finding *fin
 
 static void add_frames(struct arena *arena, const struct finding *finding, struct string_list *lines)
 {
-    for (size_t i = 0; i < finding->stack.count && i < FRAMES_SHOWN; i++) {
+    size_t first =
+        finding->stack.count > 0 && text_starts_with(finding->stack.items[0], "operator new") ? 1 : 0;
+    for (size_t i = first; i < finding->stack.count && i < first + FRAMES_SHOWN; i++) {
         const char *frame = finding->stack.items[i];
         if (finding->call && text_equal(frame, finding->call))
             break;

@@ -94,6 +94,7 @@ struct result {
     uint64_t cycles;
     uint64_t first_pass_cycles;
     double seconds;
+    uint64_t traced_cycles; /* of the repeat with stacks */
     double median_cycle_seconds, mean_cycle_seconds;
     struct assessment metrics[METRIC_COUNT];
     struct {
