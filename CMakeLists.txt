@@ -18,6 +18,7 @@ find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(Libpng REQUIRED IMPORTED_TARGET libpng>=1.6)
 
 # Callbacks have fixed signatures, so unused parameters are normal.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -30,6 +31,7 @@ set(CLLEAK_DATA_DIR "${PROJECT_BINARY_DIR}/share/clleak")
 
 configure_file(results/known-leaks.ini "${CLLEAK_DATA_DIR}/known-leaks.ini" COPYONLY)
 
+include(cmake/EmbedText.cmake)
 enable_testing()
 add_subdirectory(kernels)
 add_subdirectory(harness)

@@ -2,7 +2,8 @@
 # Sourced by the scripts in this folder: installs what is missing, and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev pocl-opencl-icd clinfo)
+packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
+    pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
 packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2)
 may_install=true
@@ -37,6 +38,7 @@ is_present() {
         libjemalloc2) has_shared_library libjemalloc.so ;;
         libjansson-dev) has_library jansson ;;
         libdw-dev) has_library libdw ;;
+        libpng-dev) has_library libpng ;;
         libcmocka-dev) has_library cmocka ;;
         *) has_command "$1" ;;
     esac

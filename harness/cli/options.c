@@ -118,7 +118,7 @@ static const struct option table[] = {
     {"--out", "DIR", COMMAND_RUN, read_text, INTO(out), "the results folder (a new one under results/)"},
     {"--dry-run", NULL, COMMAND_RUN, read_flag, INTO(dry_run), "print the jobs that would run, one a line"},
     {"--only", "JOB", COMMAND_RUN, read_text, INTO(only), "run just this one of those jobs"},
-    {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format), "text (default) or csv"},
+    {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format), "text (default), html, markdown or csv"},
     {"-o", "FILE", COMMAND_REPORT, read_text, INTO(output_file), "write there, not to standard output"},
     {"--json", NULL, COMMAND_DEVICES | COMMAND_LIST, read_flag, INTO(json), "print JSON"},
     {"--help", NULL, EVERY_COMMAND, read_flag, INTO(help), "print this help"},

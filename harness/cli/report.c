@@ -5,6 +5,8 @@
 
 #include "cli/command.h"
 #include "report/csv.h"
+#include "report/html.h"
+#include "report/markdown.h"
 #include "report/text.h"
 #include "store/folder.h"
 #include "support/files.h"
@@ -15,7 +17,10 @@ struct format {
     void (*write)(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
 };
 
-static const struct format formats[] = {{"text", report_as_text}, {"csv", report_as_csv}};
+static const struct format formats[] = {{"text", report_as_text},
+                                        {"html", report_as_html},
+                                        {"markdown", report_as_markdown},
+                                        {"csv", report_as_csv}};
 
 static const struct format *find_format(struct arena *arena, const char *name, struct error *error)
 {

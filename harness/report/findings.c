@@ -58,7 +58,7 @@ static const char *phrase_heap(struct arena *arena, const struct finding *findin
                         finding->owner == CAUSE_HOST ? "" : optional(arena, "of", finding->library), origin);
 }
 
-static const char *phrase_finding(struct arena *arena, const struct finding *finding)
+const char *phrase_finding(struct arena *arena, const struct finding *finding)
 {
     const char *target = finding->target ? finding->target : "";
     switch (finding->kind) {

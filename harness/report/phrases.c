@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/findings.h"
+#include "report/scaling.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -136,6 +137,66 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
                              metric_format(metric, assessment->tolerance).text);
     }
     return details;
+}
+
+struct string_list phrase_stacks(struct arena *arena, const struct result *result, size_t most_stacks,
+                                 size_t most_frames)
+{
+    struct string_list lines = {0};
+    for (size_t i = 0, shown = 0; i < result->findings.count && shown < most_stacks; i++) {
+        const struct finding *finding = &result->findings.items[i];
+        if (finding->stack.count == 0)
+            continue;
+        shown++;
+        *APPEND(arena, &lines) = phrase_finding(arena, finding);
+        for (size_t frame = 0; frame < finding->stack.count && frame <= most_frames; frame++)
+            *APPEND(arena, &lines) =
+                arena_format(arena, "    %s", frame < most_frames ? finding->stack.items[frame] : "...");
+    }
+    return lines;
+}
+
+const char *phrase_verdict(const struct result *result)
+{
+    static const char *const unexpected[VERDICT_COUNT] = {"MISS",  "LEAK",  "inconclusive", "skip",
+                                                          "ERROR", "CRASH", "TIMEOUT"};
+    static const char *const known[VERDICT_COUNT] = {"fixed",       "known leak",  "inconclusive", "skip",
+                                                     "known error", "known crash", "known timeout"};
+    if (!result->expected)
+        return unexpected[result->verdict];
+    return (result->known.entry ? known : verdict_names)[result->verdict];
+}
+
+const char *phrase_headline(struct arena *arena, const struct run *run)
+{
+    size_t leaks = 0;
+    size_t others = 0;
+    size_t judged = 0;
+    for (size_t i = 0; i < run->results.count; i++) {
+        const struct result *result = &run->results.items[i];
+        leaks += !result->expected && result->verdict == VERDICT_LEAK;
+        others += !result->expected && result->verdict != VERDICT_LEAK;
+        judged += result->verdict != VERDICT_SKIP;
+    }
+    if (leaks > 0)
+        return arena_format(arena, "%zu unexpected leak%s", leaks, leaks == 1 ? "" : "s");
+    if (others > 0)
+        return arena_format(arena, "%zu result%s without an answer", others, others == 1 ? "" : "s");
+    if (!run->complete)
+        return "The run did not finish";
+    return judged > 0 ? "Nothing unexpected" : "Nothing was measured";
+}
+
+struct string_list phrase_run_notes(struct arena *arena, const struct run *run)
+{
+    struct string_list notes = phrase_scaling(arena, run);
+    if (run->left_out.count > 0)
+        *APPEND(arena, &notes) = arena_format(
+            arena, "Left out as too slow for this profile; name them, or use --profile nightly: %s",
+            text_join(arena, run->left_out, " "));
+    if (!run->complete)
+        *APPEND(arena, &notes) = "The run did not finish, so results are missing.";
+    return notes;
 }
 
 enum tally {

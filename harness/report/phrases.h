@@ -10,6 +10,15 @@ const char *phrase_device(struct arena *arena, const struct device *device);
 const char *phrase_answer(struct arena *arena, const struct result *result);
 /* What is behind the answer and what to do, a sentence each. */
 struct string_list phrase_details(struct arena *arena, const struct result *result);
+/* The largest findings that have a stack, each with its innermost frames. */
+struct string_list phrase_stacks(struct arena *arena, const struct result *result, size_t most_stacks,
+                                 size_t most_frames);
+/* "LEAK", "known leak", "pass": in capitals if it is unexpected. */
+const char *phrase_verdict(const struct result *result);
+/* "2 unexpected leaks" */
+const char *phrase_headline(struct arena *arena, const struct run *run);
+/* How leaks scale, and what the run left out. */
+struct string_list phrase_run_notes(struct arena *arena, const struct run *run);
 /* "11 passed, 1 leak as intended" */
 const char *phrase_totals(struct arena *arena, const struct run *run);
 /* The leaking metric that says most; METRIC_COUNT if there is none. */

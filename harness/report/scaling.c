@@ -13,8 +13,8 @@ struct sweep {
 
 static bool is_same_job(const struct result *a, const struct result *b)
 {
-    return text_equal(a->case_name, b->case_name) && a->device.id && b->device.id &&
-           text_equal(a->device.id, b->device.id) && a->parameters.count == b->parameters.count;
+    return text_equal(a->case_name, b->case_name) && a->device.id &&
+           devices_are_same(&a->device, &b->device) && a->parameters.count == b->parameters.count;
 }
 
 static bool differs_only_in(const struct result *a, const struct result *b, size_t parameter)

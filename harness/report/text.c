@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "report/phrases.h"
-#include "report/scaling.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -41,15 +40,14 @@ static void print_padded(FILE *stream, const char *text, int width)
 
 static void print_label(const struct text_report *report, const struct result *result)
 {
-    static const char *const alarming[VERDICT_COUNT] = {"MISS",  "LEAK",  "inconclusive", "skip",
-                                                        "ERROR", "CRASH", "TIMEOUT"};
     const char *colour = "\033[1;31m";
     if (result->verdict == VERDICT_INCONCLUSIVE)
         colour = "\033[33m";
     else if (result->expected)
         colour = result->verdict == VERDICT_PASS ? "\033[32m" : "\033[36m";
     fprintf(report->stream, "  %s%-*s%s  ", report->colour ? colour : "", LABEL_WIDTH,
-            (result->expected ? verdict_names : alarming)[result->verdict], report->colour ? "\033[0m" : "");
+            result->expected ? verdict_names[result->verdict] : phrase_verdict(result),
+            report->colour ? "\033[0m" : "");
 }
 
 static void print_trend(FILE *stream, const double floors[TREND_LENGTH])
@@ -116,18 +114,11 @@ void text_report_end(struct arena *arena, const struct text_report *report, cons
 {
     FILE *stream = report->stream;
     fputs(report->heading ? "\n" : "", stream);
-    struct string_list scaling = phrase_scaling(arena, run);
-    for (size_t i = 0; i < scaling.count; i++) {
-        text_print_safely(stream, scaling.items[i]);
+    struct string_list notes = phrase_run_notes(arena, run);
+    for (size_t i = 0; i < notes.count; i++) {
+        text_print_safely(stream, notes.items[i]);
         fputc('\n', stream);
     }
-    if (run->left_out.count > 0) {
-        fputs("Left out as too slow for this profile; name them, or use --profile nightly:\n  ", stream);
-        text_print_safely(stream, text_join(arena, run->left_out, " "));
-        fputc('\n', stream);
-    }
-    if (!run->complete)
-        fputs("The run did not finish, so results are missing.\n", stream);
     fprintf(stream, "%s. Results: ", phrase_totals(arena, run));
     text_print_safely(stream, report->folder);
     fputc('\n', stream);

@@ -1,6 +1,7 @@
 #include "store/folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -94,6 +95,27 @@ static bool load_file(struct arena *arena, const char *file, struct run *run, st
     bool understood = run_from_json(arena, document, run, error);
     json_decref(document);
     return understood || IN_CONTEXT(error, "%s", file);
+}
+
+FILE *results_open(const char *folder, const char *relative_path)
+{
+    struct arena scratch = {0};
+    struct string_list parts = text_split(&scratch, relative_path, '/');
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (size_t i = 0; i < parts.count && fd >= 0; i++) {
+        /* Without blocking, in case it is a pipe. */
+        int inner = text_equal(parts.items[i], "..")
+                        ? -1
+                        : openat(fd, parts.items[i], O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        close(fd);
+        fd = inner;
+    }
+    arena_free(&scratch);
+    struct stat status;
+    FILE *file = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? fdopen(fd, "r") : NULL;
+    if (!file && fd >= 0)
+        close(fd);
+    return file;
 }
 
 const char *results_file(struct arena *arena, const char *path)

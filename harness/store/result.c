@@ -4,6 +4,17 @@
 
 const char *const known_status_names[KNOWN_STATUS_COUNT] = {"known", "exceeded", "fixed"};
 
+static bool are_same(const char *a, const char *b)
+{
+    return a == b || (a && b && text_equal(a, b));
+}
+
+bool devices_are_same(const struct device *a, const struct device *b)
+{
+    return are_same(a->id, b->id) && are_same(a->name, b->name) && are_same(a->platform, b->platform) &&
+           are_same(a->driver_version, b->driver_version);
+}
+
 struct string_list result_settings(struct arena *arena, const struct result *result)
 {
     struct string_list settings = {0};

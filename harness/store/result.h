@@ -125,6 +125,7 @@ struct run {
     } results;
 };
 
+bool devices_are_same(const struct device *a, const struct device *b);
 /* NAME=VALUE for each parameter that the user set. */
 struct string_list result_settings(struct arena *arena, const struct result *result);
 /* The case's name with those: "buffer/fill size=4096". */

@@ -182,6 +182,21 @@ void text_print_lines_safely(FILE *stream, const char *indent, const char *text)
     }
 }
 
+const char *text_made_safe(struct arena *arena, const char *text, bool keep_lines)
+{
+    size_t size = strlen("\\xff") * strlen(text) + 2;
+    char *safe = arena_alloc(arena, size + 1);
+    FILE *stream = fmemopen(safe, size, "w");
+    if (!stream)
+        return "";
+    if (keep_lines)
+        text_print_lines_safely(stream, "", text);
+    else
+        text_print_safely(stream, text);
+    fclose(stream);
+    return safe;
+}
+
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -29,6 +29,9 @@ void text_print_safely(FILE *stream, const char *text);
 /* The same for text of several lines, each after `indent`. */
 void text_print_lines_safely(FILE *stream, const char *indent, const char *text);
 
+/* What those two print, without an indent. */
+const char *text_made_safe(struct arena *arena, const char *text, bool keep_lines);
+
 /* The candidate with the fewest edits from `typed`; NULL only when there are no candidates. */
 const char *text_nearest(const char *typed, struct string_list candidates);
 

@@ -1,0 +1,10 @@
+# Writes FOLDER/NAME.EXT.h, which holds the file as the string NAME_EXT, a line of C for each of its lines.
+function(clleak_embed_text file folder)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  string(MAKE_C_IDENTIFIER "${file}" identifier)
+  file(READ "${file}" text)
+  string(REPLACE "\\" "\\\\" text "${text}")
+  string(REPLACE "\"" "\\\"" text "${text}")
+  string(REGEX REPLACE "([^\n]*)\n" "\n    \"\\1\\\\n\"" text "${text}")
+  file(CONFIGURE OUTPUT "${folder}/${file}.h" CONTENT "static const char @identifier@[] =@text@;\n" @ONLY)
+endfunction()

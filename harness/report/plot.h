@@ -1,0 +1,44 @@
+/* One metric against cycles, drawn on any canvas. */
+#ifndef CLLEAK_REPORT_PLOT_H
+#define CLLEAK_REPORT_PLOT_H
+
+#include "store/outline.h"
+
+enum {
+    PLOT_WIDTH = 540,
+    PLOT_HEIGHT = 250
+};
+
+/* The lines differ in their dashes, so that colour is not needed to tell them apart. */
+enum ink {
+    INK_GRID,
+    INK_WARM_UP,
+    INK_SAMPLES,
+    INK_FIT,
+    INK_TOLERANCE,
+    INK_COUNT
+};
+enum alignment {
+    ALIGN_START,
+    ALIGN_MIDDLE,
+    ALIGN_END
+};
+
+struct band_edge {
+    int x, top, bottom;
+};
+
+/* Text is ASCII of the plot's own, and stands on its `y`. */
+struct canvas {
+    void (*fill)(void *surface, enum ink ink, int x, int y, int width, int height);
+    void (*line)(void *surface, enum ink ink, int x1, int y1, int x2, int y2);
+    void (*band)(void *surface, const struct band_edge *edges, size_t count);
+    void (*text)(void *surface, enum alignment alignment, int x, int y, const char *text);
+    void *surface;
+};
+
+/* Takes an outline that has samples. */
+void plot_draw(const struct canvas *canvas, const struct result *result, enum metric metric,
+               const struct outline *outline);
+
+#endif
