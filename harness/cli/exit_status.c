@@ -15,7 +15,9 @@ enum exit_status exit_status_of_run(const struct run *run)
         all_skipped = all_skipped && result->verdict == VERDICT_SKIP;
         if (result->expected)
             continue;
-        if (result->verdict == VERDICT_LEAK)
+        /* With a known leak, what is unexpected is a crash in its teardown. */
+        if (result->verdict == VERDICT_LEAK &&
+            !(result->known.entry && result->known.status == KNOWN_AS_LISTED))
             return EXIT_LEAK;
         if (result->verdict == VERDICT_INCONCLUSIVE && !result->intended)
             inconclusive = true;

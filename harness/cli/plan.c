@@ -11,12 +11,16 @@ static bool is_word(const char *selector, const char *word)
     return strcasecmp(selector, word) == 0;
 }
 
+/* A longer number is part of a name, such as 4090. */
+static bool is_index(const char *selector)
+{
+    return strlen(selector) <= 2 && selector[strspn(selector, "0123456789")] == '\0';
+}
+
 static bool selects(const char *selector, const struct listed_device *device)
 {
     const struct device *details = &device->details;
-    size_t digits = strspn(selector, "0123456789");
-    /* A longer number is part of a name, such as 4090. */
-    if (selector[digits] == '\0' && digits <= 2)
+    if (is_index(selector))
         return strtoul(selector, NULL, 10) == device->index;
     if (is_word(selector, "cpu") || is_word(selector, "gpu"))
         return is_word(selector, details->type);
@@ -52,27 +56,32 @@ static const char *explain_missing_device(struct arena *arena, struct string_lis
     return NULL;
 }
 
-/* A broken driver may have had a device that was wanted, unless every wanted device is known to be here. */
-static bool wants_unknown_devices(struct string_list selectors)
+/* Whether the driver, had it worked, might have given a device that was asked for. */
+static bool may_be_wanted(const struct driver *driver, struct string_list selectors,
+                          const struct inventory *inventory)
 {
-    for (size_t i = 0; i < selectors.count; i++)
-        if (is_word(selectors.items[i], "all") || is_word(selectors.items[i], "gpu"))
+    for (size_t i = 0; i < selectors.count; i++) {
+        const char *selector = selectors.items[i];
+        size_t index = is_index(selector) ? strtoul(selector, NULL, 10) : SIZE_MAX;
+        bool took_its_index =
+            index < inventory->devices.count && driver < inventory->devices.items[index].driver;
+        if (is_word(selector, "all") || is_word(selector, "gpu") || took_its_index)
             return true;
+    }
     return selectors.count == 0;
 }
 
-static void plan_broken_drivers(struct arena *arena, struct string_list selectors,
-                                const struct inventory *inventory, struct plan *plan)
+static void plan_unusable_drivers(struct arena *arena, struct string_list selectors, bool drivers_were_named,
+                                  const struct inventory *inventory, struct plan *plan)
 {
     for (size_t i = 0; i < inventory->unusable.count; i++) {
         const struct unusable_driver *unusable = &inventory->unusable.items[i];
-        if (unusable->mishap.verdict == VERDICT_SKIP)
-            continue;
-        if (plan->no_device || wants_unknown_devices(selectors))
+        bool is_broken = unusable->mishap.verdict != VERDICT_SKIP;
+        if (is_broken && (plan->no_device || may_be_wanted(unusable->driver, selectors, inventory)))
             *APPEND(arena, &plan->jobs) =
                 (struct planned_job){.name = arena_format(arena, LISTING_CASE "@%s", unusable->driver->name),
                                      .broken_driver = unusable};
-        else
+        else if (is_broken || (drivers_were_named && !plan->no_device))
             *APPEND(arena, &plan->warnings) =
                 arena_format(arena, "%s is left out: %s", unusable->driver->origin, unusable->mishap.reason);
     }
@@ -147,7 +156,7 @@ bool plan_make(const struct rig *rig, const struct options *options, struct plan
 
     struct string_list selectors = options->only ? (struct string_list){0} : options->devices;
     *plan = (struct plan){.no_device = explain_missing_device(arena, selectors, &inventory)};
-    plan_broken_drivers(arena, selectors, &inventory, plan);
+    plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);
     for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
         if (any_selects(selectors, &inventory.devices.items[i]))
             plan_device(arena, &inventory.devices.items[i], variants, options->profile, plan);

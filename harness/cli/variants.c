@@ -1,6 +1,7 @@
 #include "cli/variants.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/text.h"
@@ -37,6 +38,18 @@ static bool add_value(struct arena *arena, struct setting *setting, const char *
     return true;
 }
 
+/* 65,536 and 1,5MB are single numbers to some people, and lists to others. 64,128 is a list to all. */
+static bool may_be_one_number(const char *before_comma, const char *after_comma)
+{
+    size_t digits = strspn(before_comma, "0123456789");
+    size_t later_digits = strspn(after_comma, "0123456789");
+    if (digits == 0 || digits > 3 || before_comma[digits] || later_digits == 0)
+        return false;
+    unsigned long joined = strtoul(before_comma, NULL, 10) * 1000 + strtoul(after_comma, NULL, 10);
+    bool is_round = later_digits == 3 && (joined % 1024 == 0 || joined % 100 == 0);
+    return *after_comma == '0' || is_round || (after_comma[later_digits] && digits < 3);
+}
+
 static bool parse_setting(struct arena *arena, const char *assignment, struct setting *setting,
                           struct error *error)
 {
@@ -44,14 +57,9 @@ static bool parse_setting(struct arena *arena, const char *assignment, struct se
     setting->name = text_trim(arena_copy(arena, assignment, name_length));
     struct string_list texts = text_split(arena, assignment + name_length + 1, ',');
     for (size_t i = 0; i < texts.count; i++) {
-        /* 1,000 and 1,5MB are single numbers to some people, and lists to others. */
         const char *text = texts.items[i];
         const char *next = i + 1 < texts.count ? texts.items[i + 1] : "";
-        size_t digits = strspn(text, "0123456789");
-        size_t next_digits = strspn(next, "0123456789");
-        bool may_be_one_number = digits > 0 && digits <= 3 && !text[digits] && next_digits > 0 &&
-                                 (*next == '0' || (next[next_digits] && digits < 3));
-        if (may_be_one_number)
+        if (may_be_one_number(text, next))
             return BAD_INPUT(
                 error,
                 "'%s,%s' is ambiguous; write a number without commas, or a list with a space after each",

@@ -3,6 +3,9 @@
 /* The share of the growth that must be shown to be someone's before it is called theirs. */
 static const double convincing_share = 0.8;
 
+/* Findings that add up to more include a pool or cache that was only turning over. */
+static const double most_credible_share = 1.25;
+
 static bool leaks(const struct evidence *evidence, enum metric metric)
 {
     return assessment_is(&evidence->metrics[metric], VERDICT_LEAK);
@@ -14,9 +17,25 @@ static double share_of(const struct evidence *evidence, enum metric metric, enum
     return findings_total(evidence->findings, kind, owner) / evidence->metrics[metric].growth.per_cycle;
 }
 
-bool evidence_shows_usage(const struct evidence *evidence)
+double evidence_leak_rate(const struct evidence *evidence, enum metric metric)
 {
-    return leaks(evidence, METRIC_OBJECTS) || evidence->commands_pile_up;
+    return leaks(evidence, metric) ? evidence->metrics[metric].growth.per_cycle : 0;
+}
+
+enum metric evidence_unexplained_pages(const struct evidence *evidence)
+{
+    enum metric pages = leaks(evidence, METRIC_RSS) ? METRIC_RSS : METRIC_MAPPED;
+    return evidence_leak_rate(evidence, pages) > 2 * evidence_leak_rate(evidence, METRIC_HEAP) ? pages
+                                                                                               : METRIC_COUNT;
+}
+
+static bool more_than_heap_leaks(const struct evidence *evidence)
+{
+    /* A large block is a mapping of its own. */
+    bool mappings_are_blocks = evidence_leak_rate(evidence, METRIC_HEAP) >=
+                               64.0 * KIB * evidence_leak_rate(evidence, METRIC_MAPPINGS);
+    return evidence_unexplained_pages(evidence) < METRIC_COUNT || !mappings_are_blocks ||
+           leaks(evidence, METRIC_FDS) || leaks(evidence, METRIC_THREADS);
 }
 
 static bool a_count_leaks(const struct evidence *evidence)
@@ -28,6 +47,12 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
 {
     double driver = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER);
     double host = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST);
+    if (driver + host > most_credible_share)
+        return (struct blame){CAUSE_UNKNOWN, "references balance, but the leak was not told from blocks that "
+                                             "only replace older ones; try more --cycles"};
+    if (more_than_heap_leaks(evidence))
+        return (struct blame){CAUSE_UNKNOWN, "references balance, but more than the heap grows, and only its "
+                                             "blocks can be traced to their code"};
     /* The program cannot free what a buffer uses until the runtime has let go of the buffer. */
     bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
     if (host >= convincing_share && host > driver && !runtime_keeps_objects)
@@ -58,25 +83,34 @@ static struct blame blame_for_rest(const struct evidence *evidence)
         CAUSE_UNKNOWN, "references balance, but only heap blocks can be traced to the code that made them"};
 }
 
-struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
+static struct blame blame_by_findings(struct arena *arena, const struct evidence *evidence)
 {
-    if (leaks(evidence, METRIC_OBJECTS))
-        return (struct blame){CAUSE_USAGE,
-                              "the case holds more and more OpenCL references, maps or commands"};
-    if (evidence->commands_pile_up)
-        return (struct blame){CAUSE_USAGE,
-                              "the case enqueues more and more commands that it does not wait for"};
     if (evidence->failure)
         return (struct blame){CAUSE_UNKNOWN,
                               arena_format(arena, "the repeat with stacks failed: %s", evidence->failure)};
-    if (!assessment_is(&evidence->metrics[METRIC_OBJECTS], VERDICT_PASS))
+    if (evidence->references != VERDICT_PASS)
         return (struct blame){CAUSE_UNKNOWN, "it was not shown that references balance"};
-
     struct blame blame =
         leaks(evidence, METRIC_HEAP) ? blame_for_heap(arena, evidence) : blame_for_rest(evidence);
     if (blame.cause == CAUSE_UNKNOWN && evidence->case_is_correct)
-        blame =
-            (struct blame){CAUSE_DRIVER, "the case uses OpenCL correctly, and every reference was released"};
+        return (struct blame){CAUSE_DRIVER,
+                              "the case uses OpenCL correctly, and every reference was released"};
+    return blame;
+}
+
+struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
+{
+    if (evidence->references == VERDICT_LEAK)
+        return (struct blame){CAUSE_USAGE,
+                              "the case holds more and more OpenCL references, maps or commands"};
+    struct blame blame = blame_by_findings(arena, evidence);
+    /* Commands that nobody waits for may have finished all the same, so they do not excuse the program's own
+     * blocks. */
+    if (blame.cause == CAUSE_HOST || blame.cause == CAUSE_ALLOCATOR)
+        return blame;
+    if (evidence->commands_pile_up)
+        return (struct blame){CAUSE_USAGE,
+                              "the case enqueues more and more commands that it does not wait for"};
     if (blame.cause == CAUSE_DRIVER && evidence->commands_may_linger)
         return (struct blame){
             CAUSE_UNKNOWN,

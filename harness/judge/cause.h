@@ -7,6 +7,7 @@
 
 struct evidence {
     const struct assessment *metrics;
+    enum verdict references;  /* a pass means that they balance */
     bool case_is_correct;     /* it is built in, and outside usage/ */
     bool commands_pile_up;    /* the program waits for fewer than it enqueues */
     bool commands_may_linger; /* it waits, but in a way that does not prove that they end */
@@ -19,7 +20,10 @@ struct blame {
     const char *reason; /* the evidence, or what is missing */
 };
 
-bool evidence_shows_usage(const struct evidence *evidence);
+/* `rss` or `mapped`, if it leaks by much more than the heap's blocks explain; otherwise METRIC_COUNT. */
+enum metric evidence_unexplained_pages(const struct evidence *evidence);
+/* 0 unless the metric leaks. */
+double evidence_leak_rate(const struct evidence *evidence, enum metric metric);
 struct blame judge_cause(struct arena *arena, const struct evidence *evidence);
 
 #endif

@@ -35,6 +35,15 @@ double findings_total(struct findings findings, enum finding_kind kind, enum cau
     return total;
 }
 
+void findings_remove(struct findings *findings, enum finding_kind kind)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].kind != kind)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+}
+
 static int descending(double a, double b)
 {
     return (a < b) - (a > b);

@@ -32,11 +32,28 @@ void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
 
 enum metric trial_metric_at_ceiling(const struct trial *trial)
 {
+    /* Only finished cycles are in the series: what a cycle holds in its middle may be a peak that passes. */
+    if (trial->worker.state == WORKER_OUT_OF_MEMORY && trial->recording.cycles > 0)
+        return METRIC_RSS;
     enum metric metric = 0;
     while (metric < METRIC_COUNT && !(trial->ceilings[metric] > 0 &&
                                       trial->recording.metrics[metric].last.value >= trial->ceilings[metric]))
         metric++;
     return metric;
+}
+
+/* Any driver grows a little in its first cycles, and that is not what it ran out of. */
+static bool leaked_enough_to_run_out(const struct trial *trial)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct assessment *assessment = &trial->result->metrics[metric];
+        double total = assessment->growth.per_cycle * (double)trial->recording.cycles;
+        bool is_much = total >= (metric_info[metric].is_bytes ? 16.0 * MIB : 64);
+        if (!metric_info[metric].is_evidence_only && assessment_is(assessment, VERDICT_LEAK) &&
+            (is_much || trial->recording.cycles >= cycles_to_confirm(0)))
+            return true;
+    }
+    return false;
 }
 
 /* A case that merely needs a lot of memory gets to a ceiling at once, or creeps over it. */
@@ -52,13 +69,16 @@ static void conclude_at_ceiling(struct trial *trial, enum metric metric)
                                  metric_format(metric, ceiling).text);
     bool grew_to_it = series->last.cycle >= FEWEST_CYCLES &&
                       (double)(series->last.value - series->first.value) >= ceiling / 4;
-    trial_judge_metrics(trial, grew_to_it);
-    result->verdict = grew_to_it ? VERDICT_LEAK : VERDICT_INCONCLUSIVE;
+    trial_judge_metrics(trial, true);
+    result->verdict = VERDICT_LEAK;
     if (grew_to_it)
         result->metrics[metric] = judge_runaway(series, rules_for(trial, metric, true));
-    else
-        result->reason = arena_format(trial->rig->arena, "%s before growth could be judged%s", result->limit,
-                                      metric_info[metric].is_bytes ? "; raise --memory-limit" : "");
+    if (grew_to_it || leaked_enough_to_run_out(trial))
+        return;
+    trial_judge_metrics(trial, false);
+    result->verdict = VERDICT_INCONCLUSIVE;
+    result->reason = arena_format(trial->rig->arena, "%s before growth could be judged%s", result->limit,
+                                  metric_info[metric].is_bytes ? "; raise --memory-limit" : "");
 }
 
 static void conclude_at_decision(struct trial *trial)
@@ -73,20 +93,6 @@ static void conclude_at_decision(struct trial *trial)
         result->reason = "the case held all that it may before growth could be judged; give it less to hold";
     else if (result->verdict == VERDICT_INCONCLUSIVE)
         result->reason = explain_doubt(trial->rig->arena, result->metrics, trial->recording.cycles);
-}
-
-/* Any driver grows a little in its first cycles, and that is not what it ran out of. */
-static bool leaked_enough_to_run_out(const struct trial *trial)
-{
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct assessment *assessment = &trial->result->metrics[metric];
-        double total = assessment->growth.per_cycle * (double)trial->recording.cycles;
-        bool is_much = total >= (metric_info[metric].is_bytes ? 16.0 * MIB : 64);
-        if (!metric_info[metric].is_evidence_only && assessment_is(assessment, VERDICT_LEAK) &&
-            (is_much || trial->recording.cycles >= cycles_to_confirm(0)))
-            return true;
-    }
-    return false;
 }
 
 static void conclude_after_mishap(struct trial *trial)
@@ -111,9 +117,6 @@ static void conclude_after_mishap(struct trial *trial)
 
 static void fix_verdict(struct trial *trial)
 {
-    struct recording *recording = &trial->recording;
-    if (trial->worker.state == WORKER_OUT_OF_MEMORY && recording->cycles > 0)
-        series_add(&recording->metrics[METRIC_RSS], recording->cycles + 1, trial->worker.last_rss);
     enum metric runaway = trial_metric_at_ceiling(trial);
     if (runaway < METRIC_COUNT)
         conclude_at_ceiling(trial, runaway);
@@ -162,9 +165,12 @@ void trial_conclude(struct trial *trial)
     note_measurements(trial);
 }
 
+/* A tolerance that the user has raised changes the verdict, but not whose leak it is. */
 static struct assessment judge_count(const struct trial *trial, const struct series *series)
 {
-    return judge_series(series, rules_for(trial, METRIC_OBJECTS, true));
+    struct rules rules = rules_for(trial, METRIC_OBJECTS, true);
+    rules.tolerance = 0;
+    return judge_series(series, rules);
 }
 
 struct evidence trial_evidence(const struct trial *trial)
@@ -174,6 +180,7 @@ struct evidence trial_evidence(const struct trial *trial)
     struct assessment unawaited = judge_count(trial, &recording->unawaited_commands);
     struct evidence evidence = {
         .metrics = trial->result->metrics,
+        .references = judge_count(trial, &recording->metrics[METRIC_OBJECTS]).verdict,
         .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
         .commands_may_linger = judge_count(trial, &recording->unproven_commands).verdict != VERDICT_PASS,
     };

@@ -17,6 +17,7 @@ static const double least_seconds_allowed = 30;
 
 struct inquiry {
     const struct result *result;
+    const struct evidence *evidence; /* with the findings of the first run */
     bool is_usage;
     struct arena arena;
     struct worker worker;
@@ -25,20 +26,6 @@ struct inquiry {
     struct census earlier, later;
     struct series allocator_free, context_references, queue_references;
 };
-
-/* 0 unless the metric leaks. */
-static double leak_rate(const struct inquiry *inquiry, enum metric metric)
-{
-    const struct assessment *assessment = &inquiry->result->metrics[metric];
-    return assessment_is(assessment, VERDICT_LEAK) ? assessment->growth.per_cycle : 0;
-}
-
-/* Pages need an explanation of their own only where the heap's blocks are too small to be one. */
-static enum metric unexplained_pages(const struct inquiry *inquiry)
-{
-    enum metric pages = leak_rate(inquiry, METRIC_RSS) > 0 ? METRIC_RSS : METRIC_MAPPED;
-    return leak_rate(inquiry, pages) > 2 * leak_rate(inquiry, METRIC_HEAP) ? pages : METRIC_COUNT;
-}
 
 static enum metric metric_counting(enum finding_kind kind)
 {
@@ -49,9 +36,10 @@ static enum metric metric_counting(enum finding_kind kind)
 
 static bool needs_census(const struct inquiry *inquiry)
 {
-    double counts = leak_rate(inquiry, METRIC_MAPPINGS) + leak_rate(inquiry, METRIC_FDS) +
-                    leak_rate(inquiry, METRIC_THREADS);
-    return !inquiry->is_usage && (counts > 0 || unexplained_pages(inquiry) < METRIC_COUNT);
+    double counts = evidence_leak_rate(inquiry->evidence, METRIC_MAPPINGS) +
+                    evidence_leak_rate(inquiry->evidence, METRIC_FDS) +
+                    evidence_leak_rate(inquiry->evidence, METRIC_THREADS);
+    return !inquiry->is_usage && (counts > 0 || evidence_unexplained_pages(inquiry->evidence) < METRIC_COUNT);
 }
 
 static bool is_noticeable(double part, double whole)
@@ -64,19 +52,45 @@ static void add_census_findings(struct arena *arena, struct inquiry *inquiry, st
     if (inquiry->earlier.cycle == 0)
         return;
     struct census changes = census_difference(&inquiry->arena, inquiry->earlier, inquiry->later);
-    enum metric pages = unexplained_pages(inquiry);
+    enum metric pages = evidence_unexplained_pages(inquiry->evidence);
     for (size_t i = 0; i < changes.count; i++) {
         const struct census_entry *change = &changes.items[i];
         struct finding finding = finding_of(change->kind, (double)change->count / (double)changes.cycle);
         if (change->kind == FINDING_MAPPING)
             finding.bytes_per_cycle =
                 (double)(pages == METRIC_MAPPED ? change->mapped : change->resident) / (double)changes.cycle;
-        if (is_noticeable(finding.per_cycle, leak_rate(inquiry, metric_counting(change->kind))) ||
-            (pages < METRIC_COUNT && is_noticeable(finding.bytes_per_cycle, leak_rate(inquiry, pages)))) {
+        if (is_noticeable(finding.per_cycle,
+                          evidence_leak_rate(inquiry->evidence, metric_counting(change->kind))) ||
+            (pages < METRIC_COUNT &&
+             is_noticeable(finding.bytes_per_cycle, evidence_leak_rate(inquiry->evidence, pages)))) {
             finding.target = text_as_utf8(arena, change->name, WIRE_PATH_SIZE);
             *APPEND(arena, findings) = finding;
         }
     }
+}
+
+/* An object that replaces an older one grows at its own site only, so the first run's totals have the last
+ * word. */
+static bool is_borne_out(const struct evidence *evidence, const struct wire_site *site)
+{
+    if (site->kind == SITE_UNDESTROYED)
+        return evidence->references == VERDICT_PASS && !evidence->commands_may_linger;
+    if (site->kind == SITE_COMMAND)
+        return evidence->commands_pile_up;
+    for (size_t i = 0; site->kind == SITE_OBJECT && i < evidence->findings.count; i++)
+        if ((size_t)site->object_type < OBJECT_TYPE_COUNT &&
+            text_equal(evidence->findings.items[i].object, object_type_names[site->object_type]))
+            return true;
+    return site->kind == SITE_HEAP;
+}
+
+static void find_growing_sites(struct inquiry *inquiry)
+{
+    struct site_growths all = site_history_growth(&inquiry->arena, &inquiry->history, inquiry->worker.trace);
+    inquiry->growths = (struct site_growths){all.items, 0};
+    for (size_t i = 0; i < all.count; i++)
+        if (is_borne_out(inquiry->evidence, all.items[i].site))
+            all.items[inquiry->growths.count++] = all.items[i];
 }
 
 static double site_total(const struct inquiry *inquiry, enum site_kind kind)
@@ -98,20 +112,24 @@ static bool accounts_for(double found, double rate)
 static bool growth_is_explained(struct inquiry *inquiry)
 {
     if (inquiry->is_usage) {
-        double held = site_total(inquiry, SITE_OBJECT) + site_total(inquiry, SITE_COMMAND);
-        return held > 0 && held >= least_share * leak_rate(inquiry, METRIC_OBJECTS);
+        struct findings counted = inquiry->evidence->findings;
+        return accounts_for(site_total(inquiry, SITE_OBJECT),
+                            findings_total(counted, FINDING_OBJECT, CAUSE_COUNT)) &&
+               accounts_for(site_total(inquiry, SITE_COMMAND),
+                            findings_total(counted, FINDING_COMMAND, CAUSE_COUNT));
     }
     struct findings counted = {0};
     add_census_findings(&inquiry->arena, inquiry, &counted);
     double bytes = 0;
     for (size_t i = 0; i < counted.count; i++)
         bytes += fmax(counted.items[i].bytes_per_cycle, 0);
-    enum metric pages = unexplained_pages(inquiry);
-    bool explained = accounts_for(site_total(inquiry, SITE_HEAP), leak_rate(inquiry, METRIC_HEAP)) &&
-                     (pages == METRIC_COUNT || accounts_for(bytes, leak_rate(inquiry, pages)));
+    enum metric pages = evidence_unexplained_pages(inquiry->evidence);
+    bool explained =
+        accounts_for(site_total(inquiry, SITE_HEAP), evidence_leak_rate(inquiry->evidence, METRIC_HEAP)) &&
+        (pages == METRIC_COUNT || accounts_for(bytes, evidence_leak_rate(inquiry->evidence, pages)));
     for (enum finding_kind kind = FINDING_MAPPING; kind <= FINDING_THREAD; kind++)
         explained = explained && accounts_for(findings_total(counted, kind, CAUSE_COUNT),
-                                              leak_rate(inquiry, metric_counting(kind)));
+                                              evidence_leak_rate(inquiry->evidence, metric_counting(kind)));
     return explained;
 }
 
@@ -170,7 +188,7 @@ static void cycle_until_explained(struct inquiry *inquiry, struct progress_liste
             note_batch(inquiry);
         if (!is_over && history->batches < HISTORY_BATCHES)
             continue;
-        inquiry->growths = site_history_growth(&inquiry->arena, history, inquiry->worker.trace);
+        find_growing_sites(inquiry);
         is_over = is_over || growth_is_explained(inquiry);
         site_history_merge(history);
     }
@@ -191,19 +209,20 @@ static struct findings collect_findings(struct arena *arena, struct inquiry *inq
 {
     const struct wire_trace *trace = inquiry->worker.trace;
     const struct result *result = inquiry->result;
-    bool balanced = !inquiry->is_usage && assessment_is(&result->metrics[METRIC_OBJECTS], VERDICT_PASS);
+
     struct findings findings = {0};
-    site_findings_add(arena, trace, inquiry->growths, job, &result->device, balanced, &findings);
+    site_findings_add(arena, trace, inquiry->growths, job, &result->device, &findings);
     add_census_findings(arena, inquiry, &findings);
-    if (balanced) {
+    if (inquiry->evidence->references == VERDICT_PASS && !inquiry->evidence->commands_may_linger) {
         add_reference_finding(arena, &inquiry->context_references, OBJECT_CONTEXT, &findings);
         add_reference_finding(arena, &inquiry->queue_references, OBJECT_QUEUE, &findings);
     }
     struct finding allocator = finding_of(FINDING_ALLOCATOR, growth_that_goes_on(&inquiry->allocator_free));
     allocator.owner = CAUSE_ALLOCATOR;
     allocator.trimmed_bytes = (double)trace->trimmed_bytes;
-    enum metric pages = unexplained_pages(inquiry);
-    if (pages < METRIC_COUNT && is_noticeable(allocator.per_cycle, leak_rate(inquiry, pages)))
+    enum metric pages = evidence_unexplained_pages(inquiry->evidence);
+    if (pages < METRIC_COUNT &&
+        is_noticeable(allocator.per_cycle, evidence_leak_rate(inquiry->evidence, pages)))
         *APPEND(arena, &findings) = allocator;
     findings_sort(findings);
     return findings;
@@ -215,12 +234,14 @@ uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct 
     struct arena own = {0};
     struct inquiry *inquiry = arena_alloc(&own, sizeof *inquiry);
     inquiry->result = result;
-    inquiry->is_usage = evidence_shows_usage(evidence);
+    inquiry->evidence = evidence;
+    inquiry->is_usage = evidence->references == VERDICT_LEAK;
     struct worker *worker = &inquiry->worker;
     struct error error;
     if (job_start_worker(rig, job, TASK_TRACE_CASE, worker, &error)) {
         worker_await(worker);
-        worker->trace->follows_heap = !inquiry->is_usage && leak_rate(inquiry, METRIC_HEAP) > 0;
+        worker->trace->follows_heap =
+            !inquiry->is_usage && evidence_leak_rate(inquiry->evidence, METRIC_HEAP) > 0;
         cycle_until_explained(inquiry, listener);
         if (worker->state == WORKER_PAUSED) {
             worker_resume(worker, 0);

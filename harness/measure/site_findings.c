@@ -70,8 +70,7 @@ static struct finding finding_for(struct stack_reader *reader, const struct wire
 }
 
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
-                       const struct job *job, const struct device *device, bool references_balance,
-                       struct findings *findings)
+                       const struct job *job, const struct device *device, struct findings *findings)
 {
     struct stack_reader *reader = stacks_open(arena, trace, job->test_case->module, device);
     struct site_growth rest[CAUSE_COUNT] = {{0}};
@@ -81,7 +80,7 @@ void site_findings_add(struct arena *arena, const struct wire_trace *trace, stru
             enum cause owner = stacks_owner(reader, growth.site);
             rest[owner].bytes_per_cycle += growth.bytes_per_cycle;
             rest[owner].count_per_cycle += growth.count_per_cycle;
-        } else if (growth.site->kind != SITE_UNDESTROYED || references_balance) {
+        } else {
             *APPEND(arena, findings) = finding_for(reader, trace, growth);
         }
     }

@@ -5,9 +5,7 @@
 #include "measure/job.h"
 #include "measure/site_history.h"
 
-/* `references_balance` says whether an object that is never destroyed is the runtime's doing. */
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
-                       const struct job *job, const struct device *device, bool references_balance,
-                       struct findings *findings);
+                       const struct job *job, const struct device *device, struct findings *findings);
 
 #endif

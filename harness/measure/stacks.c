@@ -16,7 +16,7 @@ struct module {
     uint64_t start, end, bias;
     const char *path, *name, *build_id;
     enum role role;
-    bool came_with_driver;
+    enum cause loaded_by;
     bool was_opened;
     struct symbols *symbols;
 };
@@ -69,8 +69,9 @@ struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *t
         const struct wire_module *loaded = &trace->modules[i];
         struct module *module = APPEND(arena, &reader->modules);
         *module = (struct module){loaded->start, loaded->end, loaded->bias,
-                                  .path = WIRE_TEXT(arena, loaded->library.path),
-                                  .came_with_driver = loaded->came_with_driver};
+                                  .path = WIRE_TEXT(arena, loaded->library.path)};
+        if (i < trace->modules_with_driver)
+            module->loaded_by = i < trace->modules_before_driver ? CAUSE_HOST : CAUSE_DRIVER;
         module->name = path_last_part(module->path);
         module->build_id = *loaded->library.build_id ? WIRE_TEXT(arena, loaded->library.build_id) : NULL;
         module->role = i == 0 ? ROLE_INSTRUMENT : role_of(module, case_module, device);
@@ -112,6 +113,14 @@ static size_t first_frame_outside_probe(const struct stack_reader *reader, const
     return frame;
 }
 
+static bool has_case_frame(const struct stack_reader *reader, const struct wire_site *site)
+{
+    for (size_t frame = 0; frame < depth_of(site); frame++)
+        if (role_at(reader, site->frames[frame]) == ROLE_CASE)
+            return true;
+    return false;
+}
+
 enum cause stacks_owner(const struct stack_reader *reader, const struct wire_site *site)
 {
     const struct module *outermost = NULL;
@@ -122,6 +131,9 @@ enum cause stacks_owner(const struct stack_reader *reader, const struct wire_sit
          * driver. */
         if (role == ROLE_CASE)
             return CAUSE_HOST;
+        /* A call that the ledger does not follow may have made an object that the case still holds. */
+        if (role == ROLE_DRIVER && !*site->call && has_case_frame(reader, site))
+            return CAUSE_UNKNOWN;
         if (role == ROLE_DRIVER || (role == ROLE_INSTRUMENT && *site->call))
             return CAUSE_DRIVER;
         if (role == ROLE_OTHER)
@@ -130,9 +142,7 @@ enum cause stacks_owner(const struct stack_reader *reader, const struct wire_sit
     /* A stack too deep to reach the call, or a thread that some library has started. */
     if (*site->call)
         return CAUSE_DRIVER;
-    if (!outermost)
-        return CAUSE_UNKNOWN;
-    return outermost->came_with_driver ? CAUSE_DRIVER : CAUSE_HOST;
+    return outermost ? outermost->loaded_by : CAUSE_UNKNOWN;
 }
 
 static struct source_places places_at(struct stack_reader *reader, struct module *module, uint64_t address)

@@ -129,6 +129,8 @@ static bool explain_leak(const struct trial *trial, const struct job *job, struc
     if (evidence.findings.count > 0)
         result->findings = evidence.findings;
     result->blame = judge_cause(arena, &evidence);
+    if (result->blame.cause != CAUSE_USAGE)
+        findings_remove(&result->findings, FINDING_COMMAND);
     return folded_stacks_save(path_join(arena, folder, "heap.folded"), result, error);
 }
 

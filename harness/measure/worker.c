@@ -97,8 +97,7 @@ static enum worker_state next_state(struct worker *worker)
     if (worker->process.has_ended)
         return WORKER_ENDED;
     struct process_status status = procfs_status(worker->process.pid);
-    worker->last_rss = status.rss + (status.swapped > 0 ? status.swapped : 0);
-    if (worker->last_rss > worker->rig->memory_limit)
+    if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->rig->memory_limit)
         return WORKER_OUT_OF_MEMORY;
     return seconds_now() - worker->last_progress > worker->rig->timeout ? WORKER_TIMED_OUT : WORKER_RUNNING;
 }

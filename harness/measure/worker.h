@@ -28,7 +28,6 @@ struct worker {
     enum worker_state state;
     uint64_t cycles_seen;
     double last_progress;
-    int64_t last_rss;
 };
 
 /* Copies a string out of the channel. */

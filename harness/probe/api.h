@@ -44,6 +44,8 @@ typedef const size_t *extent;
     X(MEMORY, cl_mem, clCreateFromGLBuffer, cl_context, cl_mem_flags, cl_GLuint, cl_int *) \
     X(MEMORY, cl_mem, clCreateFromGLRenderbuffer, cl_context, cl_mem_flags, cl_GLuint, cl_int *) \
     X(MEMORY, cl_mem, clCreateFromGLTexture, cl_context, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint, cl_int *) \
+    X(MEMORY, cl_mem, clCreateFromGLTexture2D, cl_context, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint, cl_int *) \
+    X(MEMORY, cl_mem, clCreateFromGLTexture3D, cl_context, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint, cl_int *) \
     X(SAMPLER, cl_sampler, clCreateSampler, cl_context, cl_bool, cl_addressing_mode, cl_filter_mode, cl_int *) \
     X(SAMPLER, cl_sampler, clCreateSamplerWithProperties, cl_context, const cl_sampler_properties *, cl_int *) \
     X(PROGRAM, cl_program, clCreateProgramWithSource, cl_context, cl_uint, const char **, const size_t *, \

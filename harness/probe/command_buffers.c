@@ -19,6 +19,8 @@ static void *create(cl_uint queue_count, const cl_command_queue *queues, const v
     current_call = "clCreateCommandBufferKHR";
     void *buffer = driver_create(queue_count, queues, properties, status);
     ledger_created(OBJECT_COMMAND_BUFFER, buffer);
+    if (buffer)
+        ledger_note_command_buffer(buffer, queues[0]);
     current_call = outer_call;
     return buffer;
 }
@@ -37,8 +39,8 @@ static cl_int release(void *buffer)
 static cl_int enqueue(cl_uint queue_count, cl_command_queue *queues, void *buffer, cl_uint wait_count,
                       const cl_event *wait_list, cl_event *event)
 {
-    struct enqueued command = {queue_count > 0 && queues ? queues[0] : NULL, false, wait_count, wait_list,
-                               event};
+    struct enqueued command = {queue_count > 0 && queues ? queues[0] : ledger_queue_of_command_buffer(buffer),
+                               false, wait_count, wait_list, event};
     const char *outer_call = current_call;
     current_call = "clEnqueueCommandBufferKHR";
     cl_int status = ledger_after_command(

@@ -11,7 +11,7 @@ struct held_object {
     int64_t references;
     uint32_t site; /* that all its references are counted at */
     bool was_retained;
-    struct ticket command; /* of an event, until it is proven to have ended */
+    struct ticket command; /* of an event, until it is proven to have ended; a command buffer's queue */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -59,9 +59,9 @@ void ledger_created(enum object_type type, const void *handle)
     if (!handle)
         return;
     pthread_mutex_lock(&lock);
-    /* Only a map can have the address of one that is held. Anything else was seen twice, by the export that
-     * started the loader and by the layer that the loader then attached. */
-    if (type == OBJECT_MAP || !table_find(&tables[type], (uintptr_t)handle))
+    /* A first call that makes a context is seen twice: by its export, and by the layer that it then starts.
+     */
+    if (type != OBJECT_CONTEXT || !table_find(&tables[type], (uintptr_t)handle))
         hold(type, handle);
     pthread_mutex_unlock(&lock);
     if (type == OBJECT_MEMORY && sites_are_on())
@@ -140,6 +140,24 @@ void ledger_note_queue(cl_command_queue queue, bool out_of_order)
     pthread_mutex_lock(&lock);
     queues_created((uintptr_t)queue, out_of_order);
     pthread_mutex_unlock(&lock);
+}
+
+void ledger_note_command_buffer(const void *buffer, cl_command_queue queue)
+{
+    pthread_mutex_lock(&lock);
+    struct held_object *object = table_find(&tables[OBJECT_COMMAND_BUFFER], (uintptr_t)buffer);
+    if (object)
+        object->command.queue = (uintptr_t)queue;
+    pthread_mutex_unlock(&lock);
+}
+
+cl_command_queue ledger_queue_of_command_buffer(const void *buffer)
+{
+    pthread_mutex_lock(&lock);
+    const struct held_object *object = table_find(&tables[OBJECT_COMMAND_BUFFER], (uintptr_t)buffer);
+    cl_command_queue queue = object ? (cl_command_queue)object->command.queue : NULL;
+    pthread_mutex_unlock(&lock);
+    return queue;
 }
 
 void ledger_queue_finished(cl_command_queue queue)

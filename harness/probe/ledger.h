@@ -34,6 +34,9 @@ cl_int ledger_after_command(struct enqueued command, cl_int status);
 
 /* Comes after ledger_created. */
 void ledger_note_queue(cl_command_queue queue, bool out_of_order);
+void ledger_note_command_buffer(const void *buffer, cl_command_queue queue);
+/* The queue that it was made for. */
+cl_command_queue ledger_queue_of_command_buffer(const void *buffer);
 void ledger_queue_finished(cl_command_queue queue);
 /* `proven` is false when the program has only asked to be told of the end. */
 void ledger_event_ended(cl_event event, bool proven);

@@ -127,6 +127,11 @@ void expectation_apply(struct arena *arena, struct known_list known, struct resu
         if (is_about(&known.items[i], result, settings))
             *APPEND(arena, &entries) = known.items[i];
 
+    bool teardown_is_known = !result->teardown.reason || result->teardown.verdict == VERDICT_SKIP ||
+                             result->verdict != VERDICT_LEAK;
+    for (size_t i = 0; i < entries.count; i++)
+        teardown_is_known = teardown_is_known || entries.items[i].verdict == result->teardown.verdict;
+
     result->known = (struct known_match){0};
     if (result->verdict != VERDICT_LEAK)
         result->known = match_other(entries, result);
@@ -134,7 +139,7 @@ void expectation_apply(struct arena *arena, struct known_list known, struct resu
         result->known = match_leak(arena, entries, result);
     result->expected = result->verdict == VERDICT_SKIP ||
                        result->verdict == (result->intended ? VERDICT_LEAK : VERDICT_PASS) ||
-                       (result->known.entry && result->known.status == KNOWN_AS_LISTED);
+                       (result->known.entry && result->known.status == KNOWN_AS_LISTED && teardown_is_known);
 }
 
 /* A pattern for just this text, which no character of the text can end or turn into a comment. */
@@ -172,14 +177,21 @@ static const char *entry_text(struct arena *arena, const struct result *result, 
                         *settings ? arena_format(arena, "set = %s\n", settings) : "", outcome, note);
 }
 
+static const char *entry_for_mishap(struct arena *arena, const struct result *result, enum verdict verdict,
+                                    const char *note)
+{
+    return entry_text(arena, result, arena_format(arena, "verdict = %s\n", verdict_names[verdict]), note);
+}
+
 const char *expectation_entries_for(struct arena *arena, const struct result *result, const char *note)
 {
     if (result->verdict != VERDICT_LEAK)
-        return entry_text(arena, result,
-                          arena_format(arena, "verdict = %s\n", verdict_names[result->verdict]), note);
+        return entry_for_mishap(arena, result, result->verdict, note);
 
     struct known_list written = {0};
     struct string_list texts = {0};
+    if (result->teardown.reason && result->teardown.verdict > VERDICT_SKIP)
+        *APPEND(arena, &texts) = entry_for_mishap(arena, result, result->teardown.verdict, note);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
         /* A metric that grew without being proven a leak may be proven one next time. */

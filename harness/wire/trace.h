@@ -38,7 +38,7 @@ struct wire_site {
 
 struct wire_module {
     uint64_t start, end, bias;
-    uint32_t came_with_driver; /* it was loaded after the case and its libraries */
+
     struct wire_library library;
 };
 
@@ -49,6 +49,9 @@ struct wire_trace {
     /* Written by the worker at each pause; -1 where unknown. */
     int64_t allocator_free_bytes;
     int64_t context_references, queue_references;
+
+    /* Written by the worker: how many modules it had before and after it opened the device. */
+    uint32_t modules_before_driver, modules_with_driver;
 
     /* Written by the worker at the end. The first module is the worker itself. */
     int64_t trimmed_bytes;

@@ -37,6 +37,7 @@ static void cycle_case(struct wire_channel *channel)
     env.scratch_folder = request->scratch_folder;
     probe_prove_heap(&channel->sight);
     probe_prove_ledger(&channel->sight);
+    tracing_device_opened();
     if (definition->setup)
         definition->setup(&env);
 

@@ -9,7 +9,6 @@
 #include "worker/link.h"
 
 static struct wire_trace *trace;
-static size_t libraries_before_driver;
 
 void tracing_start(const struct wire_request *request)
 {
@@ -19,8 +18,14 @@ void tracing_start(const struct wire_request *request)
     if (trace == MAP_FAILED)
         link_end(ENDING_FAILED, "there is no memory for stacks");
     close(WIRE_TRACE_FD);
-    libraries_before_driver = library_count();
+    trace->modules_before_driver = (uint32_t)library_count();
     probe_start_tracing(trace);
+}
+
+void tracing_device_opened(void)
+{
+    if (trace)
+        trace->modules_with_driver = (uint32_t)library_count();
 }
 
 void tracing_cycle_ended(uint64_t cycle)
@@ -51,7 +56,6 @@ void tracing_finish(void)
         return;
     trace->trimmed_bytes = probe_trim_allocator();
     trace->module_count = (uint32_t)library_list(trace->modules, TRACE_MOST_MODULES);
-    for (size_t i = libraries_before_driver; i < trace->module_count; i++)
-        trace->modules[i].came_with_driver = true;
+
     link_end(ENDING_DONE, "done");
 }

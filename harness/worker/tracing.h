@@ -9,6 +9,7 @@
 
 /* Comes after the case is loaded, and before the driver is. */
 void tracing_start(const struct wire_request *request);
+void tracing_device_opened(void);
 void tracing_cycle_ended(uint64_t cycle);
 void tracing_before_pause(const struct clleak_env *env);
 /* Ends the worker, without teardown. */

@@ -169,3 +169,32 @@ class NotTheDriver(ClleakTest):
         result = self.run_faulty("heap; crash at=watch", *QUICK, status=1).result
         self.assertEqual((result["verdict"], result["cause"]), ("leak", "unknown"))
         self.assertIn("SIGSEGV", result["cause_reason"])
+
+
+class Misleading(ClleakTest):
+    def run_trap(self, trap, *arguments, status=1):
+        return self.run_on(POCL, FIXTURES / "misleading.c", "--set", f"trap={trap}", *QUICK, *arguments, status=status)
+
+    def test_a_pool_that_turns_over_is_neither_the_drivers_leak_nor_unreleased(self):
+        result = self.run_trap(0).result
+        self.assertIn(result["cause"], ("host", "unknown"))
+        self.assertEqual(findings(result, "object"), [])
+
+    def test_commands_that_nobody_waits_for_do_not_excuse_the_programs_malloc(self):
+        result = self.run_trap(1).result
+        self.assertEqual((result["cause"], findings(result, "command")), ("host", []))
+
+    def test_a_small_heap_leak_does_not_decide_for_a_larger_one(self):
+        self.assertEqual(self.run_trap(2).result["cause"], "unknown")
+
+    def test_a_peak_over_the_ceiling_is_no_leak(self):
+        self.assertIn("--memory-limit", self.run_trap(3, "--memory-limit", "400M", status=4).result["reason"])
+
+    def test_a_steady_leak_that_meets_the_ceiling_is_one(self):
+        outcome = self.run_trap(4, "--memory-limit", "440M", "--cycles", 50000)
+        self.assert_rate(outcome.metric("rss"), 16384)
+
+    def test_a_raised_tolerance_does_not_make_references_balance(self):
+        outcome = self.run_on(POCL, FIXTURES / "every_object.c", "--set", "release=0", "--tolerance", "objects=9", *QUICK,
+                              status=1)
+        self.assertEqual(outcome.result["cause"], "usage")

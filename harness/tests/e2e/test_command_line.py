@@ -24,7 +24,7 @@ class BadInput(ClleakTest):
             (["run", "launch/read-relase"], f"did you mean '{LAUNCH}'"),
             (["run", LAUNCH, "--set", "szie=4k"], "did you mean 'size'"),
             (["run", LAUNCH, "--set", "size=1"], "from 4 to"),
-            (["run", LAUNCH, "--set", "size=4,096"], "ambiguous"),
+            (["run", LAUNCH, "--set", "size=65,536"], "ambiguous"),
             (["run", LAUNCH, "--icd", "absent/driver.icd"], "absent/driver.icd"),
             (["run", LAUNCH, "--icd", "empty.icd"], "names no driver"),
             (["list", "evnet"], "did you mean 'event'"),

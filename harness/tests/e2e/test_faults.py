@@ -77,6 +77,9 @@ class BrokenDrivers(ClleakTest):
         outcome = self.run_faulty("crash at=listing", "--icd", POCL, "--device", "portable")
         self.assert_one_line(outcome, "SIGSEGV")
 
+    def test_an_index_does_not_slide_past_a_broken_driver(self):
+        self.run_faulty("crash at=listing", "--icd", POCL, "--device", "0", status=3)
+
     def test_a_missing_feature_skips(self):
         outcome = self.run_faulty("", "--env", "CLLEAK_FAULTY_NO_COMPILER=1", status=77)
         self.assertEqual((outcome.result["verdict"], outcome.result["reason"]), ("skip", "needs compiler"))

@@ -39,6 +39,11 @@ class KnownLeaks(ClleakTest):
                                       ("device = other*", "1", 1)):
             self.run_known("heap", f"{ENTRY}{line}\n", "--env", f"CLLEAK_FAULTY_VERSION={version}", status=status)
 
+    def test_a_known_leak_does_not_excuse_a_crash_in_teardown(self):
+        outcome = self.run_known("heap; crash at=teardown", ENTRY, status=3)
+        self.clleak("accept", outcome.folder)
+        self.run_known("heap; crash at=teardown", ENTRY)
+
     def test_a_known_crash_is_expected(self):
         outcome = self.run_known("crash", f"[mine]\ncase = {LAUNCH}\nverdict = crash\n")
         self.assertEqual((outcome.result["verdict"], outcome.result["expected"]), ("crash", True))
