@@ -19,6 +19,7 @@ find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(Libpng REQUIRED IMPORTED_TARGET libpng>=1.6)
+pkg_check_modules(Libarchive REQUIRED IMPORTED_TARGET libarchive)
 
 # Callbacks have fixed signatures, so unused parameters are normal.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla

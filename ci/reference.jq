@@ -1,4 +1,5 @@
 # A results.json as a reference: without the files that stay behind or the paths of the machine, a result a line.
 walk(if type == "string" then split($prefixes) | join("RUNTIMES") else . end)
+| del(.machine, .private_words)
 | del(.results[] | .folder, .source, .device.clinfo)
 | (del(.results) | tojson | rtrimstr("}")) + ",\"results\":[\n" + (.results | map(tojson) | join(",\n")) + "\n]}"

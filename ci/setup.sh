@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
-    pocl-opencl-icd clinfo)
+    libarchive-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
 packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2)
 may_install=true
@@ -39,6 +39,7 @@ is_present() {
         libjansson-dev) has_library jansson ;;
         libdw-dev) has_library libdw ;;
         libpng-dev) has_library libpng ;;
+        libarchive-dev) has_library libarchive ;;
         libcmocka-dev) has_library cmocka ;;
         *) has_command "$1" ;;
     esac

@@ -17,7 +17,7 @@ function(clleak_add_library name)
   endif()
 endfunction()
 
-foreach(part wire probe worker support judge store measure report cli)
+foreach(part wire probe worker support judge store measure report bundle cli)
   add_subdirectory(${part})
 endforeach()
 if(CLLEAK_SELF_TESTS)

@@ -52,7 +52,7 @@ static bool accept_result(struct acceptance *acceptance, struct result *result, 
 }
 
 /* ctest leaves one results folder for each test, two levels down. */
-static struct string_list results_folders(struct arena *arena, const char *path)
+static struct string_list folders_to_read(struct arena *arena, const char *path)
 {
     struct string_list folders = {0};
     struct string_list families = path_exists(results_file(arena, path)) ? folders : folder_list(arena, path);
@@ -79,7 +79,7 @@ static bool accept_all(struct acceptance *acceptance, const char *path, struct e
         return false;
     *APPEND(arena, &acceptance->texts) = old_text ? old_text : file_heading;
 
-    struct string_list folders = results_folders(arena, path);
+    struct string_list folders = folders_to_read(arena, path);
     for (size_t i = 0; i < folders.count; i++) {
         struct run run;
         if (!results_load(arena, folders.items[i], &run, error))

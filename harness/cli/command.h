@@ -17,6 +17,7 @@ enum exit_status command_devices(struct invocation *invocation);
 enum exit_status command_list(struct invocation *invocation);
 enum exit_status command_run(struct invocation *invocation);
 enum exit_status command_report(struct invocation *invocation);
+enum exit_status command_bundle(struct invocation *invocation);
 enum exit_status command_accept(struct invocation *invocation);
 
 /* One line on standard error. */

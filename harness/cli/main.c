@@ -24,6 +24,8 @@ static const struct subcommand subcommands[] = {
     {"accept", command_accept, COMMAND_ACCEPT, false, "DIR [CASE]", 1, 2,
      "Record the unexpected leaks and crashes of a run as known."},
     {"report", command_report, COMMAND_REPORT, false, "DIR", 1, 1, "Print the results of a run."},
+    {"bundle", command_bundle, COMMAND_BUNDLE, true, "DIR [CASE]", 1, 2,
+     "Pack a bug report for the vendor, with a stand-alone reproducer."},
 };
 
 static const char exit_statuses[] =

@@ -94,7 +94,7 @@ enum {
 };
 
 static const struct option table[] = {
-    {"--device", "SEL", COMMAND_RUN, read_list, INTO(devices),
+    {"--device", "SEL", COMMAND_RUN | COMMAND_BUNDLE, read_list, INTO(devices),
      "an index, cpu, gpu, all (default), or part of a name; repeatable"},
     {"--icd", "FILE", WITH_DRIVERS, read_list, INTO(drivers),
      "use this driver (.icd or .so), not the installed ones; repeatable"},
@@ -120,6 +120,13 @@ static const struct option table[] = {
     {"--only", "JOB", COMMAND_RUN, read_text, INTO(only), "run just this one of those jobs"},
     {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format), "text (default), html, markdown or csv"},
     {"-o", "FILE", COMMAND_REPORT, read_text, INTO(output_file), "write there, not to standard output"},
+    {"--baseline", "DIR", COMMAND_BUNDLE, read_text, INTO(baseline),
+     "earlier results, for the last good version"},
+    {"--force", NULL, COMMAND_BUNDLE, read_flag, INTO(force), "bundle a leak that is not the vendor's"},
+    {"--trust", NULL, COMMAND_BUNDLE, read_flag, INTO(trust),
+     "run the stored source and driver, whoever's they are"},
+    {"-o", "FILE.tar.gz", COMMAND_BUNDLE, read_text, INTO(output_file),
+     "the archive (clleak-CASE-DEVICE.tar.gz)"},
     {"--json", NULL, COMMAND_DEVICES | COMMAND_LIST, read_flag, INTO(json), "print JSON"},
     {"--help", NULL, EVERY_COMMAND, read_flag, INTO(help), "print this help"},
 };

@@ -11,7 +11,8 @@ enum command_id {
     COMMAND_LIST = 1 << 1,
     COMMAND_RUN = 1 << 2,
     COMMAND_REPORT = 1 << 3,
-    COMMAND_ACCEPT = 1 << 4
+    COMMAND_ACCEPT = 1 << 4,
+    COMMAND_BUNDLE = 1 << 5
 };
 
 struct options {
@@ -19,6 +20,8 @@ struct options {
     bool help;
     bool json;
     bool dry_run;
+    bool force, trust;
+    const char *baseline;
     struct string_list devices;
     struct string_list drivers;
     struct string_list environment;

@@ -17,21 +17,25 @@ static bool is_index(const char *selector)
     return strlen(selector) <= 2 && selector[strspn(selector, "0123456789")] == '\0';
 }
 
-static bool selects(const char *selector, const struct listed_device *device)
+static bool contains(const char *text, const char *part)
 {
-    const struct device *details = &device->details;
-    if (is_index(selector))
-        return strtoul(selector, NULL, 10) == device->index;
-    if (is_word(selector, "cpu") || is_word(selector, "gpu"))
-        return is_word(selector, details->type);
-    return is_word(selector, "all") || strcasestr(details->name, selector) ||
-           strcasestr(details->platform, selector) || strcasestr(details->id, selector);
+    return text && strcasestr(text, part);
 }
 
-static bool any_selects(struct string_list selectors, const struct listed_device *device)
+static bool selects(const char *selector, const struct device *device, size_t index)
+{
+    if (is_index(selector))
+        return strtoul(selector, NULL, 10) == index;
+    if (is_word(selector, "cpu") || is_word(selector, "gpu"))
+        return device->type && is_word(selector, device->type);
+    return is_word(selector, "all") || contains(device->name, selector) ||
+           contains(device->platform, selector) || contains(device->id, selector);
+}
+
+bool selectors_match(struct string_list selectors, const struct device *device, size_t index)
 {
     for (size_t i = 0; i < selectors.count; i++)
-        if (selects(selectors.items[i], device))
+        if (selects(selectors.items[i], device, index))
             return true;
     return selectors.count == 0;
 }
@@ -45,7 +49,7 @@ static const char *explain_missing_device(struct arena *arena, struct string_lis
         struct string_list others = {0};
         for (size_t j = 0; j < inventory->devices.count; j++) {
             const struct listed_device *device = &inventory->devices.items[j];
-            if (!selects(selectors.items[i], device))
+            if (!selects(selectors.items[i], &device->details, device->index))
                 *APPEND(arena, &others) = arena_format(arena, "%zu %s (%s)", device->index,
                                                        device->details.name, device->details.type);
         }
@@ -158,7 +162,7 @@ bool plan_make(const struct rig *rig, const struct options *options, struct plan
     *plan = (struct plan){.no_device = explain_missing_device(arena, selectors, &inventory)};
     plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);
     for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
-        if (any_selects(selectors, &inventory.devices.items[i]))
+        if (selectors_match(selectors, &inventory.devices.items[i].details, i))
             plan_device(arena, &inventory.devices.items[i], variants, options->profile, plan);
     return !options->only || keep_only(arena, options->only, plan, error);
 }

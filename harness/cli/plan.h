@@ -24,6 +24,8 @@ struct plan {
     const char *no_device; /* set when a device that was asked for is not there */
 };
 
+/* Whether any value of --device selects the device; none selects all. */
+bool selectors_match(struct string_list selectors, const struct device *device, size_t index);
 bool plan_make(const struct rig *rig, const struct options *options, struct plan *plan, struct error *error);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "measure/environment.h"
 #include "measure/system.h"
+#include "store/privacy.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -24,6 +25,7 @@ struct run provenance_of_run(const struct rig *rig, const struct options *option
         .system = system_describe(arena),
         .environment = environment_to_save(rig),
     };
+    privacy_note_machine(arena, &run);
     *APPEND(arena, &run.settings) = (struct named_text){"profile", options->profile->name};
     if (options->cycles)
         *APPEND(arena, &run.settings) =

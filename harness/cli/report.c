@@ -1,7 +1,6 @@
 /* clleak report */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/command.h"
 #include "report/csv.h"
@@ -35,14 +34,6 @@ static const struct format *find_format(struct arena *arena, const char *name, s
     return NULL;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool write_to_file(struct arena *arena, const struct format *format, const struct run *run,
                           const char *folder, const char *file, struct error *error)
 {
@@ -60,7 +51,7 @@ static bool write_to_file(struct arena *arena, const struct format *format, cons
 static bool report(struct arena *arena, const struct options *options, struct error *error)
 {
     const char *path = options->arguments.items[0];
-    const char *folder = path_is_folder(path) ? path : path_folder(arena, path);
+    const char *folder = results_folder(arena, path);
     const struct format *format = find_format(arena, options->format, error);
     struct run run;
     if (!format || !results_load(arena, path, &run, error))
@@ -70,9 +61,8 @@ static bool report(struct arena *arena, const struct options *options, struct er
         format->write(arena, stdout, &run, folder);
         return true;
     }
-    if (is_same_file(file, results_file(arena, path)))
-        return BAD_INPUT(error, "-o: %s holds the results themselves", file);
-    return write_to_file(arena, format, &run, folder, file, error);
+    return results_check_output(arena, path, file, error) &&
+           write_to_file(arena, format, &run, folder, file, error);
 }
 
 enum exit_status command_report(struct invocation *invocation)

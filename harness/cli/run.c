@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "cli/provenance.h"
 #include "measure/interrupt.h"
+#include "measure/system.h"
 #include "report/text.h"
 #include "store/case_pattern.h"
 #include "store/expectation.h"
@@ -66,7 +67,10 @@ static bool run_job(struct runner *runner, const struct job *job, struct result 
                   path_join(invocation->arena, runner->folder, result->folder), result, &invocation->error);
     progress_erase(&runner->progress);
     expectation_apply(invocation->arena, runner->known, result);
-    return ran;
+    bool may_be_reported =
+        result->verdict > VERDICT_SKIP || (result->verdict == VERDICT_LEAK && !result->intended);
+    return ran && (!may_be_reported || system_save_details(&invocation->rig, &result->device, runner->folder,
+                                                           &invocation->error));
 }
 
 static bool run_jobs(struct runner *runner, const struct plan *plan)

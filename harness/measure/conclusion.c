@@ -159,9 +159,29 @@ static void note_measurements(struct trial *trial)
         *APPEND(trial->rig->arena, &result->advice) = slowdown;
 }
 
+static void note_calls(struct trial *trial)
+{
+    struct arena *arena = trial->rig->arena;
+    const struct wire_channel *channel = trial->worker.channel;
+    uint32_t count = channel->calls.count;
+    for (uint32_t i = 0; i < count && i <= WIRE_MOST_CALLS; i++)
+        *APPEND(arena, &trial->result->calls) = i < WIRE_MOST_CALLS
+                                                    ? WIRE_TEXT(arena, channel->calls.names[i])
+                                                    : arena_format(arena, "and %u more", count - i);
+    for (int type = 0; type < OBJECT_TYPE_COUNT && trial->recording.cycles > 0; type++) {
+        int64_t taken = channel->holdings.ever_taken[type] - trial->held_after_setup.ever_taken[type];
+        int64_t kept = channel->holdings.references[type] - trial->held_after_setup.references[type];
+        if (taken > 0)
+            *APPEND(arena, &trial->result->references) =
+                (struct reference_count){object_type_names[type], (uint64_t)taken, (uint64_t)(taken - kept)};
+    }
+}
+
 void trial_conclude(struct trial *trial)
 {
     fix_verdict(trial);
+    if (trial->result->verdict != VERDICT_PASS)
+        note_calls(trial);
     note_measurements(trial);
 }
 

@@ -10,6 +10,7 @@ struct trial {
     const double *tolerances;
     int64_t ceilings[METRIC_COUNT];
     uint64_t first_pass;
+    struct wire_holdings held_after_setup;
     struct worker worker;
     struct recording recording;
     struct result *result;

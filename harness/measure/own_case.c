@@ -41,6 +41,26 @@ static bool write_plain_copy(const struct rig *rig, const char *file, const char
     return file_write(copy, marked, strlen(marked), error);
 }
 
+bool own_case_run_compiler(struct arena *arena, const char *file, struct string_list flags,
+                           struct error *error)
+{
+    struct command command = {.environment = environment_inherited(arena)};
+    append_words(arena, &command.arguments, "CC", "cc");
+    for (size_t i = 0; i < flags.count; i++)
+        *APPEND(arena, &command.arguments) = flags.items[i];
+    append_words(arena, &command.arguments, "CFLAGS", "");
+    append_words(arena, &command.arguments, "LDLIBS", "-lm");
+
+    struct process compiler;
+    if (!process_run(arena, &compiler, command, compile_seconds, error))
+        return IN_CONTEXT(error, "%s needs a C compiler, which CC names", file);
+    if (compiler.exit_status == 0 && compiler.signal == 0)
+        return true;
+    error_set(error, ERROR_BAD_INPUT, "%s does not compile", file);
+    error->details = compiler.output;
+    return false;
+}
+
 static bool compile(const struct rig *rig, const struct test_case *test_case, struct error *error)
 {
     struct arena *arena = rig->arena;
@@ -49,7 +69,7 @@ static bool compile(const struct rig *rig, const struct test_case *test_case, st
         return false;
 
     /* Unoptimised, or the compiler could drop an allocation that is never freed. */
-    const char *const flags[] = {
+    const char *flags[] = {
         "-shared",  "-fPIC",
         "-pthread", "-g",
         "-O0",      "-Werror=implicit-function-declaration",
@@ -59,21 +79,7 @@ static bool compile(const struct rig *rig, const struct test_case *test_case, st
         "-o",       test_case->module,
         copy,
     };
-    struct command command = {.environment = environment_inherited(arena)};
-    append_words(arena, &command.arguments, "CC", "cc");
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        *APPEND(arena, &command.arguments) = flags[i];
-    append_words(arena, &command.arguments, "CFLAGS", "");
-    append_words(arena, &command.arguments, "LDLIBS", "-lm");
-
-    struct process compiler;
-    if (!process_run(arena, &compiler, command, compile_seconds, error))
-        return IN_CONTEXT(error, "%s needs a C compiler, which CC names", test_case->file);
-    if (compiler.exit_status == 0 && compiler.signal == 0)
-        return true;
-    error_set(error, ERROR_BAD_INPUT, "%s does not compile", test_case->file);
-    error->details = compiler.output;
-    return false;
+    return own_case_run_compiler(arena, test_case->file, (struct string_list){flags, COUNT_OF(flags)}, error);
 }
 
 bool own_case_add(const struct rig *rig, const char *file, struct test_cases *cases, struct error *error)

@@ -65,8 +65,9 @@ static _Noreturn void become(struct arena *arena, struct command command, pid_t 
     for (int fd = 0; fd < count; fd++)
         dup2(sources[fd], fd);
 
-    execvpe(command.arguments.items[0], null_terminated(arena, command.arguments),
-            null_terminated(arena, command.environment));
+    if (!command.folder || chdir(command.folder) == 0)
+        execvpe(command.arguments.items[0], null_terminated(arena, command.arguments),
+                null_terminated(arena, command.environment));
     int cause = errno;
     _exit(write(failure_fd, &cause, sizeof cause) > 0 ? 127 : 126);
 }

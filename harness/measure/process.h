@@ -11,6 +11,7 @@ struct command {
     struct string_list environment;
     const int *extra_fds; /* become 3, 4 and so on */
     size_t extra_fd_count;
+    const char *folder; /* to run in; NULL for the working folder */
 };
 
 struct process {

@@ -7,6 +7,7 @@
 #include "measure/environment.h"
 #include "measure/process.h"
 #include "measure/procfs.h"
+#include "store/vendor.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -52,21 +53,47 @@ struct named_texts system_describe(struct arena *arena)
     return known;
 }
 
+static bool save_output(struct arena *arena, struct command command, double timeout, const char *path,
+                        struct error *error)
+{
+    struct process tool;
+    struct error problem = {0};
+    if (process_run(arena, &tool, command, timeout, &problem) && tool.signal)
+        error_set(&problem, ERROR_FAILURE, "%s crashed: %s", command.arguments.items[0],
+                  strsignal(tool.signal));
+    const char *text =
+        problem.kind ? arena_format(arena, "%s\n[%s]\n", tool.output, problem.message) : tool.output;
+    return file_write(path, text, strlen(text), error);
+}
+
 bool system_save_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
                         struct error *error)
 {
     struct arena own = {0};
     const char *program = "clinfo";
     struct command command = {.arguments = {&program, 1}};
-    bool saved = environment_for_driver(&own, rig, driver->vendors_folder, &command.environment, error);
-    if (saved) {
-        struct process clinfo;
-        struct error problem = {0};
-        if (process_run(&own, &clinfo, command, rig->timeout, &problem) && clinfo.signal)
-            error_set(&problem, ERROR_FAILURE, "clinfo crashed: %s", strsignal(clinfo.signal));
-        const char *text =
-            problem.kind ? arena_format(&own, "%s\n[%s]\n", clinfo.output, problem.message) : clinfo.output;
-        saved = file_write(path, text, strlen(text), error);
+    bool saved = environment_for_driver(&own, rig, driver->vendors_folder, &command.environment, error) &&
+                 save_output(&own, command, rig->timeout, path, error);
+    arena_free(&own);
+    return saved;
+}
+
+bool system_save_details(const struct rig *rig, const struct device *device, const char *folder,
+                         struct error *error)
+{
+    struct arena own = {0};
+    bool saved = true;
+    const struct system_detail *detail;
+    for (size_t i = 0; saved && (detail = vendor_detail(vendor_of(device), i)); i++) {
+        const char *path = path_join(&own, folder, vendor_detail_path(&own, device, detail));
+        struct command command = {text_split(&own, detail->command, ' '),
+                                  .environment = environment_inherited(&own)};
+        const char **last = &command.arguments.items[command.arguments.count - 1];
+        if (text_equal(*last, "LIBRARY"))
+            *last = device->library ? device->library : "libOpenCL.so";
+        if (text_equal(*last, "PCI_ADDRESS"))
+            *last = device->pci_address ? device->pci_address : "*:*.*";
+        saved = path_exists(path) || save_output(&own, command, rig->timeout, path, error);
     }
     arena_free(&own);
     return saved;

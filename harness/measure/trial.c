@@ -87,6 +87,7 @@ static bool measure(struct trial *trial, const struct trial_settings *settings, 
         devices_note_libraries(arena, &worker->channel->listing, &result->device);
         devices_note_blind_spots(arena, &worker->channel->sight, &result->device,
                                  trial->recording.unavailable);
+        trial->held_after_setup = worker->channel->holdings;
         result->ledger = worker->channel->sight.ledger_is_a_layer ? "layer" : "interposition";
         if (!recording_open(arena, &trial->recording, folder, error) ||
             !cycle_until_decided(trial, settings, error))

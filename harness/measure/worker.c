@@ -51,7 +51,8 @@ bool worker_start(struct worker *worker, const struct rig *rig, const struct wir
     const char *program = path_join(arena, rig->library_folder, "clleak-worker");
     bool with_trace = request->task == TASK_TRACE_CASE;
     int child_fds[] = {-1, -1, -1};
-    struct command command = {{&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2};
+    struct command command = {
+        {&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2, NULL};
     bool started =
         open_channel(worker, with_trace, child_fds, error) &&
         (!vendors_folder || environment_for_driver(arena, rig, vendors_folder, &command.environment, error));

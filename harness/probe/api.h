@@ -162,6 +162,9 @@ typedef const size_t *extent;
     X(, cl_int, clSetMemObjectDestructorCallback, cl_mem, destructor_callback, void *) \
     X(, cl_int, clSetUserEventStatus, cl_event, cl_int) \
     X(, cl_int, clGetEventProfilingInfo, cl_event, cl_profiling_info, size_t, void *, size_t *) \
+    X(, cl_int, clGetImageInfo, cl_mem, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetMemObjectInfo, cl_mem, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetKernelInfo, cl_kernel, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clFlush, cl_command_queue)
 
 /* clang-format on */

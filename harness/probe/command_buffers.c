@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "probe/entries.h"
 #include "probe/ledger.h"
 #include "probe/sites.h"
 
@@ -17,6 +18,7 @@ static void *create(cl_uint queue_count, const cl_command_queue *queues, const v
 {
     const char *outer_call = current_call;
     current_call = "clCreateCommandBufferKHR";
+    entries_note_call(current_call);
     void *buffer = driver_create(queue_count, queues, properties, status);
     ledger_created(OBJECT_COMMAND_BUFFER, buffer);
     if (buffer)
@@ -43,6 +45,7 @@ static cl_int enqueue(cl_uint queue_count, cl_command_queue *queues, void *buffe
                                false, wait_count, wait_list, event};
     const char *outer_call = current_call;
     current_call = "clEnqueueCommandBufferKHR";
+    entries_note_call(current_call);
     cl_int status = ledger_after_command(
         command, driver_enqueue(queue_count, queues, buffer, wait_count, wait_list, event));
     current_call = outer_call;

@@ -18,12 +18,30 @@ bool entries_use_layer(void)
     return layer_is_attached;
 }
 
+static _Atomic(struct wire_calls *) call_list;
+
+void entries_list_calls(struct wire_calls *calls)
+{
+    if (calls)
+        calls->count = 0;
+    call_list = calls;
+}
+
+void entries_note_call(const char *name)
+{
+    struct wire_calls *calls = atomic_load_explicit(&call_list, memory_order_relaxed);
+    uint32_t position = calls ? calls->count++ : WIRE_MOST_CALLS;
+    if (position < WIRE_MOST_CALLS)
+        snprintf(calls->names[position], WIRE_CALL_SIZE, "%s", name);
+}
+
 /* Each function's common entry, which notes the call for the stacks that are taken inside it. */
 #define ENTRY(keep, give, result, name, ...)                                                                 \
     static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
     {                                                                                                        \
         const char *outer_call = current_call;                                                               \
         current_call = #name;                                                                                \
+        entries_note_call(#name);                                                                            \
         keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
         current_call = outer_call;                                                                           \
         give;                                                                                                \

@@ -24,6 +24,7 @@ static void add_references(enum object_type type, struct held_object *object, in
 {
     object->references += count;
     holdings.references[type] += count;
+    holdings.ever_taken[type] += count > 0;
     site_add(object->site, 0, count);
 }
 

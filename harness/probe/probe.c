@@ -48,6 +48,11 @@ int64_t probe_bytes_in_use(void)
     return table_bytes_in_use();
 }
 
+void probe_list_calls(struct wire_calls *calls)
+{
+    entries_list_calls(calls);
+}
+
 void probe_start_tracing(struct wire_trace *trace)
 {
     sites_start(trace);

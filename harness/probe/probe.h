@@ -17,6 +17,9 @@ void probe_prove_ledger(struct wire_sight *sight);
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings);
 int64_t probe_bytes_in_use(void);
 
+/* Starts a new list of the OpenCL calls that are made, or with NULL stops. */
+void probe_list_calls(struct wire_calls *calls);
+
 /* From now on each OpenCL object and command gets a stack. */
 void probe_start_tracing(struct wire_trace *trace);
 /* Comes after each cycle, if heap blocks are to get stacks too. */

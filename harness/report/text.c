@@ -100,7 +100,13 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
     fputc('\n', stream);
 
     struct string_list details = phrase_details(arena, result);
-    if (!result->expected && result->folder)
+    bool is_vendors = result->verdict == VERDICT_CRASH || result->verdict == VERDICT_TIMEOUT ||
+                      (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER);
+    if (!result->expected && is_vendors && result->source)
+        *APPEND(arena, &details) =
+            arena_format(arena, "report it: clleak bundle %s %s", text_as_shell_word(arena, report->folder),
+                         text_as_shell_word(arena, result->case_name));
+    else if (!result->expected && result->folder)
         *APPEND(arena, &details) =
             arena_format(arena, "samples and output: %s", path_join(arena, report->folder, result->folder));
     for (size_t i = 0; i < details.count; i++) {

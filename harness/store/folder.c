@@ -118,9 +118,35 @@ FILE *results_open(const char *folder, const char *relative_path)
     return file;
 }
 
+bool results_read_text(struct arena *arena, const char *folder, const char *relative_path, char **text,
+                       struct error *error)
+{
+    FILE *file = results_open(folder, relative_path);
+    if (!file)
+        return BAD_INPUT(error, "%s is missing from %s, or is not a plain file in it", relative_path, folder);
+    const char *opened = arena_format(arena, "/proc/self/fd/%d", fileno(file));
+    bool read = file_read_text(arena, opened, 1 * GIB, text, error) || IN_CONTEXT(error, "%s", relative_path);
+    fclose(file);
+    return read;
+}
+
 const char *results_file(struct arena *arena, const char *path)
 {
     return path_is_folder(path) ? path_join(arena, path, results_name) : path;
+}
+
+const char *results_folder(struct arena *arena, const char *path)
+{
+    return path_is_folder(path) ? path : path_folder(arena, path);
+}
+
+bool results_check_output(struct arena *arena, const char *path, const char *output, struct error *error)
+{
+    struct stat results;
+    struct stat other;
+    bool is_same = stat(results_file(arena, path), &results) == 0 && stat(output, &other) == 0 &&
+                   results.st_dev == other.st_dev && results.st_ino == other.st_ino;
+    return !is_same || BAD_INPUT(error, "-o: %s holds the results themselves", output);
 }
 
 bool results_load(struct arena *arena, const char *path, struct run *run, struct error *error)

@@ -4,6 +4,14 @@
 
 const char *const known_status_names[KNOWN_STATUS_COUNT] = {"known", "exceeded", "fixed"};
 
+const char *named_text_find(struct named_texts texts, const char *name)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        if (text_equal(texts.items[i].name, name))
+            return texts.items[i].text;
+    return NULL;
+}
+
 static bool are_same(const char *a, const char *b)
 {
     return a == b || (a && b && text_equal(a, b));

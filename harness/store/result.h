@@ -74,6 +74,12 @@ struct kernel_memory {
     uint64_t before, after;
 };
 
+/* Over the cycles, without setup. */
+struct reference_count {
+    const char *object;
+    uint64_t taken, released;
+};
+
 struct result {
     const char *case_name;
     const char *summary;
@@ -105,6 +111,11 @@ struct result {
     const char *ledger; /* how the probe saw OpenCL calls */
     struct findings findings;
     struct string_list advice;
+    struct string_list calls; /* of one cycle */
+    struct {
+        struct reference_count *items;
+        size_t count;
+    } references;
 
     const char *command; /* that repeats it */
     const char *source;  /* these two are in the results folder */
@@ -115,6 +126,8 @@ struct run {
     const char *clleak_version;
     const char *started;
     bool complete;
+    const char *machine; /* these two are hashes; see store/privacy.h */
+    struct string_list private_words;
     struct named_texts settings;
     struct named_texts system;
     struct named_texts environment;
@@ -125,6 +138,8 @@ struct run {
     } results;
 };
 
+/* NULL if there is none. */
+const char *named_text_find(struct named_texts texts, const char *name);
 bool devices_are_same(const struct device *a, const struct device *b);
 /* NAME=VALUE for each parameter that the user set. */
 struct string_list result_settings(struct arena *arena, const struct result *result);

@@ -36,6 +36,7 @@ static const struct field result_fields[] = {
     FIELD("seconds", FIELD_NUMBER, struct result, seconds),
     FIELD("ledger", FIELD_TEXT, struct result, ledger),
     FIELD("advice", FIELD_TEXTS, struct result, advice),
+    FIELD("calls", FIELD_TEXTS, struct result, calls),
     FIELD("command", FIELD_TEXT, struct result, command),
     FIELD("source", FIELD_TEXT, struct result, source),
     FIELD("folder", FIELD_TEXT, struct result, folder),
@@ -115,6 +116,13 @@ static const struct field finding_fields[] = {
     {0},
 };
 
+static const struct field reference_fields[] = {
+    REQUIRED_FIELD("object", FIELD_TEXT, struct reference_count, object),
+    REQUIRED_FIELD("taken", FIELD_COUNT, struct reference_count, taken),
+    REQUIRED_FIELD("released", FIELD_COUNT, struct reference_count, released),
+    {0},
+};
+
 static const struct field kernel_memory_fields[] = {
     FIELD("before", FIELD_COUNT, struct kernel_memory, before),
     FIELD("after", FIELD_COUNT, struct kernel_memory, after),
@@ -125,6 +133,8 @@ static const struct field run_fields[] = {
     FIELD("clleak_version", FIELD_TEXT, struct run, clleak_version),
     FIELD("started", FIELD_TEXT, struct run, started),
     FIELD("complete", FIELD_FLAG, struct run, complete),
+    FIELD("machine", FIELD_TEXT, struct run, machine),
+    FIELD("private_words", FIELD_TEXTS, struct run, private_words),
     FIELD("left_out", FIELD_TEXTS, struct run, left_out),
     {0},
 };
@@ -180,6 +190,7 @@ static json_t *result_to_json(const struct result *result)
         json_object_set_new(metrics, "kernel_memory",
                             object_of(kernel_memory_fields, &result->kernel_memory));
     json_object_set_new(object, "metrics", metrics);
+    json_object_set_new(object, "references", ARRAY_OF(reference_fields, result->references));
     json_object_set_new(object, "findings", ARRAY_OF(finding_fields, result->findings));
     return object;
 }
@@ -244,6 +255,11 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
         if (!fields_read(arena, json_array_get(parameters, i), parameter_fields,
                          APPEND(arena, &result->parameters), error))
             return IN_CONTEXT(error, "parameters");
+    const json_t *references = json_object_get(object, "references");
+    for (size_t i = 0; i < json_array_size(references); i++)
+        if (!fields_read(arena, json_array_get(references, i), reference_fields,
+                         APPEND(arena, &result->references), error))
+            return IN_CONTEXT(error, "references");
     const json_t *findings = json_object_get(object, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         struct finding *finding = APPEND(arena, &result->findings);

@@ -112,6 +112,8 @@ struct short_text format_number(double number)
     if (fabs(number) >= 999.5 && fabs(number) < largest_quantity)
         snprintf(result.text, sizeof result.text, "%s%.32s", number < 0 ? "-" : "",
                  format_count((uint64_t)round(fabs(number))).text);
+    else if (fabs(number) >= 1e-9 && fabs(number) < 1e-4)
+        snprintf(result.text, sizeof result.text, "%.*f", 1 - (int)floor(log10(fabs(number))), number);
     else
         snprintf(result.text, sizeof result.text, "%.3g", number == 0 ? 0 : number);
     return result;

@@ -31,8 +31,10 @@ foreach(file IN LISTS end_to_end_files)
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
   set_tests_properties(e2e/${name} PROPERTIES LABELS "self;e2e" TIMEOUT 900
     ENVIRONMENT "CLLEAK_BUILD=${PROJECT_BINARY_DIR};CLLEAK_CTEST=${CMAKE_CTEST_COMMAND}")
+  # A file whose one test lacks its tool shows as a skip.
+  set_tests_properties(e2e/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 1 test in [^\n]*\n+OK \\(skipped=1\\)")
   # The tests of what users type and save, which also run under the sanitizers.
-  if(name MATCHES "^(command_line|known_leaks|reports)$")
+  if(name MATCHES "^(command_line|html|known_leaks|reports)$")
     set_property(TEST e2e/${name} APPEND PROPERTY LABELS input)
   endif()
 endforeach()

@@ -108,7 +108,8 @@ struct wire_channel {
     struct wire_listing listing;
     struct wire_sight sight;
     struct wire_holdings holdings;
-    int64_t probe_bytes; /* of address space that is the instrument's */
+    struct wire_calls calls; /* of the second cycle, or of the first if it got no further */
+    int64_t probe_bytes;     /* of address space that is the instrument's */
     uint32_t holds_the_most;
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */

@@ -40,9 +40,21 @@ struct wire_commands {
 /* What the program holds of the OpenCL runtime. */
 struct wire_holdings {
     int64_t references[OBJECT_TYPE_COUNT];
+    int64_t ever_taken[OBJECT_TYPE_COUNT];
     /* All ever created: a driver may keep a released buffer for as long as an event names it. */
     int64_t buffer_bytes;
     struct wire_commands commands;
+};
+
+enum {
+    WIRE_MOST_CALLS = 100,
+    WIRE_CALL_SIZE = 48
+};
+
+/* The OpenCL calls of one cycle. `count` goes on past the room for names. */
+struct wire_calls {
+    _Atomic uint32_t count;
+    char names[WIRE_MOST_CALLS][WIRE_CALL_SIZE];
 };
 
 /* What the probes proved about themselves. A reason is empty if that probe can see. */

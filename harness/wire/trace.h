@@ -32,7 +32,7 @@ struct wire_site {
     enum object_type object_type;
     uint32_t origin; /* where the object was made, if this is where it was retained */
     uint32_t depth;
-    char call[48]; /* the OpenCL function that the thread was in */
+    char call[WIRE_CALL_SIZE]; /* the OpenCL function that the thread was in */
     uint64_t frames[TRACE_MOST_FRAMES];
 };
 

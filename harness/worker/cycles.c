@@ -39,9 +39,11 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
     int64_t deadline = now_nanoseconds() + longest_batch_nanoseconds;
     for (uint64_t cycle = channel->cycles_done + 1; cycle <= channel->batch_end; cycle++) {
         env->cycle = (cl_uint)cycle;
+        probe_list_calls(cycle <= 2 ? &channel->calls : NULL);
         int64_t start = now_nanoseconds();
         definition->cycle(env);
         int64_t end = now_nanoseconds();
+        probe_list_calls(NULL);
 
         struct wire_holdings before = channel->holdings;
         struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];

@@ -76,6 +76,7 @@ class Reports(ClleakTest):
 
     def test_any_change_of_a_value_is_read_or_refused(self):
         generator = random.Random(1)
+        formats = ["text", "csv", "html", "markdown"]
         odd_values = [None, -1, 1e308, -1e308, 2**63 - 1, "", "\x1b%s%n", [], {}, True]
 
         def places(node):
@@ -88,5 +89,5 @@ class Reports(ClleakTest):
             document = json.loads(self.stored)
             for node, key in generator.sample(list(places(document)), 2):
                 node[key] = generator.choice(odd_values)
-            outcome = self.report(json.dumps(document), "--format", generator.choice(["text", "csv"]), status=(0, 2))
+            outcome = self.report(json.dumps(document), "--format", generator.choice(formats), status=(0, 2))
             self.assertNotIn("\x1b", outcome.stdout + outcome.stderr)

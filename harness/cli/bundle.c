@@ -1,0 +1,118 @@
+/* clleak bundle */
+#include "bundle/bundle.h"
+#include "cli/command.h"
+#include "cli/plan.h"
+#include "report/phrases.h"
+#include "store/case_pattern.h"
+#include "store/folder.h"
+#include "support/files.h"
+#include "support/text.h"
+
+struct choice {
+    const struct result **items;
+    size_t count;
+    size_t refused;
+};
+
+static void print_line(const char *indent, const char *text)
+{
+    fputs(indent, stdout);
+    text_print_safely(stdout, text);
+    putchar('\n');
+}
+
+static bool is_reportable(const struct result *result)
+{
+    return result->verdict == VERDICT_LEAK || result->verdict == VERDICT_CRASH ||
+           result->verdict == VERDICT_TIMEOUT || result->verdict == VERDICT_ERROR;
+}
+
+static void show_fix(struct arena *arena, const struct result *result)
+{
+    print_line("", arena_format(arena, "%s on %s is not the vendor's leak:", result_title(arena, result),
+                                phrase_device(arena, &result->device)));
+    struct string_list details = phrase_details(arena, result);
+    for (size_t i = 0; i < details.count; i++)
+        print_line("  ", details.items[i]);
+}
+
+static bool choose(struct arena *arena, const struct options *options, const struct run *run,
+                   struct choice *choice, struct error *error)
+{
+    const char *pattern = options->arguments.count > 1 ? options->arguments.items[1] : NULL;
+    struct string_list names = {0};
+    bool has_device = false;
+    for (size_t i = 0, device_index = 0; i < run->results.count; i++) {
+        const struct result *result = &run->results.items[i];
+        device_index += i > 0 && !devices_are_same(&result[-1].device, &result->device);
+        *APPEND(arena, &names) = result->case_name;
+        if (!selectors_match(options->devices, &result->device, device_index))
+            continue;
+        has_device = true;
+        /* Unless it is named, an error is more likely the case's or the machine's than the driver's. */
+        bool wanted = pattern ? case_pattern_matches(pattern, result->case_name)
+                              : !result->expected && result->verdict != VERDICT_ERROR;
+        if (!wanted || !is_reportable(result))
+            continue;
+        bool is_vendors = result->verdict != VERDICT_LEAK || result->blame.cause == CAUSE_DRIVER ||
+                          result->blame.cause == CAUSE_UNKNOWN;
+        if (is_vendors || options->force) {
+            *APPEND(arena, choice) = result;
+        } else {
+            show_fix(arena, result);
+            choice->refused++;
+        }
+    }
+    if (!has_device && options->devices.count > 0)
+        return BAD_INPUT(error, "no device of these results matches '%s'", options->devices.items[0]);
+    if (pattern && choice->count == 0)
+        return case_pattern_check(arena, pattern, names, error) &&
+               BAD_INPUT(error,
+                         choice->refused > 0 ? "%s is not bundled; --force bundles it anyway"
+                                             : "%s neither leaked nor failed, so there is nothing to bundle",
+                         pattern);
+    if (options->output_file && choice->count > 1)
+        return BAD_INPUT(error,
+                         "-o names one file, and there are %zu results to bundle; name a case and a "
+                         "--device, or leave out -o",
+                         choice->count);
+    return true;
+}
+
+static bool bundle_all(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct error *error = &invocation->error;
+    const char *path = options->arguments.items[0];
+    struct run run;
+    struct run baseline;
+    struct choice choice = {0};
+    if (!results_load(arena, path, &run, error) ||
+        (options->baseline && !results_load(arena, options->baseline, &baseline, error)) ||
+        !choose(arena, options, &run, &choice, error))
+        return false;
+    if (choice.count == 0)
+        puts("Nothing unexpected is the vendor's, so nothing was bundled.");
+
+    for (size_t i = 0; i < choice.count; i++) {
+        struct bundle bundle = {results_folder(arena, path), &run, options->baseline ? &baseline : NULL,
+                                choice.items[i], .trust = options->trust};
+        const char *file = options->output_file
+                               ? options->output_file
+                               : arena_format(arena, "%s.tar.gz", bundle_name(arena, bundle.result));
+        if (!results_check_output(arena, path, file, error) ||
+            !bundle_save(&invocation->rig, &bundle, file, error))
+            return false;
+        print_line("", arena_format(arena, "Packed %s:", file));
+        for (size_t j = 0; j < bundle.files.count; j++)
+            print_line("  ", bundle.files.items[j]);
+        print_line("", phrase_rehearsal(arena, bundle.rehearsal));
+    }
+    return true;
+}
+
+enum exit_status command_bundle(struct invocation *invocation)
+{
+    return bundle_all(invocation) ? EXIT_AS_EXPECTED : exit_status_of_error(&invocation->error);
+}

@@ -1,0 +1,167 @@
+"""Bug reports and their reproducers."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+
+from support import BUILD, FAULTY, FIXTURES, LAUNCH, POCL, SOURCE, WARM_CACHE, ClleakTest
+
+QUICK = ["--profile", "quick"]
+STRICT = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"]
+
+
+class BundleTest(ClleakTest):
+    def unpack(self, archive):
+        with tarfile.open(self.folder / archive) as tar:
+            (top,) = {member.name.split("/")[0] for member in tar}
+        subprocess.run(["tar", "xzf", self.folder / archive, "-C", self.scratch], check=True)
+        return self.scratch / top
+
+    def bundle(self, results, *arguments):
+        outcome = self.clleak("bundle", results, *arguments, "-o", "out.tar.gz")
+        return outcome, self.unpack("out.tar.gz")
+
+    def reproduce(self, folder, faults, *arguments, **variables):
+        if not (folder / "repro").exists():
+            subprocess.run(["cc", *STRICT, "repro.c", "-o", "repro", "-lOpenCL", "-pthread"], cwd=folder, check=True)
+        self.write("vendors/faulty.icd", FAULTY)
+        name, cache = WARM_CACHE[1].split("=", 1)
+        environment = {**self.environment, "OCL_ICD_VENDORS": f"{self.folder}/vendors/", "CLLEAK_FAULTS": faults,
+                       name: cache, **variables}
+        return subprocess.run(["./repro", *arguments], cwd=folder, env=environment, capture_output=True, text=True, check=False)
+
+    def edit_results(self, folder, change):
+        document = json.loads((folder / "results.json").read_text())
+        change(document)
+        (folder / "results.json").write_text(json.dumps(document))
+
+
+class Contents(BundleTest):
+    def test_a_small_leak_is_reported_and_reproduced(self):
+        baseline = self.run_faulty("", "--env", "CLLEAK_FAULTY_VERSION=1.2.3", *QUICK).folder
+        run = self.run_faulty("heap size=24", "--icd", POCL, "--set", "size=2k", *QUICK, status=1)
+        outcome, folder = self.bundle(run.folder, LAUNCH, "--baseline", baseline)
+        files = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+        self.assertLessEqual({"REPORT.md", "repro.c", "plot.png", "report.html", "results.json", "clinfo.txt",
+                              "samples/samples.csv", "SHA256SUMS"}, files)
+        self.assertEqual(files, {line.strip() for line in outcome.stdout.splitlines() if line.startswith("  ")})
+        subprocess.run(["sha256sum", "--quiet", "--check", "SHA256SUMS"], cwd=folder, check=True)
+        self.assertTrue((folder / "plot.png").read_bytes().startswith(b"\x89PNG"))
+        self.assertIn("LEAK", self.clleak("report", folder).stdout)
+
+        report = (folder / "REPORT.md").read_text()
+        cycles = f"{run.results[0]['cycles']:,}"
+        for part in ("3 of 3 fresh runs", "clEnqueueNDRangeKernel\nclEnqueueReadBuffer\nclReleaseEvent\n", "plant_heap_leak",
+                     f"| cl_event | {cycles} | {cycles} |", "Last good version: Faulty 1.2.3", "| pass |",
+                     run.results[0]["device"]["build_id"]):
+            self.assertIn(part, report)
+        self.assertIn("repro_parameters[] = {2048,", (folder / "repro.c").read_text())
+        for faults, status in (("heap size=24", 1), ("", 0), ("cache size=500 period=300", 0)):
+            self.assertEqual(self.reproduce(folder, faults, "0", "4000").returncode, status, faults)
+        self.assertEqual(self.reproduce(folder, "", "no such device").returncode, 2)
+
+    def test_the_reproducer_of_every_case_compiles_without_a_warning(self):
+        folder = self.run_faulty("error status=-5", status=3).folder
+        shutil.rmtree(folder / "sources/cases")
+        shutil.copytree(SOURCE / "cases", folder / "sources/cases")
+        shutil.copytree(BUILD / "share/clleak/kernels", folder / "sources/kernels", dirs_exist_ok=True)
+        names = [f"{file.parent.name}/{file.stem}" for file in SOURCE.glob("cases/*/*.c")]
+        self.edit_results(folder, lambda document: document.update(machine="another", results=[
+            {**document["results"][0], "case": name, "source": f"sources/cases/{name}.c"} for name in names]))
+        self.clleak("bundle", folder, "*")
+        sources = [self.unpack(archive.name) / "repro.c" for archive in self.folder.glob("*.tar.gz")]
+        self.assertEqual(len(sources), len(names))
+        with ThreadPoolExecutor(2) as pool:
+            builds = pool.map(lambda source: subprocess.run(
+                ["cc", *STRICT, source, "-o", source.with_suffix(""), "-lOpenCL", "-pthread"], capture_output=True,
+                text=True, check=False), sources)
+        self.assertEqual([build.stderr for build in builds if build.returncode != 0], [])
+
+    def test_leaks_outside_the_heap_are_reproduced(self):
+        for faults in ("mmap size=4096", "fd every=20"):
+            self.assertIn("3 of 3", self.bundle(self.run_faulty(faults, *QUICK, status=1).folder)[0].stdout)
+
+    def test_a_crash_is_reproduced(self):
+        outcome, folder = self.bundle(self.run_faulty("crash from=50", status=3).folder)
+        self.assertIn("3 of 3", outcome.stdout)
+        self.assertEqual(self.reproduce(folder, "").returncode, 0)
+
+    def test_a_metric_that_the_reproducer_cannot_read_is_never_a_pass(self):
+        results = self.run_faulty("heap", *QUICK, status=1).folder
+        self.edit_results(results, lambda document: document["results"][0]["metrics"].update(
+            device_memory=document["results"][0]["metrics"].pop("heap"), rss={"unavailable": "no"}))
+        reproduction = self.reproduce(self.bundle(results)[1], "heap", "-", "80")
+        self.assertEqual(reproduction.returncode, 77)
+        self.assertIn("nvidia-smi", reproduction.stdout)
+
+    def test_a_vendors_form_is_filled_and_a_missing_tool_noted(self):
+        tool = self.write("bin/nvidia-smi", "#!/bin/sh\necho 'GPU 0: Card (UUID: GPU-12345678-9abc-def0-1234-56789abcdef0)'\n")
+        tool.chmod(0o755)
+        self.environment["PATH"] = str(tool.parent)
+        results = self.run_faulty("crash", "--env", "CLLEAK_FAULTY_PLATFORM=NVIDIA CUDA", "--env",
+                                  f"PATH={os.environ['PATH']}", status=3).folder
+        self.environment["PATH"] = os.environ["PATH"]
+        report = (self.bundle(results)[1] / "REPORT.md").read_text()
+        for part in ("GPU 0: Card (UUID: GPU-UUID)", "nvidia-bug-report", "cannot start dpkg-query"):
+            self.assertIn(part, report)
+
+
+class Privacy(BundleTest):
+    def test_nothing_names_the_user_or_the_machine_even_when_packed_elsewhere(self):
+        self.environment.update(USER="jdoe42", HOME="/srv/people/x7", POCL_NOTE="/srv/people/x7/lib /home/other/y")
+        name = f"jdoe42's GPU on {socket.gethostname()} <script>|*x*"
+        results = self.run_faulty("heap", "--env", f"CLLEAK_FAULTY_NAME={name}", *QUICK, status=1).folder
+        with open(results / "drivers/faulty/clinfo.txt", "a", encoding="utf-8") as clinfo:
+            clinfo.write("Device UUID  0badc0de-1111\nDevice Serial Number 00-11-22-33\n")
+        self.environment.update(USER="someone", HOME=str(self.scratch))
+        _, folder = self.bundle(results)
+        with tarfile.open(self.folder / "out.tar.gz") as tar:
+            self.assertEqual({(member.uid, member.gid, member.uname, member.gname) for member in tar}, {(0, 0, "", "")})
+        for path in (path for path in folder.rglob("*") if path.is_file()):
+            for secret in ("jdoe42", "/srv/people", "/home/other", "0badc0de", "00-11-22", f"on {socket.gethostname()} "):
+                self.assertNotIn(secret.encode(), path.read_bytes(), path)
+        self.assertIn(r"USER's GPU on HOST &lt;script&gt;\|\*x\*", (folder / "REPORT.md").read_text())
+
+
+class Refusals(BundleTest):
+    def test_a_leak_that_is_not_the_vendors_shows_its_fix_and_needs_force(self):
+        results = self.run_on(POCL, "usage/event-unreleased", *QUICK).folder
+        refused = self.clleak("bundle", results, "usage/event-unreleased", status=2)
+        self.assertIn("clReleaseEvent", refused.stdout)
+        self.assert_one_line(refused, "--force")
+        self.assertIn("nothing was bundled", self.clleak("bundle", results).stdout)
+        self.assertEqual(list(self.folder.glob("*.tar.gz")), [])
+        self.assertIn("3 of 3", self.bundle(results, "usage/event-unreleased", "--force")[0].stdout)
+
+    def test_someone_elses_source_or_driver_runs_only_with_trust(self):
+        own = self.run_on(POCL, FIXTURES / "own_malloc.c", *QUICK, status=1).folder
+        self.assertIn("not that of an installed case", self.bundle(own, "--force")[0].stdout)
+        self.assertIn("3 of 3", self.bundle(own, "--force", "--trust")[0].stdout)
+
+        theirs = self.run_faulty("crash", status=3).folder
+        self.edit_results(theirs, lambda document: document.update(machine="another"))
+        self.assertIn("another machine", self.bundle(theirs)[0].stdout)
+        self.edit_results(theirs, lambda document: document["results"][0]["device"].update(build_id="00"))
+        self.assertIn("not on this machine", self.bundle(theirs, "--trust")[0].stdout)
+
+    def test_no_compiler_is_said(self):
+        results = self.run_faulty("crash", status=3).folder
+        self.environment["CC"] = "no-such-compiler"
+        self.assertIn("no-such-compiler", (self.bundle(results)[1] / "REPORT.md").read_text())
+
+    def test_no_path_out_of_the_folder_is_followed_and_a_failure_leaves_no_archive(self):
+        results = self.run_faulty("crash", status=3).folder
+        self.write("secret.txt", "hunter2")
+        (results / "drivers/faulty/clinfo.txt").unlink()
+        (results / "drivers/faulty/clinfo.txt").symlink_to(self.folder / "secret.txt")
+        self.assertFalse((self.bundle(results)[1] / "clinfo.txt").exists())
+        self.assert_one_line(self.clleak("bundle", results, "-o", "absent/x.tar.gz", status=3), "absent/x.tar.gz")
+
+        self.edit_results(results, lambda document: document["results"][0].update(source="../secret.txt"))
+        self.assert_one_line(self.clleak("bundle", results, status=2), "secret.txt")
+        self.assert_one_line(self.clleak("bundle", results, "launch/read-relase", status=2), "did you mean")
+        self.assertEqual([path.name for path in self.folder.glob("*.tar.gz*")], ["out.tar.gz"])
