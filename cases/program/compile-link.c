@@ -31,6 +31,8 @@ static void cycle(const struct clleak_env *env)
     CHECK(status);
     clleak_launch(env->queue, kernel, buffer, env->cycle);
     EXPECT_BUFFER(env->queue, buffer, env->cycle);
+    /* Some drivers keep finished commands, and all that they name, until a clFinish or a thousand more. */
+    CHECK(clFinish(env->queue));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));
 }

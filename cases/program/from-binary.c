@@ -28,6 +28,8 @@ static void cycle(const struct clleak_env *env)
         CHECK(clReleaseProgram(program));
     clleak_launch(env->queue, kernel, buffer, env->cycle);
     EXPECT_BUFFER(env->queue, buffer, env->cycle);
+    /* Some drivers keep finished commands, and all that they name, until a clFinish or a thousand more. */
+    CHECK(clFinish(env->queue));
     CHECK(clReleaseKernel(kernel));
     if (!program_goes_first)
         CHECK(clReleaseProgram(program));

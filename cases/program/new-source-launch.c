@@ -26,6 +26,8 @@ static void cycle(const struct clleak_env *env)
     clleak_write_buffer(env->queue, buffer, 0);
     clleak_launch(env->queue, kernel, buffer, env->cycle);
     EXPECT_BUFFER(env->queue, buffer, env->cycle + stamp);
+    /* Some drivers keep finished commands, and all that they name, until a clFinish or a thousand more. */
+    CHECK(clFinish(env->queue));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));
 }

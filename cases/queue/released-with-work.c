@@ -21,6 +21,8 @@ static void cycle(const struct clleak_env *env)
     cl_uint copy[CLLEAK_ITEMS] = {0};
     CHECK(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof copy, copy, 1, &write, NULL));
     EXPECT_SEQUENCE(copy, CLLEAK_ITEMS, env->cycle);
+    /* Some drivers keep finished commands, and all that they name, until a clFinish or a thousand more. */
+    CHECK(clFinish(env->queue));
     CHECK(clReleaseEvent(write));
 }
 

@@ -10,7 +10,8 @@ enum {
     RIGHT = PLOT_WIDTH - 28,
     TOP = 24,
     BOTTOM = PLOT_HEIGHT - 52,
-    TICKS = 4
+    X_TICKS = 5,
+    Y_TICKS = 7
 };
 
 struct plot {
@@ -60,7 +61,7 @@ static void choose_range(struct plot *plot, const struct outline *outline)
     }
     double span = plot->assessment->has_growth ? plot->cycles - plot->from_cycle : 0;
     plot->least = fmin(0, fitted_rate(plot) * span);
-    plot->most = fmax(fmax(fitted_rate(plot), plot->assessment->tolerance) * span, TICKS);
+    plot->most = fmax(fmax(fitted_rate(plot), plot->assessment->tolerance) * span, Y_TICKS);
     double lowest = 0;
     double highest = 0;
     for (size_t i = 0; i < OUTLINE_COLUMNS; i++) {
@@ -79,9 +80,9 @@ static void choose_range(struct plot *plot, const struct outline *outline)
 }
 
 /* 1, 2 or 5 times a power of ten. */
-static double round_step(double range)
+static double round_step(double range, int most_steps)
 {
-    double rough = fmax(range / (TICKS + 1), 1e-3);
+    double rough = fmax(range / most_steps, 1e-3);
     double power = pow(10, floor(log10(rough)));
     if (rough <= 2 * power)
         return rough <= power ? power : 2 * power;
@@ -98,10 +99,10 @@ static void draw_axes(const struct plot *plot)
            plot->most - plot->least >= 4 * pow(1024, (double)unit + 1))
         unit++;
     double scale = pow(1024, (double)unit);
-    double step = fmax(round_step((plot->most - plot->least) / scale), 1);
+    double step = fmax(round_step((plot->most - plot->least) / scale, Y_TICKS), 1);
     double first = ceil(plot->least / scale / step);
     char label[160];
-    for (int i = 0; i < 2 * TICKS && (first + i) * step * scale <= plot->most; i++) {
+    for (int i = 0; i <= Y_TICKS && (first + i) * step * scale <= plot->most; i++) {
         double tick = (first + i) * step;
         int y = y_of(plot, tick * scale);
         snprintf(label, sizeof label, "%s%s%s", tick > 0 ? "+" : "", format_number(tick).text,
@@ -109,8 +110,8 @@ static void draw_axes(const struct plot *plot)
         canvas->line(canvas->surface, INK_GRID, LEFT, y, RIGHT, y);
         canvas->text(canvas->surface, ALIGN_END, LEFT - 6, y + 4, label);
     }
-    step = fmax(round_step(plot->cycles), 1);
-    for (int i = 0; i < 2 * TICKS && i * step <= plot->cycles; i++) {
+    step = fmax(round_step(plot->cycles, X_TICKS), 1);
+    for (int i = 0; i <= X_TICKS && i * step <= plot->cycles; i++) {
         int x = x_of(plot, i * step);
         canvas->line(canvas->surface, INK_GRID, x, BOTTOM, x, BOTTOM + 4);
         canvas->text(canvas->surface, ALIGN_MIDDLE, x, BOTTOM + 16, format_number(i * step).text);

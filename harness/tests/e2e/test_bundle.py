@@ -42,7 +42,7 @@ class BundleTest(ClleakTest):
 
 class Contents(BundleTest):
     def test_a_small_leak_is_reported_and_reproduced(self):
-        baseline = self.run_faulty("", "--env", "CLLEAK_FAULTY_VERSION=1.2.3", *QUICK).folder
+        baseline = self.run_faulty("", "--env", "CLLEAK_FAULTY_VERSION=1.2.3", "--set", "size=2k", *QUICK).folder
         run = self.run_faulty("heap size=24", "--icd", POCL, "--set", "size=2k", *QUICK, status=1)
         outcome, folder = self.bundle(run.folder, LAUNCH, "--baseline", baseline)
         files = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
@@ -106,7 +106,8 @@ class Contents(BundleTest):
                                   f"PATH={os.environ['PATH']}", status=3).folder
         self.environment["PATH"] = os.environ["PATH"]
         report = (self.bundle(results)[1] / "REPORT.md").read_text()
-        for part in ("GPU 0: Card (UUID: GPU-UUID)", "nvidia-bug-report", "cannot start dpkg-query"):
+        self.assertNotIn("12345678", report)
+        for part in ("GPU 0: Card", "nvidia-bug-report", "cannot start dpkg-query"):
             self.assertIn(part, report)
 
 

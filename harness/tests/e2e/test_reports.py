@@ -26,7 +26,8 @@ class Reports(ClleakTest):
         self.assertEqual(outcome.result["device"]["name"], HOSTILE_NAME.replace("\udcff", "\ufffd"))
         self.assertNotIn("\x1b", outcome.stdout)
         shutil.move(outcome.folder, self.folder / "moved")
-        self.assertEqual(self.clleak("report", "moved").stdout, outcome.stdout.replace(str(outcome.folder), "moved"))
+        expected = outcome.stdout.replace(f"'{outcome.folder}'", "moved").replace(str(outcome.folder), "moved")
+        self.assertEqual(self.clleak("report", "moved").stdout, expected)
 
         self.clleak("report", "moved", "--format", "csv", "-o", "out.csv")
         (row,) = csv.DictReader(io.StringIO((self.folder / "out.csv").read_text(encoding="utf-8")))
