@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+static const char exact_path[] = "/proc/self/smaps_rollup";
+
 static int source_fd = -1;
 static const char *figure_follows;
 static int64_t bytes_per_unit;
@@ -43,21 +45,25 @@ static int64_t measure_step(size_t page)
     return smallest;
 }
 
+static int64_t try_source(const char *path, const char *label, int64_t unit)
+{
+    if (source_fd >= 0)
+        close(source_fd);
+    source_fd = open(path, O_RDONLY | O_CLOEXEC);
+    figure_follows = label;
+    bytes_per_unit = unit;
+    return measure_step((size_t)sysconf(_SC_PAGESIZE));
+}
+
 int64_t resident_open(enum resident_source source, char *blind_spot, size_t size)
 {
     /* Huge pages would turn the figure into steps of 2 MiB. */
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 
     long page = sysconf(_SC_PAGESIZE);
-    source_fd = source == RESIDENT_EXACT ? open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC) : -1;
-    figure_follows = "\nRss:";
-    bytes_per_unit = 1024;
-    if (source_fd < 0) {
-        source_fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-        figure_follows = " ";
-        bytes_per_unit = page;
-    }
-    int64_t step = measure_step((size_t)page);
+    int64_t step = try_source("/proc/self/statm", " ", page);
+    if (source == RESIDENT_EXACT && step != page && access(exact_path, R_OK) == 0)
+        step = try_source(exact_path, "\nRss:", 1024);
     if (step == 0)
         snprintf(blind_spot, size, "/proc/self/statm %s",
                  source_fd < 0 ? "cannot be read" : "did not move when pages were touched");

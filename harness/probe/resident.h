@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Many kernels update the quick counter in batches. The exact source walks the page tables, which takes a
- * millisecond or two and so suits only slow cycles. */
+/* Many kernels update the quick counter in batches. On those, RESIDENT_EXACT walks the page tables instead,
+ * which takes a millisecond or two and so suits only slow cycles. */
 enum resident_source {
     RESIDENT_QUICK,
     RESIDENT_EXACT
