@@ -46,14 +46,14 @@ static void put_answer(struct arena *arena, FILE *stream, const struct run *run)
             if ((result->expected && !result->known.entry) ||
                 rank != (result->expected ? 2 : result->verdict != VERDICT_LEAK))
                 continue;
-            fputs(rows++ == 0 ? "<table id=\"attention\"><thead><tr><th>Verdict<th>Case<th>Growth or "
+            fputs(rows++ == 0 ? "<div id=\"attention\"><table><thead><tr><th>Verdict<th>Case<th>Growth or "
                                 "reason<th>Cause<th>Device<tbody>\n"
                               : "",
                   stream);
             put_attention_row(arena, stream, result, i);
         }
     }
-    fputs(rows > 0 ? "</table>\n" : "", stream);
+    fputs(rows > 0 ? "</table></div>\n" : "", stream);
 }
 
 struct cell {
@@ -88,9 +88,7 @@ static void put_matrix(struct arena *arena, FILE *stream, const struct run *run)
     const struct result *results = run->results.items;
     struct cell *cells = arena_alloc(arena, run->results.count * sizeof *cells);
     size_t columns = 0;
-    fputs(
-        "<h2>Cases by device</h2>\n<div class=\"wide\"><table id=\"matrix\"><thead><tr><th>Growth per cycle",
-        stream);
+    fputs("<h2>Cases by device</h2>\n<table id=\"matrix\"><thead><tr><th>Growth per cycle", stream);
     for (size_t i = 0; i < run->results.count; i++) {
         if (i == 0 || !devices_are_same(&results[i - 1].device, &results[i].device)) {
             fprintf(stream, "<th>%s", as_html(arena, phrase_device(arena, &results[i].device)));
@@ -110,7 +108,7 @@ static void put_matrix(struct arena *arena, FILE *stream, const struct run *run)
         column = cells[i].column;
         put_cell(arena, stream, &results[cells[i].index], cells[i].index);
     }
-    fputs("\n</table></div>\n", stream);
+    fputs("\n</table>\n", stream);
 }
 
 static void put_plots(FILE *stream, const struct result *result, const char *folder,
