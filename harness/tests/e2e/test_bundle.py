@@ -32,7 +32,8 @@ class BundleTest(ClleakTest):
         name, cache = WARM_CACHE[1].split("=", 1)
         environment = {**self.environment, "OCL_ICD_VENDORS": f"{self.folder}/vendors/", "CLLEAK_FAULTS": faults,
                        name: cache, **variables}
-        return subprocess.run(["./repro", *arguments], cwd=folder, env=environment, capture_output=True, text=True, check=False)
+        return subprocess.run(["./repro", *arguments], cwd=folder, env=environment, capture_output=True, text=True,
+                              check=False)
 
     def edit_results(self, folder, change):
         document = json.loads((folder / "results.json").read_text())
@@ -99,7 +100,8 @@ class Contents(BundleTest):
         self.assertIn("nvidia-smi", reproduction.stdout)
 
     def test_a_vendors_form_is_filled_and_a_missing_tool_noted(self):
-        tool = self.write("bin/nvidia-smi", "#!/bin/sh\necho 'GPU 0: Card (UUID: GPU-12345678-9abc-def0-1234-56789abcdef0)'\n")
+        card = "GPU 0: Card (UUID: GPU-12345678-9abc-def0-1234-56789abcdef0)"
+        tool = self.write("bin/nvidia-smi", f"#!/bin/sh\necho '{card}'\n")
         tool.chmod(0o755)
         self.environment["PATH"] = str(tool.parent)
         results = self.run_faulty("crash", "--env", "CLLEAK_FAULTY_PLATFORM=NVIDIA CUDA", "--env",

@@ -119,7 +119,8 @@ class Driver(ClleakTest):
 
     def test_a_buffer_that_the_runtime_keeps(self):
         outcome = self.blamed("keep at=read", *QUICK)
-        self.assertIn(("cl_mem", "clCreateBuffer"), [(item["object"], item.get("call")) for item in findings(outcome.result, "kept")])
+        kept = [(finding["object"], finding.get("call")) for finding in findings(outcome.result, "kept")]
+        self.assertIn(("cl_mem", "clCreateBuffer"), kept)
         self.assertIn("released but not freed", outcome.stdout)
 
     def test_raw_mappings_fds_and_threads_are_named(self):
