@@ -65,11 +65,12 @@ install_missing() {
         fail "could not install: ${missing[*]}"
 }
 
-# Usage: build PRESET [CMAKE_FLAG...]. Quiet unless it fails.
+# Usage: [target=NAME] build PRESET [CMAKE_FLAG...]. Quiet unless it fails.
 build() {
     local output
     echo "Building ($1)" >&2
-    output=$(cd "$root" && cmake --preset "$@" 2>&1 && cmake --build --preset "$1" --parallel "$(nproc)" 2>&1) || {
+    output=$(cd "$root" && cmake --preset "$@" 2>&1 &&
+        cmake --build --preset "$1" --target "${target:-all}" --parallel "$(nproc)" 2>&1) || {
         echo "$output" >&2
         fail "the build failed"
     }
@@ -79,5 +80,5 @@ build() {
 build_for_running() {
     local self_tests=OFF
     if is_present libcmocka-dev && is_present python3; then self_tests=ON; fi
-    build default "-DCLLEAK_SELF_TESTS=$self_tests"
+    target=clleak build default "-DCLLEAK_SELF_TESTS=$self_tests"
 }

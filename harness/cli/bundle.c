@@ -1,4 +1,6 @@
 /* clleak bundle */
+#include <unistd.h>
+
 #include "bundle/bundle.h"
 #include "cli/command.h"
 #include "cli/plan.h"
@@ -101,6 +103,8 @@ static bool bundle_all(struct invocation *invocation)
         const char *file = options->output_file
                                ? options->output_file
                                : arena_format(arena, "%s.tar.gz", bundle_name(arena, bundle.result));
+        if (isatty(STDERR_FILENO))
+            print_diagnostic(arena_format(arena, "packing %s, which runs its reproducer three times", file));
         if (!results_check_output(arena, path, file, error) ||
             !bundle_save(&invocation->rig, &bundle, file, error))
             return false;
