@@ -6,6 +6,8 @@ packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjanss
     libarchive-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
 packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2)
+# shellcheck disable=SC2034
+runtimes_folder=${CLLEAK_RUNTIMES:-$root/build/runtimes}
 may_install=true
 arguments=()
 
