@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
     libarchive-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
-packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2)
+packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser)
 # shellcheck disable=SC2034
 runtimes_folder=${CLLEAK_RUNTIMES:-$root/build/runtimes}
 may_install=true
@@ -43,6 +43,7 @@ is_present() {
         libpng-dev) has_library libpng ;;
         libarchive-dev) has_library libarchive ;;
         libcmocka-dev) has_library cmocka ;;
+        python3-*) /usr/bin/python3 -c "import ${1#python3-}" 2> /dev/null ;;
         *) has_command "$1" ;;
     esac
 }

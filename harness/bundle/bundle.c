@@ -28,8 +28,10 @@ struct stage {
 
 const char *bundle_name(struct arena *arena, const struct result *result)
 {
-    return arena_format(arena, "clleak-%s-%s", text_as_file_name(arena, result_title(arena, result)),
-                        text_as_file_name(arena, result->device.id ? result->device.id : ""));
+    const struct device *device = &result->device;
+    return text_as_file_name(arena, arena_format(arena, "clleak %s %s%s%s", result_title(arena, result),
+                                                 device->id ? device->id : "", device->machine ? " " : "",
+                                                 device->machine ? device->machine : ""));
 }
 
 static const char *add_file(struct stage *stage, const char *name)
@@ -58,7 +60,8 @@ static bool add_stored(struct stage *stage, const char *stored, const char *name
 static void scrub_strings(struct stage *stage, json_t *node, const char *key) // NOLINT(misc-no-recursion)
 {
     /* These hold clleak's own words, which must stay readable even for a user named "host". */
-    static const char *fixed[] = {"verdict", "cause", "owner", "kind", "status", "folder", "clinfo"};
+    static const char *fixed[] = {"verdict", "cause",  "owner",  "kind",
+                                  "status",  "change", "folder", "clinfo"};
     if (json_is_string(node) && !list_contains((struct string_list){fixed, COUNT_OF(fixed)}, key))
         json_string_set(node, scrub(stage->arena, stage->scrubber, json_string_value(node)));
     for (size_t i = 0; i < json_array_size(node); i++)
@@ -96,6 +99,8 @@ static bool add_results(struct stage *stage, struct error *error)
         part.results.items[i].folder = i == 0 ? "samples" : NULL;
         part.results.items[i].device.clinfo = i == 0 ? "clinfo.txt" : NULL;
         part.results.items[i].source = NULL;
+        part.results.items[i].part = NULL;
+        part.results.items[i].device.machine = NULL;
     }
     add_file(stage, "results.json");
     return scrub_run(stage, &part, &stage->run, error) && results_save(stage->folder, &stage->run, error);

@@ -46,10 +46,13 @@ static void put_summary(struct arena *arena, FILE *stream, const struct letter *
                     metric_format(metric, assessment->growth.high).text, format_count(result->cycles).text);
     }
     if (is_leak)
-        fprintf(stream,
-                "- The cause is judged to be `%s`: %s.\n\n`heap` is the host memory in live `malloc` blocks, "
-                "which RSS can hide.\n",
-                cause_names[result->blame.cause], as_markdown(arena, result->blame.reason));
+        fprintf(stream, "- The cause is judged to be `%s`: %s.\n", cause_names[result->blame.cause],
+                as_markdown(arena, result->blame.reason));
+    if (is_leak && assessment_is(&result->metrics[METRIC_HEAP], VERDICT_LEAK))
+        fputs("\n`heap` is the host memory in live `malloc` blocks, which RSS can hide.\n", stream);
+    if (is_leak && assessment_is(&result->metrics[METRIC_DEVICE_MEMORY], VERDICT_LEAK))
+        fprintf(stream, "\n`device_memory` is the card's own memory, as read from %s.\n",
+                as_markdown(arena, result->memory_source.name));
     if (is_leak && result->teardown.reason)
         fprintf(stream, "\nAfterwards: %s\n", as_markdown(arena, result->teardown.reason));
     fputs(letter->has_plot ? "\n![memory against cycles](plot.png)\n" : "", stream);

@@ -42,6 +42,7 @@ static const struct listed_device *find_same_device(const struct rig *rig, const
         const struct listed_device *device = &inventory.devices.items[i];
         struct device here = device->details;
         here.id = wanted->id;
+        here.machine = wanted->machine;
         bool same_build = !wanted->build_id || (here.build_id && text_equal(here.build_id, wanted->build_id));
         bool same_number =
             wanted->id && text_ends_with(wanted->id, arena_format(rig->arena, ".%u", device->number));

@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "cli/command.h"
-#include "cli/plan.h"
 #include "report/phrases.h"
 #include "store/case_pattern.h"
 #include "store/expectation.h"
@@ -110,10 +109,8 @@ enum exit_status command_accept(struct invocation *invocation)
     if (!accept_all(&acceptance, options->arguments.items[0], &invocation->error))
         return exit_status_of_error(&invocation->error);
 
-    for (size_t i = 0; i < acceptance.accepted.count; i++) {
-        text_print_safely(stdout, acceptance.accepted.items[i]);
-        putchar('\n');
-    }
+    for (size_t i = 0; i < acceptance.accepted.count; i++)
+        text_print_line(stdout, "", acceptance.accepted.items[i]);
     if (acceptance.accepted.count == 0) {
         puts("Nothing new to accept. An error is accepted only when its case is named.");
         return EXIT_AS_EXPECTED;

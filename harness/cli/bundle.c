@@ -7,21 +7,15 @@
 #include "report/phrases.h"
 #include "store/case_pattern.h"
 #include "store/folder.h"
+#include "store/merge.h"
 #include "support/files.h"
 #include "support/text.h"
 
 struct choice {
-    const struct result **items;
+    struct result **items;
     size_t count;
     size_t refused;
 };
-
-static void print_line(const char *indent, const char *text)
-{
-    fputs(indent, stdout);
-    text_print_safely(stdout, text);
-    putchar('\n');
-}
 
 static bool is_reportable(const struct result *result)
 {
@@ -31,11 +25,12 @@ static bool is_reportable(const struct result *result)
 
 static void show_fix(struct arena *arena, const struct result *result)
 {
-    print_line("", arena_format(arena, "%s on %s is not the vendor's leak:", result_title(arena, result),
-                                phrase_device(arena, &result->device)));
+    text_print_line(stdout, "",
+                    arena_format(arena, "%s on %s is not the vendor's leak:", result_title(arena, result),
+                                 phrase_device(arena, &result->device)));
     struct string_list details = phrase_details(arena, result);
     for (size_t i = 0; i < details.count; i++)
-        print_line("  ", details.items[i]);
+        text_print_line(stdout, "  ", details.items[i]);
 }
 
 static bool choose(struct arena *arena, const struct options *options, const struct run *run,
@@ -45,7 +40,7 @@ static bool choose(struct arena *arena, const struct options *options, const str
     struct string_list names = {0};
     bool has_device = false;
     for (size_t i = 0, device_index = 0; i < run->results.count; i++) {
-        const struct result *result = &run->results.items[i];
+        struct result *result = &run->results.items[i];
         device_index += i > 0 && !devices_are_same(&result[-1].device, &result->device);
         *APPEND(arena, &names) = result->case_name;
         if (!selectors_match(options->devices, &result->device, device_index))
@@ -98,8 +93,15 @@ static bool bundle_all(struct invocation *invocation)
         puts("Nothing unexpected is the vendor's, so nothing was bundled.");
 
     for (size_t i = 0; i < choice.count; i++) {
-        struct bundle bundle = {results_folder(arena, path), &run, options->baseline ? &baseline : NULL,
-                                choice.items[i], .trust = options->trust};
+        struct result *result = choice.items[i];
+        struct stored_run origin = {results_folder(arena, path), run};
+        /* The machine, its environment and the sources are those of the part, and the other results
+         * everyone's. */
+        if (result->part && !merge_open_part(arena, origin.folder, result, &origin, error))
+            return false;
+        origin.run.results = run.results;
+        struct bundle bundle = {origin.folder, &origin.run, options->baseline ? &baseline : NULL, result,
+                                .trust = options->trust};
         const char *file = options->output_file
                                ? options->output_file
                                : arena_format(arena, "%s.tar.gz", bundle_name(arena, bundle.result));
@@ -108,10 +110,10 @@ static bool bundle_all(struct invocation *invocation)
         if (!results_check_output(arena, path, file, error) ||
             !bundle_save(&invocation->rig, &bundle, file, error))
             return false;
-        print_line("", arena_format(arena, "Packed %s:", file));
+        text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
         for (size_t j = 0; j < bundle.files.count; j++)
-            print_line("  ", bundle.files.items[j]);
-        print_line("", phrase_rehearsal(arena, bundle.rehearsal));
+            text_print_line(stdout, "  ", bundle.files.items[j]);
+        text_print_line(stdout, "", phrase_rehearsal(arena, bundle.rehearsal));
     }
     return true;
 }

@@ -13,12 +13,25 @@ struct invocation {
     struct error error; /* printed when the command returns, if it is set */
 };
 
+struct subcommand {
+    const char *name;
+    enum exit_status (*run)(struct invocation *invocation);
+    enum command_id id;
+    bool starts_workers;
+    const char *arguments;
+    size_t fewest_arguments, most_arguments;
+    const char *summary;
+};
+
 enum exit_status command_devices(struct invocation *invocation);
 enum exit_status command_list(struct invocation *invocation);
 enum exit_status command_run(struct invocation *invocation);
 enum exit_status command_report(struct invocation *invocation);
 enum exit_status command_bundle(struct invocation *invocation);
 enum exit_status command_accept(struct invocation *invocation);
+enum exit_status command_compare(struct invocation *invocation);
+enum exit_status command_history(struct invocation *invocation);
+enum exit_status command_merge(struct invocation *invocation);
 
 /* One line on standard error. */
 void print_diagnostic(const char *message);

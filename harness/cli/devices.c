@@ -1,6 +1,8 @@
 /* clleak devices */
 #include "measure/devices.h"
 #include "cli/command.h"
+#include "measure/cards.h"
+#include "measure/gauge_proof.h"
 #include "store/json_fields.h"
 #include "store/result_json.h"
 #include "support/text.h"
@@ -15,14 +17,25 @@ static json_t *listed_device_to_json(const struct listed_device *device)
             reason ? json_pack("{s:b,s:o}", "available", false, "unavailable", json_from_text(reason))
                    : json_pack("{s:b}", "available", true));
     }
+    const struct gauge_source *source = device->gauge.source;
+    if (source)
+        json_object_update_new(json_object_get(probes, metric_info[METRIC_DEVICE_MEMORY].name),
+                               json_pack("{s:s,s:b,s:I}", "source", source->name, "device_wide",
+                                         source->is_device_wide, "step", (json_int_t)device->gauge.step));
     json_t *object = json_pack("{s:I}", "index", (json_int_t)device->index);
     json_object_update_new(object, device_to_json(&device->details));
     json_object_set_new(object, "probes", probes);
     return object;
 }
 
-static void print_json(struct arena *arena, const struct inventory *inventory)
+static void print_json(struct arena *arena, const struct inventory *inventory, struct unusable_cards cards)
 {
+    static const struct field card_fields[] = {
+        FIELD("pci_address", FIELD_TEXT, struct unusable_card, pci_address),
+        FIELD("vendor", FIELD_TEXT, struct unusable_card, vendor),
+        FIELD("reason", FIELD_TEXT, struct unusable_card, reason),
+        {0},
+    };
     json_t *devices = json_array();
     for (size_t i = 0; i < inventory->devices.count; i++)
         json_array_append_new(devices, listed_device_to_json(&inventory->devices.items[i]));
@@ -34,9 +47,9 @@ static void print_json(struct arena *arena, const struct inventory *inventory)
                                         "verdict", verdict_names[driver->mishap.verdict], "reason",
                                         json_from_text(driver->mishap.reason)));
     }
-    json_t *document = json_pack("{s:o,s:o}", "devices", devices, "unusable_drivers", unusable);
-    fputs(json_to_text(arena, document), stdout);
-    json_decref(document);
+    json_t *document = json_pack("{s:o,s:o,s:o}", "devices", devices, "unusable_drivers", unusable,
+                                 "unusable_gpus", ARRAY_OF(card_fields, cards));
+    json_print(arena, stdout, document);
 }
 
 static void print_row(const char *label, const char *text)
@@ -60,13 +73,16 @@ static void print_device(struct arena *arena, const struct listed_device *device
         if (!device->unavailable[metric])
             *APPEND(arena, &working) = metric_info[metric].name;
     print_row("measures", text_join(arena, working, ", "));
+    if (device->gauge.source)
+        print_row("memory from", arena_format(arena, "%s, in steps of %s", device->gauge.source->name,
+                                              format_bytes((double)device->gauge.step).text));
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (device->unavailable[metric])
             print_row("unavailable",
                       arena_format(arena, "%s: %s", metric_info[metric].name, device->unavailable[metric]));
 }
 
-static void print_text(struct arena *arena, const struct inventory *inventory)
+static void print_text(struct arena *arena, const struct inventory *inventory, struct unusable_cards cards)
 {
     for (size_t i = 0; i < inventory->devices.count; i++)
         print_device(arena, &inventory->devices.items[i]);
@@ -79,6 +95,10 @@ static void print_text(struct arena *arena, const struct inventory *inventory)
                                                          : verdict_names[driver->mishap.verdict],
                   driver->mishap.reason);
     }
+    for (size_t i = 0; i < cards.count; i++) {
+        printf("  -  %s GPU at %s\n", cards.items[i].vendor, cards.items[i].pci_address);
+        print_row("unusable", cards.items[i].reason);
+    }
 }
 
 enum exit_status command_devices(struct invocation *invocation)
@@ -89,7 +109,13 @@ enum exit_status command_devices(struct invocation *invocation)
         !devices_list(&invocation->rig, drivers, &inventory, &invocation->error))
         return exit_status_of_error(&invocation->error);
 
-    (invocation->options.json ? print_json : print_text)(invocation->arena, &inventory);
+    for (size_t i = 0; i < inventory.devices.count; i++)
+        gauge_prove(&invocation->rig, &inventory.devices.items[i]);
+    /* With --icd, the other cards' drivers were left out on purpose. */
+    struct unusable_cards cards = invocation->options.drivers.count == 0
+                                      ? cards_find_unusable(invocation->arena, &inventory)
+                                      : (struct unusable_cards){0};
+    (invocation->options.json ? print_json : print_text)(invocation->arena, &inventory, cards);
     if (inventory.devices.count == 0) {
         error_set(&invocation->error, ERROR_FAILURE, "%s",
                   devices_explain_none(invocation->arena, &inventory));

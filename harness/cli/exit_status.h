@@ -2,7 +2,7 @@
 #ifndef CLLEAK_CLI_EXIT_STATUS_H
 #define CLLEAK_CLI_EXIT_STATUS_H
 
-#include "store/result.h"
+#include "store/pairing.h"
 
 enum exit_status {
     EXIT_AS_EXPECTED = 0,
@@ -15,5 +15,7 @@ enum exit_status {
 
 enum exit_status exit_status_of_error(const struct error *error);
 enum exit_status exit_status_of_run(const struct run *run);
+
+enum exit_status exit_status_of_comparison(const struct comparison *comparison, const struct run *after);
 
 #endif

@@ -35,8 +35,7 @@ static void print_json(struct arena *arena, struct test_cases cases)
         json_array_append_new(array, object);
     }
     json_t *document = json_pack("{s:o}", "cases", array);
-    fputs(json_to_text(arena, document), stdout);
-    json_decref(document);
+    json_print(arena, stdout, document);
 }
 
 static void print_text(struct arena *arena, struct test_cases cases)

@@ -2,18 +2,10 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/config.h"
+#include "cli/manual.h"
 #include "measure/interrupt.h"
 #include "support/text.h"
-
-struct subcommand {
-    const char *name;
-    enum exit_status (*run)(struct invocation *invocation);
-    enum command_id id;
-    bool starts_workers;
-    const char *arguments;
-    size_t fewest_arguments, most_arguments;
-    const char *summary;
-};
 
 static const struct subcommand subcommands[] = {
     {"devices", command_devices, COMMAND_DEVICES, true, "", 0, 0,
@@ -24,13 +16,15 @@ static const struct subcommand subcommands[] = {
     {"accept", command_accept, COMMAND_ACCEPT, false, "DIR [CASE]", 1, 2,
      "Record the unexpected leaks and crashes of a run as known."},
     {"report", command_report, COMMAND_REPORT, false, "DIR", 1, 1, "Print the results of a run."},
+    {"compare", command_compare, COMMAND_COMPARE, false, "OLD_DIR NEW_DIR", 2, 2,
+     "Show what regressed or was fixed between two runs."},
+    {"history", command_history, COMMAND_HISTORY, false, "DIR...", 1, SIZE_MAX,
+     "Show each case's rate over many runs, and where it changed."},
+    {"merge", command_merge, COMMAND_MERGE, false, "DIR...", 1, SIZE_MAX,
+     "Join shards, or the runs of different machines."},
     {"bundle", command_bundle, COMMAND_BUNDLE, true, "DIR [CASE]", 1, 2,
      "Pack a bug report for the vendor, with a stand-alone reproducer."},
 };
-
-static const char exit_statuses[] =
-    "\nExit status: 0 nothing unexpected, 1 a leak, 2 bad input, 3 an error, crash, timeout or no device,\n"
-    "4 inconclusive, 77 all skipped.\n";
 
 void print_diagnostic(const char *message)
 {
@@ -38,26 +32,6 @@ void print_diagnostic(const char *message)
     fputs("clleak: ", stderr);
     text_print_safely(stderr, message);
     fputc('\n', stderr);
-}
-
-static void print_overview(FILE *stream)
-{
-    fputs("clleak finds memory leaks in OpenCL drivers, and in the ways they are used.\n\n"
-          "Usage: clleak COMMAND [OPTION...]\n\n",
-          stream);
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        fprintf(stream, "  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
-    fprintf(
-        stream,
-        "\n'clleak COMMAND --help' lists a command's options, and 'clleak --version' prints the version.\n%s",
-        exit_statuses);
-}
-
-static void print_help(const struct subcommand *command)
-{
-    printf("Usage: clleak %s [OPTION...] %s\n%s\n\n", command->name, command->arguments, command->summary);
-    options_print_help(stdout, command->id);
-    fputs(command->id == COMMAND_RUN ? exit_statuses : "", stdout);
 }
 
 static const struct subcommand *find_subcommand(struct arena *arena, const char *name, struct error *error)
@@ -86,6 +60,7 @@ static bool prepare(const struct subcommand *command, struct invocation *invocat
                          options->arguments.items[command->most_arguments], command->name);
     invocation->rig = (struct rig){.arena = invocation->arena,
                                    .user_environment = options->environment,
+                                   .workers = options->jobs,
                                    .timeout = options->timeout,
                                    .memory_limit = (int64_t)options->memory_limit};
     return !command->starts_workers || rig_open(&invocation->rig, &invocation->error);
@@ -94,12 +69,16 @@ static bool prepare(const struct subcommand *command, struct invocation *invocat
 static enum exit_status dispatch(struct string_list words, struct invocation *invocation)
 {
     if (words.count == 0) {
-        print_overview(stderr);
+        manual_print_overview(stderr, subcommands, COUNT_OF(subcommands));
         return EXIT_BAD_INPUT;
     }
     const char *name = words.items[0];
     if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help")) {
-        print_overview(stdout);
+        manual_print_overview(stdout, subcommands, COUNT_OF(subcommands));
+        return EXIT_AS_EXPECTED;
+    }
+    if (text_equal(name, "--man")) {
+        manual_print_page(invocation->arena, subcommands, COUNT_OF(subcommands));
         return EXIT_AS_EXPECTED;
     }
     if (text_equal(name, "--version")) {
@@ -108,13 +87,17 @@ static enum exit_status dispatch(struct string_list words, struct invocation *in
     }
     const struct subcommand *command = find_subcommand(invocation->arena, name, &invocation->error);
     struct string_list rest = {words.items + 1, words.count - 1};
+    invocation->options = options_default();
     if (!command ||
         !options_parse(invocation->arena, command->id, rest, &invocation->options, &invocation->error))
         return EXIT_BAD_INPUT;
     if (invocation->options.help) {
-        print_help(command);
+        manual_print_help(invocation->arena, command);
         return EXIT_AS_EXPECTED;
     }
+    if (invocation->options.config &&
+        !config_apply(invocation->arena, command->id, rest, &invocation->options, &invocation->error))
+        return EXIT_BAD_INPUT;
     return prepare(command, invocation) ? command->run(invocation) : exit_status_of_error(&invocation->error);
 }
 

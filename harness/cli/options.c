@@ -61,21 +61,24 @@ static bool read_memory_limit(struct arena *arena, const char *value, void *targ
 
 static bool read_tolerance(struct arena *arena, const char *value, void *target, struct error *error)
 {
-    struct tolerances *tolerances = target;
-    const char *equals = strchr(value, '=');
-    enum metric named = METRIC_COUNT;
-    double per_cycle;
-    if (equals && !metric_parse(text_trim(arena_copy(arena, value, (size_t)(equals - value))), &named, error))
-        return false;
-    if (!parse_size(equals ? equals + 1 : value, &per_cycle, error))
-        return false;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        /* A tolerance for one metric holds against a bare size, in either order. */
-        if (equals ? metric == named : metric_info[metric].is_bytes && !tolerances->was_named[metric])
-            tolerances->per_cycle[metric] = per_cycle;
-        tolerances->was_named[metric] |= metric == named;
-    }
-    return true;
+    struct tolerance_layers *layers = target;
+    return tolerances_add(arena, &layers->items[layers->count - 1], value, error);
+}
+
+static bool read_jobs(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    return parse_count(value, target, error) &&
+           (*(uint64_t *)target <= 1024 || BAD_INPUT(error, "%s is above the limit of 1,024", value));
+}
+
+static bool read_shard(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    struct shard *shard = target;
+    struct string_list parts = text_split(arena, value, '/');
+    bool is_pair = parts.count == 2 && parse_count(parts.items[0], &shard->number, error) &&
+                   parse_count(parts.items[1], &shard->count, error);
+    return (is_pair && shard->number <= shard->count && shard->count <= 100000) ||
+           BAD_INPUT(error, "'%s' is not I/N with I from 1 to N, such as 2/3", value);
 }
 
 struct option {
@@ -115,11 +118,25 @@ static const struct option table[] = {
     {"--no-known", NULL, COMMAND_RUN, read_flag, INTO(no_known),
      "expect no known leak, not even a built-in one"},
     {"--known", "FILE", COMMAND_ACCEPT, read_text, INTO(known_file), "write there, not to clleak-known.ini"},
-    {"--out", "DIR", COMMAND_RUN, read_text, INTO(out), "the results folder (a new one under results/)"},
+    {"--baseline", "DIR", COMMAND_RUN, read_text, INTO(baseline),
+     "expect what these results show, and fail on a regression"},
+    {"--config", "FILE", COMMAND_RUN, read_text, INTO(config),
+     "settings for these flags, and tolerances by case"},
+    {"--out", "DIR", COMMAND_RUN | COMMAND_MERGE, read_text, INTO(out),
+     "the results folder (a new one under results/)"},
+    {"--resume", NULL, COMMAND_RUN, read_flag, INTO(resume),
+     "go on with the run in that folder, or with the latest"},
+    {"--shard", "I/N", COMMAND_RUN, read_shard, INTO(shard), "run one of N equal shares of the jobs, from 1"},
+    {"--jobs", "N", COMMAND_RUN, read_jobs, INTO(jobs), "run this many at once, but never two on one GPU"},
     {"--dry-run", NULL, COMMAND_RUN, read_flag, INTO(dry_run), "print the jobs that would run, one a line"},
     {"--only", "JOB", COMMAND_RUN, read_text, INTO(only), "run just this one of those jobs"},
-    {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format), "text (default), html, markdown or csv"},
-    {"-o", "FILE", COMMAND_REPORT, read_text, INTO(output_file), "write there, not to standard output"},
+    {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format),
+     "text (default), html, markdown, junit or csv"},
+    {"--format", "FORMAT", COMMAND_COMPARE, read_text, INTO(format),
+     "text (default), json, html or markdown"},
+    {"--format", "FORMAT", COMMAND_HISTORY, read_text, INTO(format), "text (default), json or html"},
+    {"-o", "FILE", COMMAND_REPORT | COMMAND_COMPARE | COMMAND_HISTORY, read_text, INTO(output_file),
+     "write there, not to standard output"},
     {"--baseline", "DIR", COMMAND_BUNDLE, read_text, INTO(baseline),
      "earlier results, for the last good version"},
     {"--force", NULL, COMMAND_BUNDLE, read_flag, INTO(force), "bundle a leak that is not the vendor's"},
@@ -169,13 +186,15 @@ static bool parse_option(struct arena *arena, enum command_id command, struct st
            IN_CONTEXT(error, "%s", option->name);
 }
 
+struct options options_default(void)
+{
+    return (struct options){.profile = profile_default(), .timeout = 60, .format = "text", .jobs = 1};
+}
+
 bool options_parse(struct arena *arena, enum command_id command, struct string_list words,
                    struct options *options, struct error *error)
 {
-    *options = (struct options){.profile = profile_default(), .timeout = 60, .format = "text"};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        options->tolerances.per_cycle[metric] = metric_info[metric].default_tolerance;
-
+    *APPEND(arena, &options->tolerances) = (struct tolerances){0};
     bool options_ended = false;
     for (size_t at = 0; at < words.count; at++) {
         const char *word = words.items[at];
@@ -189,13 +208,19 @@ bool options_parse(struct arena *arena, enum command_id command, struct string_l
     return true;
 }
 
-void options_print_help(FILE *stream, enum command_id command)
+bool options_set(struct arena *arena, enum command_id command, const char *name, const char *value,
+                 struct options *options, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (!(table[i].commands & command))
-            continue;
-        char usage[64];
-        snprintf(usage, sizeof usage, "%s %s", table[i].name, table[i].value_name ? table[i].value_name : "");
-        fprintf(stream, "  %-26s %s\n", usage, table[i].help);
-    }
+    const struct option *option = find_option(arena, command, name, error);
+    return option && option->read(arena, value, (char *)options + option->offset, error);
+}
+
+struct option_descriptions options_describe(struct arena *arena, enum command_id command)
+{
+    struct option_descriptions descriptions = {0};
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (table[i].commands & command)
+            *APPEND(arena, &descriptions) =
+                (struct option_description){table[i].name, table[i].value_name, table[i].help};
+    return descriptions;
 }

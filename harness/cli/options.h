@@ -1,9 +1,10 @@
-/* The command line. One table of options feeds both the parser and the help. */
+/* The command line. One table of options feeds the parser, settings files, the help and the man page. */
 #ifndef CLLEAK_CLI_OPTIONS_H
 #define CLLEAK_CLI_OPTIONS_H
 
 #include <stdio.h>
 
+#include "cli/tolerances.h"
 #include "judge/schedule.h"
 
 enum command_id {
@@ -12,7 +13,10 @@ enum command_id {
     COMMAND_RUN = 1 << 2,
     COMMAND_REPORT = 1 << 3,
     COMMAND_ACCEPT = 1 << 4,
-    COMMAND_BUNDLE = 1 << 5
+    COMMAND_BUNDLE = 1 << 5,
+    COMMAND_COMPARE = 1 << 6,
+    COMMAND_HISTORY = 1 << 7,
+    COMMAND_MERGE = 1 << 8,
 };
 
 struct options {
@@ -37,14 +41,33 @@ struct options {
     uint64_t cycles;
     double timeout;
     double memory_limit;
-    struct tolerances {
-        double per_cycle[METRIC_COUNT];
-        bool was_named[METRIC_COUNT];
-    } tolerances;
+    struct tolerance_layers tolerances;
+    const char *config;
+    bool resume;
+    struct shard {
+        uint64_t number, count; /* both 0 for a whole run */
+    } shard;
+    uint64_t jobs;
 };
 
+struct option_description {
+    const char *name;
+    const char *value_name; /* NULL if it takes no value */
+    const char *help;
+};
+
+struct option_descriptions {
+    struct option_description *items;
+    size_t count;
+};
+
+struct options options_default(void);
+/* Adds to what `options` holds. */
 bool options_parse(struct arena *arena, enum command_id command, struct string_list words,
                    struct options *options, struct error *error);
-void options_print_help(FILE *stream, enum command_id command);
+/* Takes one flag, such as "--cycles". A tolerance goes to the last layer. */
+bool options_set(struct arena *arena, enum command_id command, const char *name, const char *value,
+                 struct options *options, struct error *error);
+struct option_descriptions options_describe(struct arena *arena, enum command_id command);
 
 #endif

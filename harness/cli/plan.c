@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/variants.h"
+#include "measure/cards.h"
 #include "support/text.h"
 
 static bool is_word(const char *selector, const char *word)
@@ -60,6 +60,15 @@ static const char *explain_missing_device(struct arena *arena, struct string_lis
     return NULL;
 }
 
+static const char *with_unusable_cards(struct arena *arena, const char *message,
+                                       const struct inventory *inventory)
+{
+    struct unusable_cards cards = cards_find_unusable(arena, inventory);
+    for (size_t i = 0; i < cards.count; i++)
+        message = arena_format(arena, "%s; %s", message, card_explain(arena, &cards.items[i]));
+    return message;
+}
+
 /* Whether the driver, had it worked, might have given a device that was asked for. */
 static bool may_be_wanted(const struct driver *driver, struct string_list selectors,
                           const struct inventory *inventory)
@@ -75,6 +84,49 @@ static bool may_be_wanted(const struct driver *driver, struct string_list select
     return selectors.count == 0;
 }
 
+static void plan_absence(struct arena *arena, const char *name, struct absence absence, struct plan *plan)
+{
+    struct absence *kept = arena_alloc(arena, sizeof *kept);
+    *kept = absence;
+    *APPEND(arena, &plan->jobs) =
+        (struct planned_job){.name = arena_format(arena, LISTING_CASE "@%s", name), .absence = kept};
+}
+
+static void plan_against_baseline(struct arena *arena, const struct options *options,
+                                  struct baseline *baseline, struct plan *plan)
+{
+    struct devices here = {0};
+    for (size_t i = 0; i < plan->inventory.devices.count; i++)
+        *APPEND(arena, &here) = &plan->inventory.devices.items[i].details;
+    struct devices before = devices_of_run(arena, &baseline->run);
+    baseline->devices = devices_pair(arena, before, here);
+    for (size_t i = here.count; i < baseline->devices.count && !options->only; i++) {
+        const struct device *gone = baseline->devices.items[i].before;
+        /* A merged baseline also has the devices of other machines. */
+        if (gone->machine || !selectors_match(options->devices, gone, SIZE_MAX))
+            continue;
+        struct device device = {gone->id, gone->name, gone->type, .driver_version = gone->driver_version,
+                                .platform = gone->platform};
+        plan_absence(arena, arena_format(arena, "gone-%zu", i - here.count),
+                     (struct absence){
+                         device, {VERDICT_ERROR, "the baseline has this device, and it has gone", NULL}, ""},
+                     plan);
+    }
+}
+
+/* In turn, so that each shard gets its share of the slow families. What is absent fails every shard. */
+static void keep_shard(struct shard shard, struct plan *plan)
+{
+    size_t kept = 0;
+    for (size_t i = 0, dealt = 0; i < plan->jobs.count; i++) {
+        struct planned_job job = plan->jobs.items[i];
+        job.position = job.absence ? 0 : ++dealt;
+        if (shard.count == 0 || job.absence || (dealt - 1) % shard.count + 1 == shard.number)
+            plan->jobs.items[kept++] = job;
+    }
+    plan->jobs.count = kept;
+}
+
 static void plan_unusable_drivers(struct arena *arena, struct string_list selectors, bool drivers_were_named,
                                   const struct inventory *inventory, struct plan *plan)
 {
@@ -82,9 +134,11 @@ static void plan_unusable_drivers(struct arena *arena, struct string_list select
         const struct unusable_driver *unusable = &inventory->unusable.items[i];
         bool is_broken = unusable->mishap.verdict != VERDICT_SKIP;
         if (is_broken && (plan->no_device || may_be_wanted(unusable->driver, selectors, inventory)))
-            *APPEND(arena, &plan->jobs) =
-                (struct planned_job){.name = arena_format(arena, LISTING_CASE "@%s", unusable->driver->name),
-                                     .broken_driver = unusable};
+            plan_absence(arena, unusable->driver->name,
+                         (struct absence){{.name = unusable->driver->origin, .id = unusable->driver->name},
+                                          unusable->mishap,
+                                          unusable->output},
+                         plan);
         else if (is_broken || (drivers_were_named && !plan->no_device))
             *APPEND(arena, &plan->warnings) =
                 arena_format(arena, "%s is left out: %s", unusable->driver->origin, unusable->mishap.reason);
@@ -133,7 +187,7 @@ static bool keep_only(struct arena *arena, const char *name, struct plan *plan, 
     struct string_list names = {0};
     for (size_t i = 0; i < plan->jobs.count; i++) {
         if (text_equal(plan->jobs.items[i].name, name)) {
-            *plan = (struct plan){.jobs = {&plan->jobs.items[i], 1}};
+            *plan = (struct plan){{&plan->jobs.items[i], 1}, plan->inventory, .variants = plan->variants};
             return true;
         }
         *APPEND(arena, &names) = plan->jobs.items[i].name;
@@ -144,7 +198,8 @@ static bool keep_only(struct arena *arena, const char *name, struct plan *plan, 
                      names.count ? text_nearest(name, names) : "");
 }
 
-bool plan_make(const struct rig *rig, const struct options *options, struct plan *plan, struct error *error)
+bool plan_make(const struct rig *rig, const struct options *options, struct baseline *baseline,
+               struct plan *plan, struct error *error)
 {
     struct arena *arena = rig->arena;
     struct test_cases cases;
@@ -159,10 +214,17 @@ bool plan_make(const struct rig *rig, const struct options *options, struct plan
         return false;
 
     struct string_list selectors = options->only ? (struct string_list){0} : options->devices;
-    *plan = (struct plan){.no_device = explain_missing_device(arena, selectors, &inventory)};
+    *plan = (struct plan){.inventory = inventory,
+                          .variants = variants,
+                          .no_device = explain_missing_device(arena, selectors, &inventory)};
+    if (plan->no_device && options->drivers.count == 0 && !options->only)
+        plan->no_device = with_unusable_cards(arena, plan->no_device, &inventory);
+    if (baseline)
+        plan_against_baseline(arena, options, baseline, plan);
     plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);
     for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
         if (selectors_match(selectors, &inventory.devices.items[i].details, i))
             plan_device(arena, &inventory.devices.items[i], variants, options->profile, plan);
+    keep_shard(options->shard, plan);
     return !options->only || keep_only(arena, options->only, plan, error);
 }

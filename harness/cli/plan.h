@@ -3,15 +3,22 @@
 #define CLLEAK_CLI_PLAN_H
 
 #include "cli/options.h"
+#include "cli/variants.h"
 #include "measure/trial.h"
+#include "store/baseline.h"
 
-/* The case of a result that stands for a driver whose devices could not be listed. */
-#define LISTING_CASE "driver/list-devices"
+/* A driver that gave no device, or a device of the baseline that has gone. */
+struct absence {
+    struct device device;
+    struct mishap mishap;
+    const char *output;
+};
 
 struct planned_job {
-    const char *name; /* CASE[+NAME=VALUE...]@DEVICE_ID */
+    const char *name;  /* CASE[+NAME=VALUE...]@DEVICE_ID */
+    uint64_t position; /* among the jobs of all shards */
     struct job job;
-    const struct unusable_driver *broken_driver; /* if set, there is no `job` */
+    const struct absence *absence; /* if set, there is no `job` */
 };
 
 struct plan {
@@ -19,6 +26,8 @@ struct plan {
         struct planned_job *items;
         size_t count;
     } jobs;
+    struct inventory inventory;
+    struct variants variants;
     struct string_list left_out;
     struct string_list warnings;
     const char *no_device; /* set when a device that was asked for is not there */
@@ -26,6 +35,8 @@ struct plan {
 
 /* Whether any value of --device selects the device; none selects all. */
 bool selectors_match(struct string_list selectors, const struct device *device, size_t index);
-bool plan_make(const struct rig *rig, const struct options *options, struct plan *plan, struct error *error);
+/* Pairs the devices of `baseline`, unless that is NULL. */
+bool plan_make(const struct rig *rig, const struct options *options, struct baseline *baseline,
+               struct plan *plan, struct error *error);
 
 #endif

@@ -22,6 +22,8 @@ struct run provenance_of_run(const struct rig *rig, const struct options *option
     struct run run = {
         .clleak_version = CLLEAK_VERSION,
         .started = arena_format(arena, "%s", started),
+        .shard = options->shard.number,
+        .shards = options->shard.count,
         .system = system_describe(arena),
         .environment = environment_to_save(rig),
     };
@@ -53,11 +55,9 @@ static const char *command_to_repeat(struct arena *arena, const struct options *
         add_flag(arena, &words, "--profile", options->profile->name);
     if (options->cycles)
         add_flag(arena, &words, "--cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles));
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (options->tolerances.per_cycle[metric] != metric_info[metric].default_tolerance)
-            add_flag(arena, &words, "--tolerance",
-                     arena_format(arena, "%s=%.15g", metric_info[metric].name,
-                                  options->tolerances.per_cycle[metric]));
+    struct string_list tolerances = tolerances_as_flags(arena, options->tolerances, job->test_case->name);
+    for (size_t i = 0; i < tolerances.count; i++)
+        add_flag(arena, &words, "--tolerance", tolerances.items[i]);
     struct string_list settings = result_settings(arena, result);
     for (size_t i = 0; i < settings.count; i++)
         add_flag(arena, &words, "--set", settings.items[i]);

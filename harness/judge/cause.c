@@ -35,7 +35,8 @@ static bool more_than_heap_leaks(const struct evidence *evidence)
     bool mappings_are_blocks = evidence_leak_rate(evidence, METRIC_HEAP) >=
                                64.0 * KIB * evidence_leak_rate(evidence, METRIC_MAPPINGS);
     return evidence_unexplained_pages(evidence) < METRIC_COUNT || !mappings_are_blocks ||
-           leaks(evidence, METRIC_FDS) || leaks(evidence, METRIC_THREADS);
+           leaks(evidence, METRIC_FDS) || leaks(evidence, METRIC_THREADS) ||
+           leaks(evidence, METRIC_DEVICE_MEMORY);
 }
 
 static bool a_count_leaks(const struct evidence *evidence)
@@ -72,7 +73,7 @@ static struct blame blame_for_rest(const struct evidence *evidence)
 {
     enum metric pages = leaks(evidence, METRIC_RSS) ? METRIC_RSS : METRIC_MAPPED;
     if (assessment_is(&evidence->metrics[METRIC_HEAP], VERDICT_PASS) && leaks(evidence, pages) &&
-        !a_count_leaks(evidence) &&
+        !a_count_leaks(evidence) && !leaks(evidence, METRIC_DEVICE_MEMORY) &&
         share_of(evidence, pages, FINDING_ALLOCATOR, CAUSE_COUNT) >= convincing_share)
         return (struct blame){CAUSE_ALLOCATOR,
                               "live heap is flat, and the allocator's free bytes account for the growth"};

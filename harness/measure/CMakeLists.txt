@@ -1,13 +1,13 @@
 clleak_add_library(measure
-  SOURCES catalogue.c ceilings.c census.c conclusion.c devices.c drivers.c environment.c inquiry.c interrupt.c job.c
-          own_case.c process.c procfs.c recording.c rig.c site_findings.c site_history.c stacks.c system.c trial.c
-          worker.c
-  USES clleak_store clleak_wire)
+  SOURCES cards.c catalogue.c ceilings.c census.c conclusion.c devices.c drivers.c environment.c fdinfo.c gauge.c
+          gauge_amd.c gauge_fdinfo.c gauge_nvml.c gauge_proof.c inquiry.c interrupt.c job.c own_case.c process.c
+          procfs.c recording.c rig.c site_findings.c site_history.c stacks.c system.c trial.c worker.c
+  USES clleak_store clleak_wire ${CMAKE_DL_LIBS})
 
 pkg_check_modules(Libdw IMPORTED_TARGET libdw)
 if(Libdw_FOUND)
   target_sources(clleak_measure PRIVATE symbols_libdw.c)
-  target_link_libraries(clleak_measure PRIVATE PkgConfig::Libdw ${CMAKE_DL_LIBS})
+  target_link_libraries(clleak_measure PRIVATE PkgConfig::Libdw)
 else()
   target_sources(clleak_measure PRIVATE symbols_none.c)
 endif()

@@ -11,6 +11,8 @@ static struct rules rules_for(const struct trial *trial, enum metric metric, boo
     double resolution = metric_info[metric].resolution;
     if (metric == METRIC_RSS)
         resolution = fmax(resolution, (double)trial->worker.channel->sight.rss_step);
+    if (metric == METRIC_DEVICE_MEMORY)
+        resolution = fmax(resolution, (double)trial->result->memory_source.step);
     return (struct rules){trial->tolerances[metric], resolution, trial->first_pass,
                           metric_info[metric].is_bytes && metric != METRIC_HEAP, could_not_go_on};
 }
@@ -28,6 +30,22 @@ void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
                 ? (struct assessment){.unavailable = unavailable}
                 : judge_series(&recording->metrics[metric], rules_for(trial, metric, could_not_go_on));
     }
+}
+
+void trial_drop_coarse_device_memory(struct trial *trial, double most_cycles)
+{
+    struct assessment *assessment = &trial->result->metrics[METRIC_DEVICE_MEMORY];
+    struct rules rules = rules_for(trial, METRIC_DEVICE_MEMORY, false);
+    double step = rules.resolution;
+    rules.resolution = 0;
+    if (!assessment_is(assessment, VERDICT_INCONCLUSIVE) || step < rules.tolerance * most_cycles / 2 ||
+        judge_series(&trial->recording.metrics[METRIC_DEVICE_MEMORY], rules).verdict != VERDICT_PASS)
+        return;
+    *assessment = (struct assessment){
+        .unavailable = arena_format(trial->rig->arena,
+                                    "%s showed no growth, but in steps of %s that rules out only %s a cycle",
+                                    trial->result->memory_source.name, format_bytes(step).text,
+                                    format_bytes_bound(assessment->growth.high).text)};
 }
 
 enum metric trial_metric_at_ceiling(const struct trial *trial)
@@ -88,6 +106,7 @@ static void conclude_at_decision(struct trial *trial)
     if (holds_the_most)
         result->limit = "the case held all that it may";
     trial_judge_metrics(trial, holds_the_most);
+    trial_drop_coarse_device_memory(trial, 0);
     result->verdict = judge_together(result->metrics);
     if (result->verdict == VERDICT_INCONCLUSIVE && holds_the_most)
         result->reason = "the case held all that it may before growth could be judged; give it less to hold";

@@ -18,6 +18,8 @@ struct trial {
 
 /* Sets the result's metrics from the samples so far. */
 void trial_judge_metrics(struct trial *trial, bool could_not_go_on);
+/* Makes device memory unavailable if only its source's steps keep it from a pass within `most_cycles`. */
+void trial_drop_coarse_device_memory(struct trial *trial, double most_cycles);
 /* METRIC_COUNT if there is none. */
 enum metric trial_metric_at_ceiling(const struct trial *trial);
 /* Fixes the verdict, and fills in the rest of what was measured. */

@@ -12,15 +12,12 @@ static const char *unless_empty(char *text)
 }
 
 void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sight,
-                              const struct device *device, const char *unavailable[METRIC_COUNT])
+                              const char *unavailable[METRIC_COUNT])
 {
     unavailable[METRIC_RSS] = unless_empty(WIRE_TEXT(arena, sight->rss_reason));
     unavailable[METRIC_HEAP] = unless_empty(WIRE_TEXT(arena, sight->heap_reason));
     unavailable[METRIC_HEAP_BLOCKS] = unavailable[METRIC_HEAP];
     unavailable[METRIC_OBJECTS] = unless_empty(WIRE_TEXT(arena, sight->objects_reason));
-    unavailable[METRIC_DEVICE_MEMORY] = text_equal(device->type, "cpu")
-                                            ? "a CPU device has no memory of its own"
-                                            : "clleak has no source for this device's memory";
     struct process_status own = procfs_status(getpid());
     unavailable[METRIC_MAPPED] = own.mapped < 0 ? "procfs does not give the address space" : NULL;
     unavailable[METRIC_THREADS] = own.threads < 0 ? "procfs does not count threads" : NULL;
@@ -57,7 +54,11 @@ static struct listed_device read_device(struct arena *arena, const struct driver
         .pci_address = unless_empty(WIRE_TEXT(arena, found->pci_address)),
     };
     devices_note_libraries(arena, &channel->listing, &device.details);
-    devices_note_blind_spots(arena, &channel->sight, &device.details, device.unavailable);
+    devices_note_blind_spots(arena, &channel->sight, device.unavailable);
+    if (found->type == DEVICE_CPU)
+        device.unavailable[METRIC_DEVICE_MEMORY] = "a CPU device has no memory of its own";
+    device.card = (struct card){device.details.pci_address, unless_empty(WIRE_TEXT(arena, found->uuid))};
+    device.memory_size = (int64_t)(found->memory_size & INT64_MAX);
     return device;
 }
 

@@ -3,6 +3,7 @@
 #define CLLEAK_MEASURE_DEVICES_H
 
 #include "measure/drivers.h"
+#include "measure/gauge.h"
 #include "store/result.h"
 #include "wire/channel.h"
 
@@ -12,6 +13,9 @@ struct listed_device {
     uint32_t number; /* within its driver */
     struct device details;
     const char *unavailable[METRIC_COUNT];
+    struct card card;
+    int64_t memory_size;       /* 0 if unknown */
+    struct proven_gauge gauge; /* once gauge_prove has run */
 };
 
 /* One that gave no device: broken, or with the verdict `skip` merely empty. */
@@ -36,9 +40,9 @@ bool devices_list(const struct rig *rig, struct drivers drivers, struct inventor
                   struct error *error);
 /* For an inventory without devices. */
 const char *devices_explain_none(struct arena *arena, const struct inventory *inventory);
-/* For each metric, why a worker's probes cannot give it; NULL if they can. */
+/* For each metric of the host, why a worker's probes cannot give it; NULL if they can. */
 void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sight,
-                              const struct device *device, const char *unavailable[METRIC_COUNT]);
+                              const char *unavailable[METRIC_COUNT]);
 /* Sets the fields that say which libraries a worker really had. */
 void devices_note_libraries(struct arena *arena, const struct wire_listing *listing, struct device *device);
 

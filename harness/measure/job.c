@@ -1,5 +1,7 @@
 #include "measure/job.h"
 
+#include <unistd.h>
+
 #include "measure/ceilings.h"
 #include "support/files.h"
 
@@ -13,7 +15,8 @@ bool job_start_worker(const struct rig *rig, const struct job *job, enum wire_ta
     };
     SET_WIRE_TEXT(request.module, job->test_case->module);
     SET_WIRE_TEXT(request.library, job->device->driver->library);
-    SET_WIRE_TEXT(request.scratch_folder, path_join(rig->arena, rig->scratch_folder, "case"));
+    SET_WIRE_TEXT(request.scratch_folder,
+                  arena_format(rig->arena, "%s/case-%ld", rig->scratch_folder, (long)getpid()));
     for (size_t i = 0; i < job->parameters.count; i++)
         request.parameters[i] = job->parameters.items[i].value;
 

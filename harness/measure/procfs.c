@@ -11,10 +11,6 @@
 
 #include "support/units.h"
 
-enum {
-    SMALL_FILE = 16384
-};
-
 static struct short_text entry_of(pid_t pid, const char *name)
 {
     struct short_text path;
@@ -22,10 +18,10 @@ static struct short_text entry_of(pid_t pid, const char *name)
     return path;
 }
 
-static void read_small_file(const char *path, char text[SMALL_FILE])
+void procfs_read(const char *path, char text[PROCFS_SMALL_FILE])
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, text, SMALL_FILE - 1);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, PROCFS_SMALL_FILE - 1);
     text[length > 0 ? length : 0] = '\0';
     if (fd >= 0)
         close(fd);
@@ -42,15 +38,26 @@ static int64_t figure_after(const char *text, const char *label, int64_t unit)
 
 static int64_t figure_in_file(const char *path, const char *label, int64_t unit)
 {
-    char text[SMALL_FILE];
-    read_small_file(path, text);
+    char text[PROCFS_SMALL_FILE];
+    procfs_read(path, text);
     return figure_after(text, label, unit);
+}
+
+int64_t procfs_figure(const char *path, const char *label)
+{
+    return figure_in_file(path, label, 1);
+}
+
+const char *procfs_system_path(struct arena *arena, const char *path)
+{
+    const char *root = getenv("CLLEAK_SYSTEM_ROOT");
+    return root ? arena_format(arena, "%s%s", root, path) : path;
 }
 
 struct process_status procfs_status(pid_t pid)
 {
-    char text[SMALL_FILE];
-    read_small_file(entry_of(pid, "status").text, text);
+    char text[PROCFS_SMALL_FILE];
+    procfs_read(entry_of(pid, "status").text, text);
     return (struct process_status){
         .rss = figure_after(text, "\nVmRSS:", KIB),
         .swapped = figure_after(text, "\nVmSwap:", KIB),
@@ -65,7 +72,7 @@ int64_t procfs_count_mappings(pid_t pid)
     if (fd < 0)
         return -1;
     int64_t lines = 0;
-    char text[SMALL_FILE];
+    char text[PROCFS_SMALL_FILE];
     for (ssize_t length; (length = read(fd, text, sizeof text)) > 0;)
         for (ssize_t i = 0; i < length; i++)
             lines += text[i] == '\n';
@@ -108,8 +115,8 @@ static int64_t lower_limit(int64_t a, int64_t b)
 /* The lowest limit from this process's group up to the root of one hierarchy. */
 static int64_t control_group_limit(const char *hierarchy, const char *root, const char *file)
 {
-    char groups[SMALL_FILE];
-    read_small_file("/proc/self/cgroup", groups);
+    char groups[PROCFS_SMALL_FILE];
+    procfs_read("/proc/self/cgroup", groups);
     char *group = strstr(groups, hierarchy);
     if (!group)
         return -1;
@@ -118,7 +125,7 @@ static int64_t control_group_limit(const char *hierarchy, const char *root, cons
     int64_t limit = -1;
     for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
         *end = '\0';
-        char path[SMALL_FILE + PATH_MAX];
+        char path[PROCFS_SMALL_FILE + PATH_MAX];
         snprintf(path, sizeof path, "%s%s/%s", root, group, file);
         limit = lower_limit(limit, figure_in_file(path, "", 1));
     }
@@ -140,4 +147,11 @@ void procfs_offer_to_oom_killer(pid_t pid)
         fputs("1000", score);
         fclose(score);
     }
+}
+
+const char *procfs_boot_id(struct arena *arena)
+{
+    char text[PROCFS_SMALL_FILE];
+    procfs_read(procfs_system_path(arena, "/proc/sys/kernel/random/boot_id"), text);
+    return arena_copy(arena, text, strcspn(text, "\n"));
 }

@@ -5,6 +5,19 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "support/arena.h"
+
+enum {
+    PROCFS_SMALL_FILE = 16384
+};
+
+/* The start of a file; empty if it cannot be read. */
+void procfs_read(const char *path, char text[PROCFS_SMALL_FILE]);
+/* The number after the first `label` in a file. */
+int64_t procfs_figure(const char *path, const char *label);
+/* Where a system file is: under CLLEAK_SYSTEM_ROOT, if that stands in for hardware. */
+const char *procfs_system_path(struct arena *arena, const char *path);
+
 struct process_status {
     int64_t rss, swapped, mapped, threads;
 };
@@ -18,6 +31,8 @@ int64_t procfs_available_memory(void);
 int64_t procfs_total_memory(void);
 /* What the kernel has allocated for itself and cannot reclaim, on the whole machine. */
 int64_t procfs_kernel_memory(void);
+/* Differs after each start of the machine; empty if it cannot be read. */
+const char *procfs_boot_id(struct arena *arena);
 /* If memory does run out, the kernel then ends this process and none of the user's. */
 void procfs_offer_to_oom_killer(pid_t pid);
 

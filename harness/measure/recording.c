@@ -14,6 +14,7 @@ bool recording_open(struct arena *arena, struct recording *recording, const char
                                  "mappings",
                                  "fds",
                                  "threads",
+                                 "device_memory",
                                  "unfinished_commands",
                                  WIRE_OBJECT_TYPES(OBJECT_TYPE_NAME)};
     return folder_create(folder, error) &&
@@ -55,11 +56,21 @@ static bool take_samples(struct recording *recording, const struct wire_channel 
     return true;
 }
 
+static int64_t read_device_memory(struct recording *recording, pid_t pid)
+{
+    if (!recording->gauge.source)
+        return -1;
+    int64_t bytes = gauge_read(&recording->gauge, pid);
+    if (bytes < 0)
+        recording->unavailable[METRIC_DEVICE_MEMORY] = recording->gauge.problem;
+    return bytes;
+}
+
 static bool take_checkpoint(struct recording *recording, const struct worker *worker,
                             struct process_status status, struct error *error)
 {
     enum {
-        FIRST_OBJECT_COLUMN = 6
+        FIRST_OBJECT_COLUMN = 7
     };
     struct wire_commands commands = worker->channel->holdings.commands;
     series_add(&recording->unawaited_commands, recording->cycles, commands.unawaited);
@@ -70,6 +81,7 @@ static bool take_checkpoint(struct recording *recording, const struct worker *wo
         record(recording, METRIC_MAPPINGS, procfs_count_mappings(worker->process.pid)),
         record(recording, METRIC_FDS, procfs_count_fds(worker->process.pid)),
         record(recording, METRIC_THREADS, status.threads),
+        record(recording, METRIC_DEVICE_MEMORY, read_device_memory(recording, worker->process.pid)),
         recording->unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : commands.unproven,
     };
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
@@ -95,6 +107,7 @@ bool recording_update(struct recording *recording, const struct worker *worker, 
 
 bool recording_close(struct recording *recording, struct error *error)
 {
+    gauge_close(&recording->gauge);
     bool samples_closed = sample_file_close(&recording->samples, error);
     return sample_file_close(&recording->checkpoints, error) && samples_closed;
 }

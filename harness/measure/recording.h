@@ -3,6 +3,7 @@
 #define CLLEAK_MEASURE_RECORDING_H
 
 #include "judge/timing.h"
+#include "measure/gauge.h"
 #include "measure/worker.h"
 #include "store/samples.h"
 
@@ -16,7 +17,8 @@ struct recording {
     struct timing timing;
     struct series nanoseconds;
     uint64_t cycles;
-    int64_t swapped; /* at the last checkpoint */
+    int64_t swapped;    /* at the last checkpoint */
+    struct gauge gauge; /* without a source if device memory is unavailable */
     struct sample_file samples, checkpoints;
 };
 

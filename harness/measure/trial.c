@@ -1,5 +1,6 @@
 #include "measure/trial.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "judge/advice.h"
@@ -22,6 +23,8 @@ static bool run_batch(struct trial *trial, uint64_t next_decision, struct progre
 {
     uint64_t cycles = trial->recording.cycles;
     uint64_t checkpoint = schedule_next_checkpoint(cycles, next_decision);
+    /* Before the batch, which may be the end of the machine. */
+    listener.notify(listener.context, "measuring", cycles, next_decision);
     worker_resume(&trial->worker,
                   checkpoint - cycles < WIRE_RING_SIZE ? checkpoint : cycles + WIRE_RING_SIZE - 1);
     await_pause(&trial->worker, next_decision, listener);
@@ -29,6 +32,35 @@ static bool run_batch(struct trial *trial, uint64_t next_decision, struct progre
     if (trial->worker.state != WORKER_PAUSED)
         process_stop(&trial->worker.process);
     return recording_update(&trial->recording, &trial->worker, error);
+}
+
+/* Had another program caused the growth, it would add a fair part of it again in this time. */
+static void check_device_wide_figure(struct trial *trial, double seconds_so_far)
+{
+    struct gauge *gauge = &trial->recording.gauge;
+    if (!gauge->source || !gauge->source->is_device_wide)
+        return;
+    bool grew = !assessment_is(&trial->result->metrics[METRIC_DEVICE_MEMORY], VERDICT_PASS);
+    double seconds = fmin(fmax(grew ? seconds_so_far / 3 : 0, 0.25), 30);
+    if (gauge_stands_still(gauge, trial->worker.process.pid, seconds))
+        return;
+    trial->recording.unavailable[METRIC_DEVICE_MEMORY] = gauge->problem;
+    trial->ceilings[METRIC_DEVICE_MEMORY] = 0;
+    trial_judge_metrics(trial, false);
+}
+
+static void open_gauge(struct trial *trial, const struct listed_device *device)
+{
+    const struct gauge_source *source = device->gauge.source;
+    struct gauge *gauge = &trial->recording.gauge;
+    trial->recording.unavailable[METRIC_DEVICE_MEMORY] = device->unavailable[METRIC_DEVICE_MEMORY];
+    if (!source)
+        return;
+    gauge_open(trial->rig->arena, source, device->gauge.card, gauge);
+    trial->result->memory_source =
+        (struct memory_source){source->name, source->is_device_wide, (uint64_t)device->gauge.step};
+    trial->ceilings[METRIC_DEVICE_MEMORY] = ceiling_of_device_memory(
+        trial->rig, gauge_read(gauge, trial->worker.process.pid), device->memory_size);
 }
 
 static bool cycle_until_decided(struct trial *trial, const struct trial_settings *settings,
@@ -40,8 +72,13 @@ static bool cycle_until_decided(struct trial *trial, const struct trial_settings
     for (uint64_t next_decision = trial->first_pass; next_decision > 0;) {
         if (!run_batch(trial, next_decision, settings->listener, error))
             return false;
-        if (trial->worker.state != WORKER_PAUSED || trial->worker.channel->holds_the_most ||
-            trial_metric_at_ceiling(trial) < METRIC_COUNT)
+        if (trial->worker.state != WORKER_PAUSED)
+            break;
+        if (trial_metric_at_ceiling(trial) == METRIC_DEVICE_MEMORY || trial->worker.channel->holds_the_most) {
+            trial_judge_metrics(trial, false);
+            check_device_wide_figure(trial, seconds_now() - started);
+        }
+        if (trial->worker.channel->holds_the_most || trial_metric_at_ceiling(trial) < METRIC_COUNT)
             break;
         struct progress progress = {trial->recording.cycles, seconds_now() - started,
                                     timing_median_seconds(&trial->recording.timing)};
@@ -50,6 +87,9 @@ static bool cycle_until_decided(struct trial *trial, const struct trial_settings
             next_decision = trial->first_pass = progress.cycles;
         if (progress.cycles >= next_decision) {
             trial_judge_metrics(trial, false);
+            check_device_wide_figure(trial, progress.seconds);
+            trial_drop_coarse_device_memory(trial,
+                                            4 * profile->first_pass_seconds / progress.median_cycle_seconds);
             next_decision =
                 schedule_next_decision(profile, trial->first_pass, progress, trial->result->metrics);
         }
@@ -76,8 +116,8 @@ static void tear_down(struct trial *trial)
     }
 }
 
-static bool measure(struct trial *trial, const struct trial_settings *settings, const char *folder,
-                    struct error *error)
+static bool measure(struct trial *trial, const struct job *job, const struct trial_settings *settings,
+                    const char *folder, struct error *error)
 {
     struct arena *arena = trial->rig->arena;
     struct worker *worker = &trial->worker;
@@ -85,8 +125,8 @@ static bool measure(struct trial *trial, const struct trial_settings *settings, 
     await_pause(worker, trial->first_pass, settings->listener);
     if (worker->state == WORKER_PAUSED) {
         devices_note_libraries(arena, &worker->channel->listing, &result->device);
-        devices_note_blind_spots(arena, &worker->channel->sight, &result->device,
-                                 trial->recording.unavailable);
+        devices_note_blind_spots(arena, &worker->channel->sight, trial->recording.unavailable);
+        open_gauge(trial, job->device);
         trial->held_after_setup = worker->channel->holdings;
         result->ledger = worker->channel->sight.ledger_is_a_layer ? "layer" : "interposition";
         if (!recording_open(arena, &trial->recording, folder, error) ||
@@ -150,7 +190,7 @@ bool trial_run(const struct rig *rig, const struct job *job, const struct trial_
     double started = seconds_now();
     int64_t kernel_memory = procfs_kernel_memory();
     bool measured = job_start_worker(rig, job, TASK_CYCLE_CASE, &trial->worker, error) &&
-                    measure(trial, settings, folder, error);
+                    measure(trial, job, settings, folder, error);
     process_stop(&trial->worker.process);
     struct error later_error;
     measured = recording_close(&trial->recording, measured ? error : &later_error) && measured;

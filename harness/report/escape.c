@@ -35,6 +35,12 @@ static const char *escape(struct arena *arena, const char *text, bool for_markdo
     char *escaped = arena_alloc(arena, strlen(plain) * strlen("&quot;") + 1);
     char *end = escaped;
     for (const char *at = plain; *at; at++) {
+        /* XML has no way to write U+FFFE and U+FFFF. */
+        if (text_starts_with(at, "\xEF\xBF\xBE") || text_starts_with(at, "\xEF\xBF\xBF")) {
+            end = stpcpy(end, "\uFFFD");
+            at += 2;
+            continue;
+        }
         const char *entity = entity_for(*at);
         if (for_markdown && is_markdown(at, plain))
             *end++ = '\\';

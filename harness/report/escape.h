@@ -1,4 +1,5 @@
-/* Text from drivers and users, made to stay text in HTML and Markdown. Each returns a copy in `arena`. */
+/* Text from drivers and users, made to stay text in HTML, XML and Markdown. Each returns a copy in `arena`.
+ */
 #ifndef CLLEAK_REPORT_ESCAPE_H
 #define CLLEAK_REPORT_ESCAPE_H
 

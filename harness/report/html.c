@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "report/escape.h"
+#include "report/page.h"
 #include "report/phrases.h"
 #include "report/svg.h"
-#include "style.css.h"
 #include "support/text.h"
 
 enum {
@@ -14,17 +14,10 @@ enum {
     FRAMES_SHOWN = 10
 };
 
-static const char *class_of(const struct result *result)
-{
-    if (result->expected)
-        return result->verdict == VERDICT_PASS || result->verdict == VERDICT_SKIP ? "calm" : "";
-    return result->verdict == VERDICT_INCONCLUSIVE ? "doubt" : "bad";
-}
-
 static void put_attention_row(struct arena *arena, FILE *stream, const struct result *result, size_t index)
 {
     fprintf(stream, "<tr><td class=\"%s\">%s<td><a href=\"#r%zu\">%s</a><td>%s<td>%s<td>%s\n",
-            class_of(result), phrase_verdict(result), index, as_html(arena, result_title(arena, result)),
+            page_class_of(result), phrase_verdict(result), index, as_html(arena, result_title(arena, result)),
             as_html(arena, phrase_answer(arena, result)),
             result->verdict == VERDICT_LEAK ? cause_names[result->blame.cause] : "",
             as_html(arena, phrase_device(arena, &result->device)));
@@ -43,7 +36,9 @@ static void put_answer(struct arena *arena, FILE *stream, const struct run *run)
     for (int rank = 0; rank < 3; rank++) {
         for (size_t i = 0; i < run->results.count; i++) {
             const struct result *result = &run->results.items[i];
-            if ((result->expected && !result->known.entry) ||
+            bool is_plain =
+                result->verdict == VERDICT_PASS || result->verdict == VERDICT_SKIP || result->intended;
+            if ((result->expected && is_plain && !result->known.entry) ||
                 rank != (result->expected ? 2 : result->verdict != VERDICT_LEAK))
                 continue;
             fputs(rows++ == 0 ? "<div id=\"attention\"><table><thead><tr><th>Verdict<th>Case<th>Growth or "
@@ -74,7 +69,7 @@ static void put_cell(struct arena *arena, FILE *stream, const struct result *res
     enum metric leak =
         result->verdict == VERDICT_LEAK && !result->intended ? leading_leak(result) : METRIC_COUNT;
     fprintf(
-        stream, "<td class=\"%s\"><a href=\"#r%zu\">%s%s</a>", class_of(result), index,
+        stream, "<td class=\"%s\"><a href=\"#r%zu\">%s%s</a>", page_class_of(result), index,
         result->intended && result->expected && result->verdict == VERDICT_LEAK ? "intended"
                                                                                 : phrase_verdict(result),
         leak < METRIC_COUNT
@@ -153,13 +148,6 @@ static void put_metrics(struct arena *arena, FILE *stream, const struct result *
             format_count(result->cycles).text, format_duration(result->median_cycle_seconds).text);
 }
 
-static void put_lines(struct arena *arena, FILE *stream, struct string_list lines)
-{
-    for (size_t i = 0; i < lines.count; i++)
-        fprintf(stream, "%s%s%s", i == 0 ? "<pre>" : "\n", as_html(arena, lines.items[i]),
-                i + 1 == lines.count ? "</pre>\n" : "");
-}
-
 static void put_result(FILE *stream, const struct result *result, size_t index, const char *folder,
                        struct outline outlines[METRIC_COUNT])
 {
@@ -167,15 +155,15 @@ static void put_result(FILE *stream, const struct result *result, size_t index, 
     fprintf(stream,
             "<details%s><summary><span class=\"%s\">%s</span> <b>%s</b> <span "
             "class=\"soft\">%s</span></summary>\n<div id=\"r%zu\"><p>%s</p>\n",
-            result->expected ? "" : " open", class_of(result), phrase_verdict(result),
+            result->expected ? "" : " open", page_class_of(result), phrase_verdict(result),
             as_html(&own, result_title(&own, result)), as_html(&own, phrase_answer(&own, result)), index,
             as_html(&own, result->summary));
-    put_lines(&own, stream, phrase_details(&own, result));
+    page_put_lines(&own, stream, phrase_details(&own, result));
     if (result->cycles > 0) {
         put_plots(stream, result, folder, outlines);
         put_metrics(&own, stream, result);
     }
-    put_lines(&own, stream, phrase_stacks(&own, result, STACKS_SHOWN, FRAMES_SHOWN));
+    page_put_lines(&own, stream, phrase_stacks(&own, result, STACKS_SHOWN, FRAMES_SHOWN));
     if (result->command)
         fprintf(stream, "<pre>%s</pre>\n", as_html(&own, result->command));
     fputs("</div></details>\n", stream);
@@ -191,14 +179,7 @@ static void put_facts(struct arena *arena, FILE *stream, struct named_texts fact
 
 void report_as_html(struct arena *arena, FILE *stream, const struct run *run, const char *folder)
 {
-    fprintf(stream,
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-            "'unsafe-inline'; img-src data:\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" "
-            "href=\"data:,\">\n"
-            "<title>clleak: %s</title>\n<style>\n%s</style>\n",
-            phrase_headline(arena, run), style_css);
+    page_begin(stream, phrase_headline(arena, run));
     put_answer(arena, stream, run);
     put_matrix(arena, stream, run);
 

@@ -11,8 +11,9 @@ const char *phrase_device(struct arena *arena, const struct device *device)
 {
     if (!device->platform)
         return device->name;
-    return arena_format(arena, "%s %s on %s", device->platform,
-                        device->driver_version ? device->driver_version : "", device->name);
+    return arena_format(arena, "%s %s on %s%s", device->platform,
+                        device->driver_version ? device->driver_version : "", device->name,
+                        device->machine ? arena_format(arena, " in %s", device->machine) : "");
 }
 
 static bool shows(const struct result *result, enum metric metric, enum verdict verdict)
@@ -30,6 +31,13 @@ enum metric leading_leak(const struct result *result)
     return shows(result, METRIC_OBJECTS, VERDICT_LEAK) ? METRIC_OBJECTS : METRIC_COUNT;
 }
 
+static const char *name_of(const struct result *result, enum metric metric)
+{
+    return metric == METRIC_DEVICE_MEMORY && result->memory_source.is_device_wide
+               ? "device_memory (device-wide)"
+               : metric_info[metric].name;
+}
+
 static const char *phrase_leak(struct arena *arena, const struct result *result)
 {
     struct string_list rates = {0};
@@ -38,7 +46,7 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
         bool is_implied = metric == METRIC_MAPPED && leading_leak(result) != METRIC_MAPPED;
         if (shows(result, metric, VERDICT_LEAK) && !is_implied)
             *APPEND(arena, &rates) =
-                arena_format(arena, "%s +%s/cycle", metric_info[metric].name,
+                arena_format(arena, "%s +%s/cycle", name_of(result, metric),
                              metric_format(metric, result->metrics[metric].growth.per_cycle).text);
     }
     return text_join(arena, rates, ", ");
@@ -50,7 +58,7 @@ static const char *phrase_pass(struct arena *arena, const struct result *result)
     for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
         if (shows(result, metric, VERDICT_PASS))
             *APPEND(arena, &bounds) =
-                arena_format(arena, "%s < %s/cycle", metric_info[metric].name,
+                arena_format(arena, "%s < %s/cycle", name_of(result, metric),
                              format_bytes_bound(result->metrics[metric].growth.high).text);
     return text_join(arena, bounds, ", ");
 }
@@ -109,9 +117,20 @@ static const char *phrase_known(struct arena *arena, const struct result *result
                         known->note ? ": " : "", known->note ? known->note : "");
 }
 
+/* Whether only the baseline makes the result expected. */
+static bool is_as_in_baseline(const struct result *result)
+{
+    bool is_listed = result->known.entry && result->known.status == KNOWN_AS_LISTED;
+    return result->baseline.was && result->expected && !is_listed && result->verdict != VERDICT_SKIP &&
+           result->verdict != (result->intended ? VERDICT_LEAK : VERDICT_PASS);
+}
+
 struct string_list phrase_details(struct arena *arena, const struct result *result)
 {
     struct string_list details = {0};
+    if (result->baseline.was && (result->baseline.change != CHANGE_SAME || is_as_in_baseline(result)))
+        *APPEND(arena, &details) = arena_format(arena, "against the baseline: %s (%s)",
+                                                change_names[result->baseline.change], result->baseline.was);
     if (result->known.entry)
         *APPEND(arena, &details) = phrase_known(arena, result);
     if (result->verdict == VERDICT_LEAK)
@@ -164,7 +183,7 @@ const char *phrase_verdict(const struct result *result)
                                                      "known error", "known crash", "known timeout"};
     if (!result->expected)
         return unexpected[result->verdict];
-    return (result->known.entry ? known : verdict_names)[result->verdict];
+    return (result->known.entry || is_as_in_baseline(result) ? known : verdict_names)[result->verdict];
 }
 
 const char *phrase_headline(struct arena *arena, const struct run *run)
@@ -190,6 +209,8 @@ const char *phrase_headline(struct arena *arena, const struct run *run)
 struct string_list phrase_run_notes(struct arena *arena, const struct run *run)
 {
     struct string_list notes = phrase_scaling(arena, run);
+    for (size_t i = 0; i < run->notes.count; i++)
+        *APPEND(arena, &notes) = run->notes.items[i];
     if (run->left_out.count > 0)
         *APPEND(arena, &notes) = arena_format(
             arena, "Left out as too slow for this profile; name them, or use --profile nightly: %s",
@@ -204,6 +225,7 @@ enum tally {
     FIXED,
     INTENDED,
     KNOWN,
+    UNCHANGED,
     UNSEEN,
     LEAKED,
     INCONCLUSIVE,
@@ -221,6 +243,8 @@ static enum tally tally_of(const struct result *result)
         [VERDICT_SKIP] = SKIPPED,      [VERDICT_ERROR] = ERRED, [VERDICT_CRASH] = CRASHED,
         [VERDICT_TIMEOUT] = TIMED_OUT,
     };
+    if (is_as_in_baseline(result))
+        return UNCHANGED;
     if (result->known.entry && result->known.status != KNOWN_EXCEEDED)
         return result->known.status == KNOWN_FIXED ? FIXED : KNOWN;
     if (result->intended && result->verdict == VERDICT_LEAK)
@@ -235,6 +259,7 @@ const char *phrase_totals(struct arena *arena, const struct run *run)
         [FIXED] = "fixed",
         [INTENDED] = "leaked as intended",
         [KNOWN] = "known",
+        [UNCHANGED] = "no worse than in the baseline",
         [UNSEEN] = "did not show the intended leak",
         [LEAKED] = "leaked",
         [INCONCLUSIVE] = "inconclusive",

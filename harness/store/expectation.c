@@ -68,7 +68,7 @@ static const struct known_entry *most_generous(struct known_list entries, enum m
 static struct known_match match_of(enum known_status status, const struct known_entry *entry,
                                    const char *reason)
 {
-    return (struct known_match){status, entry->origin, entry->note, reason};
+    return (struct known_match){status, entry->origin, entry->note, reason, entry->is_built_in};
 }
 
 static struct known_match match_leak(struct arena *arena, struct known_list entries,

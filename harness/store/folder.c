@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,20 +17,44 @@
 
 static const char results_name[] = "results.json";
 static const char default_parent[] = "results";
+static const char *const own_folders[] = {"runs", "sources", "drivers", "devices", "parts"};
 static const size_t largest_results_file = 256 * MIB;
 
-static bool claim(struct arena *arena, const char *folder, struct error *error)
+/* The lock lasts as long as the process, however that ends. Some file systems offer none. */
+static bool lock(const char *folder, bool resume, struct error *error)
 {
-    if (!folder_create(folder, error))
+    enum {
+        MICROSECONDS_BETWEEN = 20000
+    };
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* The children of a run that was just killed take a moment to go. */
+    for (int tries = resume ? 50 : 1; tries > 0; tries--) {
+        if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return true;
+        usleep(MICROSECONDS_BETWEEN);
+    }
+    close(fd);
+    return BAD_INPUT(error, "another run is still writing to %s", folder);
+}
+
+static bool claim(struct arena *arena, const char *folder, bool resume, struct error *error)
+{
+    if (!folder_create(folder, error) || !lock(folder, resume, error))
         return false;
     if (path_exists(path_join(arena, folder, results_name)))
-        return BAD_INPUT(error, "%s already holds results; choose another folder", folder);
+        return resume ||
+               BAD_INPUT(error,
+                         "%s already holds results; choose another folder, or go on with them by --resume",
+                         folder);
+    /* All that is left of a run that was killed before it saved anything. */
+    if (resume)
+        rmdir(path_join(arena, folder, "runs"));
     /* Creating these is the claim: it fails for a second run, and overwrites nothing of the user's. */
-    static const char *const parts[] = {"runs", "sources", "drivers"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (path_exists(path_join(arena, folder, parts[i])))
-            return BAD_INPUT(error, "%s already holds a '%s'; choose another folder", folder, parts[i]);
-    if (mkdir(path_join(arena, folder, parts[0]), 0777) == 0)
+
+    for (size_t i = 0; i < COUNT_OF(own_folders); i++)
+        if (path_exists(path_join(arena, folder, own_folders[i])))
+            return BAD_INPUT(error, "%s already holds a '%s'; choose another folder", folder, own_folders[i]);
+    if (mkdir(path_join(arena, folder, own_folders[0]), 0777) == 0)
         return true;
     return errno == EEXIST ? BAD_INPUT(error, "another run has just taken %s", folder)
                            : file_write_failed(folder, error);
@@ -65,7 +91,16 @@ static bool create_dated(struct arena *arena, const char **path, struct error *e
 bool results_folder_create(struct arena *arena, const char *wanted, const char **path, struct error *error)
 {
     *path = wanted;
-    return (wanted || create_dated(arena, path, error)) && claim(arena, *path, error);
+    return (wanted || create_dated(arena, path, error)) && claim(arena, *path, false, error);
+}
+
+bool results_folder_resume(struct arena *arena, const char *wanted, const char **path, struct error *error)
+{
+    char name[NAME_MAX + 1] = "";
+    if (!wanted && readlink(path_join(arena, default_parent, "latest"), name, NAME_MAX) < 0)
+        return results_folder_create(arena, NULL, path, error);
+    *path = wanted ? wanted : path_join(arena, default_parent, name);
+    return claim(arena, *path, true, error);
 }
 
 bool results_save(const char *folder, const struct run *run, struct error *error)
@@ -77,6 +112,19 @@ bool results_save(const char *folder, const struct run *run, struct error *error
     bool saved = file_replace(path_join(&scratch, folder, results_name), text, strlen(text), error);
     arena_free(&scratch);
     return saved;
+}
+
+bool results_copy(struct arena *arena, const char *from, const struct run *run, const char *to,
+                  struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(own_folders); i++) {
+        const char *source = path_join(arena, from, own_folders[i]);
+        struct stat status;
+        if (lstat(source, &status) == 0 && S_ISDIR(status.st_mode) &&
+            !folder_copy(source, path_join(arena, to, own_folders[i]), error))
+            return false;
+    }
+    return folder_create(to, error) && results_save(to, run, error);
 }
 
 static bool load_file(struct arena *arena, const char *file, struct run *run, struct error *error)
@@ -159,4 +207,35 @@ bool results_load(struct arena *arena, const char *path, struct run *run, struct
     if (file != path && !S_ISREG(status.st_mode))
         return BAD_INPUT(error, "%s is a link or a special file, and is not read", file);
     return load_file(arena, file, run, error);
+}
+
+static struct string_list results_within(struct arena *arena, const char *path)
+{
+    struct string_list found = {0};
+    struct string_list names = path_exists(results_file(arena, path)) ? found : folder_list(arena, path);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *inner = path_join(arena, path, names.items[i]);
+        struct stat status;
+        if (lstat(inner, &status) == 0 && S_ISDIR(status.st_mode) && path_exists(results_file(arena, inner)))
+            *APPEND(arena, &found) = inner;
+    }
+    if (found.count == 0)
+        *APPEND(arena, &found) = path;
+    return found;
+}
+
+bool results_load_all(struct arena *arena, struct string_list paths, struct stored_runs *runs,
+                      struct error *error)
+{
+    *runs = (struct stored_runs){0};
+    for (size_t i = 0; i < paths.count; i++) {
+        struct string_list found = results_within(arena, paths.items[i]);
+        for (size_t j = 0; j < found.count; j++) {
+            struct stored_run *stored = APPEND(arena, runs);
+            stored->folder = results_folder(arena, found.items[j]);
+            if (!results_load(arena, found.items[j], &stored->run, error))
+                return false;
+        }
+    }
+    return true;
 }

@@ -8,7 +8,12 @@
 
 /* Claims `wanted`, or with NULL a new folder under results/, and gives its path. */
 bool results_folder_create(struct arena *arena, const char *wanted, const char **path, struct error *error);
+/* The same, but the folder may hold results, and NULL means the latest. */
+bool results_folder_resume(struct arena *arena, const char *wanted, const char **path, struct error *error);
 bool results_save(const char *folder, const struct run *run, struct error *error);
+/* Saves the run in `to`, with the files that belong to it and none of the user's that lie beside them. */
+bool results_copy(struct arena *arena, const char *from, const struct run *run, const char *to,
+                  struct error *error);
 /* Opens a plain file in the folder for reading. NULL if there is none, or if the way to it leads out. */
 FILE *results_open(const char *folder, const char *relative_path);
 bool results_read_text(struct arena *arena, const char *folder, const char *relative_path, char **text,
@@ -20,5 +25,20 @@ const char *results_folder(struct arena *arena, const char *path);
 /* Refuses an output file that would overwrite the results. */
 bool results_check_output(struct arena *arena, const char *path, const char *output, struct error *error);
 bool results_load(struct arena *arena, const char *path, struct run *run, struct error *error);
+
+/* A run and where it was found. */
+struct stored_run {
+    const char *folder;
+    struct run run;
+};
+
+struct stored_runs {
+    struct stored_run *items;
+    size_t count;
+};
+
+/* Each path is a results folder, or a folder of them. */
+bool results_load_all(struct arena *arena, struct string_list paths, struct stored_runs *runs,
+                      struct error *error);
 
 #endif

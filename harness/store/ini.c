@@ -35,7 +35,11 @@ static bool parse_line(struct arena *arena, char *line, size_t number, struct in
     if (*line == '\0' || *line == '#' || *line == ';')
         return true;
     if (*line == '[') {
-        APPEND(arena, sections)->line = number;
+        char *title = without_comment(arena, line) + 1;
+        char *end = strrchr(title, ']');
+        if (end)
+            *end = '\0';
+        *APPEND(arena, sections) = (struct ini_section){.title = text_trim(title), .line = number};
         return strchr(line, ']') || BAD_INPUT(error, "the ] is missing");
     }
 
@@ -43,7 +47,7 @@ static bool parse_line(struct arena *arena, char *line, size_t number, struct in
     if (!*separator || separator == line)
         return BAD_INPUT(error, "'%.60s' is neither a [section] nor key = value", line);
     if (sections->count == 0)
-        return BAD_INPUT(error, "a [section] must come before the first key");
+        *APPEND(arena, sections) = (struct ini_section){.line = number};
     *separator = '\0';
     for (char *at = line; *at; at++)
         *at = (char)tolower((unsigned char)*at);

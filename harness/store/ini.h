@@ -13,6 +13,7 @@ struct ini_setting {
 };
 
 struct ini_section {
+    const char *title; /* NULL for the keys before the first [section] */
     size_t line;
     struct {
         struct ini_setting *items;

@@ -14,11 +14,11 @@ json_t *json_from_text(const char *text)
     return string;
 }
 
-static json_t *json_from_texts(const struct string_list *texts)
+json_t *json_from_texts(struct string_list texts)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, json_from_text(texts->items[i]));
+    for (size_t i = 0; i < texts.count; i++)
+        json_array_append_new(array, json_from_text(texts.items[i]));
     return array;
 }
 
@@ -36,7 +36,9 @@ static json_t *value_of(const struct field *field, const void *member)
     case FIELD_CHOICE:
         return json_string(field->choices[*(const unsigned *)member]);
     case FIELD_TEXTS:
-        return ((const struct string_list *)member)->count > 0 ? json_from_texts(member) : NULL;
+        return ((const struct string_list *)member)->count > 0
+                   ? json_from_texts(*(const struct string_list *)member)
+                   : NULL;
     }
     return NULL;
 }
@@ -147,4 +149,10 @@ const char *json_to_text(struct arena *arena, const json_t *value)
     json_dumpb(value, text, size, flags);
     text[size] = '\n';
     return text;
+}
+
+void json_print(struct arena *arena, FILE *stream, json_t *document)
+{
+    fputs(json_to_text(arena, document), stream);
+    json_decref(document);
 }

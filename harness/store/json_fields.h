@@ -45,6 +45,7 @@ struct field {
 
 /* A JSON string, whatever bytes the text holds. */
 json_t *json_from_text(const char *text);
+json_t *json_from_texts(struct string_list texts);
 /* Adds the fields to `object`, and returns it. */
 json_t *fields_write(json_t *object, const struct field *fields, const void *record);
 json_t *fields_write_array(const struct field *fields, const void *records, size_t count, size_t record_size);
@@ -54,5 +55,8 @@ bool fields_read(struct arena *arena, const json_t *object, const struct field *
                  struct error *error);
 /* Prints with the project's layout, ending in a newline. */
 const char *json_to_text(struct arena *arena, const json_t *value);
+
+/* The same to a stream. Frees the document. */
+void json_print(struct arena *arena, FILE *stream, json_t *document);
 
 #endif

@@ -86,6 +86,8 @@ static bool take_setting(struct arena *arena, const struct ini_setting *setting,
 static bool parse_entry(struct arena *arena, const char *path, const struct ini_section *section,
                         struct known_entry *entry, struct error *error)
 {
+    if (!section->title)
+        return BAD_INPUT(error, "%s:%zu: a [section] must come before the first key", path, section->line);
     bool given[KEY_COUNT] = {false};
     for (size_t i = 0; i < section->settings.count; i++)
         if (!take_setting(arena, &section->settings.items[i], given, entry, error))

@@ -21,19 +21,11 @@ struct private_word {
     uint64_t hash;
 };
 
-static uint64_t hash_of(const char *text, size_t length)
-{
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (uint64_t)tolower((unsigned char)text[i])) * UINT64_C(0x100000001B3);
-    return hash;
-}
-
 static void add_word(struct arena *arena, struct string_list *words, char kind, const char *text,
                      size_t length)
 {
     const char *word =
-        arena_format(arena, "%c%zu:%016llx", kind, length, (unsigned long long)hash_of(text, length));
+        arena_format(arena, "%c%zu:%016llx", kind, length, (unsigned long long)text_hash(text, length));
     if (length > 1 && !list_contains(*words, word))
         *APPEND(arena, words) = word;
 }
@@ -66,7 +58,7 @@ static const char *own_machine(struct arena *arena)
     bool has_id = file_read_text(arena, "/etc/machine-id", 4096, &id, &ignored) && *id;
     has_id = has_id || file_read_text(arena, "/proc/sys/kernel/random/boot_id", 4096, &id, &ignored);
     const char *text = arena_format(arena, "clleak %ld %s", (long)getuid(), has_id ? id : "");
-    return has_id ? arena_format(arena, "%016llx", (unsigned long long)hash_of(text, strlen(text))) : NULL;
+    return has_id ? arena_format(arena, "%016llx", (unsigned long long)text_hash(text, strlen(text))) : NULL;
 }
 
 void privacy_note_machine(struct arena *arena, struct run *run)
@@ -114,7 +106,7 @@ static struct replacement private_word_at(struct scrubber scrubber, const char *
         const struct private_word *word = &scrubber.items[i];
         bool may_start_here = word->kind == 'h' ? *at == '/' : starts_word;
         if (may_start_here && strnlen(at, word->length) == word->length &&
-            !isalnum((unsigned char)at[word->length]) && hash_of(at, word->length) == word->hash) {
+            !isalnum((unsigned char)at[word->length]) && text_hash(at, word->length) == word->hash) {
             const char *name = word->kind == 'u' ? "USER" : "HOST";
             return (struct replacement){word->length, word->kind == 'h' ? "~" : name};
         }

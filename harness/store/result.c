@@ -12,15 +12,10 @@ const char *named_text_find(struct named_texts texts, const char *name)
     return NULL;
 }
 
-static bool are_same(const char *a, const char *b)
-{
-    return a == b || (a && b && text_equal(a, b));
-}
-
 bool devices_are_same(const struct device *a, const struct device *b)
 {
-    return are_same(a->id, b->id) && are_same(a->name, b->name) && are_same(a->platform, b->platform) &&
-           are_same(a->driver_version, b->driver_version);
+    return text_same(a->id, b->id) && text_same(a->name, b->name) && text_same(a->platform, b->platform) &&
+           text_same(a->driver_version, b->driver_version) && text_same(a->machine, b->machine);
 }
 
 struct string_list result_settings(struct arena *arena, const struct result *result)
@@ -47,4 +42,12 @@ void result_set_unmeasured(struct result *result, const char *reason)
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         result->metrics[metric] = (struct assessment){.unavailable = reason};
+}
+
+struct outcome result_outcome(const struct result *result)
+{
+    if (!result)
+        return (struct outcome){.verdict = VERDICT_SKIP};
+    bool teardown_failed = result->teardown.reason && result->teardown.verdict > VERDICT_SKIP;
+    return (struct outcome){result->verdict, result->metrics, result->intended, teardown_failed};
 }

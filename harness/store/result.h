@@ -3,6 +3,10 @@
 #define CLLEAK_STORE_RESULT_H
 
 #include "judge/cause.h"
+#include "judge/comparison.h"
+
+/* The case of a result that stands for a driver or a device that is not there to be measured. */
+#define LISTING_CASE "driver/list-devices"
 
 enum {
     RESULTS_FORMAT = 1,
@@ -43,7 +47,8 @@ struct device {
     const char *library; /* the file that really loaded */
     const char *build_id;
     const char *loader;
-    const char *clinfo; /* a file in the results folder */
+    const char *clinfo;  /* a file in the results folder */
+    const char *machine; /* a label, where the runs of several were merged */
 };
 
 /* How a worker ended, if not well. */
@@ -67,11 +72,24 @@ struct known_match {
     const char *entry; /* file:line; NULL if no entry is about the result */
     const char *note;
     const char *reason; /* what was exceeded */
+    bool is_built_in;   /* not stored */
+};
+
+struct baseline_match {
+    enum change change;
+    const char *was; /* the baseline's result and driver, in words; NULL without a baseline */
 };
 
 /* Of the whole machine; both 0 if it could not be read. */
 struct kernel_memory {
     uint64_t before, after;
+};
+
+/* Where the figure for device memory came from. */
+struct memory_source {
+    const char *name; /* NULL if there was none */
+    bool is_device_wide;
+    uint64_t step;
 };
 
 /* Over the cycles, without setup. */
@@ -92,6 +110,7 @@ struct result {
     bool expected;
     bool intended; /* the case leaks on purpose */
     struct known_match known;
+    struct baseline_match baseline;
     struct blame blame;
     const char *fix;
     const char *limit; /* the one that ended the run */
@@ -108,6 +127,7 @@ struct result {
         bool known;
     } trends[METRIC_COUNT];
     struct kernel_memory kernel_memory;
+    struct memory_source memory_source;
     const char *ledger; /* how the probe saw OpenCL calls */
     struct findings findings;
     struct string_list advice;
@@ -120,6 +140,9 @@ struct result {
     const char *command; /* that repeats it */
     const char *source;  /* these two are in the results folder */
     const char *folder;
+    const char *part;  /* after a merge, the folder of the run that it came from */
+    uint64_t position; /* among the jobs of all shards, from 1 */
+    bool interrupted;
 };
 
 struct run {
@@ -129,6 +152,9 @@ struct run {
     const char *machine; /* these two are hashes; see store/privacy.h */
     struct string_list private_words;
     struct named_texts settings;
+    struct named_texts plan;  /* what must be the same for the run to be resumed */
+    uint64_t shard, shards;   /* both 0 for a whole run */
+    struct string_list notes; /* of a merge */
     struct named_texts system;
     struct named_texts environment;
     struct string_list left_out; /* cases too slow for the profile */
@@ -145,6 +171,8 @@ bool devices_are_same(const struct device *a, const struct device *b);
 struct string_list result_settings(struct arena *arena, const struct result *result);
 /* The case's name with those: "buffer/fill size=4096". */
 const char *result_title(struct arena *arena, const struct result *result);
+/* Takes NULL for a result that is missing. */
+struct outcome result_outcome(const struct result *result);
 /* Marks every metric as unavailable, for a result that measured nothing. */
 void result_set_unmeasured(struct result *result, const char *reason);
 

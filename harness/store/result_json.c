@@ -17,6 +17,7 @@ static const struct field device_fields[] = {
     FIELD("build_id", FIELD_TEXT, struct device, build_id),
     FIELD("loader", FIELD_TEXT, struct device, loader),
     FIELD("clinfo", FIELD_TEXT, struct device, clinfo),
+    FIELD("machine", FIELD_TEXT, struct device, machine),
     {0},
 };
 
@@ -40,6 +41,9 @@ static const struct field result_fields[] = {
     FIELD("command", FIELD_TEXT, struct result, command),
     FIELD("source", FIELD_TEXT, struct result, source),
     FIELD("folder", FIELD_TEXT, struct result, folder),
+    FIELD("part", FIELD_TEXT, struct result, part),
+    FIELD("position", FIELD_COUNT, struct result, position),
+    FIELD("interrupted", FIELD_FLAG, struct result, interrupted),
     {0},
 };
 
@@ -61,6 +65,18 @@ static const struct field known_fields[] = {
     REQUIRED_FIELD("entry", FIELD_TEXT, struct known_match, entry),
     FIELD("note", FIELD_TEXT, struct known_match, note),
     FIELD("reason", FIELD_TEXT, struct known_match, reason),
+    {0},
+};
+
+static const struct field baseline_fields[] = {
+    CHOICE_FIELD("change", change_names, struct baseline_match, change),
+    REQUIRED_FIELD("was", FIELD_TEXT, struct baseline_match, was),
+    {0},
+};
+
+static const struct field shard_fields[] = {
+    REQUIRED_FIELD("number", FIELD_COUNT, struct run, shard),
+    REQUIRED_FIELD("of", FIELD_COUNT, struct run, shards),
     {0},
 };
 
@@ -129,6 +145,13 @@ static const struct field kernel_memory_fields[] = {
     {0},
 };
 
+static const struct field memory_source_fields[] = {
+    FIELD("source", FIELD_TEXT, struct memory_source, name),
+    FIELD("device_wide", FIELD_FLAG, struct memory_source, is_device_wide),
+    FIELD("step", FIELD_COUNT, struct memory_source, step),
+    {0},
+};
+
 static const struct field run_fields[] = {
     FIELD("clleak_version", FIELD_TEXT, struct run, clleak_version),
     FIELD("started", FIELD_TEXT, struct run, started),
@@ -136,6 +159,7 @@ static const struct field run_fields[] = {
     FIELD("machine", FIELD_TEXT, struct run, machine),
     FIELD("private_words", FIELD_TEXTS, struct run, private_words),
     FIELD("left_out", FIELD_TEXTS, struct run, left_out),
+    FIELD("notes", FIELD_TEXTS, struct run, notes),
     {0},
 };
 
@@ -151,6 +175,20 @@ json_t *device_to_json(const struct device *device)
     return object_of(device_fields, device);
 }
 
+json_t *rate_to_json(const struct result *result, enum metric metric)
+{
+    static const struct field fields[] = {
+        CHOICE_FIELD("verdict", verdict_names, struct result, verdict),
+        FIELD("reason", FIELD_TEXT, struct result, reason),
+        FIELD("driver_version", FIELD_TEXT, struct result, device.driver_version),
+        FIELD("build_id", FIELD_TEXT, struct result, device.build_id),
+        {0},
+    };
+    json_t *object = object_of(fields, result);
+    bool has_growth = metric < METRIC_COUNT && result->metrics[metric].has_growth;
+    return has_growth ? fields_write(object, growth_fields, &result->metrics[metric].growth) : object;
+}
+
 static json_t *metric_to_json(const struct result *result, enum metric metric)
 {
     const struct assessment *assessment = &result->metrics[metric];
@@ -160,6 +198,8 @@ static json_t *metric_to_json(const struct result *result, enum metric metric)
         metric_info[metric].is_evidence_only ? json_object() : object_of(judged_fields, assessment);
     if (assessment->has_growth)
         fields_write(object, growth_fields, &assessment->growth);
+    if (metric == METRIC_DEVICE_MEMORY && result->memory_source.name)
+        fields_write(object, memory_source_fields, &result->memory_source);
     if (result->trends[metric].known) {
         json_t *floors = json_array();
         for (size_t i = 0; i < TREND_LENGTH; i++)
@@ -176,6 +216,8 @@ static json_t *result_to_json(const struct result *result)
         fields_write(object, blame_fields, &result->blame);
     if (result->known.entry)
         json_object_set_new(object, "known", object_of(known_fields, &result->known));
+    if (result->baseline.was)
+        json_object_set_new(object, "baseline", object_of(baseline_fields, &result->baseline));
     if (result->teardown.reason)
         json_object_set_new(object, "teardown", object_of(mishap_fields, &result->teardown));
     json_object_set_new(object, "parameters", ARRAY_OF(parameter_fields, result->parameters));
@@ -207,6 +249,9 @@ json_t *run_to_json(const struct run *run)
 {
     json_t *document = fields_write(json_pack("{s:i}", "format", RESULTS_FORMAT), run_fields, run);
     json_object_set_new(document, "settings", texts_to_json(run->settings));
+    if (run->shards > 0)
+        json_object_set_new(document, "shard", object_of(shard_fields, run));
+    json_object_set_new(document, "plan", texts_to_json(run->plan));
     json_object_set_new(document, "system", texts_to_json(run->system));
     json_object_set_new(document, "environment", texts_to_json(run->environment));
     json_t *results = json_array();
@@ -287,6 +332,9 @@ static bool result_from_json(struct arena *arena, const json_t *object, struct r
     return read_optional(arena, metrics, "cycle_time", cycle_time_fields, result, error) &&
            read_optional(arena, metrics, "kernel_memory", kernel_memory_fields, &result->kernel_memory,
                          error) &&
+           read_optional(arena, metrics, "device_memory", memory_source_fields, &result->memory_source,
+                         error) &&
+           read_optional(arena, object, "baseline", baseline_fields, &result->baseline, error) &&
            read_optional(arena, object, "known", known_fields, &result->known, error) &&
            read_optional(arena, object, "teardown", mishap_fields, &result->teardown, error) &&
            lists_from_json(arena, object, result, error);
@@ -317,11 +365,13 @@ bool run_from_json(struct arena *arena, json_t *document, struct run *run, struc
     *run = (struct run){
         .complete = true,
         .settings = texts_from_json(arena, json_object_get(document, "settings")),
+        .plan = texts_from_json(arena, json_object_get(document, "plan")),
         .system = texts_from_json(arena, json_object_get(document, "system")),
         .environment = texts_from_json(arena, json_object_get(document, "environment")),
     };
     for (size_t i = 0; i < json_array_size(results); i++)
         if (!result_from_json(arena, json_array_get(results, i), APPEND(arena, &run->results), error))
             return IN_CONTEXT(error, "result %zu", i + 1);
-    return fields_read(arena, document, run_fields, run, error);
+    return fields_read(arena, document, run_fields, run, error) &&
+           read_optional(arena, document, "shard", shard_fields, run, error);
 }

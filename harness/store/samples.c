@@ -1,5 +1,7 @@
 #include "store/samples.h"
 
+#include <unistd.h>
+
 #include "support/files.h"
 
 bool sample_file_open(struct sample_file *file, const char *path, struct string_list columns,
@@ -42,5 +44,8 @@ bool sample_file_close(struct sample_file *file, struct error *error)
 {
     FILE *stream = file->stream;
     file->stream = NULL;
+    /* The result that is saved next must not outlast its samples in a power cut. */
+    if (stream && fflush(stream) == 0)
+        fsync(fileno(stream));
     return !stream || file_close(stream, file->path, error);
 }

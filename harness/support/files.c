@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <iconv.h>
 #include <limits.h>
@@ -233,6 +234,38 @@ struct string_list folder_list(struct arena *arena, const char *path)
     if (names.count > 0)
         qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
     return names;
+}
+
+void folder_sync(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
+bool folder_copy(const char *from, const char *to, struct error *error) // NOLINT(misc-no-recursion)
+{
+    struct arena names = {0};
+    struct string_list entries = folder_list(&names, from);
+    bool copied = folder_create(to, error);
+    for (size_t i = 0; copied && i < entries.count; i++) {
+        struct arena own = {0};
+        const char *source = path_join(&own, from, entries.items[i]);
+        const char *target = path_join(&own, to, entries.items[i]);
+        struct stat status = {0};
+        struct file_content content;
+        lstat(source, &status);
+        if (S_ISDIR(status.st_mode))
+            copied = folder_copy(source, target, error);
+        else if (S_ISREG(status.st_mode))
+            copied = file_read(&own, source, 2 * GIB, &content, error) &&
+                     write_in_place(target, content.bytes, content.size, error);
+        arena_free(&own);
+    }
+    arena_free(&names);
+    return copied;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)

@@ -37,6 +37,10 @@ bool file_write_failed(const char *path, struct error *error);
 bool folder_create(const char *path, struct error *error);
 /* Sorted names without the hidden ones; empty if the folder cannot be read. */
 struct string_list folder_list(struct arena *arena, const char *path);
+/* Makes the names in a folder outlast a power cut, where the file system can. */
+void folder_sync(const char *path);
+/* Copies folders and plain files, and follows no link within `from`. */
+bool folder_copy(const char *from, const char *to, struct error *error);
 void folder_remove(const char *path);
 
 #endif

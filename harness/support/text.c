@@ -242,3 +242,23 @@ const char *text_nearest(const char *typed, struct string_list candidates)
     }
     return nearest;
 }
+
+bool text_same(const char *a, const char *b)
+{
+    return a == b || (a && b && text_equal(a, b));
+}
+
+uint64_t text_hash(const char *text, size_t length)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint64_t)tolower((unsigned char)text[i])) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+void text_print_line(FILE *stream, const char *indent, const char *text)
+{
+    fputs(indent, stream);
+    text_print_safely(stream, text);
+    fputc('\n', stream);
+}

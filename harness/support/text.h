@@ -3,11 +3,14 @@
 #define CLLEAK_SUPPORT_TEXT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "support/arena.h"
 
 bool text_equal(const char *a, const char *b);
+/* Either may be NULL, which equals only NULL. */
+bool text_same(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* Cuts white space off both ends, in place. */
@@ -26,6 +29,8 @@ const char *text_as_file_name(struct arena *arena, const char *text);
 const char *text_as_shell_word(struct arena *arena, const char *text);
 /* Prints on one line, spelling out whatever a terminal would obey. */
 void text_print_safely(FILE *stream, const char *text);
+/* The same after `indent`, and ends the line. */
+void text_print_line(FILE *stream, const char *indent, const char *text);
 /* The same for text of several lines, each after `indent`. */
 void text_print_lines_safely(FILE *stream, const char *indent, const char *text);
 
@@ -34,5 +39,8 @@ const char *text_made_safe(struct arena *arena, const char *text, bool keep_line
 
 /* The candidate with the fewest edits from `typed`; NULL only when there are no candidates. */
 const char *text_nearest(const char *typed, struct string_list candidates);
+
+/* Tells texts apart, whatever their letter case. It is stored, so it must not change. */
+uint64_t text_hash(const char *text, size_t length);
 
 #endif

@@ -13,7 +13,7 @@ clleak_add_unit_test(probe ../probe/queues.c ../probe/sites.c ../probe/table.c)
 clleak_add_unit_test(support)
 
 function(clleak_add_faulty_driver name)
-  add_library(${name} MODULE faulty_driver/driver.c faulty_driver/faults.c)
+  add_library(${name} MODULE faulty_driver/card.c faulty_driver/driver.c faulty_driver/faults.c)
   target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_options(${name} PRIVATE -g ${ARGN})
@@ -23,6 +23,9 @@ endfunction()
 clleak_add_faulty_driver(faulty)
 clleak_add_faulty_driver(faulty-asan -fsanitize=address)
 clleak_add_faulty_driver(faulty-ubsan -fsanitize=undefined)
+
+add_library(faulty-nvml MODULE faulty_driver/nvml.c)
+set_target_properties(faulty-nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY nvml)
 
 file(GLOB end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(file IN LISTS end_to_end_files)
@@ -34,7 +37,7 @@ foreach(file IN LISTS end_to_end_files)
   # A file whose one test lacks its tool shows as a skip.
   set_tests_properties(e2e/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 1 test in [^\n]*\n+OK \\(skipped=1\\)")
   # The tests of what users type and save, which also run under the sanitizers.
-  if(name MATCHES "^(command_line|html|known_leaks|reports)$")
+  if(name MATCHES "^(command_line|compare|config|html|known_leaks|reports)$")
     set_property(TEST e2e/${name} APPEND PROPERTY LABELS input)
   endif()
 endforeach()

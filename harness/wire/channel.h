@@ -12,7 +12,7 @@
 
 enum {
     /* Raised with every change to these records; clleak and its worker come from one build. */
-    WIRE_VERSION = 1,
+    WIRE_VERSION = 2,
     WIRE_MEMORY_FD = 3,
     WIRE_SOCKET_FD = 4,
     WIRE_PATH_SIZE = 4096,
@@ -79,6 +79,8 @@ struct wire_device {
     char platform[WIRE_TEXT_SIZE];
     char platform_version[WIRE_TEXT_SIZE];
     char pci_address[32];
+    char uuid[40];
+    uint64_t memory_size;
     enum wire_device_type type;
 };
 

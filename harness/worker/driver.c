@@ -3,12 +3,12 @@
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 
+#include "worker/card.h"
 #include "worker/library.h"
 #include "worker/link.h"
 
 enum {
-    MOST_PLATFORMS = 16,
-    DEVICE_PCI_BUS_INFO = 0x410F
+    MOST_PLATFORMS = 16
 };
 
 #define DEVICE_TEXT(device, name, field) clGetDeviceInfo(device, name, sizeof(field) - 1, field, NULL)
@@ -60,11 +60,8 @@ static void describe_device(struct found_device found, struct wire_device *descr
     PLATFORM_TEXT(found.platform, CL_PLATFORM_VERSION, description->platform_version);
     description->type = type_of(found.device);
 
-    cl_uint bus[4];
-    if (description->type != DEVICE_CPU &&
-        clGetDeviceInfo(found.device, DEVICE_PCI_BUS_INFO, sizeof bus, bus, NULL) == CL_SUCCESS)
-        snprintf(description->pci_address, sizeof description->pci_address, "%04x:%02x:%02x.%x",
-                 bus[0] & 0xFFFF, bus[1] & 0xFF, bus[2] & 0xFF, bus[3] & 0xF);
+    if (description->type != DEVICE_CPU)
+        card_identify(found.device, description);
 }
 
 static void list_platform(cl_platform_id platform, struct wire_listing *listing, struct found_device *found)

@@ -14,6 +14,8 @@ CLLEAK = str(BUILD / "bin/clleak")
 POCL = "libpocl.so.2"
 FAULTY = str(BUILD / "harness/tests/libfaulty.so")
 LAUNCH = "launch/read-release"
+# The one that sees Debian's modules.
+SYSTEM_PYTHON = "/usr/bin/python3"
 # Shared by all tests, which saves a second of compiling in each.
 WARM_CACHE = ["--env", f"POCL_CACHE_DIR={BUILD}/harness/tests/kernel-cache"]
 
@@ -55,9 +57,12 @@ class ClleakTest(unittest.TestCase):
         self.environment["TMPDIR"] = str(self.scratch)
         self.run_count = 0
 
-    def clleak(self, *arguments, status=0, folder=None, launcher=(), **options):
+    def clleak(self, *arguments, launcher=(), **options):
+        return self.call(*launcher, CLLEAK, *arguments, **options)
+
+    def call(self, *command, status=0, folder=None, **options):
         process = subprocess.run(
-            [*launcher, CLLEAK, *map(str, arguments)], cwd=self.folder, env=self.environment, capture_output=True,
+            list(map(str, command)), cwd=self.folder, env=self.environment, capture_output=True,
             encoding="utf-8", timeout=600, check=False, **options)
         allowed = status if isinstance(status, tuple) else (status,)
         self.assertIn(process.returncode, allowed, process.stdout + process.stderr)

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "card.h"
 #include "faults.h"
 
 static cl_platform_id platform;
@@ -44,6 +45,10 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     const cl_bool no = CL_FALSE;
     if (name == CL_DEVICE_TYPE && getenv("CLLEAK_FAULTY_GPU"))
         return answer(&gpu, sizeof gpu, room, value, size);
+    const char *bus = getenv("CLLEAK_FAULTY_PCI_BUS");
+    if (name == CL_DEVICE_PCI_BUS_INFO_KHR && bus)
+        return answer(&(cl_device_pci_bus_info_khr){.pci_bus = (cl_uint)strtoul(bus, NULL, 16)},
+                      sizeof(cl_device_pci_bus_info_khr), room, value, size);
     if (name == CL_DEVICE_COMPILER_AVAILABLE && getenv("CLLEAK_FAULTY_NO_COMPILER"))
         return answer(&no, sizeof no, room, value, size);
     const char *text = NULL;
@@ -88,6 +93,30 @@ static cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                                             wait_list, event);
 }
 
+static cl_context create_context(const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *devices,
+                                 void (*notify)(const char *, const void *, size_t, void *), void *user_data,
+                                 cl_int *status)
+{
+    card_enter();
+    return real.clCreateContext(properties, count, devices, notify, user_data, status);
+}
+
+static void leave_card(cl_mem buffer, void *size)
+{
+    card_use(-(long)(uintptr_t)size);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status)
+{
+    cl_mem buffer = real.clCreateBuffer(context, flags, size, host, status);
+    if (buffer && getenv("CLLEAK_FAULTY_CARD_FILE")) {
+        card_use((long)size);
+        real.clSetMemObjectDestructorCallback(buffer, leave_card, (void *)(uintptr_t)size);
+    }
+    return buffer;
+}
+
 static cl_int release_context(cl_context context)
 {
     int fault = faults_strike(AT_TEARDOWN);
@@ -113,6 +142,8 @@ static void replace_entries(cl_icd_dispatch *table)
     REPLACE(clGetDeviceInfo, get_device_info);
     REPLACE(clEnqueueNDRangeKernel, enqueue_kernel);
     REPLACE(clEnqueueReadBuffer, enqueue_read);
+    REPLACE(clCreateContext, create_context);
+    REPLACE(clCreateBuffer, create_buffer);
     REPLACE(clReleaseContext, release_context);
     REPLACE(clSetMemObjectDestructorCallback, watch_buffer);
     real.clRetainMemObject = table->clRetainMemObject;

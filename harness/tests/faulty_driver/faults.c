@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "card.h"
+
 enum {
     MOST_FAULTS = 8
 };
@@ -135,6 +137,18 @@ static int leak_on_own_thread(struct fault *fault)
     return pthread_create(&thread, NULL, plant_and_end, fault) == 0 ? pthread_join(thread, NULL) : 0;
 }
 
+static int leak_on_card(struct fault *fault)
+{
+    card_use(fault->size);
+    return 0;
+}
+
+/* As near as a test can come to taking the machine down. */
+static int kill_clleak(struct fault *fault)
+{
+    return kill(getppid(), SIGKILL);
+}
+
 static int keep_buffer(struct fault *fault)
 {
     return FAULT_KEEPS_BUFFER;
@@ -191,6 +205,7 @@ static const struct {
     {"crash", crash},          {"hang", hang},           {"error", fail},
     {"nothing", do_nothing},   {"slow", dawdle},         {"chatter", chatter},
     {"slower", dawdle_more},   {"keep", keep_buffer},    {"thread_heap", leak_on_own_thread},
+    {"device", leak_on_card},  {"fatal", kill_clleak},
 };
 
 /* A mistyped fault must not look like a clean driver. */

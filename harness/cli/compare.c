@@ -1,0 +1,33 @@
+/* clleak compare */
+#include "cli/command.h"
+#include "cli/output.h"
+#include "report/changes.h"
+
+static const char *const formats[] = {"text", "json", "html", "markdown"};
+static void (*const writers[])(struct arena *, FILE *, const struct changes *) = {
+    changes_as_text, changes_as_json, changes_as_html, changes_as_markdown};
+
+static bool load(struct arena *arena, const char *path, struct stored_run *stored, struct error *error)
+{
+    stored->folder = results_folder(arena, path);
+    return results_load(arena, path, &stored->run, error);
+}
+
+enum exit_status command_compare(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct error *error = &invocation->error;
+    size_t format;
+    struct changes changes;
+    struct output output;
+    if (!output_choose_format(options, formats, COUNT_OF(formats), &format, error) ||
+        !load(arena, options->arguments.items[0], &changes.before, error) ||
+        !load(arena, options->arguments.items[1], &changes.after, error) ||
+        !output_open(arena, options, &output, error))
+        return exit_status_of_error(error);
+    changes.comparison = runs_compare(arena, &changes.before.run, &changes.after.run);
+    writers[format](arena, output.stream, &changes);
+    return output_close(&output, error) ? exit_status_of_comparison(&changes.comparison, &changes.after.run)
+                                        : exit_status_of_error(error);
+}

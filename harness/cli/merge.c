@@ -1,0 +1,20 @@
+/* clleak merge */
+#include "store/merge.h"
+#include "cli/command.h"
+#include "report/text.h"
+
+enum exit_status command_merge(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    struct error *error = &invocation->error;
+    struct stored_runs inputs;
+    const char *folder;
+    struct run merged;
+    if (!results_load_all(arena, options->arguments, &inputs, error) ||
+        !results_folder_create(arena, options->out, &folder, error) ||
+        !merge_save(arena, inputs, folder, &merged, error))
+        return exit_status_of_error(error);
+    report_as_text(arena, stdout, &merged, folder);
+    return exit_status_of_run(&merged);
+}

@@ -1,0 +1,23 @@
+/* The GPUs that the machine has, but that no driver offers as a device. */
+#ifndef CLLEAK_MEASURE_CARDS_H
+#define CLLEAK_MEASURE_CARDS_H
+
+#include "measure/devices.h"
+
+struct unusable_card {
+    const char *pci_address;
+    const char *vendor;
+    const char *reason;
+};
+
+struct unusable_cards {
+    struct unusable_card *items;
+    size_t count;
+};
+
+/* Takes the inventory of all installed drivers. */
+struct unusable_cards cards_find_unusable(struct arena *arena, const struct inventory *inventory);
+/* "the NVIDIA GPU at 0000:03:00.0 is unusable: ..." */
+const char *card_explain(struct arena *arena, const struct unusable_card *card);
+
+#endif

@@ -1,0 +1,250 @@
+#include "report/changes.h"
+
+#include "report/escape.h"
+#include "report/page.h"
+#include "report/phrases.h"
+#include "report/svg.h"
+#include "store/baseline.h"
+#include "store/json_fields.h"
+#include "store/result_json.h"
+#include "support/text.h"
+
+static const char *headline(struct arena *arena, const struct comparison *comparison)
+{
+    size_t counts[CHANGE_COUNT] = {0};
+    for (size_t i = 0; i < comparison->results.count; i++)
+        counts[comparison->results.items[i].difference.change]++;
+    if (counts[CHANGE_SAME] == comparison->results.count)
+        return counts[CHANGE_SAME] > 0 ? arena_format(arena, "No change in %zu result%s", counts[CHANGE_SAME],
+                                                      counts[CHANGE_SAME] == 1 ? "" : "s")
+                                       : "No results to compare";
+    struct string_list parts = {0};
+    for (enum change change = 0; change < CHANGE_COUNT; change++)
+        if (counts[change] > 0)
+            *APPEND(arena, &parts) = arena_format(arena, "%zu %s", counts[change], change_names[change]);
+    return text_join(arena, parts, ", ");
+}
+
+static void add_if_changed(struct arena *arena, struct string_list *lines, const char *name,
+                           const char *before, const char *after)
+{
+    if (!text_same(before, after))
+        *APPEND(arena, lines) =
+            arena_format(arena, "%s: %s -> %s", name, before ? before : "none", after ? after : "none");
+}
+
+static struct string_list driver_changes(struct arena *arena, struct device_pair pair)
+{
+    struct string_list lines = {0};
+    if (!pair.before || !pair.after) {
+        *APPEND(arena, &lines) = pair.after ? "this device is new" : "this device has gone";
+        return lines;
+    }
+    *APPEND(arena, &lines) = driver_has_changed(pair.before, pair.after) ? "a new driver" : "the same driver";
+    add_if_changed(arena, &lines, "platform", pair.before->platform, pair.after->platform);
+    add_if_changed(arena, &lines, "version", pair.before->driver_version, pair.after->driver_version);
+    add_if_changed(arena, &lines, "build ID", pair.before->build_id, pair.after->build_id);
+    add_if_changed(arena, &lines, "library", pair.before->library, pair.after->library);
+    add_if_changed(arena, &lines, "device", pair.before->name, pair.after->name);
+    return lines;
+}
+
+static void add_changed_facts(struct arena *arena, struct string_list *lines, struct named_texts before,
+                              struct named_texts after)
+{
+    for (size_t i = 0; i < before.count; i++)
+        if (!text_equal(before.items[i].name, "memory-limit"))
+            add_if_changed(arena, lines, before.items[i].name, before.items[i].text,
+                           named_text_find(after, before.items[i].name));
+    for (size_t i = 0; i < after.count; i++)
+        if (!named_text_find(before, after.items[i].name))
+            add_if_changed(arena, lines, after.items[i].name, NULL, after.items[i].text);
+}
+
+/* What else might explain a change. */
+static struct string_list other_changes(struct arena *arena, const struct changes *changes)
+{
+    const struct run *before = &changes->before.run;
+    const struct run *after = &changes->after.run;
+    struct string_list lines = {0};
+    add_if_changed(arena, &lines, "clleak", before->clleak_version, after->clleak_version);
+    add_changed_facts(arena, &lines, before->system, after->system);
+    add_changed_facts(arena, &lines, before->settings, after->settings);
+    add_changed_facts(arena, &lines, before->environment, after->environment);
+    for (size_t i = 0; i < after->results.count; i++) {
+        const struct result *result = &after->results.items[i];
+        if (text_equal(result->case_name, LISTING_CASE))
+            *APPEND(arena, &lines) =
+                arena_format(arena, "%s: %s", result->device.name, phrase_answer(arena, result));
+    }
+    if (!before->complete || !after->complete)
+        *APPEND(arena, &lines) =
+            arena_format(arena, "the %s run did not finish", after->complete ? "old" : "new");
+    return lines;
+}
+
+static const char *heading_of(struct arena *arena, struct device_pair pair)
+{
+    return phrase_device(arena, pair.after ? pair.after : pair.before);
+}
+
+static const char *brief(struct arena *arena, const struct result_pair *pair, const struct result *result)
+{
+    const char *words = result_in_brief(arena, result, pair->difference.metric);
+    return result && result->reason ? arena_format(arena, "%s (%s)", words, result->reason) : words;
+}
+
+struct rows {
+    const struct result_pair **items;
+    size_t count;
+};
+
+/* One device's results that changed, the worst first. */
+static struct rows rows_of(struct arena *arena, const struct comparison *comparison, size_t devices)
+{
+    struct rows rows = {0};
+    for (enum change change = 0; change < CHANGE_SAME; change++)
+        for (size_t i = 0; i < comparison->results.count; i++)
+            if (comparison->results.items[i].devices == devices &&
+                comparison->results.items[i].difference.change == change)
+                *APPEND(arena, &rows) = &comparison->results.items[i];
+    return rows;
+}
+
+static void print_lines(FILE *stream, const char *indent, struct string_list lines)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        text_print_line(stream, indent, lines.items[i]);
+}
+
+void changes_as_text(struct arena *arena, FILE *stream, const struct changes *changes)
+{
+    const struct comparison *comparison = &changes->comparison;
+    fprintf(stream, "%s.\n", headline(arena, comparison));
+    print_lines(stream, "  ", other_changes(arena, changes));
+    for (size_t i = 0; i < comparison->devices.count; i++) {
+        text_print_line(stream, "\n", heading_of(arena, comparison->devices.items[i]));
+        print_lines(stream, "  ", driver_changes(arena, comparison->devices.items[i]));
+        struct rows rows = rows_of(arena, comparison, i);
+        for (size_t j = 0; j < rows.count; j++) {
+            const struct result_pair *pair = rows.items[j];
+            text_print_line(stream, j == 0 ? "\n  " : "  ",
+                            arena_format(arena, "%-9s  %-28s  %s -> %s",
+                                         change_names[pair->difference.change], pair->title,
+                                         brief(arena, pair, pair->before), brief(arena, pair, pair->after)));
+        }
+    }
+}
+
+void changes_as_markdown(struct arena *arena, FILE *stream, const struct changes *changes)
+{
+    const struct comparison *comparison = &changes->comparison;
+    fprintf(stream, "## clleak compare: %s\n", headline(arena, comparison));
+    struct string_list others = other_changes(arena, changes);
+    if (others.count > 0)
+        fprintf(stream, "\n%s", as_markdown_block(arena, text_join(arena, others, "\n")));
+    for (size_t i = 0; i < comparison->devices.count; i++) {
+        fprintf(stream, "\n### %s\n\n%s", as_markdown(arena, heading_of(arena, comparison->devices.items[i])),
+                as_markdown_block(
+                    arena, text_join(arena, driver_changes(arena, comparison->devices.items[i]), "\n")));
+        struct rows rows = rows_of(arena, comparison, i);
+        fputs(rows.count > 0 ? "\n| Change | Case | Before | After |\n|---|---|---|---|\n" : "", stream);
+        for (size_t j = 0; j < rows.count; j++) {
+            const struct result_pair *pair = rows.items[j];
+            fprintf(stream, "| %s | %s | %s | %s |\n", change_names[pair->difference.change],
+                    as_markdown(arena, pair->title), as_markdown(arena, brief(arena, pair, pair->before)),
+                    as_markdown(arena, brief(arena, pair, pair->after)));
+        }
+    }
+}
+
+static void put_figure(struct arena *arena, FILE *stream, const char *side, const char *folder,
+                       const struct result *result, enum metric metric)
+{
+    struct outline *outlines = arena_alloc(arena, METRIC_COUNT * sizeof *outlines);
+    outlines_load(folder, result, outlines);
+    fprintf(stream, "<figure><figcaption>%s: %s</figcaption>", side,
+            as_html(arena, result->device.driver_version));
+    if (outlines[metric].has_samples)
+        plot_as_svg(stream, result, metric, &outlines[metric]);
+    else
+        fputs("<p class=\"soft\">There are no samples to plot.</p>", stream);
+    fputs("</figure>\n", stream);
+}
+
+static void put_rows(FILE *stream, const struct changes *changes, struct rows rows)
+{
+    struct arena own = {0};
+    fputs("<table><thead><tr><th>Change<th>Case<th>Before<th>After<tbody>\n", stream);
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct result_pair *pair = rows.items[i];
+        const char *mild = pair->difference.change == CHANGE_UNKNOWN ? "doubt" : "";
+        fprintf(stream, "<tr><td class=\"%s\">%s<td>%s<td>%s<td>%s\n",
+                change_is_regression(pair->difference.change) ? "bad" : mild,
+                change_names[pair->difference.change], as_html(&own, pair->title),
+                as_html(&own, brief(&own, pair, pair->before)),
+                as_html(&own, brief(&own, pair, pair->after)));
+    }
+    fputs("</table>\n", stream);
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct result_pair *pair = rows.items[i];
+        if (pair->difference.metric == METRIC_COUNT)
+            continue;
+        fprintf(stream, "<h3>%s: %s</h3>\n", as_html(&own, pair->title),
+                change_names[pair->difference.change]);
+        put_figure(&own, stream, "Before", changes->before.folder, pair->before, pair->difference.metric);
+        put_figure(&own, stream, "After", changes->after.folder, pair->after, pair->difference.metric);
+        arena_free(&own);
+    }
+    arena_free(&own);
+}
+
+void changes_as_html(struct arena *arena, FILE *stream, const struct changes *changes)
+{
+    const struct comparison *comparison = &changes->comparison;
+    page_begin(stream, headline(arena, comparison));
+    fprintf(stream, "<p class=\"soft\">clleak compare, from %s to %s</p>\n<h1>%s</h1>\n",
+            as_html(arena, changes->before.run.started), as_html(arena, changes->after.run.started),
+            headline(arena, comparison));
+    page_put_lines(arena, stream, other_changes(arena, changes));
+    for (size_t i = 0; i < comparison->devices.count; i++) {
+        fprintf(stream, "<h2>%s</h2>\n", as_html(arena, heading_of(arena, comparison->devices.items[i])));
+        page_put_lines(arena, stream, driver_changes(arena, comparison->devices.items[i]));
+        struct rows rows = rows_of(arena, comparison, i);
+        if (rows.count > 0)
+            put_rows(stream, changes, rows);
+    }
+    fputs("</html>\n", stream);
+}
+
+static json_t *pair_to_json(struct arena *arena, const struct result_pair *pair)
+{
+    const struct result *either = pair->after ? pair->after : pair->before;
+    enum metric metric = pair->difference.metric;
+    return json_pack("{s:o,s:s,s:o,s:o,s:s*,s:o*,s:o*}", "case", json_from_text(either->case_name), "change",
+                     change_names[pair->difference.change], "set",
+                     json_from_texts(result_settings(arena, either)), "device",
+                     device_to_json(&either->device), "metric",
+                     metric < METRIC_COUNT ? metric_info[metric].name : NULL, "old",
+                     pair->before ? rate_to_json(pair->before, metric) : NULL, "new",
+                     pair->after ? rate_to_json(pair->after, metric) : NULL);
+}
+
+void changes_as_json(struct arena *arena, FILE *stream, const struct changes *changes)
+{
+    const struct comparison *comparison = &changes->comparison;
+    json_t *results = json_array();
+    for (size_t i = 0; i < comparison->results.count; i++)
+        json_array_append_new(results, pair_to_json(arena, &comparison->results.items[i]));
+    json_t *devices = json_array();
+    for (size_t i = 0; i < comparison->devices.count; i++) {
+        struct device_pair pair = comparison->devices.items[i];
+        json_array_append_new(
+            devices, json_pack("{s:o*,s:o*,s:b}", "old", pair.before ? device_to_json(pair.before) : NULL,
+                               "new", pair.after ? device_to_json(pair.after) : NULL, "new_driver",
+                               pair.before && pair.after && driver_has_changed(pair.before, pair.after)));
+    }
+    json_print(arena, stream,
+               json_pack("{s:o,s:o,s:o}", "changes", results, "devices", devices, "notes",
+                         json_from_texts(other_changes(arena, changes))));
+}

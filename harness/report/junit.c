@@ -1,0 +1,98 @@
+#include "report/junit.h"
+
+#include "report/escape.h"
+#include "report/phrases.h"
+
+enum ending {
+    PASSED,
+    FAILED,
+    ERRED,
+    SKIPPED,
+    ENDING_COUNT
+};
+
+static enum ending ending_of(const struct result *result)
+{
+    if (result->verdict == VERDICT_SKIP || (result->verdict == VERDICT_INCONCLUSIVE && !result->intended))
+        return SKIPPED;
+    if (result->expected)
+        return PASSED;
+    return result->verdict == VERDICT_LEAK ? FAILED : ERRED;
+}
+
+static void put_counts(FILE *stream, const struct result *results, size_t count, size_t other_errors)
+{
+    size_t endings[ENDING_COUNT] = {[ERRED] = other_errors};
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        endings[ending_of(&results[i])]++;
+        seconds += results[i].seconds;
+    }
+    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
+            count + other_errors, endings[FAILED], endings[ERRED], endings[SKIPPED], seconds);
+}
+
+static void put_element(struct arena *arena, FILE *stream, const char *element, const char *attributes,
+                        struct string_list lines)
+{
+    fprintf(stream, "   <%s%s>", element, attributes);
+    for (size_t i = 0; i < lines.count; i++)
+        fprintf(stream, "%s\n", as_html(arena, lines.items[i]));
+    fprintf(stream, "</%s>\n", element);
+}
+
+static void put_test(struct arena *arena, FILE *stream, const struct result *result, const char *suite)
+{
+    static const char *const elements[ENDING_COUNT] = {"system-out", "failure", "error", "skipped"};
+    enum ending ending = ending_of(result);
+    const char *message = arena_format(arena, "%s: %s", phrase_verdict(result), phrase_answer(arena, result));
+    struct string_list details = phrase_details(arena, result);
+    if (ending == PASSED)
+        *APPEND(arena, &details) = message;
+    else if (result->command && !result->expected)
+        *APPEND(arena, &details) = arena_format(arena, "repeat it: %s", result->command);
+    fprintf(stream, "  <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n", suite,
+            as_html(arena, result_title(arena, result)), result->seconds);
+    const char *attributes =
+        ending == PASSED ? "" : arena_format(arena, " message=\"%s\"", as_html(arena, message));
+    if (ending == FAILED || ending == ERRED)
+        attributes = arena_format(arena, "%s type=\"%s\"", attributes, verdict_names[result->verdict]);
+    put_element(arena, stream, elements[ending], attributes, details);
+    fputs("  </testcase>\n", stream);
+}
+
+static void put_suite(struct arena *arena, FILE *stream, const struct result *results, size_t count)
+{
+    const struct device *device = &results->device;
+    /* Without the driver's version, since services follow a test over the nights by its names. */
+    const char *name = device->id ? device->id : device->name;
+    const char *suite =
+        as_html(arena, device->machine ? arena_format(arena, "%s.%s", device->machine, name) : name);
+    fprintf(stream, " <testsuite name=\"%s\"", as_html(arena, phrase_device(arena, device)));
+    put_counts(stream, results, count, 0);
+    for (size_t i = 0; i < count; i++)
+        put_test(arena, stream, &results[i], suite);
+    fputs(" </testsuite>\n", stream);
+}
+
+void report_as_junit(struct arena *arena, FILE *stream, const struct run *run, const char *folder)
+{
+    const struct result *results = run->results.items;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clleak\"", stream);
+    put_counts(stream, results, run->results.count, !run->complete);
+    for (size_t first = 0, count; first < run->results.count; first += count) {
+        count = 1;
+        while (first + count < run->results.count &&
+               devices_are_same(&results[first].device, &results[first + count].device))
+            count++;
+        put_suite(arena, stream, results + first, count);
+    }
+    if (!run->complete) {
+        fputs(" <testsuite name=\"clleak\"", stream);
+        put_counts(stream, NULL, 0, 1);
+        fputs("  <testcase classname=\"clleak\" name=\"the run finished\">\n", stream);
+        put_element(arena, stream, "error", " message=\"results are missing\"", phrase_run_notes(arena, run));
+        fputs("  </testcase>\n </testsuite>\n", stream);
+    }
+    fputs("</testsuites>\n", stream);
+}
