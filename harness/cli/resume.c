@@ -6,17 +6,6 @@
 #include "measure/environment.h"
 #include "support/files.h"
 
-static const char *hash_of_file(struct arena *arena, const char *path)
-{
-    struct arena own = {0};
-    struct file_content content;
-    struct error ignored;
-    uint64_t hash =
-        file_read(&own, path, 1 * GIB, &content, &ignored) ? text_hash(content.bytes, content.size) : 0;
-    arena_free(&own);
-    return arena_format(arena, "%016llx", (unsigned long long)hash);
-}
-
 static const char *describe_cases(struct arena *arena, struct variants variants)
 {
     struct string_list words = {0};
@@ -26,7 +15,7 @@ static const char *describe_cases(struct arena *arena, struct variants variants)
         *APPEND(arena, &words) = result_title(arena, &titled);
         *APPEND(arena, &words) = test_case->was_named && test_case->pace != PACE_FAST ? "named" : "";
         *APPEND(arena, &words) =
-            hash_of_file(arena, test_case->source ? test_case->source : test_case->module);
+            file_checksum(arena, test_case->source ? test_case->source : test_case->module);
     }
     const char *all = text_join(arena, words, "\n");
     return arena_format(arena, "%zu with the checksum %016llx", variants.count,
@@ -40,10 +29,9 @@ static const char *describe_devices(struct arena *arena, const struct options *o
     for (size_t i = 0; i < inventory->devices.count; i++) {
         const struct device *device = &inventory->devices.items[i].details;
         if (options->only || selectors_match(options->devices, device, i))
-            *APPEND(arena, &devices) = arena_format(
-                arena, "%s (%s, driver %s, build %s)", device->id, device->name, device->driver_version,
-                device->build_id || !device->library ? device->build_id
-                                                     : hash_of_file(arena, device->library));
+            *APPEND(arena, &devices) =
+                arena_format(arena, "%s (%s, driver %s, build %s)", device->id, device->name,
+                             device->driver_version, device->build_id ? device->build_id : device->checksum);
     }
     return text_join(arena, devices, ", ");
 }

@@ -4,6 +4,7 @@
 
 #include "measure/procfs.h"
 #include "measure/worker.h"
+#include "support/files.h"
 
 static const char *unless_empty(char *text)
 {
@@ -54,6 +55,8 @@ static struct listed_device read_device(struct arena *arena, const struct driver
         .pci_address = unless_empty(WIRE_TEXT(arena, found->pci_address)),
     };
     devices_note_libraries(arena, &channel->listing, &device.details);
+    if (!device.details.build_id)
+        device.details.checksum = file_checksum(arena, device.details.library ? device.details.library : "");
     devices_note_blind_spots(arena, &channel->sight, device.unavailable);
     if (found->type == DEVICE_CPU)
         device.unavailable[METRIC_DEVICE_MEMORY] = "a CPU device has no memory of its own";

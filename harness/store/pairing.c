@@ -77,7 +77,8 @@ bool driver_has_changed(const struct device *before, const struct device *after)
 {
     return !text_same(before->platform, after->platform) ||
            !text_same(before->driver_version, after->driver_version) ||
-           !text_same(before->build_id, after->build_id);
+           !text_same(before->build_id, after->build_id) ||
+           (before->checksum && after->checksum && !text_equal(before->checksum, after->checksum));
 }
 
 static void add_side(struct arena *arena, struct comparison *comparison, const struct run *run,

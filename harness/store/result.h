@@ -46,6 +46,7 @@ struct device {
     const char *pci_address;
     const char *library; /* the file that really loaded */
     const char *build_id;
+    const char *checksum; /* of a library that has no build ID */
     const char *loader;
     const char *clinfo;  /* a file in the results folder */
     const char *machine; /* a label, where the runs of several were merged */

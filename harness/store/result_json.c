@@ -15,6 +15,7 @@ static const struct field device_fields[] = {
     FIELD("pci_address", FIELD_TEXT, struct device, pci_address),
     FIELD("library", FIELD_TEXT, struct device, library),
     FIELD("build_id", FIELD_TEXT, struct device, build_id),
+    FIELD("checksum", FIELD_TEXT, struct device, checksum),
     FIELD("loader", FIELD_TEXT, struct device, loader),
     FIELD("clinfo", FIELD_TEXT, struct device, clinfo),
     FIELD("machine", FIELD_TEXT, struct device, machine),

@@ -281,3 +281,14 @@ void folder_remove(const char *path)
     };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
+
+const char *file_checksum(struct arena *arena, const char *path)
+{
+    struct arena own = {0};
+    struct file_content content;
+    struct error ignored;
+    uint64_t hash =
+        file_read(&own, path, 1 * GIB, &content, &ignored) ? text_hash(content.bytes, content.size) : 0;
+    arena_free(&own);
+    return arena_format(arena, "%016llx", (unsigned long long)hash);
+}

@@ -94,6 +94,8 @@ class Compare(StoredTest):
     def test_a_new_build_is_a_new_driver(self):
         text = self.compare([result(0)], [result(0, device={**GPU, "build_id": "bb"})], status=0)
         self.assertIn("a new driver\n  build ID: aa -> bb", text)
+        old, new = ([result(0, device={**GPU, "build_id": None, "checksum": checksum})] for checksum in "12")
+        self.assertIn("a new driver", self.compare(old, new, status=0))
 
     def test_a_drivers_text_stays_text(self):
         name = "<script>|x|\x1b[31m"
