@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
     libarchive-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
-packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser)
+packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser python3-pyopencl)
 # shellcheck disable=SC2034
 runtimes_folder=${CLLEAK_RUNTIMES:-$root/build/runtimes}
 may_install=true

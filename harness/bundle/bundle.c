@@ -29,7 +29,7 @@ struct stage {
 const char *bundle_name(struct arena *arena, const struct result *result)
 {
     const struct device *device = &result->device;
-    return text_as_file_name(arena, arena_format(arena, "clleak %s %s%s%s", result_title(arena, result),
+    return text_as_file_name(arena, arena_format(arena, "clleak %s %s%s%s", result_label(arena, result),
                                                  device->id ? device->id : "", device->machine ? " " : "",
                                                  device->machine ? device->machine : ""));
 }

@@ -33,7 +33,9 @@ static void put_summary(struct arena *arena, FILE *stream, const struct letter *
     fprintf(stream, "> File this with %s, at %s, and attach the archive. %s\n\n", vendor->name, vendor->where,
             vendor->also ? vendor->also : "");
     fprintf(stream, "## Expected\n\n%s\n\n## Actual\n\n",
-            as_markdown(arena, result->summary ? result->summary : "The driver lists its devices."));
+            result->cycle
+                ? "Memory levels off while the program runs."
+                : as_markdown(arena, result->summary ? result->summary : "The driver lists its devices."));
     if (!is_leak)
         fprintf(stream, "%s\n", as_markdown(arena, result->reason));
     for (enum metric metric = 0; is_leak && metric < METRIC_COUNT; metric++) {
@@ -56,6 +58,22 @@ static void put_summary(struct arena *arena, FILE *stream, const struct letter *
     if (is_leak && result->teardown.reason)
         fprintf(stream, "\nAfterwards: %s\n", as_markdown(arena, result->teardown.reason));
     fputs(letter->has_plot ? "\n![memory against cycles](plot.png)\n" : "", stream);
+}
+
+static void put_watched_program(struct arena *arena, FILE *stream, const struct result *result)
+{
+    fprintf(stream, "\n## Steps to reproduce\n\nThere is no stand-alone reproducer. This was %s.\n",
+            as_markdown(arena, result->summary));
+    if (result->command)
+        fprintf(stream, "\n%s", as_markdown_block(arena, result->command));
+    if (result->call_counts.count > 0)
+        fputs("\n| Call | Times | Per cycle |\n|---|--:|--:|\n", stream);
+    for (size_t i = 0; i < result->call_counts.count; i++) {
+        const struct call_count *count = &result->call_counts.items[i];
+        fprintf(stream, "| %s | %s | %.2f |\n", as_markdown(arena, count->call),
+                format_count(count->count).text,
+                (double)count->count / (double)(result->cycles > 0 ? result->cycles : 1));
+    }
 }
 
 static void put_steps(struct arena *arena, FILE *stream, const struct letter *letter)
@@ -175,7 +193,10 @@ bool letter_save(struct arena *arena, const struct letter *letter, const char *p
     if (!stream)
         return file_write_failed(path, error);
     put_summary(arena, stream, letter);
-    put_steps(arena, stream, letter);
+    if (letter->run->results.items->cycle)
+        put_watched_program(arena, stream, letter->run->results.items);
+    else
+        put_steps(arena, stream, letter);
     put_evidence(arena, stream, letter->run->results.items);
     put_comparisons(arena, stream, letter);
     put_system(arena, stream, letter);

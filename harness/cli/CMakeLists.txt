@@ -1,7 +1,7 @@
-add_executable(clleak accept.c bundle.c compare.c config.c devices.c exit_status.c history.c job_process.c list.c
-    main.c manual.c merge.c options.c output.c plan.c progress.c provenance.c report.c resume.c run.c runner.c
-    tolerances.c variants.c)
+add_executable(clleak accept.c analyze.c bundle.c compare.c config.c devices.c exit_status.c history.c job_process.c
+    list.c main.c manual.c merge.c options.c output.c plan.c progress.c provenance.c report.c resume.c run.c runner.c
+    tolerances.c variants.c watch.c)
 target_link_libraries(clleak PRIVATE clleak_bundle)
 target_compile_definitions(clleak PRIVATE CLLEAK_VERSION="${PROJECT_VERSION}")
 set_target_properties(clleak PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(clleak clleak-worker clleak-layer clleak-ballast clleak_cases)
+add_dependencies(clleak clleak-worker clleak-layer clleak-watch clleak-ballast clleak_cases)

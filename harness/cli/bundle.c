@@ -113,7 +113,8 @@ static bool bundle_all(struct invocation *invocation)
         text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
         for (size_t j = 0; j < bundle.files.count; j++)
             text_print_line(stdout, "  ", bundle.files.items[j]);
-        text_print_line(stdout, "", phrase_rehearsal(arena, bundle.rehearsal));
+        if (!result->cycle)
+            text_print_line(stdout, "", phrase_rehearsal(arena, bundle.rehearsal));
     }
     return true;
 }

@@ -26,6 +26,8 @@ struct subcommand {
 enum exit_status command_devices(struct invocation *invocation);
 enum exit_status command_list(struct invocation *invocation);
 enum exit_status command_run(struct invocation *invocation);
+enum exit_status command_watch(struct invocation *invocation);
+enum exit_status command_analyze(struct invocation *invocation);
 enum exit_status command_report(struct invocation *invocation);
 enum exit_status command_bundle(struct invocation *invocation);
 enum exit_status command_accept(struct invocation *invocation);

@@ -65,6 +65,11 @@ static bool read_tolerance(struct arena *arena, const char *value, void *target,
     return tolerances_add(arena, &layers->items[layers->count - 1], value, error);
 }
 
+static bool read_count(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    return parse_count(value, target, error);
+}
+
 static bool read_jobs(struct arena *arena, const char *value, void *target, struct error *error)
 {
     return parse_count(value, target, error) &&
@@ -93,17 +98,29 @@ struct option {
 #define INTO(member) offsetof(struct options, member)
 enum {
     WITH_DRIVERS = COMMAND_DEVICES | COMMAND_RUN,
+    MEASURING = COMMAND_RUN | COMMAND_WATCH | COMMAND_ANALYZE,
     EVERY_COMMAND = 0xFFFF
 };
 
 static const struct option table[] = {
+    {"--cycle-on", "FUNCTION", COMMAND_WATCH, read_text, INTO(cycle_function),
+     "the OpenCL function whose calls are cycles (a kernel launch)"},
+    {"--duration", "SECONDS", COMMAND_WATCH, read_duration, INTO(duration),
+     "end the program, or the sampling of --pid, after this time"},
+    {"--pid", "PID", COMMAND_WATCH, read_count, INTO(pid), "sample a running process from outside"},
+    {"--column", "NAME", COMMAND_ANALYZE, read_text, INTO(column),
+     "the column with the memory, by name or by number from 1"},
+    {"--unit", "UNIT", COMMAND_ANALYZE, read_text, INTO(unit),
+     "of its plain numbers: B, KiB, MiB, GiB, kB, MB or GB"},
+    {"--decimal", "MARK", COMMAND_ANALYZE, read_text, INTO(decimal),
+     "point or comma, where 1,234 may be either"},
     {"--device", "SEL", COMMAND_RUN | COMMAND_BUNDLE, read_list, INTO(devices),
      "an index, cpu, gpu, all (default), or part of a name; repeatable"},
     {"--icd", "FILE", WITH_DRIVERS, read_list, INTO(drivers),
      "use this driver (.icd or .so), not the installed ones; repeatable"},
     {"--profile", "NAME", COMMAND_RUN, read_profile, INTO(profile), "quick, default or nightly"},
     {"--cycles", "N", COMMAND_RUN, read_cycles, INTO(cycles), "cycles before the first decision"},
-    {"--tolerance", "[METRIC=]SIZE", COMMAND_RUN, read_tolerance, INTO(tolerances),
+    {"--tolerance", "[METRIC=]SIZE", MEASURING, read_tolerance, INTO(tolerances),
      "growth allowed per cycle; a bare SIZE sets every byte metric"},
     {"--set", "NAME=VALUE", COMMAND_RUN, read_assignment, INTO(parameters),
      "a case's parameter; a list such as size=4k,1M runs each value"},
@@ -122,7 +139,7 @@ static const struct option table[] = {
      "expect what these results show, and fail on a regression"},
     {"--config", "FILE", COMMAND_RUN, read_text, INTO(config),
      "settings for these flags, and tolerances by case"},
-    {"--out", "DIR", COMMAND_RUN | COMMAND_MERGE, read_text, INTO(out),
+    {"--out", "DIR", MEASURING | COMMAND_MERGE, read_text, INTO(out),
      "the results folder (a new one under results/)"},
     {"--resume", NULL, COMMAND_RUN, read_flag, INTO(resume),
      "go on with the run in that folder, or with the latest"},
@@ -198,12 +215,15 @@ bool options_parse(struct arena *arena, enum command_id command, struct string_l
     bool options_ended = false;
     for (size_t at = 0; at < words.count; at++) {
         const char *word = words.items[at];
-        if (options_ended || word[0] != '-' || word[1] == '\0')
+        if (options_ended || word[0] != '-' || word[1] == '\0') {
             *APPEND(arena, &options->arguments) = word;
-        else if (text_equal(word, "--"))
+            /* What follows a program's name is the program's. */
+            options_ended = options_ended || command == COMMAND_WATCH;
+        } else if (text_equal(word, "--")) {
             options_ended = true;
-        else if (!parse_option(arena, command, words, &at, options, error))
+        } else if (!parse_option(arena, command, words, &at, options, error)) {
             return false;
+        }
     }
     return true;
 }

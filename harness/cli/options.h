@@ -17,6 +17,8 @@ enum command_id {
     COMMAND_COMPARE = 1 << 6,
     COMMAND_HISTORY = 1 << 7,
     COMMAND_MERGE = 1 << 8,
+    COMMAND_WATCH = 1 << 9,
+    COMMAND_ANALYZE = 1 << 10,
 };
 
 struct options {
@@ -48,6 +50,10 @@ struct options {
         uint64_t number, count; /* both 0 for a whole run */
     } shard;
     uint64_t jobs;
+    const char *cycle_function;
+    double duration;
+    uint64_t pid;
+    const char *column, *unit, *decimal;
 };
 
 struct option_description {

@@ -12,22 +12,31 @@
 
 static const size_t largest_source = 16 * MIB;
 
-struct run provenance_of_run(const struct rig *rig, const struct options *options)
+struct run provenance_of_moment(struct arena *arena)
 {
-    struct arena *arena = rig->arena;
     char started[32];
     time_t now = time(NULL);
     struct tm parts;
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-    struct run run = {
-        .clleak_version = CLLEAK_VERSION,
-        .started = arena_format(arena, "%s", started),
-        .shard = options->shard.number,
-        .shards = options->shard.count,
-        .system = system_describe(arena),
-        .environment = environment_to_save(rig),
-    };
+    struct run run = {.clleak_version = CLLEAK_VERSION, .started = arena_format(arena, "%s", started)};
     privacy_note_machine(arena, &run);
+    return run;
+}
+
+struct run provenance_of_machine(const struct rig *rig)
+{
+    struct run run = provenance_of_moment(rig->arena);
+    run.system = system_describe(rig->arena);
+    run.environment = environment_to_save(rig);
+    return run;
+}
+
+struct run provenance_of_run(const struct rig *rig, const struct options *options)
+{
+    struct arena *arena = rig->arena;
+    struct run run = provenance_of_machine(rig);
+    run.shard = options->shard.number;
+    run.shards = options->shard.count;
     *APPEND(arena, &run.settings) = (struct named_text){"profile", options->profile->name};
     if (options->cycles)
         *APPEND(arena, &run.settings) =

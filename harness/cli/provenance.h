@@ -5,7 +5,10 @@
 #include "cli/options.h"
 #include "measure/trial.h"
 
-/* A run without results: its time, settings, machine and environment. */
+/* Each gives a run without results: with its time; with its machine and environment too; and with the
+ * settings of `run`. */
+struct run provenance_of_moment(struct arena *arena);
+struct run provenance_of_machine(const struct rig *rig);
 struct run provenance_of_run(const struct rig *rig, const struct options *options);
 /* Saves the case's sources and the driver's clinfo output, and notes them and the command in `result`. */
 bool provenance_save(const struct rig *rig, const struct options *options, const struct job *job,

@@ -50,3 +50,11 @@ struct string_list tolerances_as_flags(struct arena *arena, struct tolerance_lay
                 arena_format(arena, "%s=%.15g", metric_info[metric].name, per_cycle[metric]);
     return flags;
 }
+
+bool tolerances_include(struct tolerance_layers layers, enum metric metric)
+{
+    for (size_t i = 0; i < layers.count; i++)
+        if (layers.items[i].is_set[metric])
+            return true;
+    return false;
+}

@@ -25,6 +25,8 @@ bool tolerances_add(struct arena *arena, struct tolerances *tolerances, const ch
                     struct error *error);
 void tolerances_for_case(struct tolerance_layers layers, const char *case_name,
                          double per_cycle[METRIC_COUNT]);
+/* Whether any layer sets the metric. */
+bool tolerances_include(struct tolerance_layers layers, enum metric metric);
 /* METRIC=BYTES for each that is not the default. */
 struct string_list tolerances_as_flags(struct arena *arena, struct tolerance_layers layers,
                                        const char *case_name);

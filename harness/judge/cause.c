@@ -6,6 +6,11 @@ static const double convincing_share = 0.8;
 /* Findings that add up to more include a pool or cache that was only turning over. */
 static const double most_credible_share = 1.25;
 
+static const char *subject_of(const struct evidence *evidence)
+{
+    return evidence->is_program ? "program" : "case";
+}
+
 static bool leaks(const struct evidence *evidence, enum metric metric)
 {
     return assessment_is(&evidence->metrics[metric], VERDICT_LEAK);
@@ -34,9 +39,11 @@ static bool more_than_heap_leaks(const struct evidence *evidence)
     /* A large block is a mapping of its own. */
     bool mappings_are_blocks = evidence_leak_rate(evidence, METRIC_HEAP) >=
                                64.0 * KIB * evidence_leak_rate(evidence, METRIC_MAPPINGS);
-    return evidence_unexplained_pages(evidence) < METRIC_COUNT || !mappings_are_blocks ||
-           leaks(evidence, METRIC_FDS) || leaks(evidence, METRIC_THREADS) ||
-           leaks(evidence, METRIC_DEVICE_MEMORY);
+    bool pages_leak = evidence_unexplained_pages(evidence) < METRIC_COUNT &&
+                      !(evidence->has_own_allocator &&
+                        share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST) >= convincing_share);
+    return pages_leak || !mappings_are_blocks || leaks(evidence, METRIC_FDS) ||
+           leaks(evidence, METRIC_THREADS) || leaks(evidence, METRIC_DEVICE_MEMORY);
 }
 
 static bool a_count_leaks(const struct evidence *evidence)
@@ -50,7 +57,7 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
     double host = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST);
     if (driver + host > most_credible_share)
         return (struct blame){CAUSE_UNKNOWN, "references balance, but the leak was not told from blocks that "
-                                             "only replace older ones; try more --cycles"};
+                                             "only replace older ones; try more cycles"};
     if (more_than_heap_leaks(evidence))
         return (struct blame){CAUSE_UNKNOWN, "references balance, but more than the heap grows, and only its "
                                              "blocks can be traced to their code"};
@@ -58,15 +65,21 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
     bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
     if (host >= convincing_share && host > driver && !runtime_keeps_objects)
         return (struct blame){
-            CAUSE_HOST, "references balance, and the blocks that stay were allocated by the case's own code"};
-    if (driver >= convincing_share && driver > host)
+            CAUSE_HOST,
+            arena_format(arena,
+                         "references balance, and the blocks that stay were allocated by the %s's own code",
+                         subject_of(evidence))};
+    double tolerated =
+        host * evidence->metrics[METRIC_HEAP].growth.per_cycle < evidence->own_tolerance && host < 1 ? host
+                                                                                                     : 0;
+    if (driver >= convincing_share * (1 - tolerated) && driver > host - tolerated)
         return (struct blame){
             CAUSE_DRIVER,
             "every reference was released, and the blocks that stay were allocated inside the driver"};
     return (struct blame){CAUSE_UNKNOWN, arena_format(arena,
                                                       "references balance; of the growth, %.0f%% was traced "
-                                                      "to the driver and %.0f%% to the case's own code",
-                                                      100 * driver, 100 * host)};
+                                                      "to the driver and %.0f%% to the %s's own code",
+                                                      100 * driver, 100 * host, subject_of(evidence))};
 }
 
 static struct blame blame_for_rest(const struct evidence *evidence)
@@ -80,6 +93,9 @@ static struct blame blame_for_rest(const struct evidence *evidence)
     if (findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0)
         return (struct blame){CAUSE_DRIVER,
                               "every reference was released, and the runtime keeps the objects"};
+    if (evidence->has_own_allocator && leaks(evidence, pages))
+        return (struct blame){CAUSE_UNKNOWN, "references balance, and Python keeps small objects off the "
+                                             "heap; set PYTHONMALLOC=malloc to have them traced"};
     return (struct blame){
         CAUSE_UNKNOWN, "references balance, but only heap blocks can be traced to the code that made them"};
 }
@@ -87,8 +103,10 @@ static struct blame blame_for_rest(const struct evidence *evidence)
 static struct blame blame_by_findings(struct arena *arena, const struct evidence *evidence)
 {
     if (evidence->failure)
-        return (struct blame){CAUSE_UNKNOWN,
-                              arena_format(arena, "the repeat with stacks failed: %s", evidence->failure)};
+        return (struct blame){
+            CAUSE_UNKNOWN, evidence->is_program
+                               ? evidence->failure
+                               : arena_format(arena, "the repeat with stacks failed: %s", evidence->failure)};
     if (evidence->references != VERDICT_PASS)
         return (struct blame){CAUSE_UNKNOWN, "it was not shown that references balance"};
     struct blame blame =
@@ -102,8 +120,9 @@ static struct blame blame_by_findings(struct arena *arena, const struct evidence
 struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
 {
     if (evidence->references == VERDICT_LEAK)
-        return (struct blame){CAUSE_USAGE,
-                              "the case holds more and more OpenCL references, maps or commands"};
+        return (struct blame){
+            CAUSE_USAGE, arena_format(arena, "the %s holds more and more OpenCL references, maps or commands",
+                                      subject_of(evidence))};
     struct blame blame = blame_by_findings(arena, evidence);
     /* Commands that nobody waits for may have finished all the same, so they do not excuse the program's own
      * blocks. */
@@ -111,7 +130,9 @@ struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
         return blame;
     if (evidence->commands_pile_up)
         return (struct blame){CAUSE_USAGE,
-                              "the case enqueues more and more commands that it does not wait for"};
+                              arena_format(arena,
+                                           "the %s enqueues more and more commands that it does not wait for",
+                                           subject_of(evidence))};
     if (blame.cause == CAUSE_DRIVER && evidence->commands_may_linger)
         return (struct blame){
             CAUSE_UNKNOWN,

@@ -11,8 +11,11 @@ struct evidence {
     bool case_is_correct;     /* it is built in, and outside usage/ */
     bool commands_pile_up;    /* the program waits for fewer than it enqueues */
     bool commands_may_linger; /* it waits, but in a way that does not prove that they end */
+    bool is_program;          /* that was watched, and not a case */
+    bool has_own_allocator;   /* as Python has, whose pages grow beside the heap */
+    double own_tolerance;     /* up to which a program's own growth is no leak, and so takes no blame */
     struct findings findings;
-    const char *failure; /* why the repeat with stacks gave no findings */
+    const char *failure; /* why there are no findings with stacks */
 };
 
 struct blame {

@@ -35,6 +35,24 @@ double findings_total(struct findings findings, enum finding_kind kind, enum cau
     return total;
 }
 
+struct findings findings_copy(struct arena *arena, struct findings findings)
+{
+    struct findings copies = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        struct finding *copy = APPEND(arena, &copies);
+        *copy = findings.items[i];
+        const char **texts[] = {&copy->object,       &copy->target,  &copy->call,
+                                &copy->missing_call, &copy->line,    &copy->retained_by,
+                                &copy->retained_at,  &copy->library, &copy->build_id};
+        for (size_t j = 0; j < COUNT_OF(texts); j++)
+            *texts[j] = *texts[j] ? arena_format(arena, "%s", *texts[j]) : NULL;
+        copy->stack = (struct string_list){0};
+        for (size_t j = 0; j < findings.items[i].stack.count; j++)
+            *APPEND(arena, &copy->stack) = arena_format(arena, "%s", findings.items[i].stack.items[j]);
+    }
+    return copies;
+}
+
 void findings_remove(struct findings *findings, enum finding_kind kind)
 {
     size_t kept = 0;

@@ -57,6 +57,8 @@ struct finding finding_of(enum finding_kind kind, double per_cycle);
 struct finding finding_of_commands(double per_cycle);
 /* The sum of `per_cycle`. With CAUSE_COUNT, whoever the owner is. */
 double findings_total(struct findings findings, enum finding_kind kind, enum cause owner);
+/* With all their text. */
+struct findings findings_copy(struct arena *arena, struct findings findings);
 void findings_remove(struct findings *findings, enum finding_kind kind);
 /* Objects first, since all else follows from them, and then the largest. */
 void findings_sort(struct findings findings);

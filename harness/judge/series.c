@@ -46,6 +46,15 @@ static size_t count_up_to(const struct series *series, double cycle)
     return low;
 }
 
+void series_cut(struct series *series, uint64_t last_cycle)
+{
+    series->count = count_up_to(series, (double)last_cycle);
+    if (series->count == 0)
+        series_clear(series);
+    else if (series->last.cycle > last_cycle)
+        series->last = series->points[series->count - 1];
+}
+
 struct stretch series_between(const struct series *series, double after, double until)
 {
     size_t begin = count_up_to(series, after);

@@ -33,6 +33,8 @@ struct stretch {
 void series_clear(struct series *series);
 /* Cycles must rise. */
 void series_add(struct series *series, uint64_t cycle, int64_t value);
+/* Drops the points after a cycle. Nothing can be added afterwards. */
+void series_cut(struct series *series, uint64_t last_cycle);
 /* The points with after < cycle <= until. */
 struct stretch series_between(const struct series *series, double after, double until);
 /* The lowest value, once `slope` a cycle is taken off; infinity for an empty stretch. */

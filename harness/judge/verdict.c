@@ -114,7 +114,8 @@ enum verdict judge_together(const struct assessment metrics[METRIC_COUNT])
                                                                                    : VERDICT_INCONCLUSIVE;
 }
 
-const char *explain_doubt(struct arena *arena, const struct assessment metrics[METRIC_COUNT], uint64_t cycles)
+const char *explain_doubt(struct arena *arena, const struct assessment metrics[METRIC_COUNT],
+                          const char *remedy)
 {
     static const char *const doubts[] = {
         [DOUBT_TOO_FEW_CYCLES] = "has too few samples",
@@ -122,11 +123,10 @@ const char *explain_doubt(struct arena *arena, const struct assessment metrics[M
         [DOUBT_LEVELS_OFF] = "grew, but seems to level off",
         [DOUBT_NEAR_TOLERANCE] = "grows at close to its tolerance",
         [DOUBT_UNEVEN] = "moves too unevenly to rule out a leak",
+        [DOUBT_NO_OWNER] = "grows a little, and it was not shown whether in the program or in the driver",
     };
     enum metric metric = first_with(metrics, VERDICT_INCONCLUSIVE);
     if (metric == METRIC_COUNT)
         return "neither heap nor rss could be measured";
-    return arena_format(arena, "%s %s; try --cycles %llu", metric_info[metric].name,
-                        doubts[metrics[metric].doubt],
-                        2 * (unsigned long long)cycles_to_confirm(cycles / CONFIRMATION_FACTOR));
+    return arena_format(arena, "%s %s; %s", metric_info[metric].name, doubts[metrics[metric].doubt], remedy);
 }

@@ -25,7 +25,8 @@ enum doubt {
     DOUBT_NOT_CONFIRMED,
     DOUBT_LEVELS_OFF,
     DOUBT_NEAR_TOLERANCE,
-    DOUBT_UNEVEN
+    DOUBT_UNEVEN,
+    DOUBT_NO_OWNER
 };
 
 struct rules {
@@ -54,8 +55,8 @@ struct assessment judge_runaway(const struct series *series, struct rules rules)
 
 bool assessment_is(const struct assessment *assessment, enum verdict verdict);
 enum verdict judge_together(const struct assessment metrics[METRIC_COUNT]);
-/* Says what is in doubt, and what to try. */
+/* Says what is in doubt, and then what to try. */
 const char *explain_doubt(struct arena *arena, const struct assessment metrics[METRIC_COUNT],
-                          uint64_t cycles);
+                          const char *remedy);
 
 #endif

@@ -111,7 +111,10 @@ static void conclude_at_decision(struct trial *trial)
     if (result->verdict == VERDICT_INCONCLUSIVE && holds_the_most)
         result->reason = "the case held all that it may before growth could be judged; give it less to hold";
     else if (result->verdict == VERDICT_INCONCLUSIVE)
-        result->reason = explain_doubt(trial->rig->arena, result->metrics, trial->recording.cycles);
+        result->reason = explain_doubt(
+            trial->rig->arena, result->metrics,
+            arena_format(trial->rig->arena, "try --cycles %llu",
+                         2 * (unsigned long long)cycles_to_confirm(trial->recording.cycles / 4)));
 }
 
 static void conclude_after_mishap(struct trial *trial)
@@ -145,18 +148,6 @@ static void fix_verdict(struct trial *trial)
         conclude_after_mishap(trial);
 }
 
-static void note_trend(const struct series *series, uint64_t from_cycle, double floors[TREND_LENGTH])
-{
-    double from = (double)from_cycle;
-    double length = ((double)series->last.cycle - from) / TREND_LENGTH;
-    double next = (double)series->last.value;
-    for (int i = TREND_LENGTH; i-- > 0;) {
-        struct stretch part = series_between(series, from + i * length, from + (i + 1) * length);
-        floors[i] = part.count > 0 ? stretch_floor(part, 0) : next;
-        next = floors[i];
-    }
-}
-
 static void note_measurements(struct trial *trial)
 {
     struct result *result = trial->result;
@@ -165,14 +156,8 @@ static void note_measurements(struct trial *trial)
     result->first_pass_cycles = trial->first_pass;
     result->median_cycle_seconds = timing_median_seconds(&recording->timing);
     result->mean_cycle_seconds = recording->timing.total_seconds / fmax((double)recording->cycles, 1);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct assessment *assessment = &result->metrics[metric];
-        result->trends[metric].known = !metric_info[metric].is_evidence_only && assessment->has_growth &&
-                                       assessment->verdict != VERDICT_PASS;
-        if (result->trends[metric].known)
-            note_trend(&recording->metrics[metric], assessment->growth.from_cycle,
-                       result->trends[metric].floors);
-    }
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        result_note_trend(result, metric, &recording->metrics[metric]);
     const char *slowdown = advise_on_slowdown(trial->rig->arena, &recording->nanoseconds);
     if (slowdown)
         *APPEND(trial->rig->arena, &result->advice) = slowdown;
@@ -205,33 +190,14 @@ void trial_conclude(struct trial *trial)
 }
 
 /* A tolerance that the user has raised changes the verdict, but not whose leak it is. */
-static struct assessment judge_count(const struct trial *trial, const struct series *series)
+static struct assessment judge_count(const struct series *series, uint64_t first_pass)
 {
-    struct rules rules = rules_for(trial, METRIC_OBJECTS, true);
-    rules.tolerance = 0;
-    return judge_series(series, rules);
+    return judge_series(series,
+                        (struct rules){.resolution = 1, .first_pass = first_pass, .could_not_go_on = true});
 }
 
 struct evidence trial_evidence(const struct trial *trial)
 {
-    const struct recording *recording = &trial->recording;
-    struct arena *arena = trial->rig->arena;
-    struct assessment unawaited = judge_count(trial, &recording->unawaited_commands);
-    struct evidence evidence = {
-        .metrics = trial->result->metrics,
-        .references = judge_count(trial, &recording->metrics[METRIC_OBJECTS]).verdict,
-        .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
-        .commands_may_linger = judge_count(trial, &recording->unproven_commands).verdict != VERDICT_PASS,
-    };
-    if (evidence.commands_pile_up)
-        *APPEND(arena, &evidence.findings) = finding_of_commands(unawaited.growth.per_cycle);
-    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
-        struct assessment held = judge_count(trial, &recording->objects[type]);
-        struct finding finding = finding_of(FINDING_OBJECT, held.growth.per_cycle);
-        finding.owner = CAUSE_USAGE;
-        finding.object = object_type_names[type];
-        if (held.verdict == VERDICT_LEAK)
-            *APPEND(arena, &evidence.findings) = finding;
-    }
-    return evidence;
+    return recording_evidence(trial->rig->arena, &trial->recording, trial->result->metrics, judge_count,
+                              trial->first_pass);
 }

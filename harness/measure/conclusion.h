@@ -3,6 +3,7 @@
 #define CLLEAK_MEASURE_CONCLUSION_H
 
 #include "measure/recording.h"
+#include "measure/worker.h"
 
 /* One worker's run that decides a verdict. */
 struct trial {

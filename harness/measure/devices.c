@@ -27,24 +27,21 @@ void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sigh
     unavailable[METRIC_FDS] = procfs_count_fds(getpid()) < 0 ? "procfs does not list fds" : NULL;
 }
 
-void devices_note_libraries(struct arena *arena, const struct wire_listing *listing, struct device *device)
+void devices_note_libraries(struct arena *arena, const struct wire_library *driver,
+                            const struct wire_library *loader, struct device *device)
 {
-    device->library = unless_empty(WIRE_TEXT(arena, listing->driver.path));
-    device->build_id = unless_empty(WIRE_TEXT(arena, listing->driver.build_id));
-    device->loader = unless_empty(WIRE_TEXT(arena, listing->loader.path));
+    device->library = unless_empty(WIRE_TEXT(arena, driver->path));
+    device->build_id = unless_empty(WIRE_TEXT(arena, driver->build_id));
+    device->loader = unless_empty(WIRE_TEXT(arena, loader->path));
 }
 
-static struct listed_device read_device(struct arena *arena, const struct driver *driver,
-                                        const struct wire_channel *channel, uint32_t number)
+struct device devices_describe(struct arena *arena, const struct wire_device *found)
 {
     static const char *const type_names[] = {[DEVICE_OTHER] = "other",
                                              [DEVICE_CPU] = "cpu",
                                              [DEVICE_GPU] = "gpu",
                                              [DEVICE_ACCELERATOR] = "accelerator"};
-    const struct wire_device *found = &channel->listing.devices[number];
-    struct listed_device device = {.driver = driver, .number = number};
-    device.details = (struct device){
-        .id = arena_format(arena, "%s.%u", driver->name, number),
+    return (struct device){
         .name = text_trim(WIRE_TEXT(arena, found->name)),
         .type = type_names[(size_t)found->type < COUNT_OF(type_names) ? found->type : DEVICE_OTHER],
         .vendor = text_trim(WIRE_TEXT(arena, found->vendor)),
@@ -54,7 +51,16 @@ static struct listed_device read_device(struct arena *arena, const struct driver
         .platform_version = text_trim(WIRE_TEXT(arena, found->platform_version)),
         .pci_address = unless_empty(WIRE_TEXT(arena, found->pci_address)),
     };
-    devices_note_libraries(arena, &channel->listing, &device.details);
+}
+
+static struct listed_device read_device(struct arena *arena, const struct driver *driver,
+                                        const struct wire_channel *channel, uint32_t number)
+{
+    const struct wire_device *found = &channel->listing.devices[number];
+    struct listed_device device = {
+        .driver = driver, .number = number, .details = devices_describe(arena, found)};
+    device.details.id = arena_format(arena, "%s.%u", driver->name, number);
+    devices_note_libraries(arena, &channel->listing.driver, &channel->listing.loader, &device.details);
     if (!device.details.build_id)
         device.details.checksum = file_checksum(arena, device.details.library ? device.details.library : "");
     devices_note_blind_spots(arena, &channel->sight, device.unavailable);

@@ -44,6 +44,9 @@ const char *devices_explain_none(struct arena *arena, const struct inventory *in
 void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sight,
                               const char *unavailable[METRIC_COUNT]);
 /* Sets the fields that say which libraries a worker really had. */
-void devices_note_libraries(struct arena *arena, const struct wire_listing *listing, struct device *device);
+void devices_note_libraries(struct arena *arena, const struct wire_library *driver,
+                            const struct wire_library *loader, struct device *device);
+/* Without an id or libraries. */
+struct device devices_describe(struct arena *arena, const struct wire_device *found);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "support/files.h"
 #include "support/text.h"
+#include "wire/watch.h"
 
 static bool has_name(const char *variable, const char *name, size_t length)
 {
@@ -86,6 +87,32 @@ void environment_add_layer(struct arena *arena, const struct rig *rig, struct st
     if (!strchr(layer, ':') && !value_in(*environment, "CLLEAK_NO_LAYER"))
         change(arena, environment,
                arena_format(arena, "OPENCL_LAYERS=%s%s%s", others ? others : "", others ? ":" : "", layer));
+}
+
+bool environment_for_watching(struct arena *arena, const struct rig *rig, const char *cycle_function,
+                              struct string_list *environment, struct error *error)
+{
+    const char *probe = path_join(arena, rig->library_folder, "libclleak-watch.so");
+    /* LD_PRELOAD has no way to quote these. */
+    if (strpbrk(probe, " :")) {
+        const char *link = path_join(arena, rig->scratch_folder, path_last_part(probe));
+        if (strpbrk(link, " :") || symlink(probe, link) != 0)
+            return FAILURE(
+                error, "%s cannot be preloaded; set TMPDIR to a folder without blanks or colons in its path",
+                probe);
+        probe = link;
+    }
+    *environment = user_environment(rig);
+    const char *others = value_in(*environment, "LD_PRELOAD");
+    change(arena, environment,
+           arena_format(arena, "LD_PRELOAD=%s%s%s", probe, others ? ":" : "", others ? others : ""));
+    change(arena, environment, arena_format(arena, WATCH_FOLDER_VARIABLE "=%s", rig->scratch_folder));
+    change(arena, environment,
+           cycle_function ? arena_format(arena, WATCH_CYCLE_VARIABLE "=%s", cycle_function)
+                          : WATCH_CYCLE_VARIABLE);
+    change(arena, environment, WATCH_ROOT_VARIABLE);
+    environment_add_layer(arena, rig, environment);
+    return true;
 }
 
 bool environment_may_be_saved(const char *variable)

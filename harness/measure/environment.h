@@ -12,6 +12,9 @@ bool environment_for_driver(struct arena *arena, const struct rig *rig, const ch
                             struct string_list *environment, struct error *error);
 /* Asks the loader to take the probe as a layer, outside any of the user's. */
 void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment);
+/* The user's own, with the probe preloaded and as a layer. */
+bool environment_for_watching(struct arena *arena, const struct rig *rig, const char *cycle_function,
+                              struct string_list *environment, struct error *error);
 /* What the user's environment and --env make of one variable; NULL if that is unset or empty. */
 const char *environment_value(const struct rig *rig, const char *name);
 

@@ -7,13 +7,19 @@
 
 static volatile sig_atomic_t pending_signal;
 
-static void remember(int number)
+static bool was_ignored[NSIG];
+
+void interrupt_raise(int number)
 {
     pending_signal = number;
 }
 
 void interrupt_defer(void)
 {
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        was_ignored[number] = sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+    }
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
@@ -21,7 +27,7 @@ void interrupt_defer(void)
         /* Under nohup, a hang-up is meant to be ignored. */
         if (signals[i] == SIGHUP && action.sa_handler == SIG_IGN)
             continue;
-        action = (struct sigaction){.sa_handler = remember, .sa_flags = SA_RESTART};
+        action = (struct sigaction){.sa_handler = interrupt_raise, .sa_flags = SA_RESTART};
         sigaction(signals[i], &action, NULL);
     }
     /* These two become errors of the write that caused them. */
@@ -29,6 +35,17 @@ void interrupt_defer(void)
     signal(SIGXFSZ, SIG_IGN);
     /* If the caller ignores this one, children leave no exit status. */
     signal(SIGCHLD, SIG_DFL);
+}
+
+void interrupt_restore(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        signal(number, was_ignored[number] ? SIG_IGN : SIG_DFL);
+}
+
+void interrupt_forget(void)
+{
+    pending_signal = 0;
 }
 
 bool interrupt_is_pending(void)

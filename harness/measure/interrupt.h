@@ -5,6 +5,12 @@
 #include <stdbool.h>
 
 void interrupt_defer(void);
+/* Leaves every signal as clleak found it, for a program that is about to be started. */
+void interrupt_restore(void);
+/* For another handler of such a signal. */
+void interrupt_raise(int number);
+/* Where the signal is the ordinary way to end. */
+void interrupt_forget(void);
 bool interrupt_is_pending(void);
 /* Ends the program by the signal that came, if one did, so that a calling script stops too. */
 void interrupt_deliver(void);

@@ -30,7 +30,7 @@ double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static char **null_terminated(struct arena *arena, struct string_list list)
+char **process_word_array(struct arena *arena, struct string_list list)
 {
     char **copy = arena_alloc(arena, (list.count + 1) * sizeof *copy);
     for (size_t i = 0; i < list.count; i++)
@@ -66,8 +66,8 @@ static _Noreturn void become(struct arena *arena, struct command command, pid_t 
         dup2(sources[fd], fd);
 
     if (!command.folder || chdir(command.folder) == 0)
-        execvpe(command.arguments.items[0], null_terminated(arena, command.arguments),
-                null_terminated(arena, command.environment));
+        execvpe(command.arguments.items[0], process_word_array(arena, command.arguments),
+                process_word_array(arena, command.environment));
     int cause = errno;
     _exit(write(failure_fd, &cause, sizeof cause) > 0 ? 127 : 126);
 }
@@ -186,4 +186,15 @@ bool process_run(struct arena *arena, struct process *process, struct command co
         return FAILURE(error, "interrupted");
     return process->has_ended || FAILURE(error, "%s did not finish in %s", command.arguments.items[0],
                                          format_duration(timeout).text);
+}
+
+const char *process_signal_name(struct arena *arena, int number)
+{
+#define NAMED(signal) [signal] = #signal
+    static const char *const names[] = {NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),
+                                        NAMED(SIGTRAP), NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),
+                                        NAMED(SIGKILL), NAMED(SIGSEGV), NAMED(SIGPIPE), NAMED(SIGTERM),
+                                        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
+    return (size_t)number < COUNT_OF(names) && names[number] ? names[number]
+                                                             : arena_format(arena, "signal %d", number);
 }

@@ -26,6 +26,9 @@ struct process {
 };
 
 double seconds_now(void);
+const char *process_signal_name(struct arena *arena, int number);
+/* As exec takes it. */
+char **process_word_array(struct arena *arena, struct string_list list);
 
 /* The output is allocated from `arena`. */
 bool process_start(struct arena *arena, struct process *process, struct command command, struct error *error);

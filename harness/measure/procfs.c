@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "support/files.h"
 #include "support/units.h"
 
 static struct short_text entry_of(pid_t pid, const char *name)
@@ -90,6 +91,24 @@ int64_t procfs_count_fds(pid_t pid)
         count += entry->d_name[0] != '.';
     closedir(folder);
     return count > 0 ? count : -1;
+}
+
+pid_t procfs_parent(pid_t pid)
+{
+    char text[PROCFS_SMALL_FILE];
+    procfs_read(entry_of(pid, "status").text, text);
+    return strstr(text, "\nState:\tZ") ? -1 : (pid_t)figure_after(text, "\nPPid:", 1);
+}
+
+struct string_list procfs_arguments(struct arena *arena, pid_t pid)
+{
+    struct string_list arguments = {0};
+    struct file_content line;
+    struct error ignored;
+    if (file_read(arena, entry_of(pid, "cmdline").text, 16 * MIB, &line, &ignored))
+        for (const char *at = line.bytes; at < line.bytes + line.size; at += strlen(at) + 1)
+            *APPEND(arena, &arguments) = at;
+    return arguments;
 }
 
 int64_t procfs_most_mappings(void)

@@ -25,6 +25,10 @@ struct process_status {
 struct process_status procfs_status(pid_t pid);
 int64_t procfs_count_mappings(pid_t pid);
 int64_t procfs_count_fds(pid_t pid);
+/* -1 also for a process that has ended and is not yet reaped. */
+pid_t procfs_parent(pid_t pid);
+/* Empty if it cannot be read. */
+struct string_list procfs_arguments(struct arena *arena, pid_t pid);
 int64_t procfs_most_mappings(void);
 /* What can be used without swapping, within this process's control groups too. */
 int64_t procfs_available_memory(void);

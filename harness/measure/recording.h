@@ -1,11 +1,13 @@
-/* The samples of one worker, on their way to the judge and to disk. */
+/* The samples of one process, on their way to the judge and to disk. */
 #ifndef CLLEAK_MEASURE_RECORDING_H
 #define CLLEAK_MEASURE_RECORDING_H
 
+#include "judge/cause.h"
 #include "judge/timing.h"
 #include "measure/gauge.h"
-#include "measure/worker.h"
+#include "measure/procfs.h"
 #include "store/samples.h"
+#include "wire/channel.h"
 
 struct recording {
     struct series metrics[METRIC_COUNT];
@@ -17,6 +19,8 @@ struct recording {
     struct timing timing;
     struct series nanoseconds;
     uint64_t cycles;
+    bool is_thinned; /* in its file, which then grows with the logarithm of the cycles */
+    uint64_t next_row;
     int64_t swapped;    /* at the last checkpoint */
     struct gauge gauge; /* without a source if device memory is unavailable */
     struct sample_file samples, checkpoints;
@@ -27,8 +31,20 @@ extern const char *const object_type_names[OBJECT_TYPE_COUNT];
 /* Takes a zeroed recording. Call recording_close whatever this returns. */
 bool recording_open(struct arena *arena, struct recording *recording, const char *folder,
                     struct error *error);
-/* Takes the cycles that are new, and a checkpoint too if the worker stands still. */
-bool recording_update(struct recording *recording, const struct worker *worker, struct error *error);
+bool recording_add_sample(struct recording *recording, uint64_t cycle, struct wire_sample sample,
+                          int64_t swapped, struct error *error);
+/* Takes the cycles that are new. */
+bool recording_add_ring(struct recording *recording, const struct wire_sample ring[WIRE_RING_SIZE],
+                        uint64_t cycles_done, int64_t swapped_now, struct error *error);
+/* Belongs to the last sample's cycle. `probe_bytes` of the address space are the instrument's. */
+bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct process_status status,
+                              const struct wire_holdings *holdings, int64_t probe_bytes, struct error *error);
 bool recording_close(struct recording *recording, struct error *error);
+
+typedef struct assessment count_judge(const struct series *series, uint64_t first_pass);
+/* What the counts of objects and commands show of a cause. Its findings have no stacks. */
+struct evidence recording_evidence(struct arena *arena, const struct recording *recording,
+                                   const struct assessment *metrics, count_judge *judge_count,
+                                   uint64_t first_pass);
 
 #endif

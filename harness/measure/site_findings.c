@@ -2,6 +2,7 @@
 
 #include "measure/recording.h"
 #include "measure/stacks.h"
+#include "support/text.h"
 
 /* Smaller ones are added up by owner, without a stack. */
 enum {
@@ -70,9 +71,9 @@ static struct finding finding_for(struct stack_reader *reader, const struct wire
 }
 
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
-                       const struct job *job, const struct device *device, struct findings *findings)
+                       const char *case_module, const struct device *device, struct findings *findings)
 {
-    struct stack_reader *reader = stacks_open(arena, trace, job->test_case->module, device);
+    struct stack_reader *reader = stacks_open(arena, trace, case_module, device);
     struct site_growth rest[CAUSE_COUNT] = {{0}};
     for (size_t i = 0; i < growths.count; i++) {
         struct site_growth growth = growths.items[i];

@@ -5,7 +5,7 @@
 #include "support/files.h"
 
 enum role {
-    ROLE_INSTRUMENT, /* the worker, and the loader that only passes calls on */
+    ROLE_INSTRUMENT, /* the probe, and the loader that only passes calls on */
     ROLE_RUNTIME,    /* libraries that allocate on their callers' behalf */
     ROLE_CASE,
     ROLE_DRIVER,
@@ -28,6 +28,7 @@ struct named_address {
 
 struct stack_reader {
     struct arena *arena;
+    bool is_program;
     struct {
         struct module *items;
         size_t count;
@@ -64,7 +65,9 @@ struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *t
 {
     struct stack_reader *reader = arena_alloc(arena, sizeof *reader);
     reader->arena = arena;
-    case_module = path_absolute(arena, case_module);
+    reader->is_program = !case_module;
+    case_module =
+        case_module ? path_absolute(arena, case_module) : WIRE_TEXT(arena, trace->modules->library.path);
     for (size_t i = 0; i < trace->module_count && i < TRACE_MOST_MODULES; i++) {
         const struct wire_module *loaded = &trace->modules[i];
         struct module *module = APPEND(arena, &reader->modules);
@@ -74,7 +77,7 @@ struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *t
             module->loaded_by = i < trace->modules_before_driver ? CAUSE_HOST : CAUSE_DRIVER;
         module->name = path_last_part(module->path);
         module->build_id = *loaded->library.build_id ? WIRE_TEXT(arena, loaded->library.build_id) : NULL;
-        module->role = i == 0 ? ROLE_INSTRUMENT : role_of(module, case_module, device);
+        module->role = i == trace->probe_module ? ROLE_INSTRUMENT : role_of(module, case_module, device);
     }
     return reader;
 }
@@ -105,46 +108,6 @@ static size_t depth_of(const struct wire_site *site)
     return site->depth < TRACE_MOST_FRAMES ? site->depth : TRACE_MOST_FRAMES;
 }
 
-static size_t first_frame_outside_probe(const struct stack_reader *reader, const struct wire_site *site)
-{
-    size_t frame = 0;
-    while (frame < depth_of(site) && role_at(reader, site->frames[frame]) == ROLE_INSTRUMENT)
-        frame++;
-    return frame;
-}
-
-static bool has_case_frame(const struct stack_reader *reader, const struct wire_site *site)
-{
-    for (size_t frame = 0; frame < depth_of(site); frame++)
-        if (role_at(reader, site->frames[frame]) == ROLE_CASE)
-            return true;
-    return false;
-}
-
-enum cause stacks_owner(const struct stack_reader *reader, const struct wire_site *site)
-{
-    const struct module *outermost = NULL;
-    for (size_t frame = first_frame_outside_probe(reader, site); frame < depth_of(site); frame++) {
-        const struct module *module = module_at(reader, site->frames[frame]);
-        enum role role = module ? module->role : ROLE_RUNTIME;
-        /* The nearest decides, so that a callback's blocks are the case's. The probe's wrapper stands for the
-         * driver. */
-        if (role == ROLE_CASE)
-            return CAUSE_HOST;
-        /* A call that the ledger does not follow may have made an object that the case still holds. */
-        if (role == ROLE_DRIVER && !*site->call && has_case_frame(reader, site))
-            return CAUSE_UNKNOWN;
-        if (role == ROLE_DRIVER || (role == ROLE_INSTRUMENT && *site->call))
-            return CAUSE_DRIVER;
-        if (role == ROLE_OTHER)
-            outermost = module;
-    }
-    /* A stack too deep to reach the call, or a thread that some library has started. */
-    if (*site->call)
-        return CAUSE_DRIVER;
-    return outermost ? outermost->loaded_by : CAUSE_UNKNOWN;
-}
-
 static struct source_places places_at(struct stack_reader *reader, struct module *module, uint64_t address)
 {
     for (size_t i = 0; i < reader->named.count; i++)
@@ -156,6 +119,61 @@ static struct source_places places_at(struct stack_reader *reader, struct module
     struct source_places places = symbols_look_up(reader->arena, module->symbols, address - module->bias);
     *APPEND(reader->arena, &reader->named) = (struct named_address){address, places};
     return places;
+}
+
+static bool is_allocator(struct stack_reader *reader, uint64_t address)
+{
+    static const char *names[] = {"malloc",         "calloc",       "realloc",
+                                  "reallocarray",   "memalign",     "aligned_alloc",
+                                  "posix_memalign", "operator new", "operator new[]"};
+    struct source_places places = places_at(reader, module_at(reader, address), address);
+    const char *function = places.items[places.count - 1].function;
+    return function && list_contains((struct string_list){names, COUNT_OF(names)}, function);
+}
+
+/* A program's own malloc, which passes its calls on to the probe, serves the driver too. */
+static size_t first_frame_outside_probe(struct stack_reader *reader, const struct wire_site *site)
+{
+    size_t frame = 0;
+    while (frame < depth_of(site) && role_at(reader, site->frames[frame]) == ROLE_INSTRUMENT)
+        frame++;
+    for (size_t at = frame; reader->is_program && at + 1 < depth_of(site) && at < frame + 3 &&
+                            role_at(reader, site->frames[at]) == ROLE_CASE;
+         at++)
+        frame = is_allocator(reader, site->frames[at]) ? at + 1 : frame;
+    return frame;
+}
+
+static bool has_case_frame(const struct stack_reader *reader, const struct wire_site *site, size_t first)
+{
+    for (size_t frame = first; frame < depth_of(site); frame++)
+        if (role_at(reader, site->frames[frame]) == ROLE_CASE)
+            return true;
+    return false;
+}
+
+enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *site)
+{
+    const struct module *outermost = NULL;
+    for (size_t frame = first_frame_outside_probe(reader, site); frame < depth_of(site); frame++) {
+        const struct module *module = module_at(reader, site->frames[frame]);
+        enum role role = module ? module->role : ROLE_RUNTIME;
+        /* The nearest decides, so that a callback's blocks are the case's. The probe's wrapper stands for the
+         * driver. */
+        if (role == ROLE_CASE)
+            return CAUSE_HOST;
+        /* A call that the ledger does not follow may have made an object that the case still holds. */
+        if (role == ROLE_DRIVER && !*site->call && has_case_frame(reader, site, frame))
+            return CAUSE_UNKNOWN;
+        if (role == ROLE_DRIVER || (role == ROLE_INSTRUMENT && *site->call))
+            return CAUSE_DRIVER;
+        if (role == ROLE_OTHER)
+            outermost = module;
+    }
+    /* A stack too deep to reach the call, or a thread that some library has started. */
+    if (*site->call)
+        return CAUSE_DRIVER;
+    return outermost ? outermost->loaded_by : CAUSE_UNKNOWN;
 }
 
 static const char *frame_name(struct arena *arena, const struct module *module, uint64_t address,
@@ -171,7 +189,7 @@ static const char *frame_name(struct arena *arena, const struct module *module, 
 }
 
 static void add_frame(struct stack_reader *reader, struct module *module, uint64_t address,
-                      struct finding *finding)
+                      bool is_outside_call, struct finding *finding)
 {
     struct arena *arena = reader->arena;
     if (!finding->library && module->role != ROLE_RUNTIME) {
@@ -182,8 +200,11 @@ static void add_frame(struct stack_reader *reader, struct module *module, uint64
     for (size_t i = 0; i < places.count; i++) {
         struct source_place place = places.items[i];
         *APPEND(arena, &finding->stack) = frame_name(arena, module, address, place);
-        if (!finding->line && module->role == ROLE_CASE && place.file &&
-            !text_ends_with(place.file, "clleak/case.h"))
+        bool is_users =
+            module->role == ROLE_CASE || (reader->is_program && is_outside_call &&
+                                          module->role == ROLE_OTHER && finding->owner != CAUSE_DRIVER);
+        if (!finding->line && is_users && place.file && !text_ends_with(place.file, "clleak/case.h") &&
+            !text_starts_with(place.file, "/usr/include/"))
             finding->line = arena_format(arena, "%s:%d", place.file, place.line);
     }
 }
@@ -191,6 +212,7 @@ static void add_frame(struct stack_reader *reader, struct module *module, uint64
 void stacks_describe(struct stack_reader *reader, const struct wire_site *site, struct finding *finding)
 {
     finding->call = *site->call ? WIRE_TEXT(reader->arena, site->call) : NULL;
+    finding->line = *site->place ? WIRE_TEXT(reader->arena, site->place) : NULL;
     size_t first = first_frame_outside_probe(reader, site);
     /* What starts a thread or runs a case is the same in every stack. */
     size_t end = depth_of(site);
@@ -209,7 +231,7 @@ void stacks_describe(struct stack_reader *reader, const struct wire_site *site, 
         if (!module) {
             *APPEND(reader->arena, &finding->stack) = "code outside any library";
         } else if (module->role != ROLE_INSTRUMENT) {
-            add_frame(reader, module, address, finding);
+            add_frame(reader, module, address, call_is_shown, finding);
         } else if (!call_is_shown) {
             *APPEND(reader->arena, &finding->stack) = finding->call;
             call_is_shown = true;

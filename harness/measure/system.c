@@ -72,8 +72,10 @@ bool system_save_clinfo(const struct rig *rig, const struct driver *driver, cons
     struct arena own = {0};
     const char *program = "clinfo";
     struct command command = {.arguments = {&program, 1}};
-    bool saved = environment_for_driver(&own, rig, driver->vendors_folder, &command.environment, error) &&
-                 save_output(&own, command, rig->timeout, path, error);
+    command.environment = environment_inherited(&own);
+    bool saved =
+        (!driver || environment_for_driver(&own, rig, driver->vendors_folder, &command.environment, error)) &&
+        save_output(&own, command, rig->timeout, path, error);
     arena_free(&own);
     return saved;
 }

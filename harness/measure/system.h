@@ -9,7 +9,7 @@ struct named_texts system_describe(struct arena *arena);
 /* Saves what the form of the device's vendor asks for, once. A tool that is missing is noted. */
 bool system_save_details(const struct rig *rig, const struct device *device, const char *folder,
                          struct error *error);
-/* Writes what clinfo says of one driver, or why it says nothing. */
+/* Writes what clinfo says of one driver, or with NULL of all, or why it says nothing. */
 bool system_save_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
                         struct error *error);
 

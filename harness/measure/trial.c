@@ -29,9 +29,16 @@ static bool run_batch(struct trial *trial, uint64_t next_decision, struct progre
                   checkpoint - cycles < WIRE_RING_SIZE ? checkpoint : cycles + WIRE_RING_SIZE - 1);
     await_pause(&trial->worker, next_decision, listener);
     /* A runaway must not go on while its samples are written. */
-    if (trial->worker.state != WORKER_PAUSED)
+    struct recording *recording = &trial->recording;
+    const struct wire_channel *channel = trial->worker.channel;
+    if (trial->worker.state != WORKER_PAUSED) {
         process_stop(&trial->worker.process);
-    return recording_update(&trial->recording, &trial->worker, error);
+        return recording_add_ring(recording, channel->ring, channel->cycles_done, recording->swapped, error);
+    }
+    pid_t pid = trial->worker.process.pid;
+    struct process_status status = procfs_status(pid);
+    return recording_add_ring(recording, channel->ring, channel->cycles_done, status.swapped, error) &&
+           recording_add_checkpoint(recording, pid, status, &channel->holdings, channel->probe_bytes, error);
 }
 
 /* Had another program caused the growth, it would add a fair part of it again in this time. */
@@ -124,7 +131,8 @@ static bool measure(struct trial *trial, const struct job *job, const struct tri
     struct result *result = trial->result;
     await_pause(worker, trial->first_pass, settings->listener);
     if (worker->state == WORKER_PAUSED) {
-        devices_note_libraries(arena, &worker->channel->listing, &result->device);
+        devices_note_libraries(arena, &worker->channel->listing.driver, &worker->channel->listing.loader,
+                               &result->device);
         devices_note_blind_spots(arena, &worker->channel->sight, trial->recording.unavailable);
         open_gauge(trial, job->device);
         trial->held_after_setup = worker->channel->holdings;

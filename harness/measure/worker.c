@@ -142,17 +142,6 @@ static const char *sanitizer_named_in(const char *text)
     return NULL;
 }
 
-static const char *signal_name(struct arena *arena, int number)
-{
-#define NAMED(signal) [signal] = #signal
-    static const char *const names[] = {NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),
-                                        NAMED(SIGTRAP), NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),
-                                        NAMED(SIGKILL), NAMED(SIGSEGV), NAMED(SIGPIPE), NAMED(SIGTERM),
-                                        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
-    return (size_t)number < COUNT_OF(names) && names[number] ? names[number]
-                                                             : arena_format(arena, "signal %d", number);
-}
-
 static const char *last_words(struct arena *arena, const struct process *process)
 {
     enum {
@@ -185,7 +174,7 @@ static struct mishap mishap_at_end(const struct worker *worker, const char *acti
     if (ending != ENDING_NONE)
         return (struct mishap){ending == ENDING_SKIPPED ? VERDICT_SKIP : VERDICT_ERROR, message, NULL};
     if (process->signal) {
-        const char *name = signal_name(arena, process->signal);
+        const char *name = process_signal_name(arena, process->signal);
         return (struct mishap){VERDICT_CRASH,
                                arena_format(arena, "%s (%s) %s%s", name, strsignal(process->signal), activity,
                                             last_words(arena, process)),

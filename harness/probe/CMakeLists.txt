@@ -1,6 +1,6 @@
 # Objects, not an archive: nothing refers to the stand-ins for malloc and OpenCL, yet all must be linked.
-add_library(clleak_probe OBJECT blocks.c command_buffers.c entries.c heap.c ledger.c probe.c queues.c resident.c
-                                sites.c table.c tracked.c)
+add_library(clleak_probe OBJECT blocks.c command_buffers.c device.c entries.c heap.c ledger.c library.c probe.c
+    queues.c resident.c sites.c table.c tallies.c tracked.c)
 target_link_libraries(clleak_probe PUBLIC clleak_wire Threads::Threads ${CMAKE_DL_LIBS})
 # An unwinder of its own: the shared one allocates under a lock, which a stack taken in malloc would then wait for.
 target_link_options(clleak_probe INTERFACE -static-libgcc)
@@ -9,7 +9,14 @@ add_library(clleak-layer MODULE layer.c)
 target_link_libraries(clleak-layer PRIVATE clleak_wire)
 set_target_properties(clleak-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
 
-foreach(target clleak_probe clleak-layer)
+# What clleak watch preloads.
+add_library(clleak-watch MODULE python.c watch.c watch_link.c)
+target_link_libraries(clleak-watch PRIVATE clleak_probe)
+# Bound at once, so that no first call runs the dynamic linker within malloc; and to itself, whatever the program defines.
+target_link_options(clleak-watch PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)
+set_target_properties(clleak-watch PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
+
+foreach(target clleak_probe clleak-layer clleak-watch)
   target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 endforeach()
-set_target_properties(clleak_probe PROPERTIES C_VISIBILITY_PRESET hidden)
+set_target_properties(clleak_probe clleak-watch PROPERTIES C_VISIBILITY_PRESET hidden)

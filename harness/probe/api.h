@@ -165,6 +165,11 @@ typedef const size_t *extent;
     X(, cl_int, clGetImageInfo, cl_mem, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clGetMemObjectInfo, cl_mem, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clGetKernelInfo, cl_kernel, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetPlatformInfo, cl_platform_id, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetDeviceInfo, cl_device_id, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetContextInfo, cl_context, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetCommandQueueInfo, cl_command_queue, cl_uint, size_t, void *, size_t *) \
+    X(, cl_int, clGetKernelWorkGroupInfo, cl_kernel, cl_device_id, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clFlush, cl_command_queue)
 
 /* clang-format on */
@@ -179,6 +184,15 @@ typedef const size_t *extent;
 struct api {
     API_FUNCTIONS(API_POINTER, API_COMMAND_POINTER, API_POINTER)
 };
+
+#define API_CALL(detail, result, name, ...) CALL_##name,
+enum call {
+    API_FUNCTIONS(API_CALL, API_CALL, API_CALL) CALL_clCreateCommandBufferKHR,
+    CALL_clEnqueueCommandBufferKHR,
+    CALL_COUNT
+};
+
+extern const char *const call_names[CALL_COUNT];
 
 /* The wrappers, which keep the ledger and call `api_below`. */
 extern const struct api api_tracked;

@@ -4,6 +4,7 @@
 
 #include "probe/sites.h"
 #include "probe/table.h"
+#include "probe/tallies.h"
 
 /* A build allocates 100,000 times, and a stack costs microseconds. So a few cycles first show which kinds of
  * allocation outlive their cycle, and where allocations are that many, only those kinds get a stack. */
@@ -16,14 +17,12 @@ enum {
     KINDS = 1 << 16,
 };
 
-atomic_bool blocks_are_followed;
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table blocks = {.record_size = sizeof(struct block_entry)};
 static _Atomic enum {
+    TAKING_ALL,
     SURVEYING,
-    TAKING_SOME,
-    TAKING_ALL
+    TAKING_SOME
 } phase;
 static _Atomic uint64_t allocations_surveyed;
 static bool outlives_its_cycle[KINDS];
@@ -86,8 +85,11 @@ void blocks_freed(struct block_entry entry)
 
 void blocks_cycle_ended(uint64_t cycle)
 {
-    if (cycle == WARM_UP_CYCLES)
-        blocks_are_followed = true;
+    if (cycle == WARM_UP_CYCLES) {
+        allocations_surveyed = 0;
+        phase = SURVEYING;
+        tallies_heap->follows_blocks = true;
+    }
     if (cycle != WARM_UP_CYCLES + SURVEY_CYCLES)
         return;
     pthread_mutex_lock(&lock);
@@ -98,4 +100,11 @@ void blocks_cycle_ended(uint64_t cycle)
     }
     pthread_mutex_unlock(&lock);
     phase = allocations_surveyed / SURVEY_CYCLES < MANY_ALLOCATIONS_A_CYCLE ? TAKING_ALL : TAKING_SOME;
+}
+
+void blocks_forget(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    blocks = (struct table){.record_size = blocks.record_size};
+    phase = TAKING_ALL;
 }

@@ -1,13 +1,9 @@
-/* Ties heap blocks to the sites that allocated them. */
+/* Ties heap blocks to the sites that allocated them. None of it is called in a run that decides a verdict. */
 #ifndef CLLEAK_PROBE_BLOCKS_H
 #define CLLEAK_PROBE_BLOCKS_H
 
-#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* The others are called only while this is set, which keeps them out of a run that decides a verdict. */
-extern atomic_bool blocks_are_followed;
 
 /* What a block that may be about to move or go has on its site. */
 struct block_entry {
@@ -26,5 +22,8 @@ void blocks_kept(struct block_entry entry);
 
 /* Starts following blocks after the first cycles, and narrows down which get a stack. */
 void blocks_cycle_ended(uint64_t cycle);
+
+/* In the child of a fork, where another thread may have been in the middle of any of this. */
+void blocks_forget(void);
 
 #endif

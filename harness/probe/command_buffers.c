@@ -5,7 +5,6 @@
 
 #include "probe/entries.h"
 #include "probe/ledger.h"
-#include "probe/sites.h"
 
 /* Spelt without the extension's types, which older headers lack and newer ones hide. */
 static void *(*driver_create)(cl_uint, const cl_command_queue *, const void *, cl_int *);
@@ -16,14 +15,12 @@ static cl_int (*driver_enqueue)(cl_uint, cl_command_queue *, void *, WAIT_LIST_A
 static void *create(cl_uint queue_count, const cl_command_queue *queues, const void *properties,
                     cl_int *status)
 {
-    const char *outer_call = current_call;
-    current_call = "clCreateCommandBufferKHR";
-    entries_note_call(current_call);
+    struct outer_call outer = entries_enter(CALL_clCreateCommandBufferKHR);
     void *buffer = driver_create(queue_count, queues, properties, status);
     ledger_created(OBJECT_COMMAND_BUFFER, buffer);
     if (buffer)
         ledger_note_command_buffer(buffer, queues[0]);
-    current_call = outer_call;
+    entries_leave(outer);
     return buffer;
 }
 
@@ -43,12 +40,10 @@ static cl_int enqueue(cl_uint queue_count, cl_command_queue *queues, void *buffe
 {
     struct enqueued command = {queue_count > 0 && queues ? queues[0] : ledger_queue_of_command_buffer(buffer),
                                false, wait_count, wait_list, event};
-    const char *outer_call = current_call;
-    current_call = "clEnqueueCommandBufferKHR";
-    entries_note_call(current_call);
+    struct outer_call outer = entries_enter(CALL_clEnqueueCommandBufferKHR);
     cl_int status = ledger_after_command(
         command, driver_enqueue(queue_count, queues, buffer, wait_count, wait_list, event));
-    current_call = outer_call;
+    entries_leave(outer);
     return status;
 }
 

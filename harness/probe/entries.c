@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "probe/layer_entry.h"
+#include "probe/library.h"
 #include "probe/sites.h"
 
 static pthread_once_t loader_lookup = PTHREAD_ONCE_INIT;
@@ -27,38 +28,64 @@ void entries_list_calls(struct wire_calls *calls)
     call_list = calls;
 }
 
-void entries_note_call(const char *name)
+#define CALL_NAME(detail, result, name, ...) #name,
+const char *const call_names[CALL_COUNT] = {
+    API_FUNCTIONS(CALL_NAME, CALL_NAME, CALL_NAME) "clCreateCommandBufferKHR", "clEnqueueCommandBufferKHR"};
+_Static_assert((int)CALL_COUNT <= (int)WIRE_MOST_FUNCTIONS, "the channel has room for every function");
+
+struct observer entries_observer;
+
+struct outer_call entries_enter(enum call call)
 {
+    struct outer_call outer = {current_call, current_place};
+    if (entries_observer.before_call)
+        current_place = entries_observer.before_call(call);
+    current_call = call_names[call];
     struct wire_calls *calls = atomic_load_explicit(&call_list, memory_order_relaxed);
     uint32_t position = calls ? calls->count++ : WIRE_MOST_CALLS;
     if (position < WIRE_MOST_CALLS)
-        snprintf(calls->names[position], WIRE_CALL_SIZE, "%s", name);
+        snprintf(calls->names[position], WIRE_CALL_SIZE, "%s", current_call);
+    return outer;
 }
 
-/* Each function's common entry, which notes the call for the stacks that are taken inside it. */
+void entries_leave(struct outer_call outer)
+{
+    current_call = outer.name;
+    current_place = outer.place;
+}
+
 #define ENTRY(keep, give, result, name, ...)                                                                 \
     static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
     {                                                                                                        \
-        const char *outer_call = current_call;                                                               \
-        current_call = #name;                                                                                \
-        entries_note_call(#name);                                                                            \
+        struct outer_call outer = entries_enter(CALL_##name);                                                \
         keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
-        current_call = outer_call;                                                                           \
+        entries_leave(outer);                                                                                \
         give;                                                                                                \
     }
 
 static _Noreturn void loader_lacks(const char *name)
 {
-    fprintf(stderr, "the OpenCL loader is too old: it has no %s\n", name);
+    fprintf(stderr, "the OpenCL loader is missing or too old: there is no %s\n", name);
     _Exit(127);
 }
 
-#define LOOK_UP(detail, result, name, ...) loader.name = (__typeof__(loader.name))dlsym(RTLD_NEXT, #name);
+#define LOOK_UP(detail, result, name, ...) loader.name = (__typeof__(loader.name))dlsym(library, #name);
 
 static void look_up_loader(void)
 {
+    /* A loader that came with a plug-in or a Python module is not among the libraries that follow this one.
+     */
+    void *library = dlsym(RTLD_NEXT, "clCreateContext") ? RTLD_NEXT : library_open_loader();
+    library = library ? library : RTLD_NEXT;
     API_FUNCTIONS(LOOK_UP, LOOK_UP, LOOK_UP)
     api_below = loader;
+    dlerror();
+}
+
+const void *entries_find_loader(void)
+{
+    pthread_once(&loader_lookup, look_up_loader);
+    return (const void *)loader.clCreateContext;
 }
 
 /* With the layer attached, a call goes to the loader untouched and is counted when it comes back. */

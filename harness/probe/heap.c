@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
-#include <stdalign.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,23 +10,7 @@
 
 #include "probe/blocks.h"
 #include "probe/symbols.h"
-
-enum {
-    TALLY_COUNT = 64,
-    CACHE_LINE = 64
-};
-
-/* Threads spread over the tallies, so that they seldom fight for a cache line. */
-struct tally {
-    alignas(CACHE_LINE) _Atomic int64_t bytes_allocated;
-    _Atomic int64_t blocks_allocated;
-    _Atomic int64_t bytes_freed;
-    _Atomic int64_t blocks_freed;
-};
-
-static struct tally tallies[TALLY_COUNT];
-static atomic_uint threads_seen;
-static PROBE_THREAD_LOCAL struct tally *own_tally;
+#include "probe/tallies.h"
 
 static struct {
     void *(*malloc)(size_t);
@@ -82,7 +64,7 @@ static bool in_one_library(const void *a, const void *b)
 #define RESOLVE(name) (next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name))
 
 /* The first allocation comes before the second thread, so this needs no lock. */
-static bool allocator_is_ready(void)
+__attribute__((cold, noinline)) static bool resolve_allocator(void)
 {
     if (resolution == UNRESOLVED) {
         resolution = RESOLVING;
@@ -104,39 +86,23 @@ static bool allocator_is_ready(void)
     return resolution == RESOLVED;
 }
 
-static struct tally *tally_of_this_thread(void)
+static inline bool allocator_is_ready(void)
 {
-    if (!own_tally)
-        own_tally = &tallies[atomic_fetch_add(&threads_seen, 1) % TALLY_COUNT];
-    return own_tally;
+    return resolution == RESOLVED || resolve_allocator();
 }
 
-static bool follows_blocks(void)
-{
-    return atomic_load_explicit(&blocks_are_followed, memory_order_relaxed);
-}
-
-static void *count_allocated(void *block, size_t asked_size, const void *caller)
+static inline void *count_allocated(void *block, size_t asked_size, const void *caller)
 {
     if (!block)
         return NULL;
     size_t size = next.malloc_usable_size(block);
-    struct tally *tally = tally_of_this_thread();
-    atomic_fetch_add(&tally->bytes_allocated, (int64_t)size);
-    atomic_fetch_add(&tally->blocks_allocated, 1);
-    if (follows_blocks())
+    tally_allocated(size);
+    if (tallies_follow_blocks())
         blocks_allocated(block, asked_size, size, caller);
     return block;
 }
 
 #define COUNTED(block, size) count_allocated(block, size, __builtin_return_address(0))
-
-static void count_freed(size_t size)
-{
-    struct tally *tally = tally_of_this_thread();
-    atomic_fetch_add(&tally->bytes_freed, (int64_t)size);
-    atomic_fetch_add(&tally->blocks_freed, 1);
-}
 
 PROBE_EXPORT void *malloc(size_t size)
 {
@@ -153,8 +119,8 @@ PROBE_EXPORT void free(void *block)
 {
     if (!block || is_bootstrap_block(block) || !allocator_is_ready())
         return;
-    count_freed(next.malloc_usable_size(block));
-    if (follows_blocks())
+    tally_freed(next.malloc_usable_size(block));
+    if (tallies_follow_blocks())
         blocks_freed(blocks_detach(block));
     next.free(block);
 }
@@ -173,13 +139,13 @@ PROBE_EXPORT void *realloc(void *block, size_t size)
     if (is_bootstrap_block(block) || !allocator_is_ready())
         return move_bootstrap_block(block, size);
     size_t old_size = next.malloc_usable_size(block);
-    struct block_entry old = follows_blocks() ? blocks_detach(block) : (struct block_entry){0};
+    struct block_entry old = tallies_follow_blocks() ? blocks_detach(block) : (struct block_entry){0};
     void *moved = COUNTED(next.realloc(block, size), size);
     if (!moved && size > 0) {
         blocks_kept(old);
         return NULL;
     }
-    count_freed(old_size);
+    tally_freed(old_size);
     blocks_freed(old);
     return moved;
 }
@@ -222,21 +188,6 @@ PROBE_EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
     return failure;
 }
 
-struct heap_total heap_read(void)
-{
-    /* Frees first: a block whose free is seen then has its allocation seen too. */
-    struct heap_total total = {0};
-    for (size_t i = 0; i < TALLY_COUNT; i++) {
-        total.bytes -= tallies[i].bytes_freed;
-        total.blocks -= tallies[i].blocks_freed;
-    }
-    for (size_t i = 0; i < TALLY_COUNT; i++) {
-        total.bytes += tallies[i].bytes_allocated;
-        total.blocks += tallies[i].blocks_allocated;
-    }
-    return total;
-}
-
 /* Looks the functions up as a driver would. One that the process does not have cannot hide anything. */
 static bool planted_block_is_counted(const char *allocate_name, const char *release_name)
 {
@@ -247,11 +198,11 @@ static bool planted_block_is_counted(const char *allocate_name, const char *rele
     void (*release)(void *) = (void (*)(void *))dlsym(RTLD_DEFAULT, release_name);
     if (!allocate || !release)
         return true;
-    int64_t before = heap_read().bytes;
-    void *block = allocate(PLANTED_SIZE);
-    int64_t during = heap_read().bytes;
-    release(block);
-    return during - before >= PLANTED_SIZE && during - heap_read().bytes >= PLANTED_SIZE;
+    const struct wire_tally *tally = tally_of_this_thread();
+    int64_t allocated = tally->bytes_allocated;
+    int64_t freed = tally->bytes_freed;
+    release(allocate(PLANTED_SIZE));
+    return tally->bytes_allocated - allocated >= PLANTED_SIZE && tally->bytes_freed - freed >= PLANTED_SIZE;
 }
 
 void heap_prove(char *blind_spot, size_t size)
@@ -261,6 +212,7 @@ void heap_prove(char *blind_spot, size_t size)
         unseen = "malloc";
     else if (!planted_block_is_counted(sizeof(size_t) == 8 ? "_Znwm" : "_Znwj", "_ZdlPv"))
         unseen = "C++ new";
+    blind_spot[0] = '\0';
     if (unseen)
         snprintf(blind_spot, size, "a block from %s went uncounted with the allocator in %s", unseen,
                  symbol_library_name((void *)next.malloc));

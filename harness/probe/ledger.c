@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "probe/entries.h"
 #include "probe/queues.h"
 #include "probe/sites.h"
 #include "probe/table.h"
@@ -15,16 +16,35 @@ struct held_object {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct wire_holdings holdings;
+static struct wire_holdings own_holdings;
+static struct wire_holdings *holdings = &own_holdings;
 /* One table a type: an SVM block and its map share an address. */
 #define EMPTY_TABLE(identifier, name) {.record_size = sizeof(struct held_object)},
 static struct table tables[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(EMPTY_TABLE)};
 
+void ledger_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void ledger_unlock(void)
+{
+    holdings->commands = queues_read();
+    pthread_mutex_unlock(&lock);
+}
+
+void ledger_count_in(struct wire_holdings *shared)
+{
+    shared = shared ? shared : &own_holdings;
+    *shared = *holdings;
+    holdings = shared;
+}
+
 static void add_references(enum object_type type, struct held_object *object, int64_t count)
 {
     object->references += count;
-    holdings.references[type] += count;
-    holdings.ever_taken[type] += count > 0;
+    holdings->references[type] += count;
+    holdings->ever_taken[type] += count > 0;
     site_add(object->site, 0, count);
 }
 
@@ -59,19 +79,21 @@ void ledger_created(enum object_type type, const void *handle)
 {
     if (!handle)
         return;
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     /* A first call that makes a context is seen twice: by its export, and by the layer that it then starts.
      */
     if (type != OBJECT_CONTEXT || !table_find(&tables[type], (uintptr_t)handle))
         hold(type, handle);
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
+    if (entries_observer.created)
+        entries_observer.created(type, handle);
     if (type == OBJECT_MEMORY && sites_are_on())
         watch_for_destruction((cl_mem)handle);
 }
 
 struct ledger_release ledger_before_release(enum object_type type, const void *handle)
 {
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
     if (object) {
         add_references(type, object, -1);
@@ -81,16 +103,16 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
                 queues_released((uintptr_t)handle);
         }
     }
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
     return (struct ledger_release){type, handle, object != NULL};
 }
 
 cl_int ledger_after_release(struct ledger_release release, cl_int status)
 {
     if (status != CL_SUCCESS && release.was_held) {
-        pthread_mutex_lock(&lock);
+        ledger_lock();
         hold(release.type, release.handle);
-        pthread_mutex_unlock(&lock);
+        ledger_unlock();
     }
     return status;
 }
@@ -99,7 +121,7 @@ cl_int ledger_after_retain(enum object_type type, const void *handle, cl_int sta
 {
     if (status != CL_SUCCESS || !handle)
         return status;
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
     if (object && !object->was_retained) {
         /* Either call may be the one that lacks its release, so the site names both. */
@@ -111,7 +133,7 @@ cl_int ledger_after_retain(enum object_type type, const void *handle, cl_int sta
     /* An unknown handle came from a query, and is held from now on. Root devices alone have no count. */
     if (object || type != OBJECT_SUB_DEVICE)
         hold(type, handle);
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
     return status;
 }
 
@@ -119,7 +141,7 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
 {
     if (status != CL_SUCCESS)
         return status;
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     struct table *events = &tables[OBJECT_EVENT];
     struct ticket ticket = queues_enqueued((uintptr_t)command.queue);
     for (cl_uint i = 0; command.wait_list && i < command.wait_count; i++) {
@@ -132,66 +154,65 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
     struct held_object *event = command.event && *command.event ? hold(OBJECT_EVENT, *command.event) : NULL;
     if (event && !command.blocks)
         event->command = ticket;
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
     return status;
 }
 
 void ledger_note_queue(cl_command_queue queue, bool out_of_order)
 {
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     queues_created((uintptr_t)queue, out_of_order);
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
 }
 
 void ledger_note_command_buffer(const void *buffer, cl_command_queue queue)
 {
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     struct held_object *object = table_find(&tables[OBJECT_COMMAND_BUFFER], (uintptr_t)buffer);
     if (object)
         object->command.queue = (uintptr_t)queue;
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
 }
 
 cl_command_queue ledger_queue_of_command_buffer(const void *buffer)
 {
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     const struct held_object *object = table_find(&tables[OBJECT_COMMAND_BUFFER], (uintptr_t)buffer);
     cl_command_queue queue = object ? (cl_command_queue)object->command.queue : NULL;
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
     return queue;
 }
 
 void ledger_queue_finished(cl_command_queue queue)
 {
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     queues_finished((uintptr_t)queue);
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
 }
 
 void ledger_event_ended(cl_event handle, bool proven)
 {
-    pthread_mutex_lock(&lock);
+    ledger_lock();
     struct held_object *event = table_find(&tables[OBJECT_EVENT], (uintptr_t)handle);
     if (event) {
         queues_command_ended(event->command, proven);
         if (proven)
             event->command = (struct ticket){0};
     }
-    pthread_mutex_unlock(&lock);
+    ledger_unlock();
 }
 
 void ledger_count_buffer_bytes(size_t size)
 {
-    pthread_mutex_lock(&lock);
-    holdings.buffer_bytes += (int64_t)size;
-    pthread_mutex_unlock(&lock);
+    ledger_lock();
+    holdings->buffer_bytes += (int64_t)size;
+    ledger_unlock();
 }
 
 struct wire_holdings ledger_read(void)
 {
-    pthread_mutex_lock(&lock);
-    struct wire_holdings copy = holdings;
-    copy.commands = queues_read();
-    pthread_mutex_unlock(&lock);
+    ledger_lock();
+    struct wire_holdings copy = *holdings;
+    ledger_unlock();
     return copy;
 }

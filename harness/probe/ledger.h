@@ -44,4 +44,10 @@ void ledger_count_buffer_bytes(size_t size);
 
 struct wire_holdings ledger_read(void);
 
+/* For a fork, and for ledger_count_in. The others lock by themselves. */
+void ledger_lock(void);
+void ledger_unlock(void);
+/* Keeps the counts where another process can read them, or with NULL no longer. */
+void ledger_count_in(struct wire_holdings *shared);
+
 #endif

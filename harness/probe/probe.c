@@ -1,15 +1,18 @@
 #include "probe/probe.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "probe/blocks.h"
+#include "probe/device.h"
 #include "probe/entries.h"
 #include "probe/heap.h"
 #include "probe/ledger.h"
 #include "probe/resident.h"
 #include "probe/sites.h"
 #include "probe/table.h"
+#include "probe/tallies.h"
 
 void probe_start(bool cycles_are_slow, struct wire_sight *sight)
 {
@@ -29,18 +32,28 @@ void probe_prove_ledger(struct wire_sight *sight)
         snprintf(sight->objects_reason, sizeof sight->objects_reason, "the ledger did not see the context");
 }
 
+int probe_describe_device(void *device, struct wire_device *description)
+{
+    entries_find_loader();
+    return device_describe(device, description);
+}
+
+void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE])
+{
+    for (enum call call = 0; call < CALL_COUNT; call++)
+        snprintf(names[call], WIRE_CALL_SIZE, "%s", call_names[call]);
+}
+
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
 {
     /* The heap is read last, which gives the driver's threads a moment to finish with the cycle. */
     sample->rss = resident_read() - probe_bytes_in_use();
     *holdings = ledger_read();
-    sample->objects = 0;
-    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
-        sample->objects += holdings->references[type];
+    sample->objects = wire_references(holdings);
     sample->unawaited_commands = holdings->commands.unawaited;
-    struct heap_total heap = heap_read();
+    struct wire_level heap = tallies_read();
     sample->heap = heap.bytes;
-    sample->heap_blocks = heap.blocks;
+    sample->heap_blocks = heap.count;
 }
 
 int64_t probe_bytes_in_use(void)
@@ -55,6 +68,7 @@ void probe_list_calls(struct wire_calls *calls)
 
 void probe_start_tracing(struct wire_trace *trace)
 {
+    pthread_atfork(NULL, NULL, sites_forget);
     sites_start(trace);
 }
 

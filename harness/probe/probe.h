@@ -13,6 +13,10 @@ void probe_prove_heap(struct wire_sight *sight);
 /* Comes while the process holds a context. */
 void probe_prove_ledger(struct wire_sight *sight);
 
+/* Takes a cl_device_id, and returns an OpenCL status. */
+int probe_describe_device(void *device, struct wire_device *description);
+void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]);
+
 /* Allocates nothing, and leaves `nanoseconds` alone. */
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings);
 int64_t probe_bytes_in_use(void);

@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "probe/fd.h"
+
 static const char exact_path[] = "/proc/self/smaps_rollup";
 
 static int source_fd = -1;
@@ -45,11 +47,17 @@ static int64_t measure_step(size_t page)
     return smallest;
 }
 
+void resident_close(bool fd_is_still_ours)
+{
+    if (source_fd >= 0 && fd_is_still_ours)
+        close(source_fd);
+    source_fd = -1;
+}
+
 static int64_t try_source(const char *path, const char *label, int64_t unit)
 {
-    if (source_fd >= 0)
-        close(source_fd);
-    source_fd = open(path, O_RDONLY | O_CLOEXEC);
+    resident_close(true);
+    source_fd = fd_move_aside(open(path, O_RDONLY | O_CLOEXEC));
     figure_follows = label;
     bytes_per_unit = unit;
     return measure_step((size_t)sysconf(_SC_PAGESIZE));

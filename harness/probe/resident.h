@@ -16,5 +16,6 @@ enum resident_source {
 /* Touches pages until the figure moves, and returns the size of its steps; or 0, with a reason. */
 int64_t resident_open(enum resident_source source, char *blind_spot, size_t size);
 int64_t resident_read(void);
+void resident_close(bool fd_is_still_ours);
 
 #endif

@@ -3,9 +3,11 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include "probe/library.h"
 #include "probe/table.h"
 
 PROBE_THREAD_LOCAL const char *current_call;
+PROBE_THREAD_LOCAL const char *current_place;
 PROBE_THREAD_LOCAL bool inside_probe;
 
 struct known_stack {
@@ -17,22 +19,28 @@ static _Atomic(struct wire_trace *) shared;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table stacks = {.record_size = sizeof(struct known_stack)};
 
-/* A driver's child shares the trace with its parent, and may have inherited the lock held. */
-static void stop_in_child(void)
-{
-    shared = NULL;
-}
-
 void sites_start(struct wire_trace *trace)
 {
-    pthread_atfork(NULL, NULL, stop_in_child);
     trace->site_count = 1;
     shared = trace;
 }
 
+void sites_forget(void)
+{
+    shared = NULL;
+    pthread_mutex_init(&lock, NULL);
+    stacks = (struct table){.record_size = stacks.record_size};
+}
+
+static struct wire_trace *trace_if_on(void)
+{
+    struct wire_trace *trace = atomic_load_explicit(&shared, memory_order_acquire);
+    return trace && atomic_load_explicit(&trace->is_on, memory_order_relaxed) ? trace : NULL;
+}
+
 bool sites_are_on(void)
 {
-    return atomic_load_explicit(&shared, memory_order_relaxed) != NULL;
+    return trace_if_on() != NULL;
 }
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
@@ -55,13 +63,15 @@ static uintptr_t hash_of(const struct wire_site *site)
     uint64_t hash = mix(mix(mix(site->kind + 1, site->object_type), site->origin), (uintptr_t)current_call);
     for (uint32_t i = 0; i < site->depth; i++)
         hash = mix(hash, site->frames[i]);
+    for (const char *at = current_place; at && *at; at++)
+        hash = mix(hash, (unsigned char)*at);
     return (uintptr_t)hash | 1;
 }
 
 uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t origin)
 {
-    struct wire_trace *trace = shared;
-    if (!trace)
+    struct wire_trace *trace = trace_if_on();
+    if (!trace || (kind == SITE_UNDESTROYED && !trace->follows_destruction))
         return 0;
     struct wire_site here = {.kind = kind, .object_type = object_type, .origin = origin};
     _Unwind_Backtrace(add_frame, &here);
@@ -70,7 +80,9 @@ uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t o
     uintptr_t hash = hash_of(&here);
     bool has_room = trace->site_count < TRACE_MOST_SITES;
     struct known_stack *known = has_room ? table_insert(&stacks, hash) : table_find(&stacks, hash);
-    if (known && !known->site) {
+    bool is_new = known && !known->site;
+    if (is_new) {
+        strncat(here.place, current_place ? current_place : "", sizeof here.place - 1);
         strncat(here.call, current_call ? current_call : "", sizeof here.call - 1);
         known->site = trace->site_count;
         trace->sites[known->site] = here;
@@ -78,6 +90,9 @@ uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t o
     }
     uint32_t site = known ? known->site : 0;
     pthread_mutex_unlock(&lock);
+    /* Now, since the process may never get to an orderly end. */
+    if (is_new)
+        library_update_list(trace);
     return site;
 }
 

@@ -11,11 +11,19 @@ enum {
     FIRST_CAPACITY = 1024
 };
 
-static _Atomic int64_t bytes_in_use;
+static _Atomic int64_t own_count;
+static _Atomic(_Atomic int64_t *) bytes_in_use = &own_count;
 
 int64_t table_bytes_in_use(void)
 {
-    return bytes_in_use;
+    return *bytes_in_use;
+}
+
+void table_count_bytes_in(_Atomic int64_t *count)
+{
+    count = count ? count : &own_count;
+    *count = *bytes_in_use;
+    bytes_in_use = count;
 }
 
 static uintptr_t *record_at(const struct table *table, size_t slot)
@@ -63,7 +71,7 @@ static bool grow(struct table *table)
         if (*record)
             memcpy(search(&larger, *record), record, table->record_size);
     }
-    bytes_in_use += (int64_t)(mapping_size(&larger) - mapping_size(table));
+    *bytes_in_use += (int64_t)(mapping_size(&larger) - mapping_size(table));
     if (table->records)
         munmap(table->records, mapping_size(table));
     *table = larger;

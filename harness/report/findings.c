@@ -74,10 +74,14 @@ const char *phrase_finding(struct arena *arena, const struct finding *finding)
     case FINDING_HEAP:
         return phrase_heap(arena, finding);
     case FINDING_ALLOCATOR:
-        return arena_format(
-            arena, "the allocator holds %s a cycle more in free blocks; malloc_trim gave back %s",
-            format_bytes(finding->per_cycle).text,
-            finding->trimmed_bytes > 0 ? format_bytes(finding->trimmed_bytes).text : "nothing");
+        return arena_format(arena, "the allocator holds %s a cycle more in free blocks%s",
+                            format_bytes(finding->per_cycle).text,
+                            isnan(finding->trimmed_bytes)
+                                ? ""
+                                : arena_format(arena, "; malloc_trim gave back %s",
+                                               finding->trimmed_bytes > 0
+                                                   ? format_bytes(finding->trimmed_bytes).text
+                                                   : "nothing"));
     case FINDING_MAPPING:
         return arena_format(
             arena, "%s%s a cycle in %s",
@@ -97,8 +101,9 @@ const char *phrase_finding(struct arena *arena, const struct finding *finding)
 
 static void add_frames(struct arena *arena, const struct finding *finding, struct string_list *lines)
 {
-    size_t first =
-        finding->stack.count > 0 && text_starts_with(finding->stack.items[0], "operator new") ? 1 : 0;
+    const char *top = finding->stack.count > 0 ? finding->stack.items[0] : "";
+    size_t first = text_starts_with(top, "operator new") ||
+                   (finding->kind == FINDING_OBJECT && text_same(top, finding->call));
     for (size_t i = first; i < finding->stack.count && i < first + FRAMES_SHOWN; i++) {
         const char *frame = finding->stack.items[i];
         if (finding->call && text_equal(frame, finding->call))
@@ -131,7 +136,8 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
             continue;
         }
         *APPEND(arena, lines) = phrase_finding(arena, finding);
-        if (finding->kind == FINDING_HEAP && seen[FINDING_HEAP] == 1)
+        if (seen[finding->kind] == 1 &&
+            (finding->kind == FINDING_HEAP || (finding->kind == FINDING_OBJECT && !finding->line)))
             add_frames(arena, finding, lines);
     }
     if (left_out > 0)

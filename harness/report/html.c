@@ -17,7 +17,7 @@ enum {
 static void put_attention_row(struct arena *arena, FILE *stream, const struct result *result, size_t index)
 {
     fprintf(stream, "<tr><td class=\"%s\">%s<td><a href=\"#r%zu\">%s</a><td>%s<td>%s<td>%s\n",
-            page_class_of(result), phrase_verdict(result), index, as_html(arena, result_title(arena, result)),
+            page_class_of(result), phrase_verdict(result), index, as_html(arena, result_label(arena, result)),
             as_html(arena, phrase_answer(arena, result)),
             result->verdict == VERDICT_LEAK ? cause_names[result->blame.cause] : "",
             as_html(arena, phrase_device(arena, &result->device)));
@@ -89,7 +89,7 @@ static void put_matrix(struct arena *arena, FILE *stream, const struct run *run)
             fprintf(stream, "<th>%s", as_html(arena, phrase_device(arena, &results[i].device)));
             columns++;
         }
-        cells[i] = (struct cell){result_title(arena, &results[i]), columns - 1, i};
+        cells[i] = (struct cell){result_label(arena, &results[i]), columns - 1, i};
     }
     qsort(cells, run->results.count, sizeof *cells, by_title_and_column);
     fputs("<tbody>", stream);
@@ -144,8 +144,10 @@ static void put_metrics(struct arena *arena, FILE *stream, const struct result *
                     metric_format(metric, growth->high).text,
                     is_judged ? metric_format(metric, assessment->tolerance).text : "");
     }
-    fprintf(stream, "</table>\n<p class=\"soft\">%s cycles of %s each.</p>\n",
-            format_count(result->cycles).text, format_duration(result->median_cycle_seconds).text);
+    fprintf(stream, "</table>\n<p class=\"soft\">%s%s.</p>\n", phrase_length(arena, result),
+            result->median_cycle_seconds > 0
+                ? arena_format(arena, " of %s each", format_duration(result->median_cycle_seconds).text)
+                : "");
 }
 
 static void put_result(FILE *stream, const struct result *result, size_t index, const char *folder,
@@ -156,8 +158,8 @@ static void put_result(FILE *stream, const struct result *result, size_t index, 
             "<details%s><summary><span class=\"%s\">%s</span> <b>%s</b> <span "
             "class=\"soft\">%s</span></summary>\n<div id=\"r%zu\"><p>%s</p>\n",
             result->expected ? "" : " open", page_class_of(result), phrase_verdict(result),
-            as_html(&own, result_title(&own, result)), as_html(&own, phrase_answer(&own, result)), index,
-            as_html(&own, result->summary));
+            as_html(&own, result_label(&own, result)), as_html(&own, phrase_answer(&own, result)), index,
+            result->cycle ? "" : as_html(&own, result->summary));
     page_put_lines(&own, stream, phrase_details(&own, result));
     if (result->cycles > 0) {
         put_plots(stream, result, folder, outlines);

@@ -52,7 +52,7 @@ static void put_test(struct arena *arena, FILE *stream, const struct result *res
     else if (result->command && !result->expected)
         *APPEND(arena, &details) = arena_format(arena, "repeat it: %s", result->command);
     fprintf(stream, "  <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">\n", suite,
-            as_html(arena, result_title(arena, result)), result->seconds);
+            as_html(arena, result_label(arena, result)), result->seconds);
     const char *attributes =
         ending == PASSED ? "" : arena_format(arena, " message=\"%s\"", as_html(arena, message));
     if (ending == FAILED || ending == ERRED)

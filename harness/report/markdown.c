@@ -7,7 +7,7 @@
 static void put_unexpected(struct arena *arena, FILE *stream, const struct result *result)
 {
     fprintf(stream, "\n### %s: %s\n\n%s: %s\n", phrase_verdict(result),
-            as_markdown(arena, result_title(arena, result)),
+            as_markdown(arena, result_label(arena, result)),
             as_markdown(arena, phrase_device(arena, &result->device)),
             as_markdown(arena, phrase_answer(arena, result)));
     struct string_list details = phrase_details(arena, result);
@@ -28,7 +28,7 @@ static void put_device_table(struct arena *arena, FILE *stream, const struct run
          ++*index) {
         const struct result *result = &run->results.items[*index];
         const char *emphasis = result->expected ? "" : "**";
-        fprintf(stream, "| %s | %s%s%s | %s | %s |\n", as_markdown(arena, result_title(arena, result)),
+        fprintf(stream, "| %s | %s%s%s | %s | %s |\n", as_markdown(arena, result_label(arena, result)),
                 emphasis, phrase_verdict(result), emphasis, as_markdown(arena, phrase_answer(arena, result)),
                 result->cycles > 0 ? format_count(result->cycles).text : "");
     }

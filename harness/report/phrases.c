@@ -38,6 +38,34 @@ static const char *name_of(const struct result *result, enum metric metric)
                : metric_info[metric].name;
 }
 
+static bool is_against_time(const struct result *result)
+{
+    return text_same(result->cycle, CYCLE_OF_TIME) && result->cycles_per_second > 0;
+}
+
+const char *phrase_cycle(const struct result *result)
+{
+    return text_same(result->cycle, CYCLE_OF_LOG) ? "row" : "cycle";
+}
+
+const char *phrase_length(struct arena *arena, const struct result *result)
+{
+    if (is_against_time(result))
+        return arena_format(arena, "%s",
+                            format_duration((double)result->cycles / result->cycles_per_second).text);
+    return arena_format(arena, "%s %ss", format_count(result->cycles).text, phrase_cycle(result));
+}
+
+static const char *phrase_rate(struct arena *arena, const struct result *result, enum metric metric)
+{
+    double rate = result->metrics[metric].growth.per_cycle;
+    if (is_against_time(result))
+        return arena_format(arena, "%s +%s/s", name_of(result, metric),
+                            metric_format(metric, rate * result->cycles_per_second).text);
+    return arena_format(arena, "%s +%s/%s", name_of(result, metric), metric_format(metric, rate).text,
+                        phrase_cycle(result));
+}
+
 static const char *phrase_leak(struct arena *arena, const struct result *result)
 {
     struct string_list rates = {0};
@@ -45,9 +73,7 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
         /* Address space grows with any memory, and says nothing new then. */
         bool is_implied = metric == METRIC_MAPPED && leading_leak(result) != METRIC_MAPPED;
         if (shows(result, metric, VERDICT_LEAK) && !is_implied)
-            *APPEND(arena, &rates) =
-                arena_format(arena, "%s +%s/cycle", name_of(result, metric),
-                             metric_format(metric, result->metrics[metric].growth.per_cycle).text);
+            *APPEND(arena, &rates) = phrase_rate(arena, result, metric);
     }
     return text_join(arena, rates, ", ");
 }
@@ -55,11 +81,13 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
 static const char *phrase_pass(struct arena *arena, const struct result *result)
 {
     struct string_list bounds = {0};
-    for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
-        if (shows(result, metric, VERDICT_PASS))
+    double scale = is_against_time(result) ? result->cycles_per_second : 1;
+    for (enum metric metric = METRIC_HEAP; metric <= METRIC_MAPPED; metric++)
+        if (shows(result, metric, VERDICT_PASS) && (metric != METRIC_MAPPED || bounds.count == 0))
             *APPEND(arena, &bounds) =
-                arena_format(arena, "%s < %s/cycle", name_of(result, metric),
-                             format_bytes_bound(result->metrics[metric].growth.high).text);
+                arena_format(arena, "%s < %s/%s", name_of(result, metric),
+                             format_bytes_bound(scale * result->metrics[metric].growth.high).text,
+                             is_against_time(result) ? "s" : phrase_cycle(result));
     return text_join(arena, bounds, ", ");
 }
 
@@ -80,10 +108,18 @@ static const char *phrase_outlook(struct arena *arena, const struct result *resu
             bytes_per_cycle = fmax(bytes_per_cycle, result->metrics[metric].growth.per_cycle);
     if (bytes_per_cycle <= 0)
         return NULL;
+    if (result->cycles_per_second > 0) {
+        double per_second = bytes_per_cycle * result->cycles_per_second;
+        bool has_limit = result->seconds_until_full > 0;
+        return arena_format(
+            arena, "%s a second: %s in %s", format_bytes(per_second).text,
+            has_limit ? "memory would run out" : "1 GiB more",
+            format_duration(has_limit ? result->seconds_until_full : (double)GIB / per_second).text);
+    }
     double cycles = ceil((double)GIB / bytes_per_cycle);
-    return arena_format(arena, "1 GiB after %s%s cycles",
+    return arena_format(arena, "1 GiB after %s%s %s%s",
                         format_number(cycles < 1e6 ? cycles : cycles / 1e6).text,
-                        cycles < 1e6 ? "" : " million");
+                        cycles < 1e6 ? "" : " million", phrase_cycle(result), cycles > 1 ? "s" : "");
 }
 
 static void add_leak_details(struct arena *arena, const struct result *result, struct string_list *details)
@@ -117,6 +153,17 @@ static const char *phrase_known(struct arena *arena, const struct result *result
                         known->note ? ": " : "", known->note ? known->note : "");
 }
 
+static void add_small_growth(struct arena *arena, const struct result *result, struct string_list *details)
+{
+    const struct assessment *heap = &result->metrics[METRIC_HEAP];
+    if (!heap->has_growth || heap->verdict == VERDICT_LEAK || heap->growth.per_cycle < 1 ||
+        result->findings.count == 0)
+        return;
+    *APPEND(arena, details) =
+        arena_format(arena, "too little to call a leak: %s", phrase_rate(arena, result, METRIC_HEAP));
+    phrase_findings(arena, result, details);
+}
+
 /* Whether only the baseline makes the result expected. */
 static bool is_as_in_baseline(const struct result *result)
 {
@@ -133,8 +180,12 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
                                                 change_names[result->baseline.change], result->baseline.was);
     if (result->known.entry)
         *APPEND(arena, &details) = phrase_known(arena, result);
+    if (result->cycle)
+        *APPEND(arena, &details) = result->summary ? result->summary : result->cycle;
     if (result->verdict == VERDICT_LEAK)
         add_leak_details(arena, result, &details);
+    else
+        add_small_growth(arena, result, &details);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
         *APPEND(arena, &details) = "this case leaks on purpose, and its leak went unseen";
 
@@ -144,15 +195,18 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
     bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
-        bool matters = !metric_info[metric].is_evidence_only && (metric != METRIC_DEVICE_MEMORY || is_gpu);
+        bool matters = !metric_info[metric].is_evidence_only && !text_same(result->cycle, CYCLE_OF_LOG) &&
+                       (metric != METRIC_DEVICE_MEMORY || is_gpu);
         if (assessment->unavailable && matters)
             *APPEND(arena, &details) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
                                                     assessment->unavailable);
-        else if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE))
+        else if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE) &&
+                 (!result->cycle || metric == METRIC_HEAP || metric == METRIC_RSS ||
+                  assessment->growth.low > assessment->tolerance))
             *APPEND(arena, &details) =
-                arena_format(arena, "%s is between %s and %s a cycle; the tolerance is %s",
+                arena_format(arena, "%s is between %s and %s a %s; the tolerance is %s",
                              metric_info[metric].name, metric_format(metric, assessment->growth.low).text,
-                             metric_format(metric, assessment->growth.high).text,
+                             metric_format(metric, assessment->growth.high).text, phrase_cycle(result),
                              metric_format(metric, assessment->tolerance).text);
     }
     return details;

@@ -8,6 +8,10 @@
 const char *phrase_device(struct arena *arena, const struct device *device);
 /* What leaks and how fast, what a pass rules out, or the reason. */
 const char *phrase_answer(struct arena *arena, const struct result *result);
+/* "cycle" or "row" */
+const char *phrase_cycle(const struct result *result);
+/* "5,000 cycles", or a time */
+const char *phrase_length(struct arena *arena, const struct result *result);
 /* What is behind the answer and what to do, a sentence each. */
 struct string_list phrase_details(struct arena *arena, const struct result *result);
 /* The largest findings that have a stack, each with its innermost frames. */

@@ -87,10 +87,10 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
     FILE *stream = report->stream;
     print_heading(arena, report, &result->device);
     print_label(report, result);
-    print_padded(stream, result_title(arena, result), report->title_width);
+    print_padded(stream, result_label(arena, result), report->title_width);
     if (result->verdict == VERDICT_PASS || result->verdict == VERDICT_LEAK) {
         print_padded(stream, phrase_answer(arena, result), ANSWER_WIDTH);
-        fprintf(stream, "%7s cycles", format_count(result->cycles).text);
+        fprintf(stream, "%14s", phrase_length(arena, result));
     } else {
         text_print_safely(stream, phrase_answer(arena, result));
     }
@@ -102,7 +102,8 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
     struct string_list details = phrase_details(arena, result);
     bool is_vendors = result->verdict == VERDICT_CRASH || result->verdict == VERDICT_TIMEOUT ||
                       (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER);
-    if (!result->expected && is_vendors && result->source)
+    if (!result->expected && is_vendors &&
+        (result->source || (result->cycle && result->verdict == VERDICT_LEAK)))
         *APPEND(arena, &details) =
             arena_format(arena, "report it: clleak bundle %s %s", text_as_shell_word(arena, report->folder),
                          text_as_shell_word(arena, result->case_name));
@@ -134,7 +135,7 @@ void report_as_text(struct arena *arena, FILE *stream, const struct run *run, co
 {
     size_t longest_title = 0;
     for (size_t i = 0; i < run->results.count; i++) {
-        size_t length = strlen(result_title(arena, &run->results.items[i]));
+        size_t length = strlen(result_label(arena, &run->results.items[i]));
         longest_title = length > longest_title ? length : longest_title;
     }
     struct text_report report = text_report_begin(stream, folder, longest_title);

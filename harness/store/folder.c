@@ -1,5 +1,6 @@
 #include "store/folder.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -101,6 +102,20 @@ bool results_folder_resume(struct arena *arena, const char *wanted, const char *
         return results_folder_create(arena, NULL, path, error);
     *path = wanted ? wanted : path_join(arena, default_parent, name);
     return claim(arena, *path, true, error);
+}
+
+void results_folder_abandon(struct arena *arena, const char *folder)
+{
+    rmdir(path_join(arena, folder, own_folders[0]));
+    rmdir(folder);
+    const char *latest = path_join(arena, default_parent, "latest");
+    if (!text_starts_with(folder, default_parent) || !path_exists(latest) || path_is_folder(latest))
+        return;
+    unlink(latest);
+    struct string_list names = folder_list(arena, default_parent);
+    for (size_t i = 0; i < names.count; i++)
+        if (isdigit((unsigned char)*names.items[i]))
+            point_latest_at(arena, names.items[i]);
 }
 
 bool results_save(const char *folder, const struct run *run, struct error *error)

@@ -10,6 +10,8 @@
 bool results_folder_create(struct arena *arena, const char *wanted, const char **path, struct error *error);
 /* The same, but the folder may hold results, and NULL means the latest. */
 bool results_folder_resume(struct arena *arena, const char *wanted, const char **path, struct error *error);
+/* Undoes results_folder_create, for a run that could not begin. */
+void results_folder_abandon(struct arena *arena, const char *folder);
 bool results_save(const char *folder, const struct run *run, struct error *error);
 /* Saves the run in `to`, with the files that belong to it and none of the user's that lie beside them. */
 bool results_copy(struct arena *arena, const char *from, const struct run *run, const char *to,

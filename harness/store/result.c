@@ -51,3 +51,24 @@ struct outcome result_outcome(const struct result *result)
     bool teardown_failed = result->teardown.reason && result->teardown.verdict > VERDICT_SKIP;
     return (struct outcome){result->verdict, result->metrics, result->intended, teardown_failed};
 }
+
+const char *result_label(struct arena *arena, const struct result *result)
+{
+    const char *title = result_title(arena, result);
+    return result->pid > 0 ? arena_format(arena, "%s (pid %llu)", title, (unsigned long long)result->pid)
+                           : title;
+}
+
+void result_note_trend(struct result *result, enum metric metric, const struct series *series)
+{
+    const struct assessment *assessment = &result->metrics[metric];
+    result->trends[metric].known = !metric_info[metric].is_evidence_only && assessment->has_growth &&
+                                   assessment->verdict != VERDICT_PASS;
+    double from = (double)assessment->growth.from_cycle;
+    double length = ((double)series->last.cycle - from) / TREND_LENGTH;
+    double next = (double)series->last.value;
+    for (int i = TREND_LENGTH; result->trends[metric].known && i-- > 0;) {
+        struct stretch part = series_between(series, from + i * length, from + (i + 1) * length);
+        next = result->trends[metric].floors[i] = part.count > 0 ? stretch_floor(part, 0) : next;
+    }
+}

@@ -99,6 +99,15 @@ struct reference_count {
     uint64_t taken, released;
 };
 
+struct call_count {
+    const char *call;
+    uint64_t count;
+};
+
+/* The value of a result's `cycle` where it was judged against time. */
+#define CYCLE_OF_TIME "10 ms"
+#define CYCLE_OF_LOG "row"
+
 struct result {
     const char *case_name;
     const char *summary;
@@ -116,6 +125,15 @@ struct result {
     const char *fix;
     const char *limit; /* the one that ended the run */
     struct mishap teardown;
+
+    uint64_t pid;             /* 0 for a case, and for a log that gives none */
+    const char *cycle;        /* what one is; NULL for a case */
+    double cycles_per_second; /* these two are 0 if unknown */
+    double seconds_until_full;
+    struct {
+        struct call_count *items;
+        size_t count;
+    } call_counts;
 
     uint64_t cycles;
     uint64_t first_pass_cycles;
@@ -172,6 +190,9 @@ bool devices_are_same(const struct device *a, const struct device *b);
 struct string_list result_settings(struct arena *arena, const struct result *result);
 /* The case's name with those: "buffer/fill size=4096". */
 const char *result_title(struct arena *arena, const struct result *result);
+/* The same with the process, for people. */
+const char *result_label(struct arena *arena, const struct result *result);
+void result_note_trend(struct result *result, enum metric metric, const struct series *series);
 /* Takes NULL for a result that is missing. */
 struct outcome result_outcome(const struct result *result);
 /* Marks every metric as unavailable, for a result that measured nothing. */

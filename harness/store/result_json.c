@@ -75,6 +75,20 @@ static const struct field baseline_fields[] = {
     {0},
 };
 
+static const struct field process_fields[] = {
+    FIELD("cycle", FIELD_TEXT, struct result, cycle),
+    FIELD("pid", FIELD_COUNT, struct result, pid),
+    FIELD("cycles_per_second", FIELD_NUMBER, struct result, cycles_per_second),
+    FIELD("seconds_until_full", FIELD_NUMBER, struct result, seconds_until_full),
+    {0},
+};
+
+static const struct field call_count_fields[] = {
+    REQUIRED_FIELD("call", FIELD_TEXT, struct call_count, call),
+    REQUIRED_FIELD("count", FIELD_COUNT, struct call_count, count),
+    {0},
+};
+
 static const struct field shard_fields[] = {
     REQUIRED_FIELD("number", FIELD_COUNT, struct run, shard),
     REQUIRED_FIELD("of", FIELD_COUNT, struct run, shards),
@@ -199,6 +213,9 @@ static json_t *metric_to_json(const struct result *result, enum metric metric)
         metric_info[metric].is_evidence_only ? json_object() : object_of(judged_fields, assessment);
     if (assessment->has_growth)
         fields_write(object, growth_fields, &assessment->growth);
+    if (assessment->has_growth && result->cycles_per_second > 0)
+        json_object_set_new(object, "per_second",
+                            json_real(assessment->growth.per_cycle * result->cycles_per_second));
     if (metric == METRIC_DEVICE_MEMORY && result->memory_source.name)
         fields_write(object, memory_source_fields, &result->memory_source);
     if (result->trends[metric].known) {
@@ -213,6 +230,12 @@ static json_t *metric_to_json(const struct result *result, enum metric metric)
 static json_t *result_to_json(const struct result *result)
 {
     json_t *object = object_of(result_fields, result);
+    fields_write(object, process_fields, result);
+    for (const struct field *field = process_fields; field->key; field++)
+        if (field->kind != FIELD_TEXT && json_number_value(json_object_get(object, field->key)) == 0)
+            json_object_del(object, field->key);
+    if (result->call_counts.count > 0)
+        json_object_set_new(object, "call_counts", ARRAY_OF(call_count_fields, result->call_counts));
     if (result->verdict == VERDICT_LEAK)
         fields_write(object, blame_fields, &result->blame);
     if (result->known.entry)
@@ -227,7 +250,7 @@ static json_t *result_to_json(const struct result *result)
     json_t *metrics = json_object();
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         json_object_set_new(metrics, metric_info[metric].name, metric_to_json(result, metric));
-    if (result->cycles > 0)
+    if (result->median_cycle_seconds > 0)
         json_object_set_new(metrics, "cycle_time", object_of(cycle_time_fields, result));
     if (result->kernel_memory.before > 0)
         json_object_set_new(metrics, "kernel_memory",
@@ -306,6 +329,11 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
         if (!fields_read(arena, json_array_get(references, i), reference_fields,
                          APPEND(arena, &result->references), error))
             return IN_CONTEXT(error, "references");
+    const json_t *calls = json_object_get(object, "call_counts");
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        if (!fields_read(arena, json_array_get(calls, i), call_count_fields,
+                         APPEND(arena, &result->call_counts), error))
+            return IN_CONTEXT(error, "call_counts");
     const json_t *findings = json_object_get(object, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         struct finding *finding = APPEND(arena, &result->findings);
@@ -319,7 +347,8 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
 static bool result_from_json(struct arena *arena, const json_t *object, struct result *result,
                              struct error *error)
 {
-    if (!fields_read(arena, object, result_fields, result, error))
+    if (!fields_read(arena, object, result_fields, result, error) ||
+        !fields_read(arena, object, process_fields, result, error))
         return false;
     if (!fields_read(arena, json_object_get(object, "device"), device_fields, &result->device, error))
         return IN_CONTEXT(error, "device");

@@ -9,7 +9,7 @@ function(clleak_add_unit_test name)
 endfunction()
 
 clleak_add_unit_test(judge)
-clleak_add_unit_test(probe ../probe/queues.c ../probe/sites.c ../probe/table.c)
+clleak_add_unit_test(probe ../probe/library.c ../probe/queues.c ../probe/sites.c ../probe/table.c)
 clleak_add_unit_test(support)
 
 function(clleak_add_faulty_driver name)
@@ -27,6 +27,11 @@ clleak_add_faulty_driver(faulty-ubsan -fsanitize=undefined)
 add_library(faulty-nvml MODULE faulty_driver/nvml.c)
 set_target_properties(faulty-nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY nvml)
 
+add_executable(launcher fixtures/programs/launcher.c)
+target_include_directories(launcher SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(launcher PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(launcher PRIVATE -g -O0)
+
 file(GLOB end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(file IN LISTS end_to_end_files)
   string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name "${file}")
@@ -37,7 +42,7 @@ foreach(file IN LISTS end_to_end_files)
   # A file whose one test lacks its tool shows as a skip.
   set_tests_properties(e2e/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 1 test in [^\n]*\n+OK \\(skipped=1\\)")
   # The tests of what users type and save, which also run under the sanitizers.
-  if(name MATCHES "^(command_line|compare|config|html|known_leaks|reports)$")
+  if(name MATCHES "^(analyze|command_line|compare|config|html|known_leaks|reports)$")
     set_property(TEST e2e/${name} APPEND PROPERTY LABELS input)
   endif()
 endforeach()

@@ -12,7 +12,7 @@
 
 enum {
     /* Raised with every change to these records; clleak and its worker come from one build. */
-    WIRE_VERSION = 2,
+    WIRE_VERSION = 3,
     WIRE_MEMORY_FD = 3,
     WIRE_SOCKET_FD = 4,
     WIRE_PATH_SIZE = 4096,
@@ -25,6 +25,7 @@ enum {
 enum wire_task {
     TASK_DESCRIBE_CASE,
     TASK_LIST_DEVICES,
+    TASK_LIST_FUNCTIONS,
     TASK_CYCLE_CASE,
     TASK_TRACE_CASE
 };
@@ -111,7 +112,8 @@ struct wire_channel {
     struct wire_sight sight;
     struct wire_holdings holdings;
     struct wire_calls calls; /* of the second cycle, or of the first if it got no further */
-    int64_t probe_bytes;     /* of address space that is the instrument's */
+    char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]; /* that the probe stands in front of */
+    int64_t probe_bytes;                                 /* of address space that is the instrument's */
     uint32_t holds_the_most;
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */

@@ -2,6 +2,8 @@
 #ifndef CLLEAK_WIRE_RECORDS_H
 #define CLLEAK_WIRE_RECORDS_H
 
+#include <stdalign.h>
+#include <stdatomic.h>
 #include <stdint.h>
 
 struct wire_sample {
@@ -12,6 +14,45 @@ struct wire_sample {
     int64_t unawaited_commands;
     int64_t nanoseconds;
 };
+
+enum {
+    WIRE_TALLIES = 256,
+    WIRE_CACHE_LINE = 64
+};
+
+struct wire_tally {
+    alignas(WIRE_CACHE_LINE) _Atomic int64_t bytes_allocated;
+    _Atomic int64_t blocks_allocated;
+    _Atomic int64_t bytes_freed;
+    _Atomic int64_t blocks_freed;
+};
+
+/* Each thread counts in a tally of its own. The first is shared by those that have none. */
+struct wire_heap {
+    _Atomic uint32_t last_tally;     /* that was ever used */
+    _Atomic uint32_t follows_blocks; /* whether they are tied to stacks */
+    struct wire_tally tallies[WIRE_TALLIES];
+};
+
+struct wire_level {
+    int64_t bytes, count;
+};
+
+/* While other threads allocate, this may be too high but is never too low: the judge relies on floors. */
+static inline struct wire_level wire_heap_total(const struct wire_heap *heap)
+{
+    /* Frees first: a block whose free is seen then has its allocation seen too. */
+    struct wire_level total = {0, 0};
+    for (uint32_t i = 0; i <= heap->last_tally && i < WIRE_TALLIES; i++) {
+        total.bytes -= heap->tallies[i].bytes_freed;
+        total.count -= heap->tallies[i].blocks_freed;
+    }
+    for (uint32_t i = 0; i <= heap->last_tally && i < WIRE_TALLIES; i++) {
+        total.bytes += heap->tallies[i].bytes_allocated;
+        total.count += heap->tallies[i].blocks_allocated;
+    }
+    return total;
+}
 
 /* X(identifier, name in results) */
 #define WIRE_OBJECT_TYPES(X)                                                                                 \
@@ -46,7 +87,16 @@ struct wire_holdings {
     struct wire_commands commands;
 };
 
+static inline int64_t wire_references(const struct wire_holdings *holdings)
+{
+    int64_t total = 0;
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        total += holdings->references[type];
+    return total;
+}
+
 enum {
+    WIRE_MOST_FUNCTIONS = 128,
     WIRE_MOST_CALLS = 100,
     WIRE_CALL_SIZE = 48
 };

@@ -3,16 +3,13 @@
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 
-#include "worker/card.h"
-#include "worker/library.h"
+#include "probe/library.h"
+#include "probe/probe.h"
 #include "worker/link.h"
 
 enum {
     MOST_PLATFORMS = 16
 };
-
-#define DEVICE_TEXT(device, name, field) clGetDeviceInfo(device, name, sizeof(field) - 1, field, NULL)
-#define PLATFORM_TEXT(platform, name, field) clGetPlatformInfo(platform, name, sizeof(field) - 1, field, NULL)
 
 /* The loader drops a driver without a word, so load it again to hear why. */
 static _Noreturn void explain_missing_driver(const char *library)
@@ -38,32 +35,6 @@ static void refuse_sanitizers(const char *library)
         dlclose(handle);
 }
 
-static enum wire_device_type type_of(cl_device_id device)
-{
-    cl_device_type type = 0;
-    CHECK(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
-    /* A simulator claims every type at once, and is no GPU. */
-    if (type & CL_DEVICE_TYPE_CPU)
-        return DEVICE_CPU;
-    if (type & CL_DEVICE_TYPE_GPU)
-        return DEVICE_GPU;
-    return type & CL_DEVICE_TYPE_ACCELERATOR ? DEVICE_ACCELERATOR : DEVICE_OTHER;
-}
-
-static void describe_device(struct found_device found, struct wire_device *description)
-{
-    CHECK(DEVICE_TEXT(found.device, CL_DEVICE_NAME, description->name));
-    DEVICE_TEXT(found.device, CL_DEVICE_VENDOR, description->vendor);
-    DEVICE_TEXT(found.device, CL_DEVICE_VERSION, description->version);
-    DEVICE_TEXT(found.device, CL_DRIVER_VERSION, description->driver_version);
-    PLATFORM_TEXT(found.platform, CL_PLATFORM_NAME, description->platform);
-    PLATFORM_TEXT(found.platform, CL_PLATFORM_VERSION, description->platform_version);
-    description->type = type_of(found.device);
-
-    if (description->type != DEVICE_CPU)
-        card_identify(found.device, description);
-}
-
 static void list_platform(cl_platform_id platform, struct wire_listing *listing, struct found_device *found)
 {
     cl_device_id devices[WIRE_MOST_DEVICES];
@@ -74,7 +45,8 @@ static void list_platform(cl_platform_id platform, struct wire_listing *listing,
     clleak_check(status, __FILE__, __LINE__, "clGetDeviceIDs");
     for (cl_uint i = 0; i < count && listing->device_count < WIRE_MOST_DEVICES; i++) {
         found[listing->device_count] = (struct found_device){platform, devices[i]};
-        describe_device(found[listing->device_count], &listing->devices[listing->device_count]);
+        clleak_check(probe_describe_device(devices[i], &listing->devices[listing->device_count]), __FILE__,
+                     __LINE__, "clGetDeviceInfo");
         listing->device_count++;
     }
 }

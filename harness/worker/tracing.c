@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "probe/library.h"
 #include "probe/probe.h"
 #include "wire/trace.h"
-#include "worker/library.h"
 #include "worker/link.h"
 
 static struct wire_trace *trace;
@@ -19,6 +19,7 @@ void tracing_start(const struct wire_request *request)
         link_end(ENDING_FAILED, "there is no memory for stacks");
     close(WIRE_TRACE_FD);
     trace->modules_before_driver = (uint32_t)library_count();
+    trace->is_on = trace->follows_destruction = true;
     probe_start_tracing(trace);
 }
 
@@ -55,7 +56,5 @@ void tracing_finish(void)
     if (!trace)
         return;
     trace->trimmed_bytes = probe_trim_allocator();
-    trace->module_count = (uint32_t)library_list(trace->modules, TRACE_MOST_MODULES);
-
     link_end(ENDING_DONE, "done");
 }

@@ -13,6 +13,7 @@ FIXTURES = SOURCE / "harness/tests/fixtures"
 CLLEAK = str(BUILD / "bin/clleak")
 POCL = "libpocl.so.2"
 FAULTY = str(BUILD / "harness/tests/libfaulty.so")
+LAUNCHER = str(BUILD / "harness/tests/launcher")
 LAUNCH = "launch/read-release"
 # The one that sees Debian's modules.
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -72,6 +73,13 @@ class ClleakTest(unittest.TestCase):
         self.run_count += 1
         folder = self.folder / f"run{self.run_count}"
         return self.clleak("run", "--icd", driver, "--out", folder, *WARM_CACHE, *arguments, folder=folder, **options)
+
+    def watch(self, *arguments, **options):
+        self.run_count += 1
+        folder = self.folder / f"run{self.run_count}"
+        for name, value in [("OCL_ICD_VENDORS", POCL), WARM_CACHE[1].split("=", 1), ("XDG_CACHE_HOME", self.scratch)]:
+            self.environment.setdefault(name, str(value))
+        return self.clleak("watch", "--out", folder, *arguments, folder=folder, **options)
 
     def run_faulty(self, faults, *arguments, **options):
         return self.run_on(FAULTY, LAUNCH, "--env", f"CLLEAK_FAULTS={faults}", *arguments, **options)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BUILD, FIXTURES, POCL, SOURCE, ClleakTest
+from support import BUILD, FIXTURES, LAUNCHER, POCL, SOURCE, ClleakTest
 
 CTEST = Path(os.environ["CLLEAK_CTEST"])
 CMAKE = CTEST.with_name("cmake")
@@ -17,6 +17,7 @@ enable_testing()
 clleak_add_case(nothing.c ARGS --icd {POCL})
 clleak_add_case(linked nothing.c LIBRARIES m ARGS --icd {POCL})
 clleak_add_case(NAME leaky SOURCES leaky.c ARGS --icd {POCL})
+clleak_add_watch_test(watched COMMAND "{LAUNCHER}" 3000 events)
 """
 
 
@@ -54,5 +55,7 @@ class Install(ClleakTest):
                                    'CLLEAK_CASE(.summary = "Leaks.", .cycle = cycle);\n')
         self.call(CMAKE, "-S", "user", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.call(CMAKE, "--build", "build")
+        self.environment["OCL_ICD_VENDORS"] = POCL
         output = self.call(CTEST, "--test-dir", "build", "--output-on-failure", status=8).stdout
         self.assertRegex(output, r"nothing \.+ +Passed(.|\n)*linked \.+ +Passed(.|\n)*leaky \.+\*+Failed(.|\n)*LEAK")
+        self.assertRegex(output, r"watched \.+\*+Failed(.|\n)*cl_event")

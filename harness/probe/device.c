@@ -1,6 +1,7 @@
-#include "worker/card.h"
+#include "probe/device.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 /* Older headers lack these. */
 enum {
@@ -18,7 +19,7 @@ struct pci_address {
 };
 
 #define ASK(device, name, answer)                                                                            \
-    (clGetDeviceInfo(device, name, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
+    (api_below.clGetDeviceInfo(device, name, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
 
 static bool find_address(cl_device_id device, struct pci_address *address)
 {
@@ -42,7 +43,7 @@ static bool find_address(cl_device_id device, struct pci_address *address)
     return true;
 }
 
-void card_identify(cl_device_id device, struct wire_device *description)
+static void identify_card(cl_device_id device, struct wire_device *description)
 {
     struct pci_address address;
     if (find_address(device, &address))
@@ -56,4 +57,38 @@ void card_identify(cl_device_id device, struct wire_device *description)
     }
     cl_ulong size;
     description->memory_size = ASK(device, CL_DEVICE_GLOBAL_MEM_SIZE, size) ? size : 0;
+}
+
+#define DEVICE_TEXT(device, name, field)                                                                     \
+    api_below.clGetDeviceInfo(device, name, sizeof(field) - 1, field, NULL)
+#define PLATFORM_TEXT(platform, name, field)                                                                 \
+    api_below.clGetPlatformInfo(platform, name, sizeof(field) - 1, field, NULL)
+
+static enum wire_device_type type_of(cl_device_type type)
+{
+    /* A simulator claims every type at once, and is no GPU. */
+    if (type & CL_DEVICE_TYPE_CPU)
+        return DEVICE_CPU;
+    if (type & CL_DEVICE_TYPE_GPU)
+        return DEVICE_GPU;
+    return type & CL_DEVICE_TYPE_ACCELERATOR ? DEVICE_ACCELERATOR : DEVICE_OTHER;
+}
+
+cl_int device_describe(cl_device_id device, struct wire_device *description)
+{
+    cl_device_type type = 0;
+    cl_int status = DEVICE_TEXT(device, CL_DEVICE_NAME, description->name);
+    if (status == CL_SUCCESS)
+        status = api_below.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    DEVICE_TEXT(device, CL_DEVICE_VENDOR, description->vendor);
+    DEVICE_TEXT(device, CL_DEVICE_VERSION, description->version);
+    DEVICE_TEXT(device, CL_DRIVER_VERSION, description->driver_version);
+    cl_platform_id platform = NULL;
+    api_below.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
+    PLATFORM_TEXT(platform, CL_PLATFORM_NAME, description->platform);
+    PLATFORM_TEXT(platform, CL_PLATFORM_VERSION, description->platform_version);
+    description->type = type_of(type);
+    if (description->type != DEVICE_CPU)
+        identify_card(device, description);
+    return status;
 }

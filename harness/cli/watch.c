@@ -1,0 +1,81 @@
+/* clleak watch */
+#include "measure/watch.h"
+#include "cli/command.h"
+#include "cli/provenance.h"
+#include "measure/system.h"
+#include "report/phrases.h"
+#include "report/text.h"
+#include "store/folder.h"
+#include "support/files.h"
+
+/* A program that keeps one timing a launch adds 9 B, and Python's garbage 2 B. */
+static const double default_own_tolerance = 16;
+
+static void warn(void *arena, const struct result *result)
+{
+    const char *outlook = result->seconds_until_full > 0
+                              ? arena_format(arena, "; memory would run out in %s",
+                                             format_duration(result->seconds_until_full).text)
+                              : "";
+    print_diagnostic(arena_format(arena, "warning: %s leaks: %s after %s%s", result_label(arena, result),
+                                  phrase_answer(arena, result), phrase_length(arena, result), outlook));
+}
+
+static bool read_settings(struct invocation *invocation, struct watch_settings *settings, struct error *error)
+{
+    const struct options *options = &invocation->options;
+    if (!options->pid == !options->arguments.count)
+        return BAD_INPUT(error, "name either a program or a process: clleak watch -- PROGRAM [ARG...], or "
+                                "clleak watch --pid PID");
+    if (options->pid && options->cycle_function)
+        return BAD_INPUT(error, "--cycle-on needs the probe, which cannot be put into a running process");
+    if (options->pid && (options->pid > INT32_MAX || procfs_status((pid_t)options->pid).rss < 0))
+        return BAD_INPUT(error, "--pid: there is no process %llu with memory of its own",
+                         (unsigned long long)options->pid);
+    *settings = (struct watch_settings){options->arguments, (pid_t)options->pid, options->cycle_function,
+                                        .duration = options->duration};
+    tolerances_for_case(options->tolerances, "watch", settings->tolerances);
+    settings->own_tolerance = tolerances_include(options->tolerances, METRIC_HEAP)
+                                  ? settings->tolerances[METRIC_HEAP]
+                                  : default_own_tolerance;
+    return !options->cycle_function || watch_check_function(&invocation->rig, options->cycle_function, error);
+}
+
+/* Only where a vendor may get to see it, since it makes the user wait. */
+static bool save_details(const struct rig *rig, const char *folder, struct result *result,
+                         struct error *error)
+{
+    bool is_vendors = result->verdict == VERDICT_CRASH ||
+                      (result->verdict == VERDICT_LEAK &&
+                       (result->blame.cause == CAUSE_DRIVER || result->blame.cause == CAUSE_UNKNOWN));
+    if (!is_vendors || !result->device.platform)
+        return true;
+    result->device.clinfo = "drivers/all/clinfo.txt";
+    const char *clinfo = path_join(rig->arena, folder, result->device.clinfo);
+    return (path_exists(clinfo) || system_save_clinfo(rig, NULL, clinfo, error)) &&
+           system_save_details(rig, &result->device, folder, error);
+}
+
+enum exit_status command_watch(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    struct error *error = &invocation->error;
+    struct watch_settings settings;
+    const char *folder;
+    if (!read_settings(invocation, &settings, error) ||
+        !results_folder_create(arena, invocation->options.out, &folder, error))
+        return exit_status_of_error(error);
+    struct run run = provenance_of_machine(&invocation->rig);
+    run.complete =
+        watch_run(&invocation->rig, &settings, folder, (struct watch_listener){warn, arena}, &run, error);
+    if (run.results.count == 0) {
+        results_folder_abandon(arena, folder);
+        return exit_status_of_error(error);
+    }
+    for (size_t i = 0; i < run.results.count && run.complete; i++)
+        run.complete = save_details(&invocation->rig, folder, &run.results.items[i], error);
+    struct error later_error;
+    run.complete = results_save(folder, &run, run.complete ? error : &later_error) && run.complete;
+    report_as_text(arena, stderr, &run, folder);
+    return exit_status_of_run(&run);
+}

@@ -1,0 +1,10 @@
+/* Verdicts on a log, which may have few rows and coarse steps. docs/analyze.md has the rules. */
+#ifndef CLLEAK_JUDGE_SPARSE_H
+#define CLLEAK_JUDGE_SPARSE_H
+
+#include "judge/verdict.h"
+
+/* `step` is what the last digit of a figure stands for. */
+struct assessment judge_log(const struct series *series, double tolerance, double step);
+
+#endif

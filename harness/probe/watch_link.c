@@ -1,0 +1,93 @@
+#include "probe/watch_link.h"
+
+#include <errno.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "probe/fd.h"
+
+static int memory_fd = -1;
+static int socket_fd = -1;
+static ino_t socket_identity;
+
+struct wire_watch *watch_link_create(void)
+{
+    memory_fd = memfd_create("clleak-watch", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    bool has_size = memory_fd >= 0 && ftruncate(memory_fd, sizeof(struct wire_watch)) == 0 &&
+                    fcntl(memory_fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
+    struct wire_watch *watch =
+        has_size ? mmap(NULL, sizeof *watch, PROT_READ | PROT_WRITE, MAP_SHARED, memory_fd, 0) : MAP_FAILED;
+    if (watch == MAP_FAILED) {
+        close(memory_fd);
+        return NULL;
+    }
+    /* Touched now, or the ring would show as growth while it fills. */
+    memset(watch, 0, offsetof(struct wire_watch, trace));
+    watch->version = WIRE_VERSION;
+    return watch;
+}
+
+static ino_t identity_of(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+/* A program may close every fd, and get this number for a file of its own. */
+static bool socket_is_ours(void)
+{
+    return socket_identity != 0 && identity_of(socket_fd) == socket_identity;
+}
+
+bool watch_link_connect(const char *folder)
+{
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof(int))];
+    } control = {.bytes = {0}};
+    control.header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(&control.header), &memory_fd, sizeof memory_fd);
+    char token = 0;
+    struct msghdr message = {.msg_iov = &(struct iovec){&token, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    struct sockaddr_un address = watch_address(folder);
+
+    socket_fd = fd_move_aside(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    int failed;
+    do
+        failed = connect(socket_fd, (struct sockaddr *)&address, sizeof address);
+    while (failed && errno == EINTR);
+    bool is_connected = !failed && sendmsg(socket_fd, &message, MSG_NOSIGNAL) == 1;
+    close(memory_fd);
+    if (!is_connected)
+        close(socket_fd);
+    socket_identity = is_connected ? identity_of(socket_fd) : 0;
+    return is_connected;
+}
+
+bool watch_link_pause(void)
+{
+    char token = 0;
+    ssize_t length = socket_is_ours() ? send(socket_fd, &token, 1, MSG_NOSIGNAL) : 0;
+    if (length != 1)
+        return false;
+    do
+        length = recv(socket_fd, &token, 1, 0);
+    while (length < 0 && errno == EINTR);
+    return length == 1;
+}
+
+bool watch_link_close(struct wire_watch *watch)
+{
+    bool is_ours = socket_is_ours();
+    if (is_ours)
+        close(socket_fd);
+    socket_identity = 0;
+    munmap(watch, sizeof *watch);
+    return is_ours;
+}

@@ -1,0 +1,17 @@
+/* A watched process's end of the way to clleak. */
+#ifndef CLLEAK_PROBE_WATCH_LINK_H
+#define CLLEAK_PROBE_WATCH_LINK_H
+
+#include <stdbool.h>
+
+#include "wire/watch.h"
+
+/* NULL if there is no memory to share. */
+struct wire_watch *watch_link_create(void);
+bool watch_link_connect(const char *folder);
+/* Waits until clleak has taken the samples. False if clleak has gone. */
+bool watch_link_pause(void);
+/* In the child of a fork. Returns whether the fds were still the probe's. */
+bool watch_link_close(struct wire_watch *watch);
+
+#endif

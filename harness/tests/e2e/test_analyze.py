@@ -1,0 +1,127 @@
+"""clleak analyze, on logs as tools write them and as people pass them on."""
+
+import random
+
+from support import ClleakTest
+
+ROWS = 14
+RATE = 20 * 1024 * 1024
+
+
+def kib(row):
+    return 100_000 + row * RATE // 1024
+
+
+def table(header, line, rows=ROWS):
+    return "".join(f"{text}\n" for text in [header, *map(line, range(rows))] if text is not None)
+
+
+def ps_row(row):
+    return f"ann  4242 99.0  1.5 {kib(row) + 300_000} {kib(row)} pts/1  Rl  09:15  {row}:00 ./model --in a,b"
+
+
+PS_HEADER = "USER  PID %CPU %MEM    VSZ   RSS TTY  STAT START  TIME COMMAND"
+PS = table(None, lambda row: f"{PS_HEADER}\n{ps_row(row)}")
+TOP = table(None, lambda row: (
+    f"top - {(23 + (50 + row) // 60) % 24:02}:{(50 + row) % 60:02}:00 up 3 days,  1 user\n"
+    "MiB Mem :  23000.0 total,  100.0 free,  500.0 used\n\n"
+    "  PID USER  PR  NI    VIRT    RES    SHR S  %CPU  %MEM     TIME+ COMMAND\n"
+    f" 4242 ann   20   0   12.1g {kib(row) if row < 7 else f'{kib(row) / 1024:.1f}m'}  900 S  99.0  1.5  1:00.00 model"))
+CSV = table("time,step,rss_kb", lambda row: f"2030-02-28 23:{40 + row}:00,{row},{kib(row)}")
+
+# Each with whether it has a clock, on which a row is a minute.
+FORMS = {
+    "ps aux": (PS, False),
+    "ps aux | grep": (table(None, lambda row: f"{ps_row(row)}\nann {5000 + row} 0.0 0.0 600 90 pts/1 S+ 09:15 0:00 grep"),
+                      False),
+    "quoted and wrapped": ("Hello, is this a memory leak in 2 runs?\n\n" + "".join(
+        f"> > {line}\n" for line in PS.replace(" ./model", "\n./model").splitlines()) + "\nThanks\n", False),
+    "ps -o": (table("  PID COMMAND   RSS ELAPSED", lambda row: f" 4242 model -n 4 {kib(row)} {row:02}:00"), True),
+    "top": (TOP, True),
+    "top with commas": (TOP.replace(".", ","), True),
+    "pidstat": (table("Linux 6.1 (box) \t02/01/30 \t_x86_64_\t(2 CPU)\n\n"
+                      "11:49:00 AM   UID   PID  minflt/s  majflt/s     VSZ     RSS   %MEM  Command",
+                      lambda row: f"{11 + (50 + row) // 60}:{(50 + row) % 60:02}:00 {'PM' if row > 9 else 'AM'}  1000  4242"
+                                  f"  1.00  0.00  900000  {kib(row)}  1.50  model")
+                + "Average:  1000  4242  1.00  0.00  900000  150000  1.50  model\n", True),
+    "nvidia-smi": (table("timestamp, name, memory.total [MiB], memory.used [MiB]",
+                         lambda row: f"2030/02/01 10:{row:02}:00.123, GPU 9000, 8192 MiB, {kib(row) // 1024} MiB"), True),
+    "csv": (CSV, True),
+    "title, total and tabs": (f"Memory of run 7\n\n{CSV}Total,,99\n".replace(",", "\t"), True),
+    "Windows": (CSV.replace("\n", "\r\n").encode("utf-8-sig"), True),
+    "PowerShell": (CSV.replace("\n", "\r\n").encode("utf-16"), True),
+    "semicolons": (table("sep=;\nTime (s);Memory (MiB)", lambda row: f"{60 * row};{kib(row) / 1024:.2f}".replace(".", ",")),
+                   True),
+    "quoted thousands": (table('"RSS [KiB]","note"', lambda row: f'"{kib(row):,}","a ""b"", c"'), False),
+    "suffixes": (table(None, lambda row: f"{kib(row) / 1024:.1f} MiB"), False),
+    "procfs": (table(None, lambda row: f"VmRSS:\t  {kib(row)} kB"), False),
+}
+
+
+class Analyze(ClleakTest):
+    def analyze(self, content, *flags, **options):
+        self.run_count += 1
+        folder = self.folder / f"run{self.run_count}"
+        return self.clleak("analyze", self.write("memory.log", content), "--out", folder, *flags, folder=folder, **options)
+
+    def verdict(self, values):
+        return self.analyze("\n".join(f"{value:.0f}" for value in values), "--unit=MiB", status=(0, 1, 4)).result["verdict"]
+
+    def test_every_form_gives_the_same_rate(self):
+        for name, (content, has_clock) in FORMS.items():
+            with self.subTest(name):
+                outcome = self.analyze(content, status=1)
+                metric = outcome.metric("device_memory" if name == "nvidia-smi" else "rss")
+                self.assert_rate(metric, RATE, 0.01)
+                self.assertEqual(outcome.result["cycles"], ROWS)
+                self.assertAlmostEqual(metric.get("per_second", 0), has_clock * RATE / 60, delta=RATE / 6000)
+
+    def test_each_process_is_judged_and_the_column_is_named(self):
+        log = table(PS_HEADER, lambda row: f"{ps_row(row)}\n{ps_row(0).replace('4242', '7')}")
+        outcome = self.clleak("analyze", "-", "--out", "run", input=log, folder=self.folder / "run", status=1)
+        self.assertEqual([(each["case"], each["pid"], each["verdict"]) for each in outcome.results],
+                         [("log/model", 4242, "leak"), ("log/model", 7, "pass")])
+        self.assertIn("from column RSS, in KiB", outcome.stdout)
+        self.assertEqual(self.clleak("report", "run", "--format=html").stdout.count("<svg"), 2)
+        self.assert_rate(self.analyze(PS, "--column", "vsz", status=1).metric("mapped"), RATE)
+        self.assertEqual(self.analyze(PS, "--tolerance", "30M").result["verdict"], "pass")
+
+    def test_what_is_ambiguous_is_named_and_a_flag_settles_it(self):
+        for content, cause, flags in [
+            (table(None, kib), "has a unit", ["--unit", "KiB"]),
+            (table("host_mem_kib,gpu_mem_kib", lambda row: f"{kib(row)},5"), "both 'host_mem_kib' and", ["--column=1"]),
+            (table("a,b", lambda row: f"5,{kib(row)}"), "--column", ["--column=b", "--unit=k"]),
+            (table("n;RSS MiB", lambda row: f"1;{kib(row) / 1024:.3f}"), "memory.log:2: '97.656'", ["--decimal=point"]),
+        ]:
+            with self.subTest(cause):
+                refused = self.analyze(content, status=2)
+                self.assert_one_line(refused, cause)
+                self.assertFalse(refused.folder.exists())
+                self.assert_rate(self.analyze(content, *flags, status=1).metric("rss"), RATE)
+
+    def test_bad_input(self):
+        header, *rows = CSV.splitlines()
+        for content, flags, cause in [("", [], "empty"), (b"PK\3\4\0\0", [], "not text"), ("1" * 1100000, [], "1 MiB"),
+                                      ("\n".join([header, *reversed(rows)]), [], "oldest first"),
+                                      (CSV + "2030-03-01 00:00:00,1,12x4\n", [], ":16: '12x4'"),
+                                      (CSV + "2030-03-01 00:00:00,1,400,000\n", [], "more cells"),
+                                      (CSV, ["--column", "rs_kb"], "did you mean 'rss_kb'"), (CSV, ["--unit=x"], "--unit")]:
+            with self.subTest(cause):
+                self.assert_one_line(self.analyze(content, *flags, status=2), cause)
+
+    def test_few_rows_and_coarse_steps(self):
+        self.assertEqual(self.verdict([100, 200, 300, 400]), "inconclusive")
+        self.assertEqual(self.verdict([500] * 6 + [501] * 6), "pass")
+        self.assertEqual(self.verdict([500 + row // 4 for row in range(40)]), "leak")
+
+    def test_untidy_logs(self):
+        generator = random.Random(7)
+        for _ in range(12):
+            rows = generator.choice([16, 24, 40, 300])
+            period = generator.randint(3, rows // 3)
+            full = generator.randint(2, rows * 2 // 3)
+            with self.subTest(rows=rows, period=period, full=full):
+                for clean in (lambda row: generator.uniform(0, 300), lambda row: row % period * 50,
+                              lambda row: min(row, full) * 50, lambda row: (row > full) * 700):
+                    self.assertNotEqual(self.verdict([1000 + clean(row) for row in range(rows)]), "leak")
+                self.assertEqual(self.verdict([1000 + 50 * row + generator.uniform(0, 80) for row in range(rows)]), "leak")

@@ -1,0 +1,67 @@
+/* The memory that a watched process shares with clleak.
+ *
+ * A process makes it at its first OpenCL call, and sends it through the socket. clleak reads the counts at
+ * any time. At `batch_end` the thread that began that cycle sends one byte, and waits for one back. The
+ * program goes on by itself if clleak has gone. */
+#ifndef CLLEAK_WIRE_WATCH_H
+#define CLLEAK_WIRE_WATCH_H
+
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "wire/trace.h"
+
+/* A folder of clleak's, which also names the socket; the process that clleak started; and the function of
+ * --cycle-on. */
+#define WATCH_FOLDER_VARIABLE "CLLEAK_WATCH"
+#define WATCH_ROOT_VARIABLE "CLLEAK_WATCH_ROOT"
+#define WATCH_CYCLE_VARIABLE "CLLEAK_WATCH_CYCLE"
+/* Made in that folder by any other process. */
+#define WATCH_OTHERS_MARK "others"
+
+struct wire_watch {
+    uint32_t version;
+
+    /* Written by clleak. */
+    uint64_t batch_end;
+    uint32_t wants_allocator; /* its free bytes, at each pause */
+
+    /* Written by the process. */
+    _Atomic uint32_t uses_opencl;
+    uint32_t is_python;
+    struct wire_sight sight;
+    _Atomic uint32_t device_changes;
+    struct wire_device device; /* of its first queue, or else its first context */
+    struct wire_library driver, loader;
+    char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE];
+    _Atomic uint64_t call_counts[WIRE_MOST_FUNCTIONS];
+    struct wire_holdings holdings;
+    _Atomic int64_t table_bytes;
+    _Atomic uint64_t cycles_done;
+    struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */
+
+    struct wire_heap heap;
+    struct wire_trace trace;
+};
+
+/* An abstract address, since a path to the folder may be too long for one. */
+static inline struct sockaddr_un watch_address(const char *folder)
+{
+    uint64_t hash = 0;
+    for (; *folder; folder++)
+        hash = hash * 1099511628211U + (unsigned char)*folder;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "clleak-watch-%016llx",
+             (unsigned long long)hash);
+    return address;
+}
+
+/* What the probe has made resident since it started. */
+static inline int64_t watch_resident_bytes(const struct wire_watch *watch)
+{
+    return watch->table_bytes + (int64_t)(watch->trace.site_count * sizeof(struct wire_site) +
+                                          watch->trace.module_count * sizeof(struct wire_module));
+}
+
+#endif
