@@ -8,7 +8,6 @@ import pyopencl as cl
 
 SOURCE = "kernel void fill(global float *out, float value) { out[get_global_id(0)] = value; }"
 ITEMS = 375_000
-LAUNCHES = 600
 
 
 def main(fixed: bool) -> None:
@@ -18,7 +17,7 @@ def main(fixed: bool) -> None:
     values = np.empty(ITEMS, np.float32)
     frames = []
     total = 0.0
-    for step in range(LAUNCHES):
+    for step in range(3000 if fixed else 600):  # The leak takes 900 MB as it is.
         frame = cl.Buffer(context, cl.mem_flags.WRITE_ONLY, values.nbytes)
         fill(queue, (ITEMS,), None, frame, np.float32(step))
         cl.enqueue_copy(queue, values, frame)

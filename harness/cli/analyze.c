@@ -85,6 +85,10 @@ static bool judge_all(struct invocation *invocation, const struct log *log, cons
                           &invocation->error))
             return false;
     }
+    if (log->rows_without_figure > 0)
+        *APPEND(arena, &run->notes) =
+            arena_format(arena, "Rows left out for having no figure: %zu, the first on line %zu.",
+                         log->rows_without_figure, log->first_line_without);
     if (run->results.count < log->processes.count)
         *APPEND(arena, &run->notes) = arena_format(arena, "Processes left out for having too few rows: %zu.",
                                                    log->processes.count - run->results.count);

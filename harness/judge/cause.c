@@ -34,6 +34,12 @@ enum metric evidence_unexplained_pages(const struct evidence *evidence)
                                                                                                : METRIC_COUNT;
 }
 
+static bool mappings_are_drivers(const struct evidence *evidence)
+{
+    return leaks(evidence, METRIC_MAPPINGS) &&
+           share_of(evidence, METRIC_MAPPINGS, FINDING_MAPPING, CAUSE_DRIVER) >= convincing_share;
+}
+
 static bool more_than_heap_leaks(const struct evidence *evidence)
 {
     /* A large block is a mapping of its own. */
@@ -42,7 +48,9 @@ static bool more_than_heap_leaks(const struct evidence *evidence)
     bool pages_leak = evidence_unexplained_pages(evidence) < METRIC_COUNT &&
                       !(evidence->has_own_allocator &&
                         share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST) >= convincing_share);
-    return pages_leak || !mappings_are_blocks || leaks(evidence, METRIC_FDS) ||
+    bool is_all_drivers = mappings_are_drivers(evidence) &&
+                          share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER) >= convincing_share;
+    return ((pages_leak || !mappings_are_blocks) && !is_all_drivers) || leaks(evidence, METRIC_FDS) ||
            leaks(evidence, METRIC_THREADS) || leaks(evidence, METRIC_DEVICE_MEMORY);
 }
 
@@ -93,6 +101,9 @@ static struct blame blame_for_rest(const struct evidence *evidence)
     if (findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0)
         return (struct blame){CAUSE_DRIVER,
                               "every reference was released, and the runtime keeps the objects"};
+    if (mappings_are_drivers(evidence))
+        return (struct blame){
+            CAUSE_DRIVER, "every reference was released, and the driver keeps the libraries that it loads"};
     if (evidence->has_own_allocator && leaks(evidence, pages))
         return (struct blame){CAUSE_UNKNOWN, "references balance, and Python keeps small objects off the "
                                              "heap; set PYTHONMALLOC=malloc to have them traced"};

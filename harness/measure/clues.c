@@ -1,6 +1,7 @@
 #include "measure/clues.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "measure/recording.h"
 #include "measure/site_findings.h"
@@ -154,6 +155,20 @@ static void add_reference_finding(struct arena *arena, const struct series *refe
         *APPEND(arena, findings) = finding;
 }
 
+/* The dynamic linker keeps blocks for each library, and their stacks show who loads them. */
+static void find_owner_of_libraries(struct findings findings)
+{
+    bool loads_libraries[CAUSE_COUNT] = {false};
+    for (size_t i = 0; i < findings.count; i++)
+        if (findings.items[i].kind == FINDING_HEAP && findings.items[i].stack.count > 0 &&
+            text_starts_with(findings.items[i].stack.items[0], "dlopen"))
+            loads_libraries[findings.items[i].owner] = true;
+    for (size_t i = 0; i < findings.count && loads_libraries[CAUSE_DRIVER] && !loads_libraries[CAUSE_HOST];
+         i++)
+        if (findings.items[i].kind == FINDING_MAPPING && strstr(findings.items[i].target, ".so"))
+            findings.items[i].owner = CAUSE_DRIVER;
+}
+
 struct findings clues_collect(struct arena *arena, struct clues *clues, const char *case_module,
                               const struct device *device)
 {
@@ -172,6 +187,7 @@ struct findings clues_collect(struct arena *arena, struct clues *clues, const ch
     if (pages < METRIC_COUNT &&
         is_noticeable(allocator.per_cycle, evidence_leak_rate(clues->evidence, pages)))
         *APPEND(arena, &findings) = allocator;
+    find_owner_of_libraries(findings);
     findings_sort(findings);
     return findings;
 }

@@ -29,6 +29,10 @@ static struct untidy_rules rules_for(const struct witness *witness, enum metric 
     if (metric == METRIC_RSS && subject->shared)
         step = (double)subject->shared->sight.rss_step;
     struct untidy_rules rules = witness->is_against_time ? rules_by_time : rules_by_cycle;
+    /* No driver frees programs in batches, so builds need only outlast its kernel cache. */
+    const char *function = witness->settings->cycle_function;
+    if (metric == METRIC_HEAP && !witness->is_against_time && function && strstr(function, "Program"))
+        rules.cycles_for_even = rules.cycles_for_any = cycles_to_confirm(0);
     rules.tolerance = witness->settings->tolerances[metric];
     rules.resolution = fmax(metric_info[metric].resolution, step);
     return rules;

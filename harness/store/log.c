@@ -1,5 +1,6 @@
 #include "store/log.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct reader {
     struct arena *arena;
     struct log *log;
     struct log_lines lines;
+    size_t line_number; /* behind that of `lines`, which were read ahead */
     struct log_cells cells;
     struct log_clock clock;
     double seconds; /* of the last line with a time */
@@ -69,11 +71,11 @@ static bool add_figure(struct reader *reader, double bytes, double step, struct 
     if (!process || (process->rows == LOG_FEW_ROWS && ++reader->lasting_processes > MOST_LASTING_PROCESSES))
         return BAD_INPUT(error, "the log has more processes than the limit of %s",
                          format_count(process ? MOST_LASTING_PROCESSES : MOST_PROCESSES).text);
-    if (process->rows == 0) {
-        note_name(reader, process, log_layout_cell(layout, &reader->cells, layout->name));
+    if (process->rows == 0)
         process->first_seconds = process->last_seconds = reader->seconds;
-    }
     if (process->rows < LOG_FEW_ROWS) {
+        /* Anew, since at first it may be the shell that is about to become the program. */
+        note_name(reader, process, log_layout_cell(layout, &reader->cells, layout->name));
         process->first_values[process->rows] = (int64_t)bytes;
     } else {
         log_series(reader->arena, process);
@@ -113,7 +115,8 @@ static bool take_row(struct reader *reader, struct error *error)
     if (figure.number * unit > 1e17)
         return BAD_INPUT(error, "'%.60s' is more memory than any machine has", cell);
     if (!reader->log->unit_name)
-        reader->log->unit_name = figure.unit > 0 ? figure.unit_name : layout->unit_name;
+        reader->log->unit_name =
+            layout->unit > 0 && (figure.unit == 0 || layout->is_top) ? layout->unit_name : figure.unit_name;
     if (layout->clock != NO_COLUMN)
         reader->seconds =
             log_clock_read(&reader->clock, log_layout_cell(layout, &reader->cells, layout->clock));
@@ -126,6 +129,7 @@ static bool take_line(struct reader *reader, char *line, bool is_row_possible, b
 {
     const struct log_layout *layout = &reader->log->layout;
     struct log_cells *cells = &reader->cells;
+    reader->line_number++;
     struct log_process *unnamed = reader->lacks_its_name;
     log_cells_split(line, layout->separator, cells);
     if (cells->count == 0)
@@ -139,6 +143,11 @@ static bool take_line(struct reader *reader, char *line, bool is_row_possible, b
         is_cut_off && cells->count < layout->cell_count && (size_t)layout->memory + 1 >= cells->count;
     if (is_row_possible && log_layout_is_row(layout, cells))
         return may_be_partial || take_row(reader, error);
+    const char *cell = log_layout_cell(layout, cells, layout->memory);
+    bool is_gap = is_row_possible && layout->separator != ' ' && cells->count == layout->cell_count &&
+                  *cells->items[0] && !text_equal(cell, layout->title) && !isdigit((unsigned char)*cell);
+    if (is_gap && reader->log->rows_without_figure++ == 0)
+        reader->log->first_line_without = reader->line_number;
     if (unnamed && (size_t)layout->name + 1 == layout->cell_count && cells->count < layout->cell_count)
         note_name(reader, unnamed, cells->items[0]);
     return true;

@@ -22,7 +22,8 @@ struct log_process {
 
 struct log {
     struct log_layout layout;
-    const char *unit_name; /* of the first figure */
+    const char *unit_name;                          /* of the first figure */
+    size_t rows_without_figure, first_line_without; /* of a table with separators */
     struct {
         struct log_process **items;
         size_t count;

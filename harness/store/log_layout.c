@@ -221,7 +221,11 @@ static size_t find_bare_rows(struct arena *arena, struct string_list lines, stru
                 layout.memory = is_whole_number(wanted) && strlen(wanted) < 4
                                     ? (int)strtol(wanted, NULL, 10) - 1
                                     : NO_COLUMN;
-            layout.title = arena_format(arena, "%d", layout.memory + 1);
+            const struct log_cells *top = cells_of(arena, lines.items[0], *separator);
+            const char *title = top->count == cells->count && top->count > 1
+                                    ? log_layout_cell(&layout, top, layout.memory)
+                                    : "";
+            layout.title = *title && !is_figure(title) ? title : arena_format(arena, "%d", layout.memory + 1);
             layout.clock = layout.memory > 0 && strchr(cells->items[0], ':') ? 0 : NO_COLUMN;
             layout.name = layout.memory > 0 && isalpha((unsigned char)*cells->items[0]) ? 0 : NO_COLUMN;
             layout.process = layout.name;

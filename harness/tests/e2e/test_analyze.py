@@ -109,6 +109,9 @@ class Analyze(ClleakTest):
             with self.subTest(cause):
                 self.assert_one_line(self.analyze(content, *flags, status=2), cause)
 
+    def test_a_row_without_a_figure_is_left_out_and_named(self):
+        self.assertIn("no figure: 1, the first on line 16", self.analyze(CSV + "2030-03-01,9,[N/A]\n", status=1).stdout)
+
     def test_few_rows_and_coarse_steps(self):
         self.assertEqual(self.verdict([100, 200, 300, 400]), "inconclusive")
         self.assertEqual(self.verdict([500] * 6 + [501] * 6), "pass")
