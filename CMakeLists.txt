@@ -3,6 +3,7 @@ project(clleak VERSION 0.1.0 LANGUAGES C)
 
 option(CLLEAK_WERROR "Treat compiler warnings as errors" OFF)
 option(CLLEAK_SANITIZE "Build the clleak program and the unit tests with ASan and UBSan" OFF)
+option(CLLEAK_FUZZ "Build the fuzzer too, which needs Clang" OFF)
 option(CLLEAK_SELF_TESTS "Build clleak's own tests, which need cmocka, Python and PoCL" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

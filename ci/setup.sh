@@ -43,6 +43,7 @@ is_present() {
         libpng-dev) has_library libpng ;;
         libarchive-dev) has_library libarchive ;;
         libcmocka-dev) has_library cmocka ;;
+        libclang-rt-dev) CC=clang can_compile '' -fsanitize=fuzzer-no-link,address ;;
         python3-*) /usr/bin/python3 -c "import ${1#python3-}" 2> /dev/null ;;
         *) has_command "$1" ;;
     esac

@@ -1,20 +1,7 @@
 /* Cycles one case with nothing of clleak's: no probe, no worker and no judge. ci/confirm builds it. */
-#include <clleak/case.h>
 #include <malloc.h>
 
-extern const struct clleak_case clleak_case;
-
-void clleak_fail(const char *file, int line, cl_int status, const char *what)
-{
-    fprintf(stderr, "%s:%d: %s (%d)\n", file, line, what, status);
-    _Exit(3);
-}
-
-void clleak_skip(const char *reason)
-{
-    fprintf(stderr, "skipped: %s\n", reason);
-    _Exit(77);
-}
+#include "bare.h"
 
 /* The allocator's own figure, which includes a header of 8 bytes on each block. */
 static double heap_in_use(void)
@@ -34,18 +21,6 @@ static double count_mappings(void)
     return lines;
 }
 
-static struct clleak_env open_first_device(void)
-{
-    struct clleak_env env = {.scratch_folder = "."};
-    CHECK(clGetPlatformIDs(1, &env.platform, NULL));
-    CHECK(clGetDeviceIDs(env.platform, CL_DEVICE_TYPE_ALL, 1, &env.device, NULL));
-    cl_int status;
-    env.context = clCreateContext(NULL, 1, &env.device, NULL, NULL, &status);
-    CHECK(status);
-    env.queue = clleak_create_queue(&env, 0);
-    return env;
-}
-
 int main(int argc, char **argv)
 {
     enum {
@@ -54,9 +29,7 @@ int main(int argc, char **argv)
     };
     EXPECT(argc == 2);
     cl_uint part_length = ((cl_uint)strtoul(argv[1], NULL, 10) + PARTS - 1) / PARTS;
-    struct clleak_env env = open_first_device();
-    if (clleak_case.setup)
-        clleak_case.setup(&env);
+    struct clleak_env env = bare_set_up();
 
     double floors[PARTS];
     double mappings[PARTS];

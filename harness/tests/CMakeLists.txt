@@ -1,5 +1,4 @@
 pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
-find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
 function(clleak_add_unit_test name)
   add_executable(${name}_test unit/${name}_test.c ${ARGN})
@@ -11,6 +10,15 @@ endfunction()
 clleak_add_unit_test(judge)
 clleak_add_unit_test(probe ../probe/library.c ../probe/queues.c ../probe/sites.c ../probe/table.c)
 clleak_add_unit_test(support)
+
+set(probe_tables blocks.c ledger.c library.c queues.c sites.c table.c tallies.c)
+list(TRANSFORM probe_tables PREPEND ../probe/)
+clleak_add_unit_test(threads ${probe_tables})
+# ci/bench runs this one, because ThreadSanitizer does not start under every kernel's address randomisation.
+add_executable(threads_under_tsan EXCLUDE_FROM_ALL unit/threads_test.c ${probe_tables})
+target_link_libraries(threads_under_tsan PRIVATE clleak_wire PkgConfig::Cmocka Threads::Threads)
+target_compile_options(threads_under_tsan PRIVATE -fsanitize=thread)
+target_link_options(threads_under_tsan PRIVATE -fsanitize=thread)
 
 function(clleak_add_faulty_driver name)
   add_library(${name} MODULE faulty_driver/card.c faulty_driver/driver.c faulty_driver/faults.c)

@@ -109,6 +109,7 @@ static void leave_card(cl_mem buffer, void *size)
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status)
 {
+    faults_strike(AT_CREATE);
     cl_mem buffer = real.clCreateBuffer(context, flags, size, host, status);
     if (buffer && getenv("CLLEAK_FAULTY_CARD_FILE")) {
         card_use((long)size);

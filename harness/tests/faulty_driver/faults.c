@@ -45,6 +45,14 @@ __attribute__((noinline)) static int plant_heap_leak(struct fault *fault)
     return 0;
 }
 
+/* No pointer to the block stays, so a search for unreachable ones can find it. */
+static int lose_block(struct fault *fault)
+{
+    int outcome = plant_heap_leak(fault);
+    fault->blocks = NULL;
+    return outcome;
+}
+
 /* Always takes the newest entry, and drops the one before it once the cache is full. */
 static int fill_cache(struct fault *fault)
 {
@@ -205,7 +213,7 @@ static const struct {
     {"crash", crash},          {"hang", hang},           {"error", fail},
     {"nothing", do_nothing},   {"slow", dawdle},         {"chatter", chatter},
     {"slower", dawdle_more},   {"keep", keep_buffer},    {"thread_heap", leak_on_own_thread},
-    {"device", leak_on_card},  {"fatal", kill_clleak},
+    {"device", leak_on_card},  {"fatal", kill_clleak},   {"lost", lose_block},
 };
 
 /* A mistyped fault must not look like a clean driver. */
@@ -217,7 +225,8 @@ static _Noreturn void refuse(const char *word)
 
 static void parse_setting(struct fault *fault, const char *word)
 {
-    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown", "at=read", "at=watch"};
+    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown",
+                                          "at=read",   "at=watch",   "at=create"};
     for (size_t i = 0; i < sizeof moments / sizeof *moments; i++) {
         if (strcmp(word, moments[i]) == 0) {
             fault->moment = (enum moment)i;

@@ -8,7 +8,8 @@ enum moment {
     AT_LISTING,
     AT_TEARDOWN,
     AT_READ,
-    AT_WATCH
+    AT_WATCH,
+    AT_CREATE
 };
 
 void faults_parse(const char *list);

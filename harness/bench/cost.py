@@ -1,0 +1,138 @@
+"""What clleak costs, as ratios of runs that take turns. Usage: cost.py [PART...]"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Callable, Sequence
+
+from rig import BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case, run_command
+
+ROUNDS = 7
+ENVIRONMENT = environment_for(POCL, {})
+OUT = SCRATCH / "out"
+LAUNCH = "launch/read-release"
+Measure = Callable[[], float]
+Rows = list[list[str]]
+
+
+def seconds(*commands: Sequence[Word]) -> float:
+    shutil.rmtree(OUT, ignore_errors=True)
+    OUT.mkdir()
+    started = time.perf_counter()
+    for command in commands:
+        process = call(command, ENVIRONMENT)
+        if process.returncode not in (0, 1, 4):
+            raise RuntimeError(f"{command}: {process.stderr}")
+    return time.perf_counter() - started
+
+
+def watched(*command: Word) -> list[Word]:
+    return [CLLEAK, "watch", "--out", OUT, *command]
+
+
+def under_heaptrack(*command: Word) -> list[Word]:
+    return ["heaptrack", "--output", OUT / "trace", *command]
+
+
+def take_turns(*measures: Measure, rounds: int = ROUNDS) -> list[list[float]]:
+    """A first round warms the caches, and is not counted."""
+    return [list(column) for column in zip(*[[measure() for measure in measures] for _ in range(rounds + 1)][1:])]
+
+
+def summary(values: Sequence[float], unit: str) -> str:
+    return f"{statistics.median(values):.2f}{unit} ({min(values):.2f} to {max(values):.2f})"
+
+
+def ratio(values: Sequence[float], bases: Sequence[float]) -> str:
+    return summary([value / base for value, base in zip(values, bases)], "x")
+
+
+def cycle_time() -> Rows:
+    cycles = 50_000
+    bare, run = take_turns(lambda: seconds([program(LAUNCH, "loop"), cycles]),
+                           lambda: float(run_case(LAUNCH, ENVIRONMENT, "--cycles", cycles)["seconds"]))
+    return [[f"{cycles:,} cycles under `run`, against the bare loop", ratio(run, bare), ""]]
+
+
+def under_watch(label: str, command: Sequence[Word], *flags: Word) -> Rows:
+    bare, watch, heaptrack = take_turns(lambda: seconds(command), lambda: seconds(watched(*flags, *command)),
+                                        lambda: seconds(under_heaptrack(*command)))
+    return [[f"{label} under `watch`, against bare", ratio(watch, bare), f"heaptrack {ratio(heaptrack, bare)}"]]
+
+
+def heaptrack_with_printer(command: Sequence[Word]) -> float:
+    recording = seconds(under_heaptrack(*command))
+    (trace,) = OUT.iterdir()
+    return recording + seconds(["heaptrack_print", "--print-leaks=1", trace.rename(SCRATCH / trace.name)])
+
+
+def time_to_verdict() -> Rows:
+    case = "usage/event-unreleased"
+    loop: list[Word] = [program(case, "loop"), 4000]
+    own, heaptrack, valgrind = take_turns(
+        lambda: seconds(run_command(case, OUT, "--cycles", 1000)), lambda: heaptrack_with_printer(loop),
+        lambda: seconds(["valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop]), rounds=5)
+    return [["from the command to a verdict with its stack, at 4,000 cycles", summary(own, " s"),
+             f"heaptrack takes {ratio(heaptrack, own)}, Valgrind {ratio(valgrind, own)}"]]
+
+
+def resident_mib(command: Sequence[Word]) -> float:
+    shutil.rmtree(OUT, ignore_errors=True)
+    OUT.mkdir()
+    return next(int(line) for line in call(command, ENVIRONMENT).stdout.splitlines() if line.isdigit()) / 1024
+
+
+def added_rss() -> Rows:
+    loop: list[Word] = [program(LAUNCH, "loop"), 4000]
+    bare, *tools = take_turns(lambda: resident_mib(loop), lambda: resident_mib(watched(*loop)),
+                              lambda: resident_mib(under_heaptrack(*loop)))
+    watch, heaptrack = (summary([value - base for value, base in zip(tool, bare)], " MiB") for tool in tools)
+    return [["the probe's added RSS", watch, f"heaptrack {heaptrack}"]]
+
+
+def ten_times(label: str, small: Sequence[Word], large: Sequence[Word]) -> Rows:
+    peaks: list[float] = []
+
+    def follow(command: Sequence[Word]) -> float:
+        """The kernel's figure at the end would count the workers too."""
+        shutil.rmtree(OUT, ignore_errors=True)
+        started = time.perf_counter()
+        peaks.append(0)
+        with subprocess.Popen([str(word) for word in command], env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                _, found, rest = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")
+                peaks[-1] = float(rest.split()[0]) if found else peaks[-1]
+                time.sleep(0.005)
+        return time.perf_counter() - started
+
+    short, long = take_turns(lambda: follow(small), lambda: follow(large), rounds=3)
+    return [[f"ten times {label}: time, from {statistics.median(short):.2f} s", ratio(long, short), ""],
+            [f"ten times {label}: clleak's memory", ratio(peaks[3::2], peaks[2::2]), ""]]
+
+
+def analyze_command(rows: int) -> list[Word]:
+    log = SCRATCH / f"{rows}.log"
+    with log.open("w") as file:
+        file.write("USER PID %CPU %MEM VSZ RSS TTY STAT START TIME COMMAND\n")
+        file.writelines(f"ci {100 + row % 4} 99.0 1.0 900000 {100_000 + row // 8} pts/1 Rl 16:10 0:30 ./solver\n"
+                        for row in range(rows))
+    return [CLLEAK, "analyze", log, "--out", OUT]
+
+
+PARTS: dict[str, Callable[[], Rows]] = {
+    "run": cycle_time,
+    "launches": lambda: under_watch("50,000 launches", [program(LAUNCH, "loop"), 50_000]),
+    "builds": lambda: under_watch("60 builds", [program("program/same-source", "loop"), 60], "--cycle-on", "clBuildProgram"),
+    "threads": lambda: under_watch("8 threads that only allocate,", [BUILD / "harness/bench/allocate", 5_000_000]),
+    "verdict": time_to_verdict,
+    "rss": added_rss,
+    "cycles": lambda: ten_times("20,000 cycles", run_command(LAUNCH, OUT, "--cycles", 20_000),
+                                run_command(LAUNCH, OUT, "--cycles", 200_000)),
+    "rows": lambda: ten_times("1,000,000 rows of a log", analyze_command(1_000_000), analyze_command(10_000_000)),
+}
+
+if __name__ == "__main__":
+    print_table(["Figure", "clleak", "Peers"], [row for name in sys.argv[1:] or PARTS for row in PARTS[name]()])

@@ -1,0 +1,107 @@
+/* For libFuzzer. CLLEAK_FUZZ names the parser. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/config.h"
+#include "judge/sparse.h"
+#include "measure/fdinfo.h"
+#include "report/svg.h"
+#include "store/known.h"
+#include "store/log.h"
+#include "support/files.h"
+#include "support/text.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size); // NOLINT(readability-identifier-naming)
+
+/* In the working folder, which is the fuzzer's own. */
+static const char file[] = "samples.csv";
+
+static void fuzz_logs(struct arena *arena, const char *text, struct error *error)
+{
+    static const struct log_choices choices[] = {{0}, {.unit = "k"}, {"2", "MB", "comma"}, {.column = "rss"}};
+    struct log log;
+    if (!log_read(arena, file, choices[strlen(text) % COUNT_OF(choices)], &log, error))
+        return;
+    for (size_t i = 0; i < log.processes.count && i < 4; i++)
+        judge_log(log_series(arena, log.processes.items[i]), 128, log.processes.items[i]->step);
+}
+
+static void fuzz_settings(struct arena *arena, const char *text, struct error *error)
+{
+    struct options options = options_default();
+    options.config = file;
+    double per_cycle[METRIC_COUNT];
+    if (config_apply(arena, COMMAND_RUN, (struct string_list){0}, &options, error))
+        tolerances_for_case(options.tolerances, "svm/fill", per_cycle);
+}
+
+static void fuzz_known(struct arena *arena, const char *text, struct error *error)
+{
+    struct known_list known = {0};
+    if (!known_load(arena, file, false, &known, NULL, error))
+        return;
+    for (size_t i = 0; i < known.count; i++)
+        version_is_within(known.items[i].device, known.items[i].versions);
+}
+
+static void fuzz_samples(struct arena *arena, const char *text, struct error *error)
+{
+    struct result result = {.folder = ".", .cycles = 1 + strlen(text)};
+    result.metrics[METRIC_HEAP] =
+        (struct assessment){.has_growth = true, .growth = {24, 23, 25, result.cycles / 4}, .tolerance = 1};
+    struct outline *outlines = arena_alloc(arena, METRIC_COUNT * sizeof *outlines);
+    outlines_load(".", &result, outlines);
+    FILE *nowhere = fopen("/dev/null", "we");
+    for (enum metric metric = 0; nowhere && metric < METRIC_COUNT; metric++)
+        if (outlines[metric].has_samples)
+            plot_as_svg(nowhere, &result, metric, &outlines[metric]);
+    if (nowhere)
+        fclose(nowhere);
+}
+
+static void fuzz_sizes(struct arena *arena, const char *text, struct error *error)
+{
+    double amount;
+    uint64_t count;
+    if (parse_size(text, &amount, error) &&
+        !(amount >= 0 && *format_bytes(amount).text && *format_bytes_bound(amount).text))
+        abort();
+    if (parse_duration(text, &amount, error) && !(amount > 0 && *format_duration(amount).text))
+        abort();
+    if (parse_count(text, &count, error) && !(count > 0 && *format_count(count).text))
+        abort();
+}
+
+static void fuzz_fdinfo(struct arena *arena, const char *text, struct error *error)
+{
+    struct drm_client client;
+    if (fdinfo_parse(text, &client) && client.bytes < 0)
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) // NOLINT(readability-identifier-naming)
+{
+    static const struct {
+        const char *name;
+        void (*parse)(struct arena *arena, const char *text, struct error *error);
+        bool reads_a_file;
+    } parsers[] = {{"logs", fuzz_logs, true},    {"settings", fuzz_settings, true},
+                   {"known", fuzz_known, true},  {"samples", fuzz_samples, true},
+                   {"sizes", fuzz_sizes, false}, {"fdinfo", fuzz_fdinfo, false}};
+    const char *name = getenv("CLLEAK_FUZZ");
+    size_t chosen = 0;
+    while (!text_same(name, parsers[chosen].name))
+        if (++chosen == COUNT_OF(parsers))
+            abort();
+    struct arena arena = {0};
+    struct error error = {0};
+    /* Made anew, since ext4 writes a truncated file out at once. */
+    if (parsers[chosen].reads_a_file)
+        unlink(file);
+    if (parsers[chosen].reads_a_file && !file_write(file, bytes, size, &error))
+        abort();
+    parsers[chosen].parse(&arena, arena_copy(&arena, (const char *)bytes, size), &error);
+    arena_free(&arena);
+    return 0;
+}
