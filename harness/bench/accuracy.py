@@ -59,6 +59,9 @@ def list_mistakes(scored: Scored) -> int:
         print(f"{workload.name}: {workload.cause or 'clean'}, but {result['verdict']} {result.get('cause', '')} after "
               f"{result['cycles']} cycles ({result.get('cause_reason') or result.get('reason', '')}); {workload.variables}",
               file=sys.stderr, flush=True)
+    for workload, result in scored:
+        if workload.rate and result["verdict"] == "leak" and not holds_rate(workload, result):
+            print(f"{workload.name}: {workload.rate:g} is not in {result['metrics'][workload.metric]}", file=sys.stderr)
     return len(mistakes)
 
 

@@ -22,6 +22,11 @@ static void put_in_doubt(struct assessment *assessment, enum doubt doubt)
     assessment->doubt = doubt;
 }
 
+bool growth_is_even(struct growth growth)
+{
+    return growth.low >= 0.75 * growth.per_cycle;
+}
+
 bool assessment_is_suspect(const struct assessment *assessment)
 {
     return assessment_is(assessment, VERDICT_LEAK) ||
@@ -50,9 +55,8 @@ static struct assessment judge_growth(const struct series *series, enum metric m
         judge_series(series, (struct rules){rules.tolerance, rules.resolution, 0,
                                             is_bytes && metric != METRIC_HEAP, is_bytes});
     double growth = growth_in_all(&assessment, cycles);
-    /* A start-up takes much too, but in fits and starts. */
     uint64_t needed = rules.cycles_for_any;
-    if (assessment.growth.low >= 0.75 * assessment.growth.per_cycle)
+    if (growth_is_even(assessment.growth))
         needed = growth >= unmistakable_bytes && metric != METRIC_MAPPED ? rules.cycles_for_large
                                                                          : rules.cycles_for_even;
     bool is_too_soon = is_bytes && cycles < needed;

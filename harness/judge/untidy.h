@@ -15,6 +15,8 @@ struct assessment judge_untidy(const struct series *series, enum metric metric, 
 /* Holds the driver's share of the heap to the tolerance, and the program's own to `own_tolerance`. */
 struct assessment judge_untidy_heap(const struct series *series, struct untidy_rules rules,
                                     double own_tolerance, struct findings findings);
+/* A start-up takes much too, but in fits and starts. */
+bool growth_is_even(struct growth growth);
 /* Whether growth is worth the cost of stacks, though it is not proven yet. */
 bool assessment_is_suspect(const struct assessment *assessment);
 /* Passes what is in doubt by no more than `negligible` in all, and raises its tolerance to say so. */

@@ -46,9 +46,7 @@ void sleuth_consider(struct sleuth *sleuth, const struct evidence *evidence, uin
 
 static void switch_off(struct sleuth *sleuth, struct subject *subject)
 {
-    struct wire_watch *shared = subject->shared;
-    shared->trace.is_on = shared->trace.follows_heap = shared->heap.follows_blocks = shared->wants_allocator =
-        false;
+    watch_switch_stacks_off(subject->shared);
     arena_free(&sleuth->clues->arena);
     free(sleuth->clues);
     sleuth->clues = NULL;

@@ -137,7 +137,7 @@ bool subject_close(struct arena *arena, struct subject *subject, const struct re
     bool closed = recording_close(&subject->by_cycle, error);
     closed = recording_close(&subject->by_time, error) && closed;
     if (subject->shared) {
-        subject->shared->trace.is_on = subject->shared->heap.follows_blocks = false;
+        watch_switch_stacks_off(subject->shared);
         munmap(subject->shared, sizeof *subject->shared);
         close(subject->socket);
     }

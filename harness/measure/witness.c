@@ -97,6 +97,10 @@ static void judge(struct witness *witness)
     if (has_heap)
         metrics[METRIC_HEAP] =
             judge_series(heap, (struct rules){rules.tolerance, rules.resolution, 0, false, true});
+    /* They would slow a start-up that compiles kernels many times over. */
+    if (witness->is_against_time && recording->cycles < rules.cycles_for_any &&
+        !growth_is_even(metrics[METRIC_HEAP].growth))
+        metrics[METRIC_HEAP].verdict = VERDICT_PASS;
     sleuth_consider(&witness->sleuth, &witness->evidence, recording->cycles);
     /* What unreleased objects cost is the driver's memory too, though no stack is taken to show it. */
     struct finding cost = finding_of(FINDING_HEAP, metrics[METRIC_HEAP].growth.per_cycle);

@@ -115,7 +115,7 @@ static void begin_cycle(void)
     clleak_listens = watch_link_pause();
     pthread_setcancelstate(may_be_cancelled, NULL);
     if (!clleak_listens)
-        watch->trace.is_on = watch->heap.follows_blocks = false;
+        watch_switch_stacks_off(watch);
 }
 
 static const char *before_call(enum call call)
@@ -179,7 +179,8 @@ static void leave_parent(void)
     resident_close(watch && watch_link_close(watch));
     mkdir(others_mark, 0700);
     watch = NULL;
-    has_begun = clleak_listens = false;
+    has_begun = false;
+    clleak_listens = false;
     memset(&state, 0, sizeof state);
 }
 

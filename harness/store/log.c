@@ -16,8 +16,7 @@ enum {
     FIRST_LINES = 2000,
     FIRST_BYTES = 1 << 20,
     MOST_PROCESSES = 1 << 18,
-    MOST_LASTING_PROCESSES = 10000,
-    SLOTS = 2 * MOST_PROCESSES
+    MOST_LASTING_PROCESSES = 10000
 };
 
 struct reader {
@@ -27,8 +26,9 @@ struct reader {
     size_t line_number; /* behind that of `lines`, which were read ahead */
     struct log_cells cells;
     struct log_clock clock;
-    double seconds; /* of the last line with a time */
-    struct log_process *slots[SLOTS];
+    double seconds;             /* of the last line with a time */
+    struct log_process **slots; /* by key */
+    size_t slot_count;
     size_t lasting_processes;
     struct log_process *lacks_its_name; /* whose row was wrapped before the command */
 };
@@ -43,17 +43,31 @@ const struct series *log_series(struct arena *arena, struct log_process *process
     return process->series;
 }
 
+static struct log_process **slot_for(const struct reader *reader, const char *key)
+{
+    size_t slot = text_hash(key, strlen(key)) % reader->slot_count;
+    while (reader->slots[slot] && !text_equal(reader->slots[slot]->key, key))
+        slot = (slot + 1) % reader->slot_count;
+    return &reader->slots[slot];
+}
+
+/* NULL if there are too many. */
 static struct log_process *find_process(struct reader *reader, const char *key)
 {
-    size_t slot = text_hash(key, strlen(key)) % SLOTS;
-    while (reader->slots[slot] && !text_equal(reader->slots[slot]->key, key))
-        slot = (slot + 1) % SLOTS;
-    if (!reader->slots[slot] && reader->log->processes.count < MOST_PROCESSES) {
-        struct log_process *process = reader->slots[slot] = arena_alloc(reader->arena, sizeof *process);
-        process->key = arena_format(reader->arena, "%s", key);
-        *APPEND(reader->arena, &reader->log->processes) = process;
+    struct log *log = reader->log;
+    if (2 * log->processes.count >= reader->slot_count) {
+        reader->slot_count = 4 * log->processes.count + 61;
+        reader->slots = arena_alloc(reader->arena, reader->slot_count * sizeof(struct log_process *));
+        for (size_t i = 0; i < log->processes.count; i++)
+            *slot_for(reader, log->processes.items[i]->key) = log->processes.items[i];
     }
-    return reader->slots[slot];
+    struct log_process **slot = slot_for(reader, key);
+    if (!*slot && log->processes.count < MOST_PROCESSES) {
+        *slot = arena_alloc(reader->arena, sizeof **slot);
+        (*slot)->key = arena_format(reader->arena, "%s", key);
+        *APPEND(reader->arena, &log->processes) = *slot;
+    }
+    return *slot;
 }
 
 static void note_name(struct reader *reader, struct log_process *process, const char *name)

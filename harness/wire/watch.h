@@ -64,4 +64,12 @@ static inline int64_t watch_resident_bytes(const struct wire_watch *watch)
                                           watch->trace.module_count * sizeof(struct wire_module));
 }
 
+static inline void watch_switch_stacks_off(struct wire_watch *watch)
+{
+    watch->trace.is_on = 0;
+    watch->trace.follows_heap = 0;
+    watch->heap.follows_blocks = 0;
+    watch->wants_allocator = 0;
+}
+
 #endif

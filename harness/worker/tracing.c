@@ -19,7 +19,8 @@ void tracing_start(const struct wire_request *request)
         link_end(ENDING_FAILED, "there is no memory for stacks");
     close(WIRE_TRACE_FD);
     trace->modules_before_driver = (uint32_t)library_count();
-    trace->is_on = trace->follows_destruction = true;
+    trace->follows_destruction = true;
+    trace->is_on = true;
     probe_start_tracing(trace);
 }
 
