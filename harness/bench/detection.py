@@ -20,7 +20,8 @@ def verdict_of(block_size: int, rate: float, first_pass: int) -> str:
     period = math.ceil(block_size / rate)
     size = max(block_size, round(rate))
     workload.plant("driver", f"heap size={size} every={period} from={period}")
-    return str(run_case(workload.case, environment_for(workload.driver, workload.variables), "--cycles", first_pass)["verdict"])
+    environment = environment_for(workload.driver, workload.variables)
+    return str(run_case(workload.case, environment, "--cycles", first_pass)["verdict"])
 
 
 def text(x: float, y: float, words: str, anchor: str = "middle") -> str:

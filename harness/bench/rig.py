@@ -55,9 +55,9 @@ def program(case: str, main: str, *flags: str) -> Path:
     sources = [BENCH / "workload.c", faults / "faults.c", faults / "card.c"] if case == WORKLOAD \
         else [SOURCE / f"cases/{case}.c"]
     path = Path(tempfile.mkdtemp(dir=SCRATCH), main)
-    subprocess.run([os.environ.get("CC", "cc"), "-O2", "-g", "-D_GNU_SOURCE", "-pthread", *flags, "-I", BUILD / "include", "-I",
-                    BUILD / "share/clleak/kernels", *sources, BENCH / "bare.c", BENCH / f"{main}.c", "-lOpenCL", "-o", path],
-                   check=True)
+    subprocess.run([os.environ.get("CC", "cc"), "-O2", "-g", "-D_GNU_SOURCE", "-pthread", *flags,
+                    "-I", BUILD / "include", "-I", BUILD / "share/clleak/kernels",
+                    *sources, BENCH / "bare.c", BENCH / f"{main}.c", "-lOpenCL", "-o", path], check=True)
     return path
 
 

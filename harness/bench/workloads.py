@@ -53,7 +53,8 @@ def add_settled_shapes(workload: Workload, generator: random.Random) -> None:
 
 def add_leak(workload: Workload, generator: random.Random, start: int, period: int) -> None:
     """Of at least twice the tolerance."""
-    kind = generator.choices(["heap", "lost", "thread_heap", "doubling", "mmap", "fd", "buffer"], [25, 25, 12, 12, 10, 4, 12])[0]
+    shares = {"heap": 25, "lost": 25, "thread_heap": 12, "doubling": 12, "mmap": 10, "fd": 4, "buffer": 12}
+    (kind,) = generator.choices(list(shares), list(shares.values()))
     workload.cause = "host" if generator.random() < 0.3 else "driver"
     period = max(period, 8) if kind in ("thread_heap", "fd") else period
     size = max(16, min(100_000, period * spread(generator, 2, 2000)))
@@ -69,7 +70,8 @@ def add_leak(workload: Workload, generator: random.Random, start: int, period: i
         workload.metric, workload.rate = ("rss", size / period) if kind == "mmap" else ("fds", 1 / period)
     if kind == "doubling":
         workload.rate = None
-        workload.plant(workload.cause, f"doubling size={spread(generator, 2, 256)} period={spread(generator, 1, 1024)} from={start}")
+        size, first_capacity = spread(generator, 2, 256), spread(generator, 1, 1024)
+        workload.plant(workload.cause, f"doubling size={size} period={first_capacity} from={start}")
     else:
         workload.plant(workload.cause, f"{kind} size={size} every={period} from={start}")
 

@@ -127,7 +127,7 @@ static const char *before_call(enum call call)
         atomic_fetch_add_explicit(&watch->call_counts[call], 1, memory_order_relaxed);
     if (starts_a_cycle[call]) {
         pthread_mutex_lock(&lock);
-        if (clleak_listens)
+        if (watch && clleak_listens)
             begin_cycle();
         pthread_mutex_unlock(&lock);
     }
@@ -154,7 +154,7 @@ static void created(enum object_type type, const void *handle)
     if (watch && type == OBJECT_QUEUE && state.device_from != OBJECT_QUEUE)
         api_below.clGetCommandQueueInfo((cl_command_queue)handle, CL_QUEUE_DEVICE, sizeof(cl_device_id),
                                         (void *)devices, NULL);
-    if (devices[0]) {
+    if (watch && devices[0]) {
         watch->device = (struct wire_device){0};
         device_describe(devices[0], &watch->device);
         /* Every OpenCL object starts with a pointer to its driver's table of functions. */
@@ -167,7 +167,7 @@ static void created(enum object_type type, const void *handle)
 }
 
 /* The child gets a result of its own if it goes on to use OpenCL. */
-static void leave_parent(void)
+static void start_over_in_child(void)
 {
     pthread_mutex_init(&lock, NULL);
     sites_forget();
@@ -209,7 +209,7 @@ __attribute__((constructor)) static void start(void)
     choose_calls(getenv(WATCH_CYCLE_VARIABLE));
     libraries_at_start = (uint32_t)library_count();
     entries_observer = (struct observer){before_call, created};
-    pthread_atfork(ledger_lock, ledger_unlock, leave_parent);
+    pthread_atfork(ledger_lock, ledger_unlock, start_over_in_child);
     /* The first process is measured from its start, in case none ever uses OpenCL. */
     if (strtol(root, NULL, 10) == getpid())
         attach();

@@ -24,9 +24,8 @@ static double read_time(const char *at, bool is_duration)
         return NAN;
     double fraction = 0;
     if (*end == '.' || *end == ',') {
-        double digit = 0.1;
-        for (end++; isdigit((unsigned char)*end); end++, digit /= 10)
-            fraction += digit * (*end - '0');
+        for (int place = 1; isdigit((unsigned char)*++end); place++)
+            fraction += (*end - '0') * pow(10, -place);
     }
     end += strspn(end, " ");
     if (strncasecmp(end, "AM", 2) == 0 || strncasecmp(end, "PM", 2) == 0)

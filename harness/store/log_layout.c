@@ -55,7 +55,7 @@ bool log_layout_is_row(const struct log_layout *layout, const struct log_cells *
     /* pidstat ends with averages, under a word that its locale translates. */
     bool is_summary = isalpha((unsigned char)*first) && layout->name != 0 &&
                       (log_title_has(first, "total sum average avg mean ") ||
-                       (layout->clock == 0 && first[strlen(first) - 1] == ':'));
+                       (layout->clock == 0 && text_ends_with(first, ":")));
     /* Prose around a table seldom has just as many words as it has columns. */
     bool has_shape = layout->separator != ' ' || layout->process_is_pid || layout->free_text != NO_COLUMN ||
                      cells->count == layout->cell_count;
@@ -182,9 +182,9 @@ static struct header find_header(struct arena *arena, struct string_list lines, 
             bool is_repeat = best.cells && text_equal(best.layout.title, header.layout.title) &&
                              best.layout.separator == *separator;
             if (header.rows > 0 && !is_repeat &&
-                (header.rows > best.rows ||
-                 (header.rows == best.rows && (header.cells->count > best.cells->count ||
-                                               (header.cells->count == 1 && best.cells->count == 1)))))
+                (header.rows > best.rows || (best.cells && header.rows == best.rows &&
+                                             (header.cells->count > best.cells->count ||
+                                              (header.cells->count == 1 && best.cells->count == 1)))))
                 best = header;
         }
     }
@@ -215,6 +215,8 @@ static size_t find_bare_rows(struct arena *arena, struct string_list lines, stru
     for (size_t i = 0; i < lines.count && i < LINES_TO_FIND_A_HEADER_IN; i += 1 + i / 8) {
         for (const char *separator = separators; *separator; separator++) {
             const struct log_cells *cells = cells_of(arena, lines.items[i], *separator);
+            if (cells->count == 0)
+                continue;
             struct log_layout layout = {*separator, 0,         cells->count, only_column(cells),  NO_COLUMN,
                                         NO_COLUMN,  NO_COLUMN, NO_COLUMN,    .metric = METRIC_RSS};
             if (wanted)

@@ -20,7 +20,7 @@
 /* Made in that folder by any other process. */
 #define WATCH_OTHERS_MARK "others"
 
-struct wire_watch {
+struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered by who writes
     uint32_t version;
 
     /* Written by clleak. */

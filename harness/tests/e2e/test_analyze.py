@@ -105,7 +105,8 @@ class Analyze(ClleakTest):
                                       ("\n".join([header, *reversed(rows)]), [], "oldest first"),
                                       (CSV + "2030-03-01 00:00:00,1,12x4\n", [], ":16: '12x4'"),
                                       (CSV + "2030-03-01 00:00:00,1,400,000\n", [], "more cells"),
-                                      (CSV, ["--column", "rs_kb"], "did you mean 'rss_kb'"), (CSV, ["--unit=x"], "--unit")]:
+                                      (CSV, ["--column", "rs_kb"], "did you mean 'rss_kb'"), (CSV, ["--unit=x"], "--unit"),
+                                      ("\n", ["--column=2"], "no column '2'")]:
             with self.subTest(cause):
                 self.assert_one_line(self.analyze(content, *flags, status=2), cause)
 
