@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import Callable, Optional, Sequence
 
-from rig import Result, call, environment_for, print_table, program, run_case
+from rig import SCRATCH, Result, call, environment_for, print_table, program, run_case
 from workloads import Workload, generate, real_workloads
 
 REPORTED_SEEDS = 1_000_000  # Those below are for tuning.
@@ -15,8 +15,18 @@ PEERS = {"psleak": "psleak's rule, re-implemented", "regrtest": "`regrtest -R`'s
 Scored = Sequence[tuple[Workload, Result]]
 
 
+def path_without(*tools: str) -> str:
+    for tool in tools:
+        (SCRATCH / tool).symlink_to("/bin/true")
+    return f"{SCRATCH}:{os.environ['PATH']}"
+
+
+# These only collect details for a bug report, and would take half of the time.
+QUICK_PATH = path_without("clinfo", "dpkg-query")
+
+
 def judge(workload: Workload) -> Result:
-    return run_case(workload.case, environment_for(workload.driver, workload.variables))
+    return run_case(workload.case, environment_for(workload.driver, {**workload.variables, "PATH": QUICK_PATH}))
 
 
 def is_right(workload: Workload, result: Result) -> bool:

@@ -45,17 +45,25 @@ static void describe_process(struct arena *arena, const struct log *log, const s
                   : "the log has no clock");
 }
 
-static void judge_process(struct arena *arena, enum metric metric, const struct series *series,
-                          double tolerance, double step, struct result *result)
+static void judge_process(struct arena *arena, enum metric metric, struct log_process *process,
+                          double tolerance, struct result *result)
 {
+    const struct series *series = log_series(arena, process);
+    double step = fmax(process->step, metric_info[metric].resolution);
     result_set_unmeasured(result, "it was not taken from the log");
-    result->metrics[metric] = judge_log(series, tolerance, fmax(step, metric_info[metric].resolution));
+    result->metrics[metric] = judge_log(series, tolerance, step);
+    if (result->metrics[metric].verdict != VERDICT_LEAK && process->peaks &&
+        judge_log(&process->peaks->highest, tolerance, step).verdict == VERDICT_LEAK) {
+        result->metrics[metric].verdict = VERDICT_INCONCLUSIVE;
+        result->reason = "its highest figures grow and its lowest do not; if the rows are of several "
+                         "processes or cards, log their pid or index too";
+    }
     result_note_trend(result, metric, series);
     result->verdict = result->metrics[metric].verdict;
     result->expected = result->verdict == VERDICT_PASS;
     result->blame = (struct blame){
         CAUSE_UNKNOWN, "a log does not show whose memory it is; run the program under clleak watch"};
-    if (result->verdict == VERDICT_INCONCLUSIVE)
+    if (result->verdict == VERDICT_INCONCLUSIVE && !result->reason)
         result->reason = explain_doubt(arena, result->metrics, "log for longer");
 }
 
@@ -80,7 +88,7 @@ static bool judge_all(struct invocation *invocation, const struct log *log, cons
             (struct result){.device.name = text_equal(path, "-") ? "standard input" : path_last_part(path),
                             .folder = arena_format(arena, "runs/log/%zu", run->results.count)};
         describe_process(arena, log, process, result);
-        judge_process(arena, metric, log_series(arena, process), tolerances[metric], process->step, result);
+        judge_process(arena, metric, process, tolerances[metric], result);
         if (!save_samples(arena, path_join(arena, folder, result->folder), metric, process->series,
                           &invocation->error))
             return false;

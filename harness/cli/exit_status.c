@@ -42,7 +42,8 @@ enum exit_status exit_status_of_comparison(const struct comparison *comparison, 
     for (size_t i = 0; i < comparison->devices.count; i++)
         trouble = trouble || !comparison->devices.items[i].after;
     for (size_t i = 0; i < after->results.count; i++)
-        trouble = trouble || text_equal(after->results.items[i].case_name, LISTING_CASE);
+        trouble = trouble || text_equal(after->results.items[i].case_name, LISTING_CASE) ||
+                  (after->results.items[i].verdict == VERDICT_ERROR && !after->results.items[i].expected);
     for (size_t i = 0; i < comparison->results.count; i++) {
         const struct result_pair *pair = &comparison->results.items[i];
         enum change change = pair->difference.change;
@@ -55,5 +56,7 @@ enum exit_status exit_status_of_comparison(const struct comparison *comparison, 
     }
     if (trouble)
         return EXIT_TROUBLE;
+    if (exit_status_of_run(after) == EXIT_ALL_SKIPPED)
+        return EXIT_ALL_SKIPPED;
     return in_doubt ? EXIT_INCONCLUSIVE : EXIT_AS_EXPECTED;
 }

@@ -92,6 +92,15 @@ static void plan_absence(struct arena *arena, const char *name, struct absence a
         (struct planned_job){.name = arena_format(arena, LISTING_CASE "@%s", name), .absence = kept};
 }
 
+/* An index passes to the next device when one goes. */
+static bool may_have_been_selected(struct string_list selectors, const struct device *gone)
+{
+    for (size_t i = 0; i < selectors.count; i++)
+        if (is_index(selectors.items[i]))
+            return true;
+    return selectors_match(selectors, gone, SIZE_MAX);
+}
+
 static void plan_against_baseline(struct arena *arena, const struct options *options,
                                   struct baseline *baseline, struct plan *plan)
 {
@@ -103,7 +112,7 @@ static void plan_against_baseline(struct arena *arena, const struct options *opt
     for (size_t i = here.count; i < baseline->devices.count && !options->only; i++) {
         const struct device *gone = baseline->devices.items[i].before;
         /* A merged baseline also has the devices of other machines. */
-        if (gone->machine || !selectors_match(options->devices, gone, SIZE_MAX))
+        if (gone->machine || !may_have_been_selected(options->devices, gone))
             continue;
         struct device device = {gone->id, gone->name, gone->type, .driver_version = gone->driver_version,
                                 .platform = gone->platform};

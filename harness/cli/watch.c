@@ -7,6 +7,7 @@
 #include "report/text.h"
 #include "store/folder.h"
 #include "support/files.h"
+#include "support/text.h"
 
 /* A program that keeps one timing a launch adds 9 B, and Python's garbage 2 B. */
 static const double default_own_tolerance = 16;
@@ -17,8 +18,10 @@ static void warn(void *arena, const struct result *result)
                               ? arena_format(arena, "; memory would run out in %s",
                                              format_duration(result->seconds_until_full).text)
                               : "";
-    print_diagnostic(arena_format(arena, "warning: %s leaks: %s after %s%s", result_label(arena, result),
-                                  phrase_answer(arena, result), phrase_length(arena, result), outlook));
+    print_diagnostic(
+        arena_format(arena, "warning: %s leaks%s: %s after %s%s", result_label(arena, result),
+                     text_same(result->cycle, CYCLE_OF_TIME) ? ", unless it is still starting up" : "",
+                     phrase_answer(arena, result), phrase_length(arena, result), outlook));
 }
 
 static bool read_settings(struct invocation *invocation, struct watch_settings *settings, struct error *error)

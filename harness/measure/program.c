@@ -15,11 +15,12 @@
 #include "support/files.h"
 #include "wire/watch.h"
 
-static volatile sig_atomic_t recipient;
+static volatile sig_atomic_t recipient, was_interrupted;
 
 static void pass_on(int number, siginfo_t *origin, void *context)
 {
     int callers_errno = errno;
+    was_interrupted |= number == SIGINT;
     /* A terminal's signals have reached the program already, and so have those that it sent to its own group.
      */
     if (recipient && origin->si_code != SI_KERNEL && origin->si_pid != recipient)
@@ -108,6 +109,9 @@ void program_signal_all(int number)
 
 struct mishap program_mishap(struct arena *arena, const struct program *program)
 {
+    /* Ctrl-C is how a program without an end is stopped. */
+    if (was_interrupted && (program->signal == SIGINT || program->exit_status == 128 + SIGINT))
+        return (struct mishap){0};
     if (program->signal) {
         const char *name = process_signal_name(arena, program->signal);
         return (struct mishap){

@@ -108,7 +108,7 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
     subject_update_device(arena, &witness->subject);
     bool is_well = witness_finish(witness, ended_by_itself, watch->error);
     struct result result = result_of(watch, process);
-    if (uses_opencl(process) || process->result != SIZE_MAX) {
+    if (uses_opencl(process)) {
         is_well = is_well && store_result(watch, process, result);
     } else {
         if (watch->first_process.folder)
@@ -261,10 +261,18 @@ static void settle_first_process(struct watch *watch, struct mishap mishap)
     struct arena *arena = watch->rig->arena;
     struct run *run = watch->run;
     struct result *first = NULL;
-    for (size_t i = 0; i < run->results.count; i++)
-        if (run->results.items[i].pid == (uint64_t)watch->program.pid)
-            first = &run->results.items[i];
-    if (watch->first_process.folder && !first && (run->results.count == 0 || mishap.reason))
+    size_t kept = 0;
+    for (size_t i = 0; i < run->results.count; i++) {
+        /* One without calls was saved with an early warning, and `first_process` has the last word on it. */
+        if (run->results.items[i].call_counts.count == 0)
+            continue;
+        struct result *result = &run->results.items[kept++];
+        *result = run->results.items[i];
+        first = result->pid == (uint64_t)watch->program.pid ? result : first;
+    }
+    run->results.count = kept;
+    if (watch->first_process.folder && !first &&
+        (run->results.count == 0 || mishap.reason || watch->first_process.verdict == VERDICT_LEAK))
         *(first = APPEND(arena, &run->results)) = watch->first_process;
     else if (watch->first_process.folder)
         folder_remove(path_join(arena, watch->folder, watch->first_process.folder));

@@ -135,6 +135,13 @@ static void choose_recording(struct witness *witness)
                            (cycles_have_ceased && (witness->is_against_time || !witness->has_seen_a_leak));
     if (is_against_time == witness->is_against_time)
         return;
+    if (is_against_time) {
+        judge(witness);
+        witness->cycles_were_suspect = assessment_is_suspect(&witness->metrics[METRIC_OBJECTS]) ||
+                                       assessment_is_suspect(&witness->metrics[METRIC_HEAP]);
+    }
+    /* What grew before the cycles began was the start-up. */
+    witness->has_seen_a_leak = false;
     witness->is_against_time = is_against_time;
     witness->next_judgement = witness->allocated.cycle = 0;
     sleuth_reset(&witness->sleuth, &witness->subject);
@@ -308,6 +315,12 @@ struct result witness_result(struct arena *arena, struct witness *witness)
                              : arena_format(arena, "%s cycles", format_count(recording->cycles).text));
     else if (result.verdict == VERDICT_INCONCLUSIVE)
         result.reason = explain_doubt(arena, result.metrics, "let it run longer");
+    if (result.verdict == VERDICT_PASS && witness->is_against_time && witness->cycles_were_suspect) {
+        result.verdict = VERDICT_INCONCLUSIVE;
+        result.reason = arena_format(
+            arena, "it grew during its %s cycles, which are too few to tell, and then stood still",
+            format_count(witness->subject.by_cycle.cycles).text);
+    }
     if (result.verdict != VERDICT_LEAK && witness->has_seen_a_leak)
         *APPEND(arena, &result.advice) = "it grew like a leak for a while, and then no longer";
     result.expected = result.verdict == VERDICT_PASS;

@@ -26,6 +26,7 @@ struct witness {
     struct assessment metrics[METRIC_COUNT];
     struct evidence evidence;
     bool has_seen_a_leak;
+    bool cycles_were_suspect; /* when they ceased */
 };
 
 struct recording *witness_recording(struct witness *witness);

@@ -77,6 +77,19 @@ static void note_name(struct reader *reader, struct log_process *process, const 
         process->name = text_as_utf8(reader->arena, name, 200);
 }
 
+static void note_peak(struct arena *arena, struct log_process *process, int64_t value)
+{
+    if (!process->peaks) {
+        process->peaks = arena_alloc(arena, sizeof *process->peaks);
+        memcpy(process->peaks->recent, process->first_values, sizeof process->first_values);
+    }
+    int64_t *recent = process->peaks->recent;
+    recent[process->rows % COUNT_OF(process->peaks->recent)] = value;
+    for (size_t i = 0; i < COUNT_OF(process->peaks->recent); i++)
+        value = recent[i] > value ? recent[i] : value;
+    series_add(&process->peaks->highest, process->rows - LOG_FEW_ROWS + 1, value);
+}
+
 static bool add_figure(struct reader *reader, double bytes, double step, struct error *error)
 {
     const struct log_layout *layout = &reader->log->layout;
@@ -95,6 +108,8 @@ static bool add_figure(struct reader *reader, double bytes, double step, struct 
         log_series(reader->arena, process);
         series_add(process->series, process->rows + 1, (int64_t)bytes);
     }
+    if (!layout->process_is_pid && process->rows >= LOG_FEW_ROWS)
+        note_peak(reader->arena, process, (int64_t)bytes);
     process->rows++;
     process->step = fmax(process->step, step);
     process->steps_back += reader->seconds < process->last_seconds;

@@ -9,12 +9,18 @@ enum {
     LOG_FEW_ROWS = 7
 };
 
+struct log_peaks {
+    int64_t recent[8];
+    struct series highest; /* of those */
+};
+
 struct log_process {
     const char *key; /* its pid, GPU or name; empty in a log of one */
     const char *name;
     uint64_t rows;
     int64_t first_values[LOG_FEW_ROWS]; /* most processes of a long `ps aux` log get no further */
     struct series *series;              /* NULL until then */
+    struct log_peaks *peaks;            /* only where rows have no pid, and so may be of several processes */
     double step;
     double first_seconds, last_seconds; /* NAN without a clock */
     uint64_t steps_back;                /* of the clock */

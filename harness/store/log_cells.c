@@ -28,12 +28,42 @@ static bool belongs_to(const char *cell, size_t cell_length, const char *word, s
     return length > 1 && length <= strlen("bytes") && log_unit_of(word, length, NULL) > 0;
 }
 
+static bool is_among(const char *word, size_t length, const char *names)
+{
+    for (; length == 3 && *names; names += 3)
+        if (strncmp(word, names, 3) == 0)
+            return true;
+    return false;
+}
+
+/* Of the cell at `at`, which is one word unless it is a date as ps and date write it: "Dec 25", "Fri Dec 25
+ * 10:00:00 UTC 2030". */
+static size_t length_of_cell(const char *at)
+{
+    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    size_t length = strcspn(at, blanks);
+    bool has_weekday = is_among(at, length, "MonTueWedThuFriSatSun");
+    int parts_left = has_weekday ? 4 : is_among(at, length, months);
+    for (bool follows_time = false; parts_left > 0 || follows_time;) {
+        const char *word = at + length + strspn(at + length, blanks);
+        size_t word_length = strcspn(word, blanks);
+        bool is_zone = follows_time && word_length >= 2 && word_length <= 5 &&
+                       strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == word_length;
+        if (!is_zone &&
+            (parts_left-- == 0 || !(isdigit((unsigned char)*word) || is_among(word, word_length, months))))
+            break;
+        follows_time = is_zone || memchr(word, ':', word_length);
+        length = (size_t)(word - at) + word_length;
+    }
+    return length;
+}
+
 static void split_at_blanks(char *line, struct log_cells *cells)
 {
-    char *end = line + strcspn(line, blanks);
+    char *end = line + length_of_cell(line);
     while (*line && cells->count < LOG_MOST_CELLS) {
         char *next = end + strspn(end, blanks);
-        size_t length = strcspn(next, blanks);
+        size_t length = length_of_cell(next);
         if (length == 0 || !belongs_to(line, (size_t)(end - line), next, length)) {
             *end = '\0';
             cells->items[cells->count++] = line;

@@ -40,18 +40,26 @@ const char *log_layout_cell(const struct log_layout *layout, const struct log_ce
     return column != NO_COLUMN && index < cells->count ? cells->items[index] : "";
 }
 
-static bool is_row_of_ps_aux(const struct log_cells *cells)
+/* The header that such a row has lost, or NULL. */
+static const char *header_of_row(const struct log_cells *cells)
 {
-    return cells->count >= 8 && is_whole_number(cells->items[1]) && is_figure(cells->items[2]) &&
-           strpbrk(cells->items[3], ".,") && is_whole_number(cells->items[4]) &&
-           is_whole_number(cells->items[5]) && isupper((unsigned char)*cells->items[7]);
+    const char *const *cell = cells->items;
+    if (cells->count < 8)
+        return NULL;
+    if (is_whole_number(cell[1]) && is_figure(cell[2]) && strpbrk(cell[3], ".,") &&
+        is_whole_number(cell[4]) && is_whole_number(cell[5]) && isupper((unsigned char)*cell[7]))
+        return "USER PID %CPU %MEM VSZ RSS TTY STAT START TIME COMMAND";
+    if (is_whole_number(cell[0]) && is_figure(cell[4]) && is_figure(cell[5]) && is_figure(cell[6]) &&
+        isalpha((unsigned char)*cell[7]) && !cell[7][1])
+        return "PID USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND";
+    return NULL;
 }
 
 bool log_layout_is_row(const struct log_layout *layout, const struct log_cells *cells)
 {
     const char *first = cells->count > 0 ? cells->items[0] : "";
-    if (layout->is_bare_ps)
-        return is_row_of_ps_aux(cells);
+    if (layout->missing_header)
+        return header_of_row(cells) == layout->missing_header;
     /* pidstat ends with averages, under a word that its locale translates. */
     bool is_summary = isalpha((unsigned char)*first) && layout->name != 0 &&
                       (log_title_has(first, "total sum average avg mean ") ||
@@ -96,7 +104,8 @@ static void read_header(const struct log_cells *header, int memory, struct log_l
 {
     const char *title = header->items[memory];
     bool is_from_ps = find_column(header, "vsz virt tty stat command cmd comm minflt ppid ") != NO_COLUMN ||
-                      (layout->separator == ' ' && (text_equal(title, "RSS") || text_equal(title, "RSZ")));
+                      ((layout->separator == ' ' || header->count == 1) &&
+                       (text_equal(title, "RSS") || text_equal(title, "RSZ")));
     layout->cell_count = header->count;
     layout->memory = memory;
     layout->title = title;
@@ -108,8 +117,7 @@ static void read_header(const struct log_cells *header, int memory, struct log_l
     layout->name = find_column(header, "command cmd comm args process name ");
     if (!layout->process_is_pid && layout->process == NO_COLUMN)
         layout->process = layout->name;
-    layout->free_text =
-        layout->separator == ' ' ? find_column(header, "command cmd args started ") : NO_COLUMN;
+    layout->free_text = layout->separator == ' ' ? find_column(header, "command cmd args ") : NO_COLUMN;
     layout->is_top = find_column(header, "virt ") != NO_COLUMN && find_column(header, "shr ") != NO_COLUMN;
     find_clock(header, is_from_ps, layout);
     layout->unit = log_title_unit(title, &layout->unit_name);
@@ -229,16 +237,18 @@ static size_t find_bare_rows(struct arena *arena, struct string_list lines, stru
                                     : "";
             layout.title = *title && !is_figure(title) ? title : arena_format(arena, "%d", layout.memory + 1);
             layout.clock = layout.memory > 0 && strchr(cells->items[0], ':') ? 0 : NO_COLUMN;
-            layout.name = layout.memory > 0 && isalpha((unsigned char)*cells->items[0]) ? 0 : NO_COLUMN;
+            layout.name =
+                layout.memory > 0 && isalpha((unsigned char)*cells->items[0]) && !strchr(cells->items[0], ' ')
+                    ? 0
+                    : NO_COLUMN;
             layout.process = layout.name;
             /* 1,512 may as well be two columns. */
             const char *only = cells->count == 1 ? cells->items[0] : "";
             if (strchr(only, ',') && isdigit((unsigned char)only[strlen(only) - 1]) && !choices.decimal)
                 continue;
-            if (is_row_of_ps_aux(cells)) {
-                layout = (struct log_layout){*separator, .is_bare_ps = true};
-                const struct log_cells *header =
-                    cells_of(arena, "USER PID %CPU %MEM VSZ RSS TTY STAT START TIME COMMAND", ' ');
+            if (header_of_row(cells)) {
+                layout = (struct log_layout){*separator, .missing_header = header_of_row(cells)};
+                const struct log_cells *header = cells_of(arena, layout.missing_header, ' ');
                 const char *rival;
                 int memory = choose_memory(header, wanted, &rival);
                 read_header(header, memory == NO_COLUMN ? 0 : memory, &layout);

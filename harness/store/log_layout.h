@@ -22,9 +22,9 @@ struct log_layout {
     int memory, process, clock, name;
     int free_text; /* the first column that may hold the separator; those after it are counted from the right
                     */
-    bool process_is_pid; /* and not the number of a GPU */
-    bool is_top;         /* whose clock is on a line of its own */
-    bool is_bare_ps;     /* ps aux without its header */
+    bool process_is_pid;        /* and not the number of a GPU */
+    bool is_top;                /* whose clock is on a line of its own */
+    const char *missing_header; /* of ps aux or top, where grep has taken it away */
     double seconds_per_number;
     const char *title; /* of the memory's column */
     enum metric metric;

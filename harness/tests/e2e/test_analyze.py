@@ -37,6 +37,11 @@ FORMS = {
     "quoted and wrapped": ("Hello, is this a memory leak in 2 runs?\n\n" + "".join(
         f"> > {line}\n" for line in PS.replace(" ./model", "\n./model").splitlines()) + "\nThanks\n", False),
     "ps -o": (table("  PID COMMAND   RSS ELAPSED", lambda row: f" 4242 model -n 4 {kib(row)} {row:02}:00"), True),
+    "ps -o start": (table("PID STARTED RSS VSZ CMD", lambda row: f"4242 Dec 25 {kib(row)} 900000 model -n"), False),
+    "ps -o lstart": (table("PID STARTED RSS CMD", lambda row: f"4242 Fri Dec 25 10:00:00 2030 {kib(row)} a b"), False),
+    "ps -o rss": (table(None, lambda row: f"  RSS\n{kib(row)}"), False),
+    "date": (table(None, lambda row: f"Fri Dec 25 10:{row:02}:00 AM UTC 2030 VmRSS: {kib(row)} kB"), True),
+    "top | grep": ("".join(f"{line}\n" for line in TOP.splitlines() if "model" in line), False),
     "top": (TOP, True),
     "top with commas": (TOP.replace(".", ","), True),
     "pidstat": (table("Linux 6.1 (box) \t02/01/30 \t_x86_64_\t(2 CPU)\n\n"
@@ -109,6 +114,10 @@ class Analyze(ClleakTest):
                                       ("\n", ["--column=2"], "no column '2'")]:
             with self.subTest(cause):
                 self.assert_one_line(self.analyze(content, *flags, status=2), cause)
+
+    def test_two_cards_in_one_column_do_not_pass_on_the_lower(self):
+        log = table("name, memory.used [MiB]", lambda row: f"GPU, 500 MiB\nGPU, {kib(row) // 100} MiB")
+        self.assertIn("several processes or cards", self.analyze(log, status=4).result["reason"])
 
     def test_a_row_without_a_figure_is_left_out_and_named(self):
         self.assertIn("no figure: 1, the first on line 16", self.analyze(CSV + "2030-03-01,9,[N/A]\n", status=1).stdout)

@@ -59,7 +59,8 @@ class Compare(StoredTest):
             (result("crash"), result("crash"), "same", 0),
             (result("timeout"), result(0), "fixed", 0),
             (result(568), result("error"), "unknown", 3),
-            (result(568), result("skip"), "removed", 0),
+            (result(568), result("skip"), "removed", 77),
+            (result("error"), result("error"), "same", 3),
             (result("skip"), result(568), "added", 1),
         ]:
             with self.subTest(old=old, new=new):

@@ -39,6 +39,7 @@ class Baseline(ClleakTest):
         self.assertIn("has gone", gone["reason"])
         self.assertEqual(passed["baseline"]["change"], "added")
         self.run_on(POCL, LAUNCH, "--baseline", old, "--device", "cpu")
+        self.run_on(POCL, LAUNCH, "--baseline", old, "--device", "0", status=3)
 
 
 class Nightly(ClleakTest):
@@ -72,7 +73,9 @@ class Nightly(ClleakTest):
         self.assertEqual(len(list(self.folder.glob("state/runs/*"))), 2)
 
     def test_a_missing_gpu_is_red_and_no_baseline(self):
-        self.night("", "--device", "gpu", status=3)
+        stale = self.write("reports/junit.xml", "green")
+        self.night("", "--device", "gpu", "--artifacts", "reports", status=3)
+        self.assertFalse(stale.exists())
         self.assertFalse(self.link("baseline").exists())
         self.assertIn("no finished run", self.call(SOURCE / "ci/nightly", "--state", "state", "--accept", status=2).stderr)
 

@@ -70,6 +70,14 @@ class Endings(ClleakTest):
     def test_too_soon(self):
         self.assertIn("too soon", self.watch(LAUNCHER, 100, status=4).result["reason"])
 
+    def test_an_idle_spell_does_not_excuse_what_came_before(self):
+        self.watch(LAUNCHER, 450, "events", "idles", status=4)
+
+    def test_ctrl_c_is_no_failure(self):
+        script = "import os, signal, subprocess, time\nsignal.signal(2, signal.SIG_DFL)\n" \
+                 "subprocess.run(['sh', '-c', f'kill -INT {os.getppid()}'])\ntime.sleep(30)\nprint('it went on')"
+        self.assertEqual(self.watch(sys.executable, "-c", script, status=(0, 4)).stdout, "")
+
     def test_a_failure_is_reported_and_a_leak_comes_first(self):
         self.assertIn("status 7", self.watch(LAUNCHER, 3000, "fails", status=3).result["reason"])
         self.assertEqual(self.watch(LAUNCHER, 3000, "killed", status=3).result["signal"], "SIGKILL")
@@ -124,7 +132,7 @@ class AgainstTime(ClleakTest):
         """Waits for the warning and not for a time, which a busy machine would stretch."""
         with subprocess.Popen([CLLEAK, "watch", "--out", "run", *arguments], cwd=self.folder, env=self.environment,
                               stderr=subprocess.PIPE, text=True) as process:
-            self.assertRegex(process.stderr.readline(), r"warning: .* leaks: .*/s")
+            self.assertRegex(process.stderr.readline(), r"warning: .* leaks, unless .*/s")
             process.terminate()
             process.communicate()
         return Outcome(process, self.folder / "run")
