@@ -94,6 +94,7 @@ def compare_with_peers(pool: ThreadPoolExecutor, groups: Sequence[Scored]) -> No
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000, help="of seeded workloads, half of which leak")
+    parser.add_argument("--peers", type=int, metavar="COUNT", help="give the peers only that many of them")
     parser.add_argument("--tune", type=int, metavar="SEED", help="only list the mistakes, from this seed on")
     parser.add_argument("--slice", action="store_true", help="the few that ctest runs; fails on any mistake")
     options = parser.parse_args()
@@ -114,7 +115,7 @@ def main() -> int:
         if options.tune is None:
             real = [(workload, judge(workload)) for workload in real_workloads()]
             list_mistakes(idle[0] + real)
-            compare_with_peers(pool, [idle[0], real])
+            compare_with_peers(pool, [idle[0][:options.peers], real])
     return 0
 
 

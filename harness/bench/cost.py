@@ -58,9 +58,10 @@ def cycle_time() -> Rows:
 
 
 def under_watch(label: str, command: Sequence[Word], *flags: Word) -> Rows:
-    bare, watch, heaptrack = take_turns(lambda: seconds(command), lambda: seconds(watched(*flags, *command)),
-                                        lambda: seconds(under_heaptrack(*command)))
-    return [[f"{label} under `watch`, against bare", ratio(watch, bare), f"heaptrack {ratio(heaptrack, bare)}"]]
+    bare, watch = take_turns(lambda: seconds(command), lambda: seconds(watched(*flags, *command)))
+    # Once, as it can take a minute.
+    heaptrack = seconds(under_heaptrack(*command)) / statistics.median(bare)
+    return [[f"{label} under `watch`, against bare", ratio(watch, bare), f"heaptrack {heaptrack:.1f}x"]]
 
 
 def heaptrack_with_printer(command: Sequence[Word]) -> float:
@@ -74,7 +75,7 @@ def time_to_verdict() -> Rows:
     loop: list[Word] = [program(case, "loop"), 4000]
     own, heaptrack, valgrind = take_turns(
         lambda: seconds(run_command(case, OUT, "--cycles", 1000)), lambda: heaptrack_with_printer(loop),
-        lambda: seconds(["valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop]), rounds=5)
+        lambda: seconds(["valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop]), rounds=3)
     return [["from the command to a verdict with its stack, at 4,000 cycles", summary(own, " s"),
              f"heaptrack takes {ratio(heaptrack, own)}, Valgrind {ratio(valgrind, own)}"]]
 
