@@ -30,8 +30,9 @@ double evidence_leak_rate(const struct evidence *evidence, enum metric metric)
 enum metric evidence_unexplained_pages(const struct evidence *evidence)
 {
     enum metric pages = leaks(evidence, METRIC_RSS) ? METRIC_RSS : METRIC_MAPPED;
-    return evidence_leak_rate(evidence, pages) > 2 * evidence_leak_rate(evidence, METRIC_HEAP) ? pages
-                                                                                               : METRIC_COUNT;
+    /* By the intervals, which are wide for an array that doubles and leaves its old copies resident. */
+    double on_heap = leaks(evidence, METRIC_HEAP) ? evidence->metrics[METRIC_HEAP].growth.high : 0;
+    return leaks(evidence, pages) && evidence->metrics[pages].growth.low > 2 * on_heap ? pages : METRIC_COUNT;
 }
 
 static bool mappings_are_drivers(const struct evidence *evidence)

@@ -60,7 +60,10 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
         return enough;
 
     bool is_short = progress.cycles < CYCLES_TO_OUTLAST_BATCHES;
-    bool go_on = verdict == VERDICT_LEAK
+    /* Pages show an array that doubles sooner than the heap does, but only the heap shows whose it is. */
+    bool heap_may_tell =
+        assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) && progress.cycles < 4 * enough;
+    bool go_on = verdict == VERDICT_LEAK && !heap_may_tell
                      ? is_short && 2 * progress.seconds <= profile->first_pass_seconds
                      : (is_short || progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * enough) &&
                            2 * progress.seconds <= profile->run_on_seconds;

@@ -39,15 +39,13 @@ __attribute__((noinline)) static int plant_heap_leak(struct fault *fault)
     /* glibc may hand out a free block that is a little too large, which would blur the rate that was asked
      * for. */
     size_t usable = fault->size <= 24 ? 24 : ((size_t)fault->size + 23) / 16 * 16 - 8;
-    struct block *block = malloc((size_t)fault->size);
-    struct block *too_large[64];
-    size_t count = 0;
-    while (block && malloc_usable_size(block) == usable + 16 && count < sizeof too_large / sizeof(void *)) {
-        too_large[count++] = block;
-        block = malloc((size_t)fault->size);
+    size_t size = (size_t)fault->size;
+    void *first = malloc(size);
+    if (first && malloc_usable_size(first) == usable + 16) {
+        free(first);
+        first = malloc(size + 48);
     }
-    while (count > 0)
-        free(too_large[--count]);
+    struct block *block = realloc(first, size);
     if (!block)
         abort();
     memset(block, 1, (size_t)fault->size);
