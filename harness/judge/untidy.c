@@ -35,6 +35,19 @@ bool assessment_is_suspect(const struct assessment *assessment)
             (assessment->doubt == DOUBT_NOT_CONFIRMED || assessment->growth.low > assessment->tolerance));
 }
 
+bool series_still_rises(const struct series *series, double tolerance)
+{
+    double eighth = (double)series->last.cycle / 8;
+    double before = -INFINITY;
+    for (int i = 4; i < 8; i++) {
+        double level = stretch_floor(series_between(series, i * eighth, (i + 1) * eighth), 0);
+        if (!isfinite(level) || level <= before + tolerance * eighth)
+            return false;
+        before = level;
+    }
+    return true;
+}
+
 void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible)
 {
     double tolerance = negligible / (double)(cycles - assessment->growth.from_cycle);

@@ -19,6 +19,8 @@ struct assessment judge_untidy_heap(const struct series *series, struct untidy_r
 bool growth_is_even(struct growth growth);
 /* Whether growth is worth the cost of stacks, though it is not proven yet. */
 bool assessment_is_suspect(const struct assessment *assessment);
+/* The same for a floor that has risen in each of the last eighths, whatever it did before. */
+bool series_still_rises(const struct series *series, double tolerance);
 /* Passes what is in doubt by no more than `negligible` in all, and raises its tolerance to say so. */
 void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible);
 

@@ -22,6 +22,18 @@ struct recording *witness_recording(struct witness *witness)
     return witness->is_against_time ? &witness->subject.by_time : &witness->subject.by_cycle;
 }
 
+/* Loading a driver and a first build take hundreds of MiB in a few calls. */
+static bool may_be_setting_up(const struct subject *subject)
+{
+    enum {
+        CALLS_OF_A_SET_UP = 200
+    };
+    uint64_t calls = 0;
+    for (size_t i = 0; subject->shared && i < WIRE_MOST_FUNCTIONS; i++)
+        calls += subject->shared->call_counts[i];
+    return calls > 0 && calls < CALLS_OF_A_SET_UP;
+}
+
 static struct untidy_rules rules_for(const struct witness *witness, enum metric metric)
 {
     const struct subject *subject = &witness->subject;
@@ -33,6 +45,8 @@ static struct untidy_rules rules_for(const struct witness *witness, enum metric 
     const char *function = witness->settings->cycle_function;
     if (metric == METRIC_HEAP && !witness->is_against_time && function && strstr(function, "Program"))
         rules.cycles_for_even = rules.cycles_for_any = cycles_to_confirm(0);
+    if (witness->is_against_time && may_be_setting_up(subject))
+        rules.cycles_for_large = rules.cycles_for_even = rules.cycles_for_any;
     rules.tolerance = witness->settings->tolerances[metric];
     rules.resolution = fmax(metric_info[metric].resolution, step);
     return rules;
@@ -97,6 +111,9 @@ static void judge(struct witness *witness)
     if (has_heap)
         metrics[METRIC_HEAP] =
             judge_series(heap, (struct rules){rules.tolerance, rules.resolution, 0, false, true});
+    if (assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) &&
+        metrics[METRIC_HEAP].growth.per_cycle > 0 && series_still_rises(heap, rules.tolerance))
+        metrics[METRIC_HEAP].doubt = DOUBT_NOT_CONFIRMED;
     /* They would slow a start-up that compiles kernels many times over. */
     if (witness->is_against_time && recording->cycles < rules.cycles_for_any &&
         !growth_is_even(metrics[METRIC_HEAP].growth))
