@@ -96,13 +96,10 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=1000, help="of seeded workloads, half of which leak")
     parser.add_argument("--peers", type=int, metavar="COUNT", help="give the peers only that many of them")
     parser.add_argument("--tune", type=int, metavar="SEED", help="only list the mistakes, from this seed on")
-    parser.add_argument("--slice", action="store_true", help="the few that ctest runs; fails on any wrong answer")
+    parser.add_argument("--slice", action="store_true", help="the few that ctest runs; fails on any mistake")
     options = parser.parse_args()
     if options.slice:
-        scored = [(workload, judge(workload)) for workload in map(generate, range(24))]
-        # About one cause in a hundred is honestly unknown, and which one depends on the allocator.
-        unknown = any(workload.cause and result.get("cause") == "unknown" for workload, result in scored)
-        return 1 if list_mistakes(scored) > unknown else 0
+        return 1 if list_mistakes([(workload, judge(workload)) for workload in map(generate, range(24))]) else 0
 
     first = REPORTED_SEEDS if options.tune is None else options.tune
     workloads = [generate(first + number) for number in range(options.count)]
