@@ -79,10 +79,21 @@ static void allow_for_pool(struct witness *witness, const struct recording *reco
         witness->allocated = now;
     }
     const struct series *rss = &recording->metrics[METRIC_RSS];
-    if (assessment_is(&witness->metrics[METRIC_HEAP], VERDICT_PASS))
-        assessment_pass_if_negligible(
-            &witness->metrics[METRIC_RSS], rss->last.cycle,
-            fmin(CYCLES_IN_A_POOL * witness->turnover, (double)rss->last.value / 3));
+    struct assessment *pages = &witness->metrics[METRIC_RSS];
+    bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS &&
+                     pages->doubt != DOUBT_NOT_CONFIRMED && pages->doubt != DOUBT_TOO_FEW_CYCLES;
+    if (!assessment_is(&witness->metrics[METRIC_HEAP], VERDICT_PASS) || !is_uneven)
+        return;
+    /* A few such steps can look like an array that doubles, so it is their sum that counts. */
+    double from = (double)pages->growth.from_cycle;
+    double end = (double)rss->last.cycle;
+    double pool = fmin(CYCLES_IN_A_POOL * witness->turnover, (double)rss->last.value / 3);
+    double rise = (double)rss->last.value - stretch_floor(series_between(rss, from, end), 0);
+    if (rise >= pool)
+        return;
+    pages->verdict = VERDICT_PASS;
+    pages->tolerance = fmax(pages->tolerance, pool / (end - from));
+    pages->growth.high = fmin(pages->growth.high, pool / (end - from));
 }
 
 static void judge(struct witness *witness)
