@@ -58,6 +58,27 @@ void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycle
     }
 }
 
+void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double turnover)
+{
+    enum {
+        CYCLES_IN_A_POOL = 32
+    };
+    bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS &&
+                     pages->doubt != DOUBT_NOT_CONFIRMED && pages->doubt != DOUBT_TOO_FEW_CYCLES;
+    if (!is_uneven)
+        return;
+    /* A few such steps can look like an array that doubles, so it is their sum that counts. */
+    double from = (double)pages->growth.from_cycle;
+    double end = (double)rss->last.cycle;
+    double pool = fmin(CYCLES_IN_A_POOL * turnover, (double)rss->last.value / 3);
+    double rise = (double)rss->last.value - stretch_floor(series_between(rss, from, end), 0);
+    if (rise >= pool)
+        return;
+    pages->verdict = VERDICT_PASS;
+    pages->tolerance = fmax(pages->tolerance, pool / (end - from));
+    pages->growth.high = fmin(pages->growth.high, pool / (end - from));
+}
+
 /* A leak needs `least_growth` in all. */
 static struct assessment judge_growth(const struct series *series, enum metric metric,
                                       struct untidy_rules rules, double least_growth)

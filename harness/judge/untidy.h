@@ -23,5 +23,8 @@ bool assessment_is_suspect(const struct assessment *assessment);
 bool series_still_rises(const struct series *series, double tolerance);
 /* Passes what is in doubt by no more than `negligible` in all, and raises its tolerance to say so. */
 void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible);
+/* With live heap flat, an allocator still adds to its pool now and then, by some times the `turnover` that a
+ * cycle takes from it. */
+void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double turnover);
 
 #endif

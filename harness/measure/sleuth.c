@@ -53,17 +53,28 @@ static void switch_off(struct sleuth *sleuth, struct subject *subject)
     sleuth->is_wanted = false;
 }
 
+static bool has_had_its_time(const struct sleuth *sleuth, uint64_t cycles)
+{
+    return cycles > (LONGEST_IN_RUNS_SO_FAR + 1) * sleuth->first_cycle;
+}
+
 void sleuth_stop(struct sleuth *sleuth, struct subject *subject, uint64_t cycles)
 {
     if (!sleuth->clues)
         return;
     uint64_t traced = cycles - sleuth->first_cycle;
     clues_find_growing_sites(sleuth->clues);
+    bool explains = clues_explain_growth(sleuth->clues);
+    /* An array's steps get rarer as it grows, so a later look that the program's end cuts short sees too few.
+     */
+    bool earlier_ones_hold =
+        sleuth->findings_explain && !rates_have_moved(sleuth) && !has_had_its_time(sleuth, cycles);
     bool is_better =
-        sleuth->last_cycle == 0 || traced >= sleuth->traced_cycles || clues_explain_growth(sleuth->clues);
+        sleuth->last_cycle == 0 || explains || (traced >= sleuth->traced_cycles && !earlier_ones_hold);
     if (sleuth->clues->history.batches >= FEWEST_BATCHES && is_better) {
         arena_free(&sleuth->arena);
         sleuth->findings = clues_collect(&sleuth->arena, sleuth->clues, NULL, &subject->device);
+        sleuth->findings_explain = explains;
         sleuth->traced_cycles = traced;
         sleuth->last_cycle = cycles;
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -105,7 +116,7 @@ static void add_batch(struct sleuth *sleuth, struct subject *subject, uint64_t c
     if (clues->history.batches < HISTORY_BATCHES)
         return;
     clues_find_growing_sites(clues);
-    if (clues_explain_growth(clues) || cycles > (LONGEST_IN_RUNS_SO_FAR + 1) * sleuth->first_cycle)
+    if (clues_explain_growth(clues) || has_had_its_time(sleuth, cycles))
         sleuth_stop(sleuth, subject, cycles);
     else
         site_history_merge(&clues->history);

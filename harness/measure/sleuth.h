@@ -17,6 +17,7 @@ struct sleuth {
 
     /* Of the last time that the stacks were on. */
     struct findings findings;
+    bool findings_explain; /* all of the growth */
     struct arena arena;
     uint64_t traced_cycles, last_cycle;
     double rates[METRIC_COUNT]; /* that the findings are about */

@@ -127,20 +127,13 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
 
 static struct wire_watch *receive_memory(int socket)
 {
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int))];
-    } control = {.bytes = {0}};
-    char token;
-    struct msghdr message = {.msg_iov = &(struct iovec){&token, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
+    struct watch_greeting greeting;
+    struct cmsghdr *header = watch_prepare_greeting(&greeting);
     if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, 10000) == 0 ||
-        recvmsg(socket, &message, MSG_CMSG_CLOEXEC) != 1 || control.header.cmsg_type != SCM_RIGHTS)
+        recvmsg(socket, &greeting.message, MSG_CMSG_CLOEXEC) != 1 || header->cmsg_type != SCM_RIGHTS)
         return NULL;
     int fd;
-    memcpy(&fd, CMSG_DATA(&control.header), sizeof fd);
+    memcpy(&fd, CMSG_DATA(header), sizeof fd);
     struct stat status;
     struct wire_watch *shared = fstat(fd, &status) == 0 && status.st_size == sizeof *shared
                                     ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
@@ -256,7 +249,8 @@ static void end_program(struct program *program)
     }
 }
 
-static void settle_first_process(struct watch *watch, struct mishap mishap)
+/* Returns its result, or NULL if it needs none because it only started those that have one. */
+static struct result *place_first_process(struct watch *watch, bool has_failed)
 {
     struct arena *arena = watch->rig->arena;
     struct run *run = watch->run;
@@ -272,14 +266,20 @@ static void settle_first_process(struct watch *watch, struct mishap mishap)
     }
     run->results.count = kept;
     if (watch->first_process.folder && !first &&
-        (run->results.count == 0 || mishap.reason || watch->first_process.verdict == VERDICT_LEAK))
+        (run->results.count == 0 || has_failed || watch->first_process.verdict == VERDICT_LEAK))
         *(first = APPEND(arena, &run->results)) = watch->first_process;
     else if (watch->first_process.folder)
         folder_remove(path_join(arena, watch->folder, watch->first_process.folder));
+    return first;
+}
+
+static void settle_first_process(struct watch *watch, struct mishap mishap)
+{
+    struct result *first = place_first_process(watch, mishap.reason != NULL);
     if (!first)
         return;
     if (first->verdict == VERDICT_PASS && first->call_counts.count == 0 &&
-        path_exists(path_join(arena, watch->rig->scratch_folder, WATCH_OTHERS_MARK))) {
+        path_exists(path_join(watch->rig->arena, watch->rig->scratch_folder, WATCH_OTHERS_MARK))) {
         first->verdict = VERDICT_INCONCLUSIVE;
         first->reason = "no process was seen to use OpenCL, and only the first was measured; watch the one "
                         "that does the work";

@@ -63,13 +63,8 @@ static struct assessment judge_count(const struct series *series, uint64_t first
     return assessment;
 }
 
-/* With live heap flat, an allocator still adds to its pool now and then, by some times what a cycle takes
- * from it. */
 static void allow_for_pool(struct witness *witness, const struct recording *recording)
 {
-    enum {
-        CYCLES_IN_A_POOL = 32
-    };
     struct point now = {recording->cycles, 0};
     for (size_t i = 0; i < WIRE_TALLIES; i++)
         now.value += witness->subject.shared->heap.tallies[i].bytes_allocated;
@@ -78,22 +73,9 @@ static void allow_for_pool(struct witness *witness, const struct recording *reco
             (double)(now.value - witness->allocated.value) / (double)(now.cycle - witness->allocated.cycle);
         witness->allocated = now;
     }
-    const struct series *rss = &recording->metrics[METRIC_RSS];
-    struct assessment *pages = &witness->metrics[METRIC_RSS];
-    bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS &&
-                     pages->doubt != DOUBT_NOT_CONFIRMED && pages->doubt != DOUBT_TOO_FEW_CYCLES;
-    if (!assessment_is(&witness->metrics[METRIC_HEAP], VERDICT_PASS) || !is_uneven)
-        return;
-    /* A few such steps can look like an array that doubles, so it is their sum that counts. */
-    double from = (double)pages->growth.from_cycle;
-    double end = (double)rss->last.cycle;
-    double pool = fmin(CYCLES_IN_A_POOL * witness->turnover, (double)rss->last.value / 3);
-    double rise = (double)rss->last.value - stretch_floor(series_between(rss, from, end), 0);
-    if (rise >= pool)
-        return;
-    pages->verdict = VERDICT_PASS;
-    pages->tolerance = fmax(pages->tolerance, pool / (end - from));
-    pages->growth.high = fmin(pages->growth.high, pool / (end - from));
+    if (assessment_is(&witness->metrics[METRIC_HEAP], VERDICT_PASS))
+        assessment_allow_for_pool(&witness->metrics[METRIC_RSS], &recording->metrics[METRIC_RSS],
+                                  witness->turnover);
 }
 
 static void judge(struct witness *witness)
@@ -315,6 +297,13 @@ static void explain_growth(struct arena *arena, struct witness *witness, struct 
         result->findings = findings_copy(arena, evidence.findings);
     if (result->blame.cause != CAUSE_USAGE)
         findings_remove(&result->findings, FINDING_COMMAND);
+    /* The stacks may have been on while pages were still being touched for the first time. */
+    const struct assessment *suspects = witness->sleuth.suspects;
+    if (!assessment_is_suspect(&suspects[METRIC_RSS]) && !assessment_is_suspect(&suspects[METRIC_MAPPED]) &&
+        !assessment_is_suspect(&suspects[METRIC_MAPPINGS])) {
+        findings_remove(&result->findings, FINDING_MAPPING);
+        findings_remove(&result->findings, FINDING_ALLOCATOR);
+    }
     result->traced_cycles = witness->sleuth.traced_cycles;
 }
 

@@ -43,18 +43,11 @@ static bool socket_is_ours(void)
 
 bool watch_link_connect(const char *folder)
 {
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int))];
-    } control = {.bytes = {0}};
-    control.header = (struct cmsghdr){
+    struct watch_greeting greeting;
+    struct cmsghdr *header = watch_prepare_greeting(&greeting);
+    *header = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&control.header), &memory_fd, sizeof memory_fd);
-    char token = 0;
-    struct msghdr message = {.msg_iov = &(struct iovec){&token, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
+    memcpy(CMSG_DATA(header), &memory_fd, sizeof memory_fd);
     struct sockaddr_un address = watch_address(folder);
 
     socket_fd = fd_move_aside(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -62,7 +55,7 @@ bool watch_link_connect(const char *folder)
     do
         failed = connect(socket_fd, (struct sockaddr *)&address, sizeof address);
     while (failed && errno == EINTR);
-    bool is_connected = !failed && sendmsg(socket_fd, &message, MSG_NOSIGNAL) == 1;
+    bool is_connected = !failed && sendmsg(socket_fd, &greeting.message, MSG_NOSIGNAL) == 1;
     close(memory_fd);
     if (!is_connected)
         close(socket_fd);

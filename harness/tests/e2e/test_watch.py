@@ -37,6 +37,11 @@ class Causes(ClleakTest):
         self.watch(LAUNCHER, 1900, "bytes", status=4)
         self.assertIn("too little to call a leak: heap +6 B/cycle", self.watch(LAUNCHER, 8000, "crumbs").stderr)
 
+    def test_a_small_list_stays_the_programs_wherever_the_run_ends(self):
+        for launches in (4000, 5000):
+            (finding,) = self.watch(LAUNCHER, launches, "list").result["findings"]
+            self.assertTrue(finding["line"].endswith(f":{line_with('realloc')}"), finding)
+
     def test_the_drivers_growth_need_not_be_and_can_be_bundled(self):
         self.environment.update(OCL_ICD_VENDORS=FAULTY, CLLEAK_FAULTS="heap size=24 every=4")
         outcome = self.watch(LAUNCHER, 8000, "crumbs", status=1)

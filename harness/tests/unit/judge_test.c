@@ -8,6 +8,7 @@
 #include "judge/advice.h"
 #include "judge/schedule.h"
 #include "judge/timing.h"
+#include "judge/untidy.h"
 
 enum {
     SEEDS = 100,
@@ -293,6 +294,32 @@ static void advice_needs_more_than_noise(void **state)
     arena_free(&arena);
 }
 
+/* RSS of 200 MB in a program that allocates 1.5 MB a cycle, with steps that come as an array's would. */
+static enum verdict verdict_on_pool(int64_t first_step, int64_t even_growth, double turnover)
+{
+    static struct series rss;
+    series_clear(&rss);
+    for (int64_t cycle = 1; cycle <= 3000; cycle++)
+        series_add(&rss, (uint64_t)cycle,
+                   200000000 + even_growth * cycle +
+                       first_step * ((cycle > 500) + 2 * (cycle > 1000) + 4 * (cycle > 2000)));
+    struct assessment pages =
+        judge_untidy(&rss, METRIC_RSS,
+                     (struct untidy_rules){.tolerance = metric_info[METRIC_RSS].default_tolerance,
+                                           .resolution = 4096,
+                                           .cycles_for_any = 2000});
+    assessment_allow_for_pool(&pages, &rss, turnover);
+    return pages.verdict;
+}
+
+static void only_a_few_steps_of_a_busy_allocator_are_excused(void **state)
+{
+    assert_int_equal(verdict_on_pool(1500000, 0, 1500000), VERDICT_PASS);
+    assert_int_equal(verdict_on_pool(1500000, 0, 4096), VERDICT_LEAK);
+    assert_int_equal(verdict_on_pool(15000000, 0, 1500000), VERDICT_LEAK);
+    assert_int_equal(verdict_on_pool(0, 1000, 1500000), VERDICT_LEAK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -313,6 +340,7 @@ int main(void)
         cmocka_unit_test(a_series_keeps_its_floor_in_bounded_memory),
         cmocka_unit_test(only_slow_cycles_end_the_first_pass_early),
         cmocka_unit_test(advice_needs_more_than_noise),
+        cmocka_unit_test(only_a_few_steps_of_a_busy_allocator_are_excused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
