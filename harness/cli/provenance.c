@@ -113,10 +113,6 @@ bool provenance_save(const struct rig *rig, const struct options *options, const
 {
     struct arena *arena = rig->arena;
     result->command = command_to_repeat(arena, options, job, result);
-    result->device.clinfo = arena_format(arena, "drivers/%s/clinfo.txt", job->device->driver->name);
-    const char *clinfo = path_join(arena, folder, result->device.clinfo);
-    if (!path_exists(clinfo) && !system_save_clinfo(rig, job->device->driver, clinfo, error))
-        return false;
     if (!job->test_case->source)
         return true;
 
@@ -126,4 +122,13 @@ bool provenance_save(const struct rig *rig, const struct options *options, const
                               folder, error);
     arena_free(&own);
     return saved;
+}
+
+bool provenance_start_clinfo(const struct rig *rig, const struct job *job, const char *folder,
+                             struct result *result, struct tool_run *clinfo, struct error *error)
+{
+    const struct driver *driver = job->device->driver;
+    result->device.clinfo = arena_format(rig->arena, "drivers/%s/clinfo.txt", driver->name);
+    const char *path = path_join(rig->arena, folder, result->device.clinfo);
+    return path_exists(path) || system_start_clinfo(rig, driver, path, clinfo, error);
 }

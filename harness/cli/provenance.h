@@ -10,8 +10,11 @@
 struct run provenance_of_moment(struct arena *arena);
 struct run provenance_of_machine(const struct rig *rig);
 struct run provenance_of_run(const struct rig *rig, const struct options *options);
-/* Saves the case's sources and the driver's clinfo output, and notes them and the command in `result`. */
+/* Saves the case's sources, and notes them and the command in `result`. */
 bool provenance_save(const struct rig *rig, const struct options *options, const struct job *job,
                      const char *folder, struct result *result, struct error *error);
+/* Starts clinfo, unless `folder` has its output for the job's driver, and notes the file in `result`. */
+bool provenance_start_clinfo(const struct rig *rig, const struct job *job, const char *folder,
+                             struct result *result, struct tool_run *clinfo, struct error *error);
 
 #endif

@@ -117,10 +117,16 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     result->intended = case_leaks_on_purpose(job->test_case);
     result->parameters = job->parameters;
     result->device = job->device->details;
-    struct trial_settings settings = {.profile = options->profile, .cycles = options->cycles};
+    struct tool_run clinfo = {0};
+    struct trial_settings settings = {
+        .profile = options->profile, .cycles = options->cycles, .clinfo = &clinfo};
     tolerances_for_case(options->tolerances, result->case_name, settings.tolerances);
     gauge_prove(rig, &runner->plan->inventory.devices.items[job->device->index]);
-    if (!provenance_save(rig, options, job, runner->folder, result, error))
+    /* A GPU may admit one process at a time, and a job's own process could not wait for clinfo. */
+    bool may_overlap = text_equal(result->device.type, "cpu") && options->jobs <= 1;
+    if (!provenance_save(rig, options, job, runner->folder, result, error) ||
+        !provenance_start_clinfo(rig, job, runner->folder, result, &clinfo, error) ||
+        (!may_overlap && !system_finish_tool(&clinfo, error)))
         return false;
     if (options->jobs > 1) {
         if (!job_process_start(rig, job, settings, folder, result, &slot->pid, error))
@@ -134,6 +140,8 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     settings.listener = (struct progress_listener){progress_draw, &progress};
     bool measured = job_measure(rig, job, settings, folder, result, error);
     progress_erase(&progress);
+    struct error later_error;
+    measured = system_finish_tool(&clinfo, measured ? error : &later_error) && measured;
     return measured && finish_job(runner, slot, error);
 }
 

@@ -54,9 +54,10 @@ static bool save_details(const struct rig *rig, const char *folder, struct resul
     if (!is_vendors || !result->device.platform)
         return true;
     result->device.clinfo = "drivers/all/clinfo.txt";
-    const char *clinfo = path_join(rig->arena, folder, result->device.clinfo);
-    return (path_exists(clinfo) || system_save_clinfo(rig, NULL, clinfo, error)) &&
-           system_save_details(rig, &result->device, folder, error);
+    const char *path = path_join(rig->arena, folder, result->device.clinfo);
+    struct tool_run clinfo = {0};
+    return (path_exists(path) || system_start_clinfo(rig, NULL, path, &clinfo, error)) &&
+           system_finish_tool(&clinfo, error) && system_save_details(rig, &result->device, folder, error);
 }
 
 enum exit_status command_watch(struct invocation *invocation)

@@ -173,19 +173,23 @@ void process_stop(struct process *process)
     process->output_fd = -1;
 }
 
-bool process_run(struct arena *arena, struct process *process, struct command command, double timeout,
-                 struct error *error)
+bool process_finish(struct process *process, const char *name, double timeout, struct error *error)
 {
-    if (!process_start(arena, process, command, error))
-        return false;
     double deadline = seconds_now() + timeout;
     while (!process->has_ended && !interrupt_is_pending() && seconds_now() < deadline)
         process_poll(process, -1);
     process_stop(process);
     if (interrupt_is_pending())
         return FAILURE(error, "interrupted");
-    return process->has_ended || FAILURE(error, "%s did not finish in %s", command.arguments.items[0],
-                                         format_duration(timeout).text);
+    return process->has_ended ||
+           FAILURE(error, "%s did not finish in %s", name, format_duration(timeout).text);
+}
+
+bool process_run(struct arena *arena, struct process *process, struct command command, double timeout,
+                 struct error *error)
+{
+    return process_start(arena, process, command, error) &&
+           process_finish(process, command.arguments.items[0], timeout, error);
 }
 
 const char *process_signal_name(struct arena *arena, int number)

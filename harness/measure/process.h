@@ -36,7 +36,9 @@ bool process_start(struct arena *arena, struct process *process, struct command 
 bool process_poll(struct process *process, int other_fd);
 /* Kills whatever is left of the process and its children. */
 void process_stop(struct process *process);
-/* Runs a tool to its end. Fails if it does not start, takes too long or is interrupted. */
+/* Waits for the end of a tool. Fails if it takes too long or is interrupted. */
+bool process_finish(struct process *process, const char *name, double timeout, struct error *error);
+/* Starts a tool and finishes it. */
 bool process_run(struct arena *arena, struct process *process, struct command command, double timeout,
                  struct error *error);
 

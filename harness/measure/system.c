@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "measure/environment.h"
-#include "measure/process.h"
 #include "measure/procfs.h"
 #include "store/vendor.h"
 #include "support/files.h"
@@ -53,31 +52,48 @@ struct named_texts system_describe(struct arena *arena)
     return known;
 }
 
-static bool save_output(struct arena *arena, struct command command, double timeout, const char *path,
-                        struct error *error)
+static void start_tool(struct tool_run *tool, struct command command, double timeout, const char *path)
 {
-    struct process tool;
-    struct error problem = {0};
-    if (process_run(arena, &tool, command, timeout, &problem) && tool.signal)
-        error_set(&problem, ERROR_FAILURE, "%s crashed: %s", command.arguments.items[0],
-                  strsignal(tool.signal));
-    const char *text =
-        problem.kind ? arena_format(arena, "%s\n[%s]\n", tool.output, problem.message) : tool.output;
-    return file_write(path, text, strlen(text), error);
+    tool->name = command.arguments.items[0];
+    tool->timeout = timeout;
+    tool->path = path;
+    process_start(&tool->arena, &tool->process, command, &tool->problem);
 }
 
-bool system_save_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
-                        struct error *error)
+bool system_finish_tool(struct tool_run *tool, struct error *error)
 {
-    struct arena own = {0};
-    const char *program = "clinfo";
-    struct command command = {.arguments = {&program, 1}};
-    command.environment = environment_inherited(&own);
-    bool saved =
-        (!driver || environment_for_driver(&own, rig, driver->vendors_folder, &command.environment, error)) &&
-        save_output(&own, command, rig->timeout, path, error);
-    arena_free(&own);
+    if (!tool->path)
+        return true;
+    struct process *process = &tool->process;
+    struct error *problem = &tool->problem;
+    if (!problem->kind && process_finish(process, tool->name, tool->timeout, problem) && process->signal)
+        error_set(problem, ERROR_FAILURE, "%s crashed: %s", tool->name, strsignal(process->signal));
+    const char *text = problem->kind
+                           ? arena_format(&tool->arena, "%s\n[%s]\n", process->output, problem->message)
+                           : process->output;
+    bool saved = file_write(tool->path, text, strlen(text), error);
+    arena_free(&tool->arena);
+    *tool = (struct tool_run){0};
     return saved;
+}
+
+static bool save_output(struct command command, double timeout, const char *path, struct error *error)
+{
+    struct tool_run tool = {0};
+    start_tool(&tool, command, timeout, path);
+    return system_finish_tool(&tool, error);
+}
+
+bool system_start_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
+                         struct tool_run *clinfo, struct error *error)
+{
+    const char *program = "clinfo";
+    struct command command = {.arguments = {&program, 1}, .environment = environment_inherited(rig->arena)};
+    if (driver &&
+        !environment_for_driver(rig->arena, rig, driver->vendors_folder, &command.environment, error))
+        return false;
+    start_tool(clinfo, command, rig->timeout, path);
+    return true;
 }
 
 bool system_save_details(const struct rig *rig, const struct device *device, const char *folder,
@@ -95,7 +111,7 @@ bool system_save_details(const struct rig *rig, const struct device *device, con
             *last = device->library ? device->library : "libOpenCL.so";
         if (text_equal(*last, "PCI_ADDRESS"))
             *last = device->pci_address ? device->pci_address : "*:*.*";
-        saved = path_exists(path) || save_output(&own, command, rig->timeout, path, error);
+        saved = path_exists(path) || save_output(command, rig->timeout, path, error);
     }
     arena_free(&own);
     return saved;

@@ -3,14 +3,26 @@
 #define CLLEAK_MEASURE_SYSTEM_H
 
 #include "measure/drivers.h"
+#include "measure/process.h"
 #include "store/result.h"
+
+/* A tool whose output is to be saved. All zero when none runs. */
+struct tool_run {
+    struct arena arena;
+    struct process process;
+    const char *name, *path;
+    double timeout;
+    struct error problem;
+};
 
 struct named_texts system_describe(struct arena *arena);
 /* Saves what the form of the device's vendor asks for, once. A tool that is missing is noted. */
 bool system_save_details(const struct rig *rig, const struct device *device, const char *folder,
                          struct error *error);
-/* Writes what clinfo says of one driver, or with NULL of all, or why it says nothing. */
-bool system_save_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
-                        struct error *error);
+/* Starts clinfo on one driver, or with NULL on all. */
+bool system_start_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
+                         struct tool_run *clinfo, struct error *error);
+/* Waits for the tool, if one runs, and writes what it says or why it says nothing. */
+bool system_finish_tool(struct tool_run *tool, struct error *error);
 
 #endif
