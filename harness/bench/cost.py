@@ -10,7 +10,8 @@ from typing import Callable, Sequence
 
 from rig import BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case, run_command
 
-ROUNDS = 7
+# One round's ratio can be off by a third, and the targets are a tenth above 1.
+ROUNDS = 21
 ENVIRONMENT = environment_for(POCL, {})
 OUT = SCRATCH / "out"
 LAUNCH = "launch/read-release"
@@ -51,10 +52,20 @@ def ratio(values: Sequence[float], bases: Sequence[float]) -> str:
 
 
 def cycle_time() -> Rows:
-    cycles = 50_000
-    bare, run = take_turns(lambda: seconds([program(LAUNCH, "loop"), cycles]),
-                           lambda: float(run_case(LAUNCH, ENVIRONMENT, "--cycles", cycles)["seconds"]))
-    return [[f"{cycles:,} cycles under `run`, against the bare loop", ratio(run, bare), ""]]
+    few, many = 5_000, 55_000
+
+    def bare(cycles: int) -> Measure:
+        return lambda: seconds([program(LAUNCH, "loop"), cycles])
+
+    def run(cycles: int) -> Measure:
+        return lambda: float(run_case(LAUNCH, ENVIRONMENT, "--cycles", cycles)["seconds"])
+
+    def further(short: Sequence[float], long: Sequence[float]) -> list[float]:
+        return [whole - start for start, whole in zip(short, long)]
+
+    short_bare, short_run, long_bare, long_run = take_turns(bare(few), run(few), bare(many), run(many))
+    return [[f"{many:,} cycles under `run` with their set-up, against the bare loop", ratio(long_run, long_bare), ""],
+            [f"the last {many - few:,} of them", ratio(further(short_run, long_run), further(short_bare, long_bare)), ""]]
 
 
 def under_watch(label: str, command: Sequence[Word], *flags: Word) -> Rows:
@@ -75,7 +86,7 @@ def time_to_verdict() -> Rows:
     loop: list[Word] = [program(case, "loop"), 4000]
     own, heaptrack, valgrind = take_turns(
         lambda: seconds(run_command(case, OUT, "--cycles", 1000)), lambda: heaptrack_with_printer(loop),
-        lambda: seconds(["valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop]), rounds=3)
+        lambda: seconds(["valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop]), rounds=7)
     return [["from the command to a verdict with its stack, at 4,000 cycles", summary(own, " s"),
              f"heaptrack takes {ratio(heaptrack, own)}, Valgrind {ratio(valgrind, own)}"]]
 
@@ -89,7 +100,7 @@ def resident_mib(command: Sequence[Word]) -> float:
 def added_rss() -> Rows:
     loop: list[Word] = [program(LAUNCH, "loop"), 4000]
     bare, *tools = take_turns(lambda: resident_mib(loop), lambda: resident_mib(watched(*loop)),
-                              lambda: resident_mib(under_heaptrack(*loop)))
+                              lambda: resident_mib(under_heaptrack(*loop)), rounds=7)
     watch, heaptrack = (summary([value - base for value, base in zip(tool, bare)], " MiB") for tool in tools)
     return [["the probe's added RSS", watch, f"heaptrack {heaptrack}"]]
 
