@@ -130,5 +130,6 @@ bool provenance_start_clinfo(const struct rig *rig, const struct job *job, const
     const struct driver *driver = job->device->driver;
     result->device.clinfo = arena_format(rig->arena, "drivers/%s/clinfo.txt", driver->name);
     const char *path = path_join(rig->arena, folder, result->device.clinfo);
-    return path_exists(path) || system_start_clinfo(rig, driver, path, clinfo, error);
+    return path_exists(path) || text_same(clinfo->path, path) ||
+           (system_finish_tool(clinfo, error) && system_start_clinfo(rig, driver, path, clinfo, error));
 }

@@ -3,6 +3,7 @@
 #define CLLEAK_CLI_PROVENANCE_H
 
 #include "cli/options.h"
+#include "measure/system.h"
 #include "measure/trial.h"
 
 /* Each gives a run without results: with its time; with its machine and environment too; and with the
@@ -13,7 +14,7 @@ struct run provenance_of_run(const struct rig *rig, const struct options *option
 /* Saves the case's sources, and notes them and the command in `result`. */
 bool provenance_save(const struct rig *rig, const struct options *options, const struct job *job,
                      const char *folder, struct result *result, struct error *error);
-/* Starts clinfo, unless `folder` has its output for the job's driver, and notes the file in `result`. */
+/* Starts clinfo once for each driver, after the one before has finished, and notes its file in `result`. */
 bool provenance_start_clinfo(const struct rig *rig, const struct job *job, const char *folder,
                              struct result *result, struct tool_run *clinfo, struct error *error);
 

@@ -38,6 +38,7 @@ struct runner {
     struct slot *slots; /* one a job */
     size_t running, printed;
     struct text_report report;
+    struct tool_run clinfo;
 };
 
 static bool save(struct runner *runner, struct error *error)
@@ -80,7 +81,8 @@ static bool finish_job(struct runner *runner, struct slot *slot, struct error *e
     bool may_be_reported =
         !slot->planned->absence &&
         (result->verdict > VERDICT_SKIP || (result->verdict == VERDICT_LEAK && !result->intended));
-    bool saved = save(runner, error) &&
+    bool clinfo_can_wait = !may_be_reported && system_tool_runs(&runner->clinfo);
+    bool saved = save(runner, error) && (clinfo_can_wait || system_finish_tool(&runner->clinfo, error)) &&
                  (!may_be_reported ||
                   system_save_details(&runner->invocation->rig, &result->device, runner->folder, error));
     print_finished(runner, false);
@@ -117,17 +119,15 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     result->intended = case_leaks_on_purpose(job->test_case);
     result->parameters = job->parameters;
     result->device = job->device->details;
-    struct tool_run clinfo = {0};
-    struct trial_settings settings = {
-        .profile = options->profile, .cycles = options->cycles, .clinfo = &clinfo};
+    struct trial_settings settings = {.profile = options->profile, .cycles = options->cycles};
     tolerances_for_case(options->tolerances, result->case_name, settings.tolerances);
-    gauge_prove(rig, &runner->plan->inventory.devices.items[job->device->index]);
-    /* A GPU may admit one process at a time, and a job's own process could not wait for clinfo. */
-    bool may_overlap = text_equal(result->device.type, "cpu") && options->jobs <= 1;
+    /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
+    bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && options->jobs <= 1;
     if (!provenance_save(rig, options, job, runner->folder, result, error) ||
-        !provenance_start_clinfo(rig, job, runner->folder, result, &clinfo, error) ||
-        (!may_overlap && !system_finish_tool(&clinfo, error)))
+        !provenance_start_clinfo(rig, job, runner->folder, result, &runner->clinfo, error) ||
+        (!may_run_beside_clinfo && !system_finish_tool(&runner->clinfo, error)))
         return false;
+    gauge_prove(rig, &runner->plan->inventory.devices.items[job->device->index]);
     if (options->jobs > 1) {
         if (!job_process_start(rig, job, settings, folder, result, &slot->pid, error))
             return false;
@@ -140,8 +140,6 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     settings.listener = (struct progress_listener){progress_draw, &progress};
     bool measured = job_measure(rig, job, settings, folder, result, error);
     progress_erase(&progress);
-    struct error later_error;
-    measured = system_finish_tool(&clinfo, measured ? error : &later_error) && measured;
     return measured && finish_job(runner, slot, error);
 }
 
@@ -195,9 +193,11 @@ static bool run_jobs(struct runner *runner)
             if (may_start(runner, &runner->slots[i]))
                 is_well = start_job(runner, &runner->slots[i], error);
         if (runner->running == 0)
-            return is_well && (!interrupt_is_pending() || FAILURE(error, "interrupted"));
+            break;
         is_well = await_a_job(runner, is_well ? error : &later_error) && is_well;
     }
+    return system_finish_tool(&runner->clinfo, is_well ? error : &later_error) && is_well &&
+           (!interrupt_is_pending() || FAILURE(error, "interrupted"));
 }
 
 static bool take_up_stored(struct runner *runner, struct error *error)

@@ -130,13 +130,14 @@ static bool read_output(struct process *process)
 }
 
 /* Leaves the child unreaped, so that its id cannot pass to a stranger before its group is killed. */
-static void check_for_end(struct process *process)
+bool process_check_for_end(struct process *process)
 {
     siginfo_t end = {0};
     if (waitid(P_PID, (id_t)process->pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid == 0)
-        return;
+        return false;
     process->has_ended = true;
     *(end.si_code == CLD_EXITED ? &process->exit_status : &process->signal) = end.si_status;
+    return true;
 }
 
 bool process_poll(struct process *process, int other_fd)
@@ -147,7 +148,7 @@ bool process_poll(struct process *process, int other_fd)
     if (fds[0].revents)
         read_output(process);
     if (!fds[1].revents)
-        check_for_end(process);
+        process_check_for_end(process);
     return fds[1].revents != 0;
 }
 

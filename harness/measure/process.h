@@ -34,6 +34,8 @@ char **process_word_array(struct arena *arena, struct string_list list);
 bool process_start(struct arena *arena, struct process *process, struct command command, struct error *error);
 /* Waits some milliseconds for output, for the end, or for `other_fd`. Returns whether that is readable. */
 bool process_poll(struct process *process, int other_fd);
+/* Does not wait. */
+bool process_check_for_end(struct process *process);
 /* Kills whatever is left of the process and its children. */
 void process_stop(struct process *process);
 /* Waits for the end of a tool. Fails if it takes too long or is interrupted. */

@@ -55,9 +55,16 @@ struct named_texts system_describe(struct arena *arena)
 static void start_tool(struct tool_run *tool, struct command command, double timeout, const char *path)
 {
     tool->name = command.arguments.items[0];
+    tool->started = seconds_now();
     tool->timeout = timeout;
     tool->path = path;
     process_start(&tool->arena, &tool->process, command, &tool->problem);
+}
+
+bool system_tool_runs(struct tool_run *tool)
+{
+    return tool->path && !tool->problem.kind && !process_check_for_end(&tool->process) &&
+           seconds_now() < tool->started + tool->timeout;
 }
 
 bool system_finish_tool(struct tool_run *tool, struct error *error)
@@ -66,7 +73,10 @@ bool system_finish_tool(struct tool_run *tool, struct error *error)
         return true;
     struct process *process = &tool->process;
     struct error *problem = &tool->problem;
-    if (!problem->kind && process_finish(process, tool->name, tool->timeout, problem) && process->signal)
+    if (!problem->kind && !process_check_for_end(process))
+        process_finish(process, tool->name, tool->timeout, problem);
+    process_stop(process);
+    if (!problem->kind && process->signal)
         error_set(problem, ERROR_FAILURE, "%s crashed: %s", tool->name, strsignal(process->signal));
     const char *text = problem->kind
                            ? arena_format(&tool->arena, "%s\n[%s]\n", process->output, problem->message)

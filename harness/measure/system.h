@@ -6,12 +6,12 @@
 #include "measure/process.h"
 #include "store/result.h"
 
-/* A tool whose output is to be saved. All zero when none runs. */
+/* A tool whose output is to be saved. All zero before its start and once it is finished. */
 struct tool_run {
     struct arena arena;
     struct process process;
     const char *name, *path;
-    double timeout;
+    double started, timeout;
     struct error problem;
 };
 
@@ -22,7 +22,9 @@ bool system_save_details(const struct rig *rig, const struct device *device, con
 /* Starts clinfo on one driver, or with NULL on all. */
 bool system_start_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
                          struct tool_run *clinfo, struct error *error);
-/* Waits for the tool, if one runs, and writes what it says or why it says nothing. */
+/* Whether it has neither ended nor overrun its time. */
+bool system_tool_runs(struct tool_run *tool);
+/* Waits for the tool, if one was started, and writes what it says or why it says nothing. */
 bool system_finish_tool(struct tool_run *tool, struct error *error);
 
 #endif

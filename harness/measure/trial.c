@@ -131,8 +131,6 @@ static bool measure(struct trial *trial, const struct job *job, const struct tri
     struct result *result = trial->result;
     await_pause(worker, trial->first_pass, settings->listener);
     if (worker->state == WORKER_PAUSED) {
-        if (!system_finish_tool(settings->clinfo, error))
-            return false;
         devices_note_libraries(arena, &worker->channel->listing.driver, &worker->channel->listing.loader,
                                &result->device);
         devices_note_blind_spots(arena, &worker->channel->sight, trial->recording.unavailable);

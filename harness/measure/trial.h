@@ -3,14 +3,12 @@
 #define CLLEAK_MEASURE_TRIAL_H
 
 #include "measure/job.h"
-#include "measure/system.h"
 
 struct trial_settings {
     const struct profile *profile;
     uint64_t cycles; /* of the first pass; 0 leaves it to the profile */
     double tolerances[METRIC_COUNT];
     struct progress_listener listener;
-    struct tool_run *clinfo; /* may run during the set-up, but not during the cycles */
 };
 
 /* Writes the samples and the worker's output to `folder`, and what was measured to `result`. A driver's

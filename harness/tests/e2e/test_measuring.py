@@ -55,6 +55,22 @@ class RealPocl(ClleakTest):
         outcome = self.run_on(POCL, "usage/buffer-unreleased", "--set", "size=16M")
         self.assertEqual((outcome.result["verdict"], outcome.result["cycles"]), ("leak", 16))
 
+    def use_slow_clinfo(self):
+        script = '#!/bin/sh\nsleep 2\ncat "$OCL_ICD_VENDORS"*\nfind . -name samples.csv\n'
+        self.write("tools/clinfo", script).chmod(0o755)
+        self.environment["PATH"] = f"{self.folder}/tools:{self.environment['PATH']}"
+
+    def test_each_drivers_clinfo_is_saved_though_its_cases_end_first(self):
+        self.use_slow_clinfo()
+        outcome = self.run_on(FAULTY, "--icd", POCL, "buffer/create-release", "queue/create-release")
+        saved = {(outcome.folder / result["device"]["clinfo"]).read_text().split("\n")[0] for result in outcome.results}
+        self.assertEqual(saved, {FAULTY, POCL})
+
+    def test_clinfo_has_left_a_gpu_before_its_first_case(self):
+        self.use_slow_clinfo()
+        outcome = self.run_on(FAULTY, "buffer/create-release", "--env", "CLLEAK_FAULTY_GPU=1")
+        self.assertEqual((outcome.folder / outcome.result["device"]["clinfo"]).read_text(), f"{FAULTY}\n")
+
     def test_the_folder_holds_what_a_bug_report_needs(self):
         self.environment.update(POCL_MAX_WORK_GROUP_SIZE="64", POCL_API_TOKEN="hunter2", UNRELATED="hunter2")
         outcome = self.run_on(FAULTY, LAUNCH, "--env", "PRIVATE=hunter2")
