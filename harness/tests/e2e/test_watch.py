@@ -38,7 +38,8 @@ class Causes(ClleakTest):
         self.assertIn("too little to call a leak: heap +6 B/cycle", self.watch(LAUNCHER, 8000, "crumbs").stderr)
 
     def test_a_small_list_stays_the_programs_wherever_the_run_ends(self):
-        for launches in (4000, 5000):
+        # When a second look at the stacks begins varies, so several lengths are needed for one to end within it.
+        for launches in (4000, 5000, *range(6000, 22000, 2000)):
             (finding,) = self.watch(LAUNCHER, launches, "list").result["findings"]
             self.assertTrue(finding["line"].endswith(f":{line_with('realloc')}"), finding)
 
