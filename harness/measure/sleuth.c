@@ -65,8 +65,7 @@ void sleuth_stop(struct sleuth *sleuth, struct subject *subject, uint64_t cycles
     uint64_t traced = cycles - sleuth->first_cycle;
     clues_find_growing_sites(sleuth->clues);
     bool explains = clues_explain_growth(sleuth->clues);
-    /* An array's steps get rarer as it grows, so a later look that the program's end cuts short sees too few.
-     */
+    /* An array's steps get rarer as it grows, so a later look that is cut short sees too few. */
     bool earlier_ones_hold =
         sleuth->findings_explain && !rates_have_moved(sleuth) && !has_had_its_time(sleuth, cycles);
     bool is_better =

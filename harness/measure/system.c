@@ -73,6 +73,8 @@ bool system_finish_tool(struct tool_run *tool, struct error *error)
         return true;
     struct process *process = &tool->process;
     struct error *problem = &tool->problem;
+    /* A tool that has ended is not noted as interrupted. One that has not gets its time anew, since nobody
+     * read its output meanwhile. */
     if (!problem->kind && !process_check_for_end(process))
         process_finish(process, tool->name, tool->timeout, problem);
     process_stop(process);
