@@ -45,15 +45,24 @@ static void describe_process(struct arena *arena, const struct log *log, const s
                   : "the log has no clock");
 }
 
+static struct assessment judge_figures(const struct series *series, enum metric metric, double step,
+                                       struct tolerance_layers given)
+{
+    double tolerances[METRIC_COUNT];
+    tolerances_for_case(given, "log", tolerances);
+    return tolerances_include(given, metric) ? judge_log(series, tolerances[metric], step)
+                                             : judge_log_in_total(series, tolerances[metric], step);
+}
+
 static void judge_process(struct arena *arena, enum metric metric, struct log_process *process,
-                          double tolerance, struct result *result)
+                          struct tolerance_layers tolerances, struct result *result)
 {
     const struct series *series = log_series(arena, process);
     double step = fmax(process->step, metric_info[metric].resolution);
     result_set_unmeasured(result, "it was not taken from the log");
-    result->metrics[metric] = judge_log(series, tolerance, step);
+    result->metrics[metric] = judge_figures(series, metric, step, tolerances);
     if (result->metrics[metric].verdict != VERDICT_LEAK && process->peaks &&
-        judge_log(&process->peaks->highest, tolerance, step).verdict == VERDICT_LEAK) {
+        judge_figures(&process->peaks->highest, metric, step, tolerances).verdict == VERDICT_LEAK) {
         result->metrics[metric].verdict = VERDICT_INCONCLUSIVE;
         result->reason = "its highest figures grow and its lowest do not; if the rows are of several "
                          "processes or cards, log their pid or index too";
@@ -73,8 +82,6 @@ static bool judge_all(struct invocation *invocation, const struct log *log, cons
     struct arena *arena = invocation->arena;
     const char *path = invocation->options.arguments.items[0];
     enum metric metric = log->layout.metric;
-    double tolerances[METRIC_COUNT];
-    tolerances_for_case(invocation->options.tolerances, "log", tolerances);
     uint64_t most_rows = 0;
     for (size_t i = 0; i < log->processes.count; i++)
         most_rows = log->processes.items[i]->rows > most_rows ? log->processes.items[i]->rows : most_rows;
@@ -88,7 +95,7 @@ static bool judge_all(struct invocation *invocation, const struct log *log, cons
             (struct result){.device.name = text_equal(path, "-") ? "standard input" : path_last_part(path),
                             .folder = arena_format(arena, "runs/log/%zu", run->results.count)};
         describe_process(arena, log, process, result);
-        judge_process(arena, metric, process, tolerances[metric], result);
+        judge_process(arena, metric, process, invocation->options.tolerances, result);
         if (!save_samples(arena, path_join(arena, folder, result->folder), metric, process->series,
                           &invocation->error))
             return false;

@@ -127,3 +127,13 @@ struct assessment judge_log(const struct series *series, double tolerance, doubl
     assessment_pass_if_negligible(&assessment, rows, fmax(least_growth, of_level));
     return assessment;
 }
+
+struct assessment judge_log_in_total(const struct series *series, double tolerance, double step)
+{
+    struct assessment by_row = judge_log(series, tolerance, step);
+    double share_of_total = MIB / fmax((double)series->last.cycle, 1);
+    if (by_row.verdict == VERDICT_LEAK || share_of_total >= tolerance)
+        return by_row;
+    struct assessment in_total = judge_log(series, share_of_total, step);
+    return in_total.verdict == VERDICT_LEAK ? in_total : by_row;
+}

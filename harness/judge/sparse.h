@@ -6,5 +6,7 @@
 
 /* `step` is what the last digit of a figure stands for. */
 struct assessment judge_log(const struct series *series, double tolerance, double step);
+/* The same, but a leak is also found where the rows are so many that the tolerance would hide it. */
+struct assessment judge_log_in_total(const struct series *series, double tolerance, double step);
 
 #endif

@@ -127,6 +127,20 @@ class Analyze(ClleakTest):
         self.assertEqual(self.verdict([500] * 6 + [501] * 6), "pass")
         self.assertEqual(self.verdict([500 + row // 4 for row in range(40)]), "leak")
 
+    def test_sampling_more_often_does_not_hide_a_leak(self):
+        rows = 100_000
+        generator = random.Random(11)
+
+        def log(growth):
+            return table("rss_kb", lambda row: 100_000 + growth(row) + generator.randrange(200), rows)
+
+        leaking = log(lambda row: row // 10)
+        self.assert_rate(self.analyze(leaking, status=1).metric("rss"), 102.4)
+        self.assertEqual(self.analyze(leaking, "--tolerance", "128").result["verdict"], "pass")
+        for clean in (lambda row: 0, lambda row: min(row, rows // 2) // 10, lambda row: row % 20_000 // 10,
+                      lambda row: (row > rows // 2) * 3000):
+            self.assertEqual(self.analyze(log(clean)).result["verdict"], "pass")
+
     def test_untidy_logs(self):
         generator = random.Random(7)
         for _ in range(12):
