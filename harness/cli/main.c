@@ -64,7 +64,6 @@ static bool prepare(const struct subcommand *command, struct invocation *invocat
                          options->arguments.items[command->most_arguments], command->name);
     invocation->rig = (struct rig){.arena = invocation->arena,
                                    .user_environment = options->environment,
-                                   .workers = options->jobs,
                                    .timeout = options->timeout,
                                    .memory_limit = (int64_t)options->memory_limit};
     return !command->starts_workers || rig_open(&invocation->rig, &invocation->error);

@@ -205,7 +205,7 @@ static bool parse_option(struct arena *arena, enum command_id command, struct st
 
 struct options options_default(void)
 {
-    return (struct options){.profile = profile_default(), .timeout = 60, .format = "text", .jobs = 1};
+    return (struct options){.profile = profile_default(), .timeout = 60, .format = "text"};
 }
 
 bool options_parse(struct arena *arena, enum command_id command, struct string_list words,

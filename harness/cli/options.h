@@ -49,7 +49,7 @@ struct options {
     struct shard {
         uint64_t number, count; /* both 0 for a whole run */
     } shard;
-    uint64_t jobs;
+    uint64_t jobs; /* 0 leaves it to the runner */
     const char *cycle_function;
     double duration;
     uint64_t pid;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "measure/process.h"
@@ -42,4 +43,30 @@ void progress_erase(struct progress_line *line)
         fputs("\r\033[K", stderr);
     line->is_shown = false;
     line->last_drawn = 0;
+}
+
+struct progress_relay *progress_relay_open(void)
+{
+    void *relay =
+        mmap(NULL, sizeof(struct progress_relay), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return relay == MAP_FAILED ? NULL : relay;
+}
+
+void progress_relay_close(struct progress_relay *relay)
+{
+    munmap(relay, sizeof *relay);
+}
+
+void progress_relay_send(void *context, const char *activity, uint64_t cycles, uint64_t target)
+{
+    struct progress_relay *relay = context;
+    relay->target = target;
+    relay->cycles = cycles;
+    relay->activity = activity;
+}
+
+void progress_relay_draw(struct progress_relay *relay, struct progress_line *line)
+{
+    if (relay->activity)
+        progress_draw(line, relay->activity, relay->cycles, relay->target);
 }

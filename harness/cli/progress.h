@@ -1,4 +1,4 @@
-/* One line on a terminal that shows the running job. In a pipe it prints nothing. */
+/* One line on a terminal that shows a running job. In a pipe it prints nothing. */
 #ifndef CLLEAK_CLI_PROGRESS_H
 #define CLLEAK_CLI_PROGRESS_H
 
@@ -16,5 +16,19 @@ struct progress_line {
 /* The context is a struct progress_line. */
 void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target);
 void progress_erase(struct progress_line *line);
+
+/* Carries the figures of a job in a child process to the one that draws the line. */
+struct progress_relay {
+    _Atomic(const char *)
+        activity; /* a literal, so it has one address in both; NULL before the first figures */
+    _Atomic uint64_t cycles, target;
+};
+
+/* Shared with the children that are forked later. NULL if there is no memory. */
+struct progress_relay *progress_relay_open(void);
+void progress_relay_close(struct progress_relay *relay);
+/* The context is a struct progress_relay. */
+void progress_relay_send(void *context, const char *activity, uint64_t cycles, uint64_t target);
+void progress_relay_draw(struct progress_relay *relay, struct progress_line *line);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/runner.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@ struct slot {
         DONE
     } state;
     pid_t pid;
+    struct progress_relay *relay; /* while it is RUNNING */
     bool is_suspect; /* an earlier run died while it ran, so it runs alone and takes no other job's blame */
     struct result result;
 };
@@ -36,7 +38,7 @@ struct runner {
     const char *folder;
     struct run run;
     struct slot *slots; /* one a job */
-    size_t running, printed;
+    size_t most_running, running, printed;
     struct text_report report;
     struct tool_run clinfo;
 };
@@ -102,6 +104,30 @@ static bool record_absence(struct arena *arena, const struct absence *absence, c
                       error);
 }
 
+static struct progress_line progress_line_of(const struct runner *runner, const struct slot *slot)
+{
+    return (struct progress_line){.job_name = slot->planned->name,
+                                  .job_number = (size_t)(slot - runner->slots) + 1,
+                                  .job_count = runner->plan->jobs.count};
+}
+
+static bool start_child(struct runner *runner, struct slot *slot, struct trial_settings settings,
+                        const char *folder, struct error *error)
+{
+    slot->relay = progress_relay_open();
+    if (!slot->relay)
+        return FAILURE(error, "cannot start a job: %s", strerror(errno));
+    settings.listener = (struct progress_listener){progress_relay_send, slot->relay};
+    if (!job_process_start(&runner->invocation->rig, &slot->planned->job, settings, folder, &slot->result,
+                           &slot->pid, error)) {
+        progress_relay_close(slot->relay);
+        return false;
+    }
+    slot->state = RUNNING;
+    runner->running++;
+    return true;
+}
+
 static bool start_job(struct runner *runner, struct slot *slot, struct error *error)
 {
     const struct rig *rig = &runner->invocation->rig;
@@ -122,21 +148,15 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     struct trial_settings settings = {.profile = options->profile, .cycles = options->cycles};
     tolerances_for_case(options->tolerances, result->case_name, settings.tolerances);
     /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
-    bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && options->jobs <= 1;
+    bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && runner->most_running == 1;
     if (!provenance_save(rig, options, job, runner->folder, result, error) ||
         !provenance_start_clinfo(rig, job, runner->folder, result, &runner->clinfo, error) ||
         (!may_run_beside_clinfo && !system_finish_tool(&runner->clinfo, error)))
         return false;
     gauge_prove(rig, &runner->plan->inventory.devices.items[job->device->index]);
-    if (options->jobs > 1) {
-        if (!job_process_start(rig, job, settings, folder, result, &slot->pid, error))
-            return false;
-        slot->state = RUNNING;
-        runner->running++;
-        return true;
-    }
-    struct progress_line progress = {slot->planned->name, (size_t)(slot - runner->slots) + 1,
-                                     runner->plan->jobs.count, 0, false};
+    if (runner->most_running > 1)
+        return start_child(runner, slot, settings, folder, error);
+    struct progress_line progress = progress_line_of(runner, slot);
     settings.listener = (struct progress_listener){progress_draw, &progress};
     bool measured = job_measure(rig, job, settings, folder, result, error);
     progress_erase(&progress);
@@ -152,7 +172,7 @@ static bool may_share_a_card(const struct device *a, const struct device *b)
 
 static bool may_start(const struct runner *runner, const struct slot *slot)
 {
-    if (slot->state != WAITING || runner->running >= runner->invocation->options.jobs)
+    if (slot->state != WAITING || runner->running >= runner->most_running)
         return false;
     for (size_t i = 0; i < runner->plan->jobs.count && !slot->planned->absence; i++) {
         const struct slot *other = &runner->slots[i];
@@ -164,23 +184,36 @@ static bool may_start(const struct runner *runner, const struct slot *slot)
     return true;
 }
 
+static struct slot *find_ended_job(struct runner *runner)
+{
+    for (size_t i = 0; i < runner->plan->jobs.count; i++)
+        if (runner->slots[i].state == RUNNING && job_process_has_ended(runner->slots[i].pid))
+            return &runner->slots[i];
+    return NULL;
+}
+
 /* After a failure, the jobs that run are seen to their end, and the first cause is the one to tell. */
 static bool await_a_job(struct runner *runner, struct error *error)
 {
     enum {
         MICROSECONDS_BETWEEN = 5000
     };
-    for (;; usleep(MICROSECONDS_BETWEEN)) {
-        for (size_t i = 0; i < runner->plan->jobs.count; i++) {
-            struct slot *slot = &runner->slots[i];
-            if (slot->state == RUNNING && job_process_has_ended(slot->pid)) {
-                slot->state = WAITING;
-                runner->running--;
-                return job_process_collect(&runner->invocation->rig, slot->pid, &slot->result, error) &&
-                       finish_job(runner, slot, error);
-            }
-        }
+    /* The line shows the job that the output is waiting for. */
+    const struct slot *first = runner->slots;
+    while (first->state != RUNNING)
+        first++;
+    struct progress_line progress = progress_line_of(runner, first);
+    struct slot *ended;
+    while (!(ended = find_ended_job(runner))) {
+        progress_relay_draw(first->relay, &progress);
+        usleep(MICROSECONDS_BETWEEN);
     }
+    progress_erase(&progress);
+    progress_relay_close(ended->relay);
+    ended->state = WAITING;
+    runner->running--;
+    return job_process_collect(&runner->invocation->rig, ended->pid, &ended->result, error) &&
+           finish_job(runner, ended, error);
 }
 
 static bool run_jobs(struct runner *runner)
@@ -234,15 +267,32 @@ static bool open_folder(struct runner *runner, struct error *error)
            save(runner, error);
 }
 
+/* Only the catalogue is known to bear company: a user's own case may count on being alone. */
+static size_t jobs_at_once(const struct options *options, const struct plan *plan)
+{
+    if (options->jobs > 0)
+        return options->jobs;
+    for (size_t i = 0; i < plan->jobs.count; i++) {
+        const struct planned_job *planned = &plan->jobs.items[i];
+        if (!planned->absence && !text_equal(planned->job.device->details.type, "cpu"))
+            return 1;
+    }
+    return options->arguments.count == 0 && plan->jobs.count > 1 ? 2 : 1;
+}
+
 enum exit_status runner_carry_out(struct invocation *invocation, struct plan *plan, struct known_list known,
                                   const struct baseline *baseline)
 {
     struct arena *arena = invocation->arena;
+    size_t most_running = jobs_at_once(&invocation->options, plan);
+    if (invocation->options.memory_limit == 0)
+        invocation->rig.memory_limit = rig_default_memory_limit(most_running);
     struct runner runner = {invocation,
                             plan,
                             known,
                             baseline,
                             .run = provenance_of_run(&invocation->rig, &invocation->options),
+                            .most_running = most_running,
                             .slots = arena_alloc(arena, plan->jobs.count * sizeof *runner.slots)};
     runner.run.left_out = plan->left_out;
     runner.run.plan = resume_facts(&invocation->rig, &invocation->options, plan, baseline);

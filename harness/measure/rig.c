@@ -9,7 +9,7 @@
 #include "support/files.h"
 #include "support/units.h"
 
-static int64_t default_memory_limit(uint64_t workers)
+int64_t rig_default_memory_limit(uint64_t workers)
 {
     int64_t half_available = procfs_available_memory() / 2 / (int64_t)workers;
     return half_available > 0 && half_available < 2 * GIB ? half_available : 2 * GIB;
@@ -34,7 +34,7 @@ bool rig_open(struct rig *rig, struct error *error)
     if (!find_own_files(rig, error))
         return false;
     if (rig->memory_limit == 0)
-        rig->memory_limit = default_memory_limit(rig->workers);
+        rig->memory_limit = rig_default_memory_limit(1);
 
     interrupt_defer();
     const char *parent = getenv("TMPDIR");

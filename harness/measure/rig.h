@@ -14,13 +14,14 @@ struct rig {
     const char *scratch_folder;
 
     struct string_list user_environment; /* NAME=VALUE, from --env */
-    uint64_t workers;                    /* that may run at once */
     double timeout;
     int64_t memory_limit; /* 0 chooses one from the memory that is available */
 };
 
-/* Takes a rig with its arena and the last four fields set. */
+/* Takes a rig with its arena and the last three fields set. */
 bool rig_open(struct rig *rig, struct error *error);
+/* For each of so many workers that run at once. */
+int64_t rig_default_memory_limit(uint64_t workers);
 void rig_close(struct rig *rig);
 
 #endif

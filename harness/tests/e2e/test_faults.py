@@ -152,10 +152,11 @@ class TheMachine(ClleakTest):
         self.assert_one_line(outcome, "No space left on device")
 
     def test_a_terminal_gets_progress_and_colour(self):
-        for no_colour in ("", "1"):
+        for no_colour, jobs in [("", "--jobs=1"), ("1", "--jobs=2")]:
             reader, terminal = pty.openpty()
-            with subprocess.Popen([CLLEAK, "run", LAUNCH, "--icd", POCL, *WARM_CACHE], cwd=self.folder, stdout=terminal,
-                                  stderr=terminal, env={**self.environment, "TERM": "xterm", "NO_COLOR": no_colour}):
+            with subprocess.Popen([CLLEAK, "run", LAUNCH, "--icd", POCL, jobs, *WARM_CACHE], cwd=self.folder,
+                                  stdout=terminal, stderr=terminal,
+                                  env={**self.environment, "TERM": "xterm", "NO_COLOR": no_colour}):
                 os.close(terminal)
                 screen = b""
                 try:

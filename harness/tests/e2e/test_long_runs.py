@@ -114,6 +114,19 @@ class Jobs(LongRunTest):
         self.environment["CLLEAK_FAULTY_GPU"] = "1"
         self.assertEqual([each["verdict"] for each in self.into("gpu", *flags, driver=FAULTY).results], ["pass"] * 2)
 
+    def test_only_the_catalogue_shares_a_cpu_unasked(self):
+        self.environment["CLLEAK_FAULTY_LOCK"] = str(self.folder / "lock")
+        self.environment["PATH"] = str(self.folder)  # no clinfo, which would take the lock too
+        flags = ["--profile=quick", "--env", "CLLEAK_FAULTS=slow at=teardown period=1000000"]
+        shared = self.into("unasked", *flags, "--shard=1/40", driver=FAULTY, status=3)
+        self.assertIn("two workers are on one card", shared.stdout)
+        cases = [each["case"] for each in shared.results]
+        for name, more in [("named", cases), ("one", ["--shard=1/40", "--jobs=1"])]:
+            with self.subTest(name):
+                alone = self.into(name, *flags, *more, driver=FAULTY)
+                self.assertEqual([(each["case"], each["verdict"]) for each in alone.results],
+                                 [(case, "pass") for case in cases])
+
 
 class Merge(LongRunTest):
     def merge(self, *folders, status=0):
