@@ -14,7 +14,7 @@ static void cycle(const struct clleak_env *env)
     cl_uint values[CLLEAK_ITEMS] = {0};
     CHECK(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof values, values, 0, NULL, NULL));
     for (size_t i = 0; i < CLLEAK_ITEMS; i++)
-        EXPECT(values[i] == env->cycle);
+        EXPECT_DATA(values[i] == env->cycle);
 }
 
 static void teardown(const struct clleak_env *env)

@@ -14,11 +14,12 @@ static void setup(const struct clleak_env *env)
 static void cycle(const struct clleak_env *env)
 {
     const size_t items = CLLEAK_ITEMS;
-    EXPECT(clSetKernelArg(kernel, 7, sizeof env->cycle, &env->cycle) != CL_SUCCESS);
-    EXPECT(clSetKernelArg(kernel, 0, 1, &buffer) != CL_SUCCESS);
+    EXPECT_REFUSED(clSetKernelArg(kernel, 7, sizeof env->cycle, &env->cycle), "an argument past the last");
+    EXPECT_REFUSED(clSetKernelArg(kernel, 0, 1, &buffer), "an argument of the wrong size");
     /* The second argument is never set. */
     CHECK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
-    EXPECT(clEnqueueNDRangeKernel(env->queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL) != CL_SUCCESS);
+    EXPECT_REFUSED(clEnqueueNDRangeKernel(env->queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL),
+                   "a launch that lacks an argument");
 }
 
 static void teardown(const struct clleak_env *env)

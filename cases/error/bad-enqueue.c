@@ -11,12 +11,14 @@ static void cycle(const struct clleak_env *env)
 {
     cl_uint values[CLLEAK_ITEMS];
     cl_event event;
-    EXPECT(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, CLLEAK_BYTES, sizeof values, values, 0, NULL,
-                               &event) != CL_SUCCESS);
-    EXPECT(clEnqueueCopyBuffer(env->queue, buffer, buffer, 0, 4, CLLEAK_BYTES / 2, 0, NULL, &event) !=
-           CL_SUCCESS);
-    EXPECT(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof values, values, 1, NULL, &event) !=
-           CL_SUCCESS);
+    EXPECT_REFUSED(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, CLLEAK_BYTES, sizeof values, values, 0,
+                                       NULL, &event),
+                   "a read past the end of a buffer");
+    EXPECT_REFUSED(clEnqueueCopyBuffer(env->queue, buffer, buffer, 0, 4, CLLEAK_BYTES / 2, 0, NULL, &event),
+                   "a copy between ranges that overlap");
+    EXPECT_REFUSED(
+        clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof values, values, 1, NULL, &event),
+        "a null wait list with a count of 1");
     clleak_write_buffer(env->queue, buffer, env->cycle);
     EXPECT_BUFFER(env->queue, buffer, env->cycle);
 }

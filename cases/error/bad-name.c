@@ -12,8 +12,9 @@ static void setup(const struct clleak_env *env)
 static void cycle(const struct clleak_env *env)
 {
     cl_int status = CL_SUCCESS;
-    EXPECT(!clCreateKernel(program, "no_such_kernel", &status));
-    EXPECT(status != CL_SUCCESS);
+    cl_kernel kernel = clCreateKernel(program, "no_such_kernel", &status);
+    EXPECT_REFUSED(status, "the name of a kernel that the program lacks");
+    EXPECT(!kernel);
 }
 
 static void teardown(const struct clleak_env *env)

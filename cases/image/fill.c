@@ -21,7 +21,7 @@ static void cycle(const struct clleak_env *env)
     cl_uint pixels[CLLEAK_ITEMS];
     CHECK(clEnqueueReadImage(env->queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL));
     for (size_t i = 0; i < CLLEAK_ITEMS; i++)
-        EXPECT(pixels[i] == shade * 0x01010101U);
+        EXPECT_DATA(pixels[i] == shade * 0x01010101U);
 }
 
 static void teardown(const struct clleak_env *env)

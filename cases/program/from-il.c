@@ -59,7 +59,7 @@ static void cycle(const struct clleak_env *env)
     CHECK(clEnqueueNDRangeKernel(env->queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
     cl_uint value = 0;
     CHECK(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL));
-    EXPECT(value == env->cycle);
+    EXPECT_DATA(value == env->cycle);
     /* Some drivers keep finished commands, and all that they name, until a clFinish or a thousand more. */
     CHECK(clFinish(env->queue));
     CHECK(clReleaseKernel(kernel));

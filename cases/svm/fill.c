@@ -13,7 +13,7 @@ static void cycle(const struct clleak_env *env)
         clEnqueueSVMMemFill(env->queue, block, &env->cycle, sizeof env->cycle, CLLEAK_BYTES, 0, NULL, NULL));
     CHECK(clEnqueueSVMMap(env->queue, CL_TRUE, CL_MAP_READ, block, CLLEAK_BYTES, 0, NULL, NULL));
     for (size_t i = 0; i < CLLEAK_ITEMS; i++)
-        EXPECT(block[i] == env->cycle);
+        EXPECT_DATA(block[i] == env->cycle);
     CHECK(clEnqueueSVMUnmap(env->queue, block, 0, NULL, NULL));
     CHECK(clFinish(env->queue));
 }

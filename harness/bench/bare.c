@@ -15,6 +15,7 @@ void clleak_skip(const char *reason)
 struct clleak_env bare_set_up(void)
 {
     struct clleak_env env = {.scratch_folder = "."};
+    clleak_no_execute = getenv("CLLEAK_NO_EXECUTE") != NULL;
     CHECK(clGetPlatformIDs(1, &env.platform, NULL));
     CHECK(clGetDeviceIDs(env.platform, CL_DEVICE_TYPE_ALL, 1, &env.device, NULL));
     cl_int status;

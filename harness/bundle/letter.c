@@ -32,6 +32,8 @@ static void put_summary(struct arena *arena, FILE *stream, const struct letter *
             is_leak ? arena_format(arena, " (%s)", phrase_answer(arena, result)) : "");
     fprintf(stream, "> File this with %s, at %s, and attach the archive. %s\n\n", vendor->name, vendor->where,
             vendor->also ? vendor->also : "");
+    if (result->device.no_execute)
+        fprintf(stream, "%s\n\n", no_execute_explained);
     fprintf(stream, "## Expected\n\n%s\n\n## Actual\n\n",
             result->cycle
                 ? "Memory levels off while the program runs."
@@ -122,7 +124,8 @@ static const char *last_good_version(struct arena *arena, const struct result *r
         const struct result *old = &baseline->results.items[i];
         bool same_platform = old->device.platform && result->device.platform &&
                              text_equal(old->device.platform, result->device.platform);
-        if (!same_platform || !text_equal(result_title(arena, old), result_title(arena, result)))
+        if (!same_platform || old->device.no_execute != result->device.no_execute ||
+            !text_equal(result_title(arena, old), result_title(arena, result)))
             continue;
         if (old->verdict == VERDICT_PASS)
             return arena_format(arena, "%s, so this is a regression", phrase_device(arena, &old->device));

@@ -43,6 +43,7 @@ static const struct listed_device *find_same_device(const struct rig *rig, const
         struct device here = device->details;
         here.id = wanted->id;
         here.machine = wanted->machine;
+        here.no_execute = wanted->no_execute;
         bool same_build = !wanted->build_id || (here.build_id && text_equal(here.build_id, wanted->build_id));
         bool same_number =
             wanted->id && text_ends_with(wanted->id, arena_format(rig->arena, ".%u", device->number));

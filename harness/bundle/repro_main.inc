@@ -260,6 +260,9 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s [DEVICE [CYCLES]], with at least %d cycles\n", argv[0], REPRO_PARTS);
         return 2;
     }
+#ifdef REPRO_NO_EXECUTE
+    clleak_no_execute = 1;
+#endif
     setvbuf(stdout, NULL, _IONBF, 0);
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     signal(SIGALRM, repro_on_alarm);

@@ -107,13 +107,16 @@ static const char *settings_for(struct arena *arena, struct scrubber scrubber, c
         "static const char repro_metric[] = \"%s\"; /* empty for a crash or a hang */\n"
         "static const double repro_threshold = %.6g; /* growth a cycle that counts as a leak */\n"
         "static const unsigned repro_seconds_to_hang = %.0f;\nstatic const char repro_how_to_watch[] =\n    "
-        "%s;\n",
+        "%s;\n%s",
         as_c_string(arena, scrub(arena, scrubber, result->device.platform ? result->device.platform : "")),
         as_c_string(arena, scrub(arena, scrubber, result->device.name)), text_join(arena, values, ", "),
         (unsigned long long)(cycles > FEWEST_CYCLES ? cycles : FEWEST_CYCLES),
         leak ? metric_info[metric].name : "", threshold,
         fmin(fmax(ceil(timeout ? strtod(timeout, NULL) : DEFAULT_SECONDS_TO_HANG), 1), 1e6),
-        as_c_string(arena, how_to_watch(metric)));
+        as_c_string(arena, how_to_watch(metric)),
+        result->device.no_execute
+            ? "#define REPRO_NO_EXECUTE /* the device ran no commands, so data is not checked */\n"
+            : "");
 }
 
 bool reproducer_make(const struct rig *rig, const char *folder, const struct run *run,

@@ -42,7 +42,10 @@ static bool accept_result(struct acceptance *acceptance, struct result *result, 
     expectation_apply(arena, acceptance->known, result);
     if (result->expected)
         return true;
-    const char *entries = expectation_entries_for(arena, result, acceptance->note);
+    const char *entries = expectation_entries_for(
+        arena, result,
+        result->device.no_execute ? arena_format(arena, "%s Seen with --no-execute.", acceptance->note)
+                                  : acceptance->note);
     *APPEND(arena, &acceptance->texts) = entries;
     *APPEND(arena, &acceptance->accepted) =
         arena_format(arena, "%s, %s: %s", result_title(arena, result), phrase_device(arena, &result->device),

@@ -13,6 +13,13 @@ static bool load(struct arena *arena, const char *path, struct stored_run *store
     return results_load(arena, path, &stored->run, error);
 }
 
+static bool are_comparable(struct arena *arena, const struct changes *changes, struct error *error)
+{
+    return devices_check_comparable(devices_of_run(arena, &changes->before.run),
+                                    devices_of_run(arena, &changes->after.run), error) ||
+           IN_CONTEXT(error, "%s", changes->before.folder);
+}
+
 enum exit_status command_compare(struct invocation *invocation)
 {
     struct arena *arena = invocation->arena;
@@ -24,7 +31,7 @@ enum exit_status command_compare(struct invocation *invocation)
     if (!output_choose_format(options, formats, COUNT_OF(formats), &format, error) ||
         !load(arena, options->arguments.items[0], &changes.before, error) ||
         !load(arena, options->arguments.items[1], &changes.after, error) ||
-        !output_open(arena, options, &output, error))
+        !are_comparable(arena, &changes, error) || !output_open(arena, options, &output, error))
         return exit_status_of_error(error);
     changes.comparison = runs_compare(arena, &changes.before.run, &changes.after.run);
     writers[format](arena, output.stream, &changes);

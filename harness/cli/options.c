@@ -130,6 +130,8 @@ static const struct option table[] = {
      "longest time without a finished cycle or a list of devices (60)"},
     {"--memory-limit", "SIZE", COMMAND_RUN, read_memory_limit, INTO(memory_limit),
      "where a runaway is stopped (2 GiB, or half the available memory)"},
+    {"--no-execute", NULL, COMMAND_RUN, read_flag, INTO(no_execute),
+     "check no data, for a device that accepts commands but runs none"},
     {"--known", "FILE", COMMAND_RUN, read_list, INTO(known_files),
      "expect the leaks and crashes in this file too; repeatable"},
     {"--no-known", NULL, COMMAND_RUN, read_flag, INTO(no_known),

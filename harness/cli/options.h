@@ -26,6 +26,7 @@ struct options {
     bool help;
     bool json;
     bool dry_run;
+    bool no_execute;
     bool force, trust;
     const char *baseline;
     struct string_list devices;

@@ -101,13 +101,15 @@ static bool may_have_been_selected(struct string_list selectors, const struct de
     return selectors_match(selectors, gone, SIZE_MAX);
 }
 
-static void plan_against_baseline(struct arena *arena, const struct options *options,
-                                  struct baseline *baseline, struct plan *plan)
+static bool plan_against_baseline(struct arena *arena, const struct options *options,
+                                  struct baseline *baseline, struct plan *plan, struct error *error)
 {
     struct devices here = {0};
     for (size_t i = 0; i < plan->inventory.devices.count; i++)
         *APPEND(arena, &here) = &plan->inventory.devices.items[i].details;
     struct devices before = devices_of_run(arena, &baseline->run);
+    if (!devices_check_comparable(before, here, error))
+        return IN_CONTEXT(error, "--baseline %s", options->baseline);
     baseline->devices = devices_pair(arena, before, here);
     for (size_t i = here.count; i < baseline->devices.count && !options->only; i++) {
         const struct device *gone = baseline->devices.items[i].before;
@@ -121,6 +123,7 @@ static void plan_against_baseline(struct arena *arena, const struct options *opt
                          device, {VERDICT_ERROR, "the baseline has this device, and it has gone", NULL}, ""},
                      plan);
     }
+    return true;
 }
 
 /* In turn, so that each shard gets its share of the slow families. What is absent fails every shard. */
@@ -221,6 +224,8 @@ bool plan_make(const struct rig *rig, const struct options *options, struct base
         !devices_list(rig, options->only ? drivers_of_job(drivers, options->only) : drivers, &inventory,
                       error))
         return false;
+    for (size_t i = 0; i < inventory.devices.count; i++)
+        inventory.devices.items[i].details.no_execute = options->no_execute;
 
     struct string_list selectors = options->only ? (struct string_list){0} : options->devices;
     *plan = (struct plan){.inventory = inventory,
@@ -228,8 +233,8 @@ bool plan_make(const struct rig *rig, const struct options *options, struct base
                           .no_device = explain_missing_device(arena, selectors, &inventory)};
     if (plan->no_device && options->drivers.count == 0 && !options->only)
         plan->no_device = with_unusable_cards(arena, plan->no_device, &inventory);
-    if (baseline)
-        plan_against_baseline(arena, options, baseline, plan);
+    if (baseline && !plan_against_baseline(arena, options, baseline, plan, error))
+        return false;
     plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);
     for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
         if (selectors_match(selectors, &inventory.devices.items[i].details, i))

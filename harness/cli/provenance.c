@@ -41,6 +41,8 @@ struct run provenance_of_run(const struct rig *rig, const struct options *option
     if (options->cycles)
         *APPEND(arena, &run.settings) =
             (struct named_text){"cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles)};
+    if (options->no_execute)
+        *APPEND(arena, &run.settings) = (struct named_text){"no-execute", "yes"};
     *APPEND(arena, &run.settings) = (struct named_text){"timeout", arena_format(arena, "%g", rig->timeout)};
     *APPEND(arena, &run.settings) =
         (struct named_text){"memory-limit", arena_format(arena, "%lld", (long long)rig->memory_limit)};
@@ -60,6 +62,8 @@ static const char *command_to_repeat(struct arena *arena, const struct options *
     add_flag(arena, &words, "clleak run", job->test_case->file ? job->test_case->file : job->test_case->name);
     add_flag(arena, &words, "--icd", job->device->driver->origin);
     add_flag(arena, &words, "--device", arena_format(arena, "%u", job->device->number));
+    if (options->no_execute)
+        *APPEND(arena, &words) = "--no-execute";
     if (options->profile != profile_default())
         add_flag(arena, &words, "--profile", options->profile->name);
     if (options->cycles)

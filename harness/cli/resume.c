@@ -86,6 +86,7 @@ struct named_texts resume_facts(const struct rig *rig, const struct options *opt
         {"clleak", CLLEAK_VERSION},
         {"devices", describe_devices(arena, options, &plan->inventory)},
         {"profile", options->profile->name},
+        {"no-execute", options->no_execute ? "yes" : NULL},
         {"cases", describe_cases(arena, plan->variants)},
         {"only", options->only},
         {"shard", options->shard.count ? arena_format(arena, "%zu/%zu", (size_t)options->shard.number,

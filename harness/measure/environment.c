@@ -133,6 +133,11 @@ bool environment_may_be_saved(const char *variable)
         "CUDA_VISIBLE_DEVICES=",
         "NEO_",
         "IGC_",
+        /* The settings with which Intel's runtime runs without a card. */
+        "NEOReadDebugKeys=",
+        "SetCommandStreamReceiver=",
+        "ProductFamilyOverride=",
+        "AUBDumpCaptureFileName=",
         "ZE_",
         "HSA_",
         "ROCR_",

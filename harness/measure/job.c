@@ -11,6 +11,7 @@ bool job_start_worker(const struct rig *rig, const struct job *job, enum wire_ta
     struct wire_request request = {
         .task = task,
         .device_number = job->device->number,
+        .no_execute = job->device->details.no_execute,
         .most_held = ceilings_of_holdings(case_leaks_on_purpose(job->test_case)),
     };
     SET_WIRE_TEXT(request.module, job->test_case->module);

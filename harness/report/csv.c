@@ -27,7 +27,7 @@ static void put_header(FILE *stream)
         const char *name = metric_info[metric].name;
         fprintf(stream, ",%s_verdict,%s_per_cycle,%s_low,%s_high,%s_tolerance", name, name, name, name, name);
     }
-    fputc('\n', stream);
+    fputs(",no_execute\n", stream);
 }
 
 static void put_metric(FILE *stream, enum metric metric, const struct assessment *assessment)
@@ -65,7 +65,7 @@ static void put_result(struct arena *arena, FILE *stream, const struct result *r
         fprintf(stream, "%.3g", result->median_cycle_seconds);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         put_metric(stream, metric, &result->metrics[metric]);
-    fputc('\n', stream);
+    fputs(result->device.no_execute ? ",true\n" : ",false\n", stream);
 }
 
 void report_as_csv(struct arena *arena, FILE *stream, const struct run *run, const char *folder)

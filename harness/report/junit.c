@@ -47,6 +47,8 @@ static void put_test(struct arena *arena, FILE *stream, const struct result *res
     enum ending ending = ending_of(result);
     const char *message = arena_format(arena, "%s: %s", phrase_verdict(result), phrase_answer(arena, result));
     struct string_list details = phrase_details(arena, result);
+    if (result->device.no_execute)
+        *APPEND(arena, &details) = NO_EXECUTE_NOTE;
     if (ending == PASSED)
         *APPEND(arena, &details) = message;
     else if (result->command && !result->expected)

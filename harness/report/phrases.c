@@ -7,13 +7,17 @@
 #include "support/text.h"
 #include "support/units.h"
 
+const char no_execute_explained[] =
+    "With --no-execute, data was not checked, so nothing shows that the device ran its commands.";
+
 const char *phrase_device(struct arena *arena, const struct device *device)
 {
     if (!device->platform)
         return device->name;
-    return arena_format(arena, "%s %s on %s%s", device->platform,
+    return arena_format(arena, "%s %s on %s%s%s", device->platform,
                         device->driver_version ? device->driver_version : "", device->name,
-                        device->machine ? arena_format(arena, " in %s", device->machine) : "");
+                        device->machine ? arena_format(arena, " in %s", device->machine) : "",
+                        device->no_execute ? " [" NO_EXECUTE_NOTE "]" : "");
 }
 
 static bool shows(const struct result *result, enum metric metric, enum verdict verdict)
@@ -265,6 +269,12 @@ struct string_list phrase_run_notes(struct arena *arena, const struct run *run)
     struct string_list notes = phrase_scaling(arena, run);
     for (size_t i = 0; i < run->notes.count; i++)
         *APPEND(arena, &notes) = run->notes.items[i];
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (run->results.items[i].device.no_execute) {
+            *APPEND(arena, &notes) = no_execute_explained;
+            break;
+        }
+    }
     if (run->left_out.count > 0)
         *APPEND(arena, &notes) = arena_format(
             arena, "Left out as too slow for this profile; name them, or use --profile nightly: %s",

@@ -5,6 +5,8 @@
 #include "store/result.h"
 
 /* "Portable Computing Language 6.0 on cpu-haswell" */
+extern const char no_execute_explained[];
+
 const char *phrase_device(struct arena *arena, const struct device *device);
 /* What leaks and how fast, what a pass rules out, or the reason. */
 const char *phrase_answer(struct arena *arena, const struct result *result);

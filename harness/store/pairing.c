@@ -38,11 +38,12 @@ enum {
     HIGHEST_LIKENESS = 32
 };
 
-/* 0 if they cannot be the same. A CPU never stands in for a GPU. */
+/* 0 if they cannot be the same. A CPU never stands in for a GPU, nor a device that ran nothing for one that
+ * did. */
 static int likeness(const struct device *a, const struct device *b, bool are_alone)
 {
     bool same_platform = agree(a->platform, b->platform);
-    if ((a->type && b->type && !text_equal(a->type, b->type)) ||
+    if ((a->type && b->type && !text_equal(a->type, b->type)) || a->no_execute != b->no_execute ||
         !(same_platform || share_driver_name(a->id, b->id) || are_alone))
         return 0;
     return 1 + 16 * same_platform + 8 * agree(a->machine, b->machine) +
@@ -71,6 +72,26 @@ struct device_pairs devices_pair(struct arena *arena, struct devices before, str
         if (!is_taken[j])
             *APPEND(arena, &pairs) = (struct device_pair){before.items[j], NULL};
     return pairs;
+}
+
+static bool has_device(struct devices devices, bool no_execute)
+{
+    for (size_t i = 0; i < devices.count; i++)
+        if (devices.items[i]->no_execute == no_execute)
+            return true;
+    return false;
+}
+
+bool devices_check_comparable(struct devices before, struct devices after, struct error *error)
+{
+    for (size_t i = 0; i < after.count; i++)
+        if (has_device(before, after.items[i]->no_execute))
+            return true;
+    return before.count == 0 || after.count == 0 ||
+           BAD_INPUT(error,
+                     "these results were made %s --no-execute, so they are no baseline for a run %s it",
+                     before.items[0]->no_execute ? "with" : "without",
+                     before.items[0]->no_execute ? "without" : "with");
 }
 
 bool driver_has_changed(const struct device *before, const struct device *after)

@@ -39,6 +39,8 @@ struct devices devices_of_run(struct arena *arena, const struct run *run);
 /* One pair for each of `after`, in its order, and then those of `before` that have gone. */
 struct device_pairs devices_pair(struct arena *arena, struct devices before, struct devices after);
 /* A new build of the same version is another driver too. */
+/* Fails if all of one side, and none of the other, ran under --no-execute. */
+bool devices_check_comparable(struct devices before, struct devices after, struct error *error);
 bool driver_has_changed(const struct device *before, const struct device *after);
 struct comparison runs_compare(struct arena *arena, const struct run *before, const struct run *after);
 

@@ -15,7 +15,8 @@ const char *named_text_find(struct named_texts texts, const char *name)
 bool devices_are_same(const struct device *a, const struct device *b)
 {
     return text_same(a->id, b->id) && text_same(a->name, b->name) && text_same(a->platform, b->platform) &&
-           text_same(a->driver_version, b->driver_version) && text_same(a->machine, b->machine);
+           text_same(a->driver_version, b->driver_version) && text_same(a->machine, b->machine) &&
+           a->no_execute == b->no_execute;
 }
 
 struct string_list result_settings(struct arena *arena, const struct result *result)

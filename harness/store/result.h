@@ -8,6 +8,8 @@
 /* The case of a result that stands for a driver or a device that is not there to be measured. */
 #define LISTING_CASE "driver/list-devices"
 
+#define NO_EXECUTE_NOTE "--no-execute: data not checked"
+
 enum {
     RESULTS_FORMAT = 1,
     TREND_LENGTH = 8
@@ -50,6 +52,7 @@ struct device {
     const char *loader;
     const char *clinfo;  /* a file in the results folder */
     const char *machine; /* a label, where the runs of several were merged */
+    bool no_execute;     /* it was taken to run no commands, so no data was checked */
 };
 
 /* How a worker ended, if not well. */

@@ -30,6 +30,7 @@ static const struct field result_fields[] = {
     FIELD("signal", FIELD_TEXT, struct result, signal),
     FIELD("expected", FIELD_FLAG, struct result, expected),
     FIELD("intended", FIELD_FLAG, struct result, intended),
+    FIELD("no_execute", FIELD_FLAG, struct result, device.no_execute),
     FIELD("fix", FIELD_TEXT, struct result, fix),
     FIELD("limit", FIELD_TEXT, struct result, limit),
     FIELD("cycles", FIELD_COUNT, struct result, cycles),
@@ -197,6 +198,7 @@ json_t *rate_to_json(const struct result *result, enum metric metric)
         FIELD("reason", FIELD_TEXT, struct result, reason),
         FIELD("driver_version", FIELD_TEXT, struct result, device.driver_version),
         FIELD("build_id", FIELD_TEXT, struct result, device.build_id),
+        FIELD("no_execute", FIELD_FLAG, struct result, device.no_execute),
         {0},
     };
     json_t *object = object_of(fields, result);

@@ -12,7 +12,7 @@
 
 enum {
     /* Raised with every change to these records; clleak and its worker come from one build. */
-    WIRE_VERSION = 3,
+    WIRE_VERSION = 4,
     WIRE_MEMORY_FD = 3,
     WIRE_SOCKET_FD = 4,
     WIRE_PATH_SIZE = 4096,
@@ -51,6 +51,7 @@ struct wire_request {
     char library[WIRE_PATH_SIZE];
     char scratch_folder[WIRE_PATH_SIZE];
     uint32_t device_number; /* among all devices of the driver */
+    uint32_t no_execute;
     uint64_t parameters[WIRE_MOST_PARAMETERS];
     /* The worker starts no cycle that could take it past one of these. Zero is no limit. */
     struct wire_holdings most_held;

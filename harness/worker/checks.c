@@ -38,7 +38,11 @@ static const char *status_name(cl_int status)
 void clleak_fail(const char *file, int line, cl_int status, const char *what)
 {
     if (status == CL_SUCCESS)
-        link_end(ENDING_FAILED, "%s:%d: %s", file, line, what);
+        link_end(ENDING_FAILED, "%s:%d: %s%s", file, line, what,
+                 clleak_no_execute
+                     ? "; --no-execute leaves out only the checks of EXPECT_DATA, EXPECT_BUFFER and "
+                       "EXPECT_SEQUENCE, in a case that was built with this release's header"
+                     : "");
     bool ran_out = status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES ||
                    status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
     /* The function's name is enough; its arguments are at the file and line. */

@@ -21,6 +21,7 @@ static void cycle_case(struct wire_channel *channel)
 {
     const struct wire_request *request = &channel->request;
     const struct clleak_case *definition = module_load(request->module);
+    clleak_no_execute = (int)request->no_execute;
     module_set_parameters(definition, request->parameters);
     probe_start(definition->pace != CLLEAK_FAST, &channel->sight);
     tracing_start(request);

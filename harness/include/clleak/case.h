@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Raised when a module built against an older header would be misread. */
 #define CLLEAK_CASE_VERSION 1
@@ -82,11 +83,20 @@ struct clleak_case {
 _Noreturn void clleak_fail(const char *file, int line, cl_int status, const char *what);
 _Noreturn void clleak_skip(const char *reason);
 
+/* Set before setup under --no-execute, for a device that accepts commands and does not run them. It is weak,
+ * so that neither a case nor the program that runs it has to define it. */
+__attribute__((weak)) int clleak_no_execute;
+
 /* CHECK takes an OpenCL status, and EXPECT a condition. */
 #define CHECK(call) clleak_check(call, __FILE__, __LINE__, #call)
 #define EXPECT(condition)                                                                                    \
     ((condition) ? (void)0 : clleak_fail(__FILE__, __LINE__, CL_SUCCESS, "expected " #condition))
-/* Fails unless values[i] == first + i for every i below count. */
+/* For a condition on what a command has written, which --no-execute leaves unchecked. */
+#define EXPECT_DATA(condition) (clleak_no_execute ? (void)0 : EXPECT(condition))
+/* For the status of a call that should be refused. A driver that accepts it has no error path to measure. */
+#define EXPECT_REFUSED(status, call)                                                                         \
+    ((status) != CL_SUCCESS ? (void)0 : clleak_skip("the driver accepts " call ", which it should refuse"))
+/* Checks data too: fails unless values[i] == first + i for every i below count. */
 #define EXPECT_SEQUENCE(values, count, first) clleak_expect_sequence(values, count, first, __FILE__, __LINE__)
 
 static inline void clleak_check(cl_int status, const char *file, int line, const char *call)
@@ -104,7 +114,7 @@ static inline void clleak_write_sequence(cl_uint *values, size_t count, cl_uint 
 static inline void clleak_expect_sequence(const cl_uint *values, size_t count, cl_uint first,
                                           const char *file, int line)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !clleak_no_execute; i++) {
         if (values[i] != first + (cl_uint)i) {
             char what[96];
             snprintf(what, sizeof what, "wrong data came back: item %zu is %u, not %u", i, values[i],
@@ -117,7 +127,7 @@ static inline void clleak_expect_sequence(const cl_uint *values, size_t count, c
 /* Host memory, aligned for any use and already resident. Release it with free. */
 static inline void *clleak_allocate(size_t size)
 {
-    const size_t page = 4096;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     void *memory = aligned_alloc(page, (size + page - 1) / page * page);
     if (!memory)
         clleak_fail(__FILE__, __LINE__, CL_OUT_OF_HOST_MEMORY, "aligned_alloc");
