@@ -19,6 +19,7 @@ static void cycle(const struct clleak_env *env)
     memset(values, 0, size);
     CHECK(clEnqueueReadBuffer(env->queue, buffer, CL_TRUE, 0, size, values, 0, NULL, NULL));
     EXPECT_SEQUENCE(values, items, env->cycle);
+    clleak_touch_buffer(env->queue, buffer, size);
     CHECK(clReleaseMemObject(buffer));
 }
 

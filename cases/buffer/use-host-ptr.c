@@ -22,7 +22,7 @@ static void cycle(const struct clleak_env *env)
     CHECK(status);
     EXPECT_SEQUENCE(mapped, items, env->cycle);
     CHECK(clEnqueueUnmapMemObject(env->queue, buffer, mapped, 0, NULL, NULL));
-    CHECK(clFinish(env->queue));
+    clleak_touch_buffer(env->queue, buffer, size);
     CHECK(clReleaseMemObject(buffer));
 }
 

@@ -16,6 +16,7 @@ static void cycle(const struct clleak_env *env)
     cl_uint pixels[CLLEAK_ITEMS] = {0};
     CHECK(clEnqueueReadImage(env->queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL));
     EXPECT_SEQUENCE(pixels, CLLEAK_ITEMS, env->cycle);
+    clleak_touch_image(env->queue, image);
     CHECK(clReleaseMemObject(image));
 }
 

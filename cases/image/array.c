@@ -14,6 +14,7 @@ static void use_last_layer(const struct clleak_env *env, cl_image_desc shape, co
     cl_uint pixels[CLLEAK_ITEMS] = {0};
     CHECK(clEnqueueReadImage(env->queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL));
     EXPECT_SEQUENCE(pixels, CLLEAK_ITEMS, env->cycle);
+    clleak_touch_image(env->queue, image);
     CHECK(clReleaseMemObject(image));
 }
 

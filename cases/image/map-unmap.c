@@ -26,7 +26,7 @@ static void cycle(const struct clleak_env *env)
     for (cl_uint row = 0; row < SIDE; row++)
         EXPECT_SEQUENCE(mapped + row * row_pitch / sizeof *mapped, SIDE, env->cycle + row * SIDE);
     CHECK(clEnqueueUnmapMemObject(env->queue, image, mapped, 0, NULL, NULL));
-    CHECK(clFinish(env->queue));
+    clleak_touch_image(env->queue, image);
 }
 
 static void teardown(const struct clleak_env *env)

@@ -18,6 +18,7 @@ static void cycle(const struct clleak_env *env)
     size_t width = 0;
     CHECK(clGetImageInfo(image, CL_IMAGE_WIDTH, sizeof width, &width, NULL));
     EXPECT(width == CLLEAK_ITEMS);
+    clleak_touch_image(env->queue, image);
     CHECK(clReleaseMemObject(image));
 }
 

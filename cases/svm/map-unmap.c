@@ -15,7 +15,7 @@ static void cycle(const struct clleak_env *env)
     CHECK(clEnqueueSVMMap(env->queue, CL_TRUE, CL_MAP_READ, block, CLLEAK_BYTES, 0, NULL, NULL));
     EXPECT_SEQUENCE(block, CLLEAK_ITEMS, env->cycle);
     CHECK(clEnqueueSVMUnmap(env->queue, block, 0, NULL, NULL));
-    CHECK(clFinish(env->queue));
+    clleak_touch_svm(env->queue, block, CLLEAK_BYTES);
 }
 
 static void teardown(const struct clleak_env *env)

@@ -6,6 +6,7 @@ static void cycle(const struct clleak_env *env)
 {
     cl_uint *block = clSVMAlloc(env->context, CL_MEM_READ_WRITE, size, 0);
     EXPECT(block != NULL);
+    clleak_touch_svm(env->queue, block, size);
     /* The mistake: the block is not freed. */
 }
 

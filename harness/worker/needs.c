@@ -46,9 +46,10 @@ static bool has_linker(cl_device_id device, unsigned since)
     return has_version(device, since) && has_feature(device, CL_DEVICE_LINKER_AVAILABLE);
 }
 
+/* Later versions read the earlier ones, and some drivers list only their latest. */
 static bool has_spirv(cl_device_id device, unsigned since)
 {
-    return has_version(device, since) && strstr(device_text(device, CL_DEVICE_IL_VERSION), "SPIR-V_1.0");
+    return has_version(device, since) && strstr(device_text(device, CL_DEVICE_IL_VERSION), "SPIR-V_1.");
 }
 
 static bool has_svm(cl_device_id device, unsigned since)

@@ -208,6 +208,37 @@ static inline cl_uint *clleak_allocate_svm(const struct clleak_env *env)
     return block;
 }
 
+/* Drivers put off an allocation until the device itself needs the object. These three have the device copy
+ * the start of one to another place in it, and wait for that. */
+
+static inline size_t clleak_bytes_to_touch(size_t size)
+{
+    return size / 2 < CLLEAK_BYTES ? size / 2 : CLLEAK_BYTES;
+}
+
+static inline void clleak_touch_buffer(cl_command_queue queue, cl_mem buffer, size_t size)
+{
+    size_t bytes = clleak_bytes_to_touch(size);
+    CHECK(clEnqueueCopyBuffer(queue, buffer, buffer, 0, size - bytes, bytes, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+}
+
+static inline void clleak_touch_image(cl_command_queue queue, cl_mem image)
+{
+    const size_t first[3] = {0, 0, 0};
+    const size_t second[3] = {1, 0, 0};
+    const size_t pixel[3] = {1, 1, 1};
+    CHECK(clEnqueueCopyImage(queue, image, image, first, second, pixel, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+}
+
+static inline void clleak_touch_svm(cl_command_queue queue, void *block, size_t size)
+{
+    size_t bytes = clleak_bytes_to_touch(size);
+    CHECK(clEnqueueSVMMemcpy(queue, CL_FALSE, (char *)block + size - bytes, block, bytes, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+}
+
 static inline cl_program clleak_build_program(const struct clleak_env *env, const char *source)
 {
     cl_int status;
