@@ -56,7 +56,16 @@ static const struct listed_device *find_same_device(const struct rig *rig, const
 static bool compile(const struct rig *rig, const char *text, const char *program, struct error *error)
 {
     const char *source = path_join(rig->arena, rig->scratch_folder, "repro.c");
-    const char *flags[] = {source, "-o", program, "-lOpenCL", "-pthread"};
+    /* ci/pack puts OpenCL's headers and a loader in these folders, for machines that lack them. */
+    const char *flags[] = {source,
+                           "-o",
+                           program,
+                           "-idirafter",
+                           rig->include_folder,
+                           "-L",
+                           path_join(rig->arena, rig->library_folder, "loader"),
+                           "-lOpenCL",
+                           "-pthread"};
     return file_write(source, text, strlen(text), error) &&
            own_case_run_compiler(rig->arena, "repro.c", (struct string_list){flags, COUNT_OF(flags)}, error);
 }
@@ -75,9 +84,11 @@ static bool run_once(const struct rig *rig, const struct result *result, const s
     const char *arguments[] = {program, arena_format(arena, "%u", device->number)};
     struct command command = {{arguments, COUNT_OF(arguments)}, .folder = rig->scratch_folder};
     struct process process;
+    if (!environment_for_driver(arena, rig, device->driver->vendors_folder, &command.environment, error))
+        return false;
+    environment_add_loader(arena, rig, &command.environment);
     /* The reproducer notices a hang itself. */
-    if (!environment_for_driver(arena, rig, device->driver->vendors_folder, &command.environment, error) ||
-        !process_run(arena, &process, command, 10 * fmax(result->seconds, 60), error))
+    if (!process_run(arena, &process, command, 10 * fmax(result->seconds, 60), error))
         return false;
     if (rehearsal->runs++ == 0)
         rehearsal->output = arena_format(arena, "%s(%s %d)", process.output,

@@ -32,6 +32,7 @@ static void print_json(struct arena *arena, const struct inventory *inventory, s
 {
     static const struct field card_fields[] = {
         FIELD("pci_address", FIELD_TEXT, struct unusable_card, pci_address),
+        FIELD("device_file", FIELD_TEXT, struct unusable_card, device_file),
         FIELD("vendor", FIELD_TEXT, struct unusable_card, vendor),
         FIELD("reason", FIELD_TEXT, struct unusable_card, reason),
         {0},
@@ -68,6 +69,8 @@ static void print_device(struct arena *arena, const struct listed_device *device
     print_row("platform", arena_format(arena, "%s %s", details->platform, details->driver_version));
     print_row("version", details->version);
     print_row("library", details->library ? details->library : device->driver->library);
+    if (device->driver->is_unregistered)
+        print_row("note", "no .icd file names this driver, so other programs will not find it");
     struct string_list working = {0};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (!device->unavailable[metric])
@@ -96,7 +99,7 @@ static void print_text(struct arena *arena, const struct inventory *inventory, s
                   driver->mishap.reason);
     }
     for (size_t i = 0; i < cards.count; i++) {
-        printf("  -  %s GPU at %s\n", cards.items[i].vendor, cards.items[i].pci_address);
+        text_print_line(stdout, "  -  ", card_name(arena, &cards.items[i]));
         print_row("unusable", cards.items[i].reason);
     }
 }
@@ -113,7 +116,7 @@ enum exit_status command_devices(struct invocation *invocation)
         gauge_prove(&invocation->rig, &inventory.devices.items[i]);
     /* With --icd, the other cards' drivers were left out on purpose. */
     struct unusable_cards cards = invocation->options.drivers.count == 0
-                                      ? cards_find_unusable(invocation->arena, &inventory)
+                                      ? cards_find_unusable(&invocation->rig, &inventory)
                                       : (struct unusable_cards){0};
     (invocation->options.json ? print_json : print_text)(invocation->arena, &inventory, cards);
     if (inventory.devices.count == 0) {
@@ -122,7 +125,8 @@ enum exit_status command_devices(struct invocation *invocation)
         return EXIT_TROUBLE;
     }
     for (size_t i = 0; i < inventory.unusable.count; i++)
-        if (inventory.unusable.items[i].mishap.verdict != VERDICT_SKIP)
+        if (inventory.unusable.items[i].mishap.verdict != VERDICT_SKIP &&
+            !inventory.unusable.items[i].driver->is_unregistered)
             return EXIT_TROUBLE;
     return EXIT_AS_EXPECTED;
 }

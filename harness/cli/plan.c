@@ -60,13 +60,20 @@ static const char *explain_missing_device(struct arena *arena, struct string_lis
     return NULL;
 }
 
-static const char *with_unusable_cards(struct arena *arena, const char *message,
-                                       const struct inventory *inventory)
+/* Or a run on a GPU's machine could be green without ever touching the GPU. */
+static void note_unusable_cards(const struct rig *rig, struct plan *plan)
 {
-    struct unusable_cards cards = cards_find_unusable(arena, inventory);
-    for (size_t i = 0; i < cards.count; i++)
-        message = arena_format(arena, "%s; %s", message, card_explain(arena, &cards.items[i]));
-    return message;
+    struct arena *arena = rig->arena;
+    struct unusable_cards cards = cards_find_unusable(rig, &plan->inventory);
+    for (size_t i = 0; i < cards.count; i++) {
+        const char *explanation = card_explain(arena, &cards.items[i]);
+        if (plan->no_device) {
+            plan->no_device = arena_format(arena, "%s; %s", plan->no_device, explanation);
+        } else {
+            *APPEND(arena, &plan->warnings) = arena_format(arena, "warning: %s", explanation);
+            *APPEND(arena, &plan->notes) = arena_format(arena, "Not tested, because %s.", explanation);
+        }
+    }
 }
 
 /* Whether the driver, had it worked, might have given a device that was asked for. */
@@ -144,7 +151,8 @@ static void plan_unusable_drivers(struct arena *arena, struct string_list select
 {
     for (size_t i = 0; i < inventory->unusable.count; i++) {
         const struct unusable_driver *unusable = &inventory->unusable.items[i];
-        bool is_broken = unusable->mishap.verdict != VERDICT_SKIP;
+        /* One that nobody installed as a driver is only the reason why its card is unusable. */
+        bool is_broken = unusable->mishap.verdict != VERDICT_SKIP && !unusable->driver->is_unregistered;
         if (is_broken && (plan->no_device || may_be_wanted(unusable->driver, selectors, inventory)))
             plan_absence(arena, unusable->driver->name,
                          (struct absence){{.name = unusable->driver->origin, .id = unusable->driver->name},
@@ -231,8 +239,8 @@ bool plan_make(const struct rig *rig, const struct options *options, struct base
     *plan = (struct plan){.inventory = inventory,
                           .variants = variants,
                           .no_device = explain_missing_device(arena, selectors, &inventory)};
-    if (plan->no_device && options->drivers.count == 0 && !options->only)
-        plan->no_device = with_unusable_cards(arena, plan->no_device, &inventory);
+    if (options->drivers.count == 0 && !options->only)
+        note_unusable_cards(rig, plan);
     if (baseline && !plan_against_baseline(arena, options, baseline, plan, error))
         return false;
     plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);

@@ -30,7 +30,8 @@ struct plan {
     struct variants variants;
     struct string_list left_out;
     struct string_list warnings;
-    const char *no_device; /* set when a device that was asked for is not there */
+    struct string_list notes; /* to keep with the results */
+    const char *no_device;    /* set when a device that was asked for is not there */
 };
 
 /* Whether any value of --device selects the device; none selects all. */

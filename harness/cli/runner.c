@@ -295,6 +295,7 @@ enum exit_status runner_carry_out(struct invocation *invocation, struct plan *pl
                             .most_running = most_running,
                             .slots = arena_alloc(arena, plan->jobs.count * sizeof *runner.slots)};
     runner.run.left_out = plan->left_out;
+    runner.run.notes = plan->notes;
     runner.run.plan = resume_facts(&invocation->rig, &invocation->options, plan, baseline);
     runner.run.results.items = arena_alloc(arena, plan->jobs.count * sizeof *runner.run.results.items);
     size_t longest_title = 0;

@@ -6,6 +6,8 @@
 
 enum {
     FEWEST_CYCLES_IN_A_FIRST_PASS = 128,
+    /* With fewer, one block or one page is more than the default tolerances allow, so nothing could pass. */
+    FEWEST_CYCLES_WHEN_SHORT_OF_TIME = 48,
     /* Drivers free in batches of up to some thousand commands, and a shorter run takes that for a leak. */
     CYCLES_TO_OUTLAST_BATCHES = 16000,
     LONGEST_RUN_IN_CONFIRMATIONS = 16,
@@ -42,22 +44,68 @@ bool profile_parse(const char *name, const struct profile **profile, struct erro
                      text_nearest(name, (struct string_list){names, COUNT_OF(names)}));
 }
 
-bool schedule_first_pass_is_spent(const struct profile *profile, struct progress progress)
+bool schedule_is_short_of_time(const struct profile *profile, struct progress progress)
+{
+    /* A kernel cache fills by builds, however long they take. */
+    return !progress.creates_programs &&
+           (double)cycles_to_confirm(0, false) * progress.median_cycle_seconds > profile->run_on_seconds;
+}
+
+bool schedule_cycles_are_slow(struct progress progress)
 {
     /* The median, so that neither the first build nor a busy machine shortens a fast case. */
-    return progress.median_cycle_seconds >= 1e-3 && progress.seconds >= profile->first_pass_seconds &&
-           progress.cycles >= FEWEST_CYCLES_IN_A_FIRST_PASS;
+    return progress.median_cycle_seconds >= 1e-3;
+}
+
+bool schedule_first_pass_is_spent(const struct profile *profile, struct progress progress)
+{
+    bool has_had_its_share = schedule_is_short_of_time(profile, progress) &&
+                             progress.cycles >= FEWEST_CYCLES_WHEN_SHORT_OF_TIME &&
+                             4 * progress.seconds >= profile->run_on_seconds;
+    return schedule_cycles_are_slow(progress) && progress.seconds >= profile->first_pass_seconds &&
+           (progress.cycles >= FEWEST_CYCLES_IN_A_FIRST_PASS || has_had_its_share);
+}
+
+double schedule_affordable_cycles(const struct profile *profile, struct progress progress)
+{
+    return 4 * profile->first_pass_seconds / progress.median_cycle_seconds;
+}
+
+/* A mapping that fills is a bound only if no other follows it, so that is waited for where it is cheap. */
+static bool filling_can_be_seen_to_end(const struct profile *profile, struct progress progress,
+                                       const struct assessment *rss)
+{
+    return rss->filling.per_cycle > rss->tolerance && 2 * progress.seconds <= profile->run_on_seconds &&
+           rss->filling.to_see_the_end / rss->filling.per_cycle <=
+               schedule_affordable_cycles(profile, progress);
+}
+
+static bool has_doubt(const struct assessment metrics[METRIC_COUNT], enum doubt doubt)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!metric_info[metric].is_evidence_only && assessment_is(&metrics[metric], VERDICT_INCONCLUSIVE) &&
+            metrics[metric].doubt == doubt)
+            return true;
+    return false;
 }
 
 uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pass, struct progress progress,
                                 const struct assessment metrics[METRIC_COUNT])
 {
     enum verdict verdict = judge_together(metrics);
-    uint64_t enough = cycles_to_confirm(first_pass);
-    if (verdict == VERDICT_PASS || assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK))
+    bool is_short_of_time = schedule_is_short_of_time(profile, progress);
+    uint64_t enough = cycles_to_confirm(first_pass, is_short_of_time);
+    if (verdict == VERDICT_PASS)
+        return filling_can_be_seen_to_end(profile, progress, &metrics[METRIC_RSS]) ? 2 * progress.cycles : 0;
+    if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK))
         return 0;
+    /* Slow cycles get more looks on the way, each of which may pass. */
+    uint64_t next_look = progress.cycles + (progress.cycles + 1) / 2;
     if (progress.cycles < enough)
-        return enough;
+        return is_short_of_time && next_look < enough ? next_look : enough;
+    if (verdict != VERDICT_LEAK && progress.cycles < cycles_to_confirm(first_pass, false) &&
+        has_doubt(metrics, DOUBT_NOT_CONFIRMED))
+        return next_look;
 
     bool is_short = progress.cycles < CYCLES_TO_OUTLAST_BATCHES;
     /* Pages show an array that doubles sooner than the heap does, but only the heap shows whose it is. */
@@ -65,7 +113,8 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
         assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) && progress.cycles < 4 * enough;
     bool go_on = verdict == VERDICT_LEAK && !heap_may_tell
                      ? is_short && 2 * progress.seconds <= profile->first_pass_seconds
-                     : (is_short || progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * enough) &&
+                     : (is_short || progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * enough ||
+                        has_doubt(metrics, DOUBT_MAY_BE_BOUNDED)) &&
                            2 * progress.seconds <= profile->run_on_seconds;
     return go_on ? 2 * progress.cycles : 0;
 }

@@ -29,8 +29,15 @@ struct progress {
     uint64_t cycles;
     double seconds;
     double median_cycle_seconds;
+    bool creates_programs; /* in its cycles */
 };
 
+/* Whether the first pass is cut short by time. */
+bool schedule_cycles_are_slow(struct progress progress);
+/* Whether the usual fewest cycles for a leak would take longer than the profile allows. */
+bool schedule_is_short_of_time(const struct profile *profile, struct progress progress);
+/* How many more cycles are worth running for a figure that shows no leak. */
+double schedule_affordable_cycles(const struct profile *profile, struct progress progress);
 bool schedule_first_pass_is_spent(const struct profile *profile, struct progress progress);
 /* After a decision: the cycle of the next one, or 0 if this one stands. */
 uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pass, struct progress progress,

@@ -103,7 +103,8 @@ static bool still_grows(const struct levels *levels, double total)
 struct assessment judge_log(const struct series *series, double tolerance, double step)
 {
     uint64_t rows = series->last.cycle;
-    struct assessment assessment = judge_series(series, (struct rules){tolerance, step, 0, true, false});
+    struct assessment assessment =
+        judge_series(series, (struct rules){tolerance, step, .counts_pages = true});
     if (rows < FEWEST_ROWS)
         return (struct assessment){.verdict = VERDICT_INCONCLUSIVE, .tolerance = tolerance};
     double least_growth = fmax(MIB, 3 * step);

@@ -31,7 +31,7 @@ bool assessment_is_suspect(const struct assessment *assessment)
 {
     return assessment_is(assessment, VERDICT_LEAK) ||
            (assessment_is(assessment, VERDICT_INCONCLUSIVE) && assessment->has_growth &&
-            assessment->doubt != DOUBT_LEVELS_OFF &&
+            assessment->doubt != DOUBT_LEVELS_OFF && assessment->doubt != DOUBT_MAY_BE_BOUNDED &&
             (assessment->doubt == DOUBT_NOT_CONFIRMED || assessment->growth.low > assessment->tolerance));
 }
 
@@ -64,7 +64,8 @@ void assessment_allow_for_pool(struct assessment *pages, const struct series *rs
         CYCLES_IN_A_POOL = 32
     };
     bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS &&
-                     pages->doubt != DOUBT_NOT_CONFIRMED && pages->doubt != DOUBT_TOO_FEW_CYCLES;
+                     pages->doubt != DOUBT_NOT_CONFIRMED && pages->doubt != DOUBT_MAY_BE_BOUNDED &&
+                     pages->doubt != DOUBT_TOO_FEW_CYCLES;
     if (!is_uneven)
         return;
     /* A few such steps can look like an array that doubles, so it is their sum that counts. */
@@ -86,8 +87,9 @@ static struct assessment judge_growth(const struct series *series, enum metric m
     uint64_t cycles = series->last.cycle;
     bool is_bytes = metric_info[metric].is_bytes;
     struct assessment assessment =
-        judge_series(series, (struct rules){rules.tolerance, rules.resolution, 0,
-                                            is_bytes && metric != METRIC_HEAP, is_bytes});
+        judge_series(series, (struct rules){rules.tolerance, rules.resolution,
+                                            .counts_pages = is_bytes && metric != METRIC_HEAP,
+                                            .could_not_go_on = is_bytes});
     double growth = growth_in_all(&assessment, cycles);
     uint64_t needed = rules.cycles_for_any;
     if (growth_is_even(assessment.growth))

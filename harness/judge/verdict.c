@@ -11,12 +11,15 @@ enum {
     CONFIRMATION_FACTOR = 4,
     /* Four times the 128 entries of the largest kernel cache that is known. */
     FEWEST_CYCLES_FOR_A_LEAK = 512,
+    /* Still enough to see such a cache level off. */
+    FEWEST_SLOW_CYCLES_FOR_A_LEAK = 192,
 };
 
-uint64_t cycles_to_confirm(uint64_t first_pass)
+uint64_t cycles_to_confirm(uint64_t first_pass, bool is_short_of_time)
 {
     uint64_t cycles = CONFIRMATION_FACTOR * first_pass;
-    return cycles > FEWEST_CYCLES_FOR_A_LEAK ? cycles : FEWEST_CYCLES_FOR_A_LEAK;
+    uint64_t fewest = is_short_of_time ? FEWEST_SLOW_CYCLES_FOR_A_LEAK : FEWEST_CYCLES_FOR_A_LEAK;
+    return cycles > fewest ? cycles : fewest;
 }
 
 /* Two windows' floors can lie as little as half a window apart, so each need show only part of the rate. */
@@ -56,7 +59,7 @@ struct assessment judge_series(const struct series *series, struct rules rules)
     assessment.growth = fit.growth;
     assessment.doubt = doubt_about(&fit, rules.tolerance);
 
-    uint64_t enough = cycles_to_confirm(rules.first_pass);
+    uint64_t enough = cycles_to_confirm(rules.first_pass, rules.is_short_of_time);
     struct growth steps;
     if (rules.tolerance > 0 ? fit.growth.high < rules.tolerance : !fit.ends_higher) {
         assessment.verdict = VERDICT_PASS;
@@ -69,6 +72,25 @@ struct assessment judge_series(const struct series *series, struct rules rules)
         assessment.growth = steps;
     }
     return assessment;
+}
+
+struct assessment judge_exact_count(const struct series *series, struct rules rules)
+{
+    struct assessment assessment = judge_series(series, rules);
+    if (assessment.has_growth || !rules.could_not_go_on || series->count < FEWEST_CYCLES_FOR_A_RUNAWAY)
+        return assessment;
+    struct growth growth = {.low = INFINITY, .from_cycle = series->first.cycle};
+    for (const struct point *point = series->points + 1; point < series->points + series->count; point++) {
+        double rate = (double)(point->value - point[-1].value) / (double)(point->cycle - point[-1].cycle);
+        growth.per_cycle += rate / (double)(series->count - 1);
+        growth.low = fmin(growth.low, rate);
+        growth.high = fmax(growth.high, rate);
+    }
+    return growth.low > rules.tolerance ? (struct assessment){.verdict = VERDICT_LEAK,
+                                                              .has_growth = true,
+                                                              .growth = growth,
+                                                              .tolerance = rules.tolerance}
+                                        : assessment;
 }
 
 struct assessment judge_runaway(const struct series *series, struct rules rules)
@@ -89,6 +111,21 @@ struct assessment judge_runaway(const struct series *series, struct rules rules)
     double average = rise / fmax((double)(cycles - series->first.cycle), 1);
     assessment.growth = (struct growth){average, average, rise, series->first.cycle};
     return assessment;
+}
+
+void assessment_drop_if_coarse(struct arena *arena, struct assessment *assessment,
+                               const struct series *series, struct rules rules, double most_cycles,
+                               const char *source)
+{
+    double step = rules.resolution;
+    rules.resolution = 0;
+    if (!assessment_is(assessment, VERDICT_INCONCLUSIVE) || step <= metric_info[METRIC_RSS].resolution ||
+        step < rules.tolerance * most_cycles / 2 || judge_series(series, rules).verdict != VERDICT_PASS)
+        return;
+    *assessment = (struct assessment){
+        .unavailable =
+            arena_format(arena, "%s showed no growth, but in steps of %s that rules out only %s a cycle",
+                         source, format_bytes(step).text, format_bytes_bound(assessment->growth.high).text)};
 }
 
 bool assessment_is(const struct assessment *assessment, enum verdict verdict)
@@ -124,6 +161,8 @@ const char *explain_doubt(struct arena *arena, const struct assessment metrics[M
         [DOUBT_NEAR_TOLERANCE] = "grows at close to its tolerance",
         [DOUBT_UNEVEN] = "moves too unevenly to rule out a leak",
         [DOUBT_NO_OWNER] = "grows a little, and it was not shown whether in the program or in the driver",
+        [DOUBT_MAY_BE_BOUNDED] =
+            "grows, but so far no further than a pool of buffers or an allocator's spare room would",
     };
     enum metric metric = first_with(metrics, VERDICT_INCONCLUSIVE);
     if (metric == METRIC_COUNT)

@@ -5,7 +5,7 @@
 #include "measure/devices.h"
 
 struct unusable_card {
-    const char *pci_address;
+    const char *pci_address, *device_file; /* one of the two */
     const char *vendor;
     const char *reason;
 };
@@ -16,7 +16,9 @@ struct unusable_cards {
 };
 
 /* Takes the inventory of all installed drivers. */
-struct unusable_cards cards_find_unusable(struct arena *arena, const struct inventory *inventory);
+struct unusable_cards cards_find_unusable(const struct rig *rig, const struct inventory *inventory);
+/* "NVIDIA GPU at 0000:03:00.0" */
+const char *card_name(struct arena *arena, const struct unusable_card *card);
 /* "the NVIDIA GPU at 0000:03:00.0 is unusable: ..." */
 const char *card_explain(struct arena *arena, const struct unusable_card *card);
 

@@ -28,10 +28,10 @@ void ceilings_of_metrics(const struct rig *rig, int64_t ceilings[METRIC_COUNT])
     ceilings[METRIC_THREADS] = short_of(resource_limit(RLIMIT_NPROC), 2048);
 }
 
-int64_t ceiling_of_device_memory(const struct rig *rig, int64_t after_setup, int64_t size)
+int64_t ceiling_of_device_memory(const struct rig *rig, int64_t after_setup, int64_t free_bytes)
 {
     /* Half of what is left, since the card may also drive a screen. */
-    int64_t room = size > after_setup ? (size - after_setup) / 2 : rig->memory_limit;
+    int64_t room = free_bytes >= 0 ? free_bytes / 2 + 1 : rig->memory_limit;
     return after_setup + (room < rig->memory_limit ? room : rig->memory_limit);
 }
 

@@ -1,14 +1,13 @@
 #include "measure/census.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "measure/smaps.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "support/units.h"
 
 static const char anonymous[] = "anonymous memory";
 
@@ -37,38 +36,15 @@ static void sort_and_merge(struct census *census)
     census->count = (size_t)(last + 1 - census->items);
 }
 
-static const char *mapping_name(struct arena *arena, const char *line)
+static void count_mappings(struct arena *arena, pid_t pid, struct census *census)
 {
-    enum {
-        FIELDS_BEFORE_NAME = 5
-    };
-    for (int field = 0; field < FIELDS_BEFORE_NAME; field++) {
-        line += strcspn(line, " \n");
-        line += strspn(line, " ");
+    struct smaps smaps = smaps_read(arena, pid);
+    for (size_t i = 0; i < smaps.count; i++) {
+        const struct smaps_entry *entry = &smaps.items[i];
+        *APPEND(arena, census) = (struct census_entry){
+            FINDING_MAPPING, *entry->name ? entry->name : anonymous, 1,
+            (int64_t)(entry->mapping.end - entry->mapping.start), entry->mapping.resident};
     }
-    size_t length = strcspn(line, "\n");
-    return length > 0 ? arena_copy(arena, line, length) : anonymous;
-}
-
-static void count_mappings(struct arena *arena, const char *process, struct census *census)
-{
-    FILE *file = fopen(path_join(arena, process, "smaps"), "re");
-    if (!file)
-        return;
-    struct census_entry *entry = NULL;
-    char line[PATH_MAX + 256];
-    while (fgets(line, sizeof line, file)) {
-        const char *figure = line + strcspn(line, " ");
-        if (!isupper((unsigned char)*line)) {
-            entry = APPEND(arena, census);
-            *entry = (struct census_entry){FINDING_MAPPING, mapping_name(arena, line), .count = 1};
-        } else if (entry && text_starts_with(line, "Size:")) {
-            entry->mapped = strtoll(figure, NULL, 10) * KIB;
-        } else if (entry && (text_starts_with(line, "Rss:") || text_starts_with(line, "Swap:"))) {
-            entry->resident += strtoll(figure, NULL, 10) * KIB;
-        }
-    }
-    fclose(file);
 }
 
 static void count_fds(struct arena *arena, const char *process, struct census *census)
@@ -105,7 +81,7 @@ struct census census_take(struct arena *arena, pid_t pid, uint64_t cycle, int64_
     const char *process = arena_format(arena, "/proc/%ld", (long)pid);
     *APPEND(arena, &census) =
         (struct census_entry){FINDING_MAPPING, anonymous, 0, -probe_bytes, -probe_bytes};
-    count_mappings(arena, process, &census);
+    count_mappings(arena, pid, &census);
     count_fds(arena, process, &census);
     count_threads(arena, process, &census);
     sort_and_merge(&census);
@@ -138,8 +114,6 @@ static void add_changes(struct arena *arena, struct census from, struct census o
 {
     for (size_t i = 0; i < from.count; i++) {
         struct census_entry entry = from.items[i];
-        if (text_starts_with(entry.name, "/memfd:clleak-"))
-            continue;
         bool is_in_both = other.count > 0 && bsearch(&entry, other.items, other.count, sizeof entry, compare);
         *APPEND(arena, changes) =
             (struct census_entry){entry.kind, is_in_both ? entry.name : pattern_of(arena, entry.name),

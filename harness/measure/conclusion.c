@@ -2,8 +2,10 @@
 
 #include <math.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "judge/advice.h"
+#include "measure/ceilings.h"
 #include "support/units.h"
 
 static struct rules rules_for(const struct trial *trial, enum metric metric, bool could_not_go_on)
@@ -11,10 +13,18 @@ static struct rules rules_for(const struct trial *trial, enum metric metric, boo
     double resolution = metric_info[metric].resolution;
     if (metric == METRIC_RSS)
         resolution = fmax(resolution, (double)trial->worker.channel->sight.rss_step);
+    if (metric == METRIC_MAPPED)
+        resolution = (double)sysconf(_SC_PAGESIZE);
     if (metric == METRIC_DEVICE_MEMORY)
         resolution = fmax(resolution, (double)trial->result->memory_source.step);
-    return (struct rules){trial->tolerances[metric], resolution, trial->first_pass,
-                          metric_info[metric].is_bytes && metric != METRIC_HEAP, could_not_go_on};
+    return (struct rules){trial->tolerances[metric], resolution,
+                          trial->first_pass,         metric_info[metric].is_bytes && metric != METRIC_HEAP,
+                          could_not_go_on,           trial->is_short_of_time};
+}
+
+static struct assessment judge_by_rules(const struct series *series, const void *rules)
+{
+    return judge_series(series, *(const struct rules *)rules);
 }
 
 void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
@@ -26,26 +36,22 @@ void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
             unavailable =
                 recording->cycles == 0 ? "no cycle finished" : "procfs gave no figure for the worker";
         trial->result->metrics[metric] =
-            unavailable
-                ? (struct assessment){.unavailable = unavailable}
-                : judge_series(&recording->metrics[metric], rules_for(trial, metric, could_not_go_on));
+            unavailable ? (struct assessment){.unavailable = unavailable}
+                        : (metric == METRIC_OBJECTS ? judge_exact_count : judge_series)(
+                              &recording->metrics[metric], rules_for(trial, metric, could_not_go_on));
     }
+    struct rules rules = rules_for(trial, METRIC_RSS, could_not_go_on);
+    judge_bounded_growth(&recording->pages, (struct series_judge){judge_by_rules, &rules}, false,
+                         trial->result->metrics);
 }
 
-void trial_drop_coarse_device_memory(struct trial *trial, double most_cycles)
+void trial_drop_coarse_metrics(struct trial *trial, double most_cycles)
 {
-    struct assessment *assessment = &trial->result->metrics[METRIC_DEVICE_MEMORY];
-    struct rules rules = rules_for(trial, METRIC_DEVICE_MEMORY, false);
-    double step = rules.resolution;
-    rules.resolution = 0;
-    if (!assessment_is(assessment, VERDICT_INCONCLUSIVE) || step < rules.tolerance * most_cycles / 2 ||
-        judge_series(&trial->recording.metrics[METRIC_DEVICE_MEMORY], rules).verdict != VERDICT_PASS)
-        return;
-    *assessment = (struct assessment){
-        .unavailable = arena_format(trial->rig->arena,
-                                    "%s showed no growth, but in steps of %s that rules out only %s a cycle",
-                                    trial->result->memory_source.name, format_bytes(step).text,
-                                    format_bytes_bound(assessment->growth.high).text)};
+    struct result *result = trial->result;
+    for (enum metric metric = METRIC_RSS; metric <= METRIC_DEVICE_MEMORY; metric++)
+        assessment_drop_if_coarse(trial->rig->arena, &result->metrics[metric],
+                                  &trial->recording.metrics[metric], rules_for(trial, metric, false),
+                                  most_cycles, metric == METRIC_RSS ? "procfs" : result->memory_source.name);
 }
 
 enum metric trial_metric_at_ceiling(const struct trial *trial)
@@ -68,7 +74,7 @@ static bool leaked_enough_to_run_out(const struct trial *trial)
         double total = assessment->growth.per_cycle * (double)trial->recording.cycles;
         bool is_much = total >= (metric_info[metric].is_bytes ? 16.0 * MIB : 64);
         if (!metric_info[metric].is_evidence_only && assessment_is(assessment, VERDICT_LEAK) &&
-            (is_much || trial->recording.cycles >= cycles_to_confirm(0)))
+            (is_much || trial->recording.cycles >= cycles_to_confirm(0, false)))
             return true;
     }
     return false;
@@ -77,21 +83,19 @@ static bool leaked_enough_to_run_out(const struct trial *trial)
 /* A case that merely needs a lot of memory gets to a ceiling at once, or creeps over it. */
 static void conclude_at_ceiling(struct trial *trial, enum metric metric)
 {
-    enum {
-        FEWEST_CYCLES = 3
-    };
     struct result *result = trial->result;
     const struct series *series = &trial->recording.metrics[metric];
     double ceiling = (double)trial->ceilings[metric];
     result->limit = arena_format(trial->rig->arena, "%s reached the ceiling of %s", metric_info[metric].name,
                                  metric_format(metric, ceiling).text);
-    bool grew_to_it = series->last.cycle >= FEWEST_CYCLES &&
+    bool grew_to_it = series->last.cycle >= FEWEST_CYCLES_FOR_A_RUNAWAY &&
                       (double)(series->last.value - series->first.value) >= ceiling / 4;
     trial_judge_metrics(trial, true);
     result->verdict = VERDICT_LEAK;
     if (grew_to_it)
         result->metrics[metric] = judge_runaway(series, rules_for(trial, metric, true));
-    if (grew_to_it || leaked_enough_to_run_out(trial))
+    if (grew_to_it || assessment_is(&result->metrics[METRIC_OBJECTS], VERDICT_LEAK) ||
+        leaked_enough_to_run_out(trial))
         return;
     trial_judge_metrics(trial, false);
     result->verdict = VERDICT_INCONCLUSIVE;
@@ -104,9 +108,9 @@ static void conclude_at_decision(struct trial *trial)
     struct result *result = trial->result;
     bool holds_the_most = trial->worker.channel->holds_the_most;
     if (holds_the_most)
-        result->limit = "the case held all that it may";
+        result->limit = LIMIT_OF_HOLDINGS;
     trial_judge_metrics(trial, holds_the_most);
-    trial_drop_coarse_device_memory(trial, 0);
+    trial_drop_coarse_metrics(trial, 0);
     result->verdict = judge_together(result->metrics);
     if (result->verdict == VERDICT_INCONCLUSIVE && holds_the_most)
         result->reason = "the case held all that it may before growth could be judged; give it less to hold";
@@ -114,7 +118,7 @@ static void conclude_at_decision(struct trial *trial)
         result->reason = explain_doubt(
             trial->rig->arena, result->metrics,
             arena_format(trial->rig->arena, "try --cycles %llu",
-                         2 * (unsigned long long)cycles_to_confirm(trial->recording.cycles / 4)));
+                         2 * (unsigned long long)cycles_to_confirm(trial->recording.cycles / 4, false)));
 }
 
 static void conclude_after_mishap(struct trial *trial)
@@ -192,8 +196,8 @@ void trial_conclude(struct trial *trial)
 /* A tolerance that the user has raised changes the verdict, but not whose leak it is. */
 static struct assessment judge_count(const struct series *series, uint64_t first_pass)
 {
-    return judge_series(series,
-                        (struct rules){.resolution = 1, .first_pass = first_pass, .could_not_go_on = true});
+    return judge_exact_count(
+        series, (struct rules){.resolution = 1, .first_pass = first_pass, .could_not_go_on = true});
 }
 
 struct evidence trial_evidence(const struct trial *trial)

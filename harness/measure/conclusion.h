@@ -11,6 +11,7 @@ struct trial {
     const double *tolerances;
     int64_t ceilings[METRIC_COUNT];
     uint64_t first_pass;
+    bool is_short_of_time;
     struct wire_holdings held_after_setup;
     struct worker worker;
     struct recording recording;
@@ -19,8 +20,9 @@ struct trial {
 
 /* Sets the result's metrics from the samples so far. */
 void trial_judge_metrics(struct trial *trial, bool could_not_go_on);
-/* Makes device memory unavailable if only its source's steps keep it from a pass within `most_cycles`. */
-void trial_drop_coarse_device_memory(struct trial *trial, double most_cycles);
+/* Makes RSS or device memory unavailable if only its source's steps keep it from a pass within `most_cycles`.
+ */
+void trial_drop_coarse_metrics(struct trial *trial, double most_cycles);
 /* METRIC_COUNT if there is none. */
 enum metric trial_metric_at_ceiling(const struct trial *trial);
 /* Fixes the verdict, and fills in the rest of what was measured. */

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "measure/gauge_amd.h"
+#include "measure/installed_gpus.h"
 #include "measure/procfs.h"
 #include "measure/worker.h"
 #include "support/files.h"
@@ -41,6 +43,7 @@ struct device devices_describe(struct arena *arena, const struct wire_device *fo
                                              [DEVICE_CPU] = "cpu",
                                              [DEVICE_GPU] = "gpu",
                                              [DEVICE_ACCELERATOR] = "accelerator"};
+    const char *address = unless_empty(WIRE_TEXT(arena, found->pci_address));
     return (struct device){
         .name = text_trim(WIRE_TEXT(arena, found->name)),
         .type = type_names[(size_t)found->type < COUNT_OF(type_names) ? found->type : DEVICE_OTHER],
@@ -49,7 +52,8 @@ struct device devices_describe(struct arena *arena, const struct wire_device *fo
         .driver_version = text_trim(WIRE_TEXT(arena, found->driver_version)),
         .platform = text_trim(WIRE_TEXT(arena, found->platform)),
         .platform_version = text_trim(WIRE_TEXT(arena, found->platform_version)),
-        .pci_address = unless_empty(WIRE_TEXT(arena, found->pci_address)),
+        .pci_address =
+            address && found->pci_domain_is_unknown ? amd_complete_address(arena, address) : address,
     };
 }
 
@@ -66,8 +70,8 @@ static struct listed_device read_device(struct arena *arena, const struct driver
     devices_note_blind_spots(arena, &channel->sight, device.unavailable);
     if (found->type == DEVICE_CPU)
         device.unavailable[METRIC_DEVICE_MEMORY] = "a CPU device has no memory of its own";
-    device.card = (struct card){device.details.pci_address, unless_empty(WIRE_TEXT(arena, found->uuid))};
-    device.memory_size = (int64_t)(found->memory_size & INT64_MAX);
+    device.card = (struct card){device.details.pci_address, unless_empty(WIRE_TEXT(arena, found->uuid)),
+                                (int64_t)(found->memory_size & INT64_MAX)};
     return device;
 }
 
@@ -77,7 +81,12 @@ static void read_listing(struct worker *worker, const struct driver *driver, str
     struct mishap mishap = worker_stop(worker, "while its devices were listed");
     uint32_t count = worker->channel->listing.device_count;
     if (!mishap.reason && count == 0)
-        mishap = (struct mishap){VERDICT_SKIP, "the driver offers no device", NULL};
+        mishap = (struct mishap){VERDICT_SKIP,
+                                 library_is_named(driver->library, RUSTICL_LIBRARY)
+                                     ? "the driver offers no device; rusticl offers only those that "
+                                       "RUSTICL_ENABLE names, such as radeonsi, iris or llvmpipe"
+                                     : "the driver offers no device",
+                                 NULL};
     if (mishap.reason) {
         *APPEND(arena, &inventory->unusable) =
             (struct unusable_driver){driver, mishap, arena_format(arena, "%s", worker->process.output)};

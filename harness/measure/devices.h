@@ -14,7 +14,6 @@ struct listed_device {
     struct device details;
     const char *unavailable[METRIC_COUNT];
     struct card card;
-    int64_t memory_size;       /* 0 if unknown */
     struct proven_gauge gauge; /* once gauge_prove has run */
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "measure/environment.h"
+#include "measure/installed_gpus.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -120,6 +121,21 @@ static void add_installed(const struct rig *rig, const char *vendors_folder, str
                             .problem = arena_format(rig->arena, "OCL_ICD_VENDORS: %s", problem.message)});
 }
 
+/* A container often gets the vendor's libraries from its host, but not the .icd file. */
+static void add_unregistered(struct arena *arena, struct drivers *drivers)
+{
+    struct installed_gpus gpus = installed_gpus_find(arena);
+    for (size_t i = 0; i < gpus.count; i++) {
+        const char *name = gpus.items[i].maker->library;
+        for (size_t j = 0; j < drivers->count; j++)
+            name = library_is_named(drivers->items[j].library, name) ? NULL : name;
+        const char *library = name ? installed_gpus_find_library(arena, name) : NULL;
+        if (library)
+            add_driver(arena, drivers,
+                       (struct driver){.origin = library, .library = library, .is_unregistered = true});
+    }
+}
+
 static bool isolate(const struct rig *rig, struct driver *driver, struct error *error)
 {
     driver->vendors_folder = arena_format(rig->arena, "%s/vendors/%s", rig->scratch_folder, driver->name);
@@ -136,8 +152,10 @@ bool drivers_find(const struct rig *rig, struct string_list files, struct driver
     for (size_t i = 0; i < files.count; i++)
         if (!add_named(rig->arena, files.items[i], vendors_folder, drivers, error))
             return IN_CONTEXT(error, "--icd");
-    if (files.count == 0)
+    if (files.count == 0) {
         add_installed(rig, vendors_folder, drivers);
+        add_unregistered(rig->arena, drivers);
+    }
     for (size_t i = 0; i < drivers->count; i++)
         if (drivers->items[i].library && !isolate(rig, &drivers->items[i], error))
             return false;

@@ -10,6 +10,7 @@ struct driver {
     const char *library;
     const char *vendors_folder; /* shows the loader this driver and no other */
     const char *problem;        /* with an installed .icd file, in which case there is no library */
+    bool is_unregistered;       /* it was found because its maker's GPU is there, and no .icd file names it */
 };
 
 struct drivers {
@@ -17,7 +18,8 @@ struct drivers {
     size_t count;
 };
 
-/* Takes the files of --icd; without any, finds what the loader would. */
+/* Takes the files of --icd; without any, finds what the loader would, and the drivers of any GPU that it
+ * would miss. */
 bool drivers_find(const struct rig *rig, struct string_list files, struct drivers *drivers,
                   struct error *error);
 

@@ -80,6 +80,15 @@ const char *environment_value(const struct rig *rig, const char *name)
     return value_in(user_environment(rig), name);
 }
 
+void environment_add_loader(struct arena *arena, const struct rig *rig, struct string_list *environment)
+{
+    const char *others = value_in(*environment, "LD_LIBRARY_PATH");
+    if (rig->loader_folder)
+        change(arena, environment,
+               arena_format(arena, "LD_LIBRARY_PATH=%s%s%s", others ? others : "", others ? ":" : "",
+                            rig->loader_folder));
+}
+
 void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment)
 {
     const char *layer = path_join(arena, rig->library_folder, "libclleak-layer.so");

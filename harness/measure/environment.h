@@ -10,6 +10,8 @@ struct string_list environment_inherited(struct arena *arena);
 /* With --env, the run's private kernel caches, and a loader that sees only the driver in `vendors_folder`. */
 bool environment_for_driver(struct arena *arena, const struct rig *rig, const char *vendors_folder,
                             struct string_list *environment, struct error *error);
+/* Lets the process find the loader that came with clleak, if the machine has none. */
+void environment_add_loader(struct arena *arena, const struct rig *rig, struct string_list *environment);
 /* Asks the loader to take the probe as a layer, outside any of the user's. */
 void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment);
 /* The user's own, with the probe preloaded and as a layer. */

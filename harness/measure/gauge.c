@@ -28,6 +28,14 @@ int64_t gauge_read(struct gauge *gauge, pid_t pid)
     return gauge->problem ? -1 : gauge->source->read(gauge, pid);
 }
 
+int64_t gauge_room(struct gauge *gauge, int64_t used)
+{
+    int64_t free_on_card = gauge->problem ? -1 : gauge->source->read_free(gauge);
+    int64_t free_if_alone = gauge->card.memory_size > used ? gauge->card.memory_size - used : -1;
+    return free_on_card >= 0 && (free_if_alone < 0 || free_on_card < free_if_alone) ? free_on_card
+                                                                                    : free_if_alone;
+}
+
 bool gauge_stands_still(struct gauge *gauge, pid_t pid, double seconds)
 {
     enum {

@@ -7,10 +7,11 @@
 
 #include "support/arena.h"
 
-/* How a device says which card it is. Either is NULL if it does not. */
+/* How a device says which card it is. Either text is NULL if it does not. */
 struct card {
     const char *pci_address; /* 0000:03:00.0 */
     const char *uuid;
+    int64_t memory_size; /* 0 if unknown */
 };
 
 struct gauge {
@@ -27,6 +28,8 @@ struct gauge_source {
     bool (*open)(struct gauge *gauge);
     /* Bytes, or -1. */
     int64_t (*read)(struct gauge *gauge, pid_t pid);
+    /* What all programs together have left of the card's memory, or -1 without a complaint. */
+    int64_t (*read_free)(struct gauge *gauge);
     void (*close)(struct gauge *gauge); /* may be NULL */
 };
 
@@ -44,6 +47,8 @@ struct proven_gauge {
 bool gauge_open(struct arena *arena, const struct gauge_source *source, struct card card,
                 struct gauge *gauge);
 int64_t gauge_read(struct gauge *gauge, pid_t pid);
+/* How much more the card has room for, when the process uses `used` bytes of it; -1 if that is unknown. */
+int64_t gauge_room(struct gauge *gauge, int64_t used);
 /* For a process that idles meanwhile. If the figure moves, the gauge's `problem` says so. */
 bool gauge_stands_still(struct gauge *gauge, pid_t pid, double seconds);
 void gauge_close(struct gauge *gauge);

@@ -1,6 +1,6 @@
 /* What the kernel's DRM drivers say of each open file: Intel, AMD, Mali, Adreno and V3D. */
 #include "measure/fdinfo.h"
-#include "measure/gauge.h"
+#include "measure/gauge_amd.h"
 #include "measure/procfs.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -51,4 +51,5 @@ static int64_t read_fdinfo(struct gauge *gauge, pid_t pid)
                              : GAUGE_FAILS(gauge, -1, "no open file of the process gives the card's memory");
 }
 
-const struct gauge_source fdinfo_source = {"DRM fdinfo", false, open_fdinfo, read_fdinfo, NULL};
+const struct gauge_source fdinfo_source = {"DRM fdinfo", false,         open_fdinfo,
+                                           read_fdinfo,  amd_read_free, NULL};

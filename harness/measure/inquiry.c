@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "measure/ceilings.h"
 #include "measure/clues.h"
 
 static const double first_stage_seconds = 0.1;
@@ -9,6 +10,7 @@ static const double least_seconds_allowed = 30;
 
 struct inquiry {
     const struct result *result;
+    bool held_the_most;
     struct worker worker;
     struct clues clues;
 };
@@ -32,7 +34,7 @@ static void cycle_until_explained(struct inquiry *inquiry, struct progress_liste
     const struct result *result = inquiry->result;
     struct site_history *history = &inquiry->clues.history;
     /* A run that ended at a ceiling is not taken there again. */
-    uint64_t most_cycles = result->limit && !result->intended ? result->cycles / 4 * 3 : result->cycles;
+    uint64_t most_cycles = result->limit && !inquiry->held_the_most ? result->cycles * 3 / 4 : result->cycles;
     double first_stage = fmin(first_stage_seconds / result->median_cycle_seconds, (double)most_cycles / 4);
     /* Halved down from the whole, so that the last stage ends where the verdict's run did. */
     history->batch_length = most_cycles / HISTORY_BATCHES > 0 ? most_cycles / HISTORY_BATCHES : 1;
@@ -61,6 +63,7 @@ uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct 
     struct arena own = {0};
     struct inquiry *inquiry = arena_alloc(&own, sizeof *inquiry);
     inquiry->result = result;
+    inquiry->held_the_most = text_same(result->limit, LIMIT_OF_HOLDINGS);
     inquiry->clues.evidence = evidence;
     struct worker *worker = &inquiry->worker;
     struct error error;

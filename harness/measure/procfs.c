@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,32 +130,57 @@ static int64_t lower_limit(int64_t a, int64_t b)
     return a < 0 || (b >= 0 && b < a) ? b : a;
 }
 
-/* The lowest limit from this process's group up to the root of one hierarchy. */
-static int64_t control_group_limit(const char *hierarchy, const char *root, const char *file)
+/* The names that one version of control groups has. */
+struct hierarchy {
+    const char *mark, *root, *limit, *usage;
+    const char *active_cache, *inactive_cache; /* in memory.stat */
+};
+
+/* What a group has left under its limit, or -1. Cached files give way, as in MemAvailable. */
+static int64_t room_in_group(struct arena *arena, const struct hierarchy *hierarchy, const char *group)
+{
+    const char *folder = procfs_system_path(arena, arena_format(arena, "%s%s", hierarchy->root, group));
+    int64_t limit = procfs_figure(path_join(arena, folder, hierarchy->limit), "");
+    int64_t used = procfs_figure(path_join(arena, folder, hierarchy->usage), "");
+    int64_t active = procfs_figure(path_join(arena, folder, "memory.stat"), hierarchy->active_cache);
+    int64_t inactive = procfs_figure(path_join(arena, folder, "memory.stat"), hierarchy->inactive_cache);
+    used -= (active > 0 ? active : 0) + (inactive > 0 ? inactive : 0);
+    if (limit < 0 || used <= 0)
+        return limit;
+    return limit > used ? limit - used : 0;
+}
+
+/* The least room from this process's group up to the root of one hierarchy. */
+static int64_t room_in_hierarchy(struct arena *arena, const struct hierarchy *hierarchy)
 {
     char groups[PROCFS_SMALL_FILE];
-    procfs_read("/proc/self/cgroup", groups);
-    char *group = strstr(groups, hierarchy);
+    procfs_read(procfs_system_path(arena, "/proc/self/cgroup"), groups);
+    char *group = strstr(groups, hierarchy->mark);
     if (!group)
         return -1;
-    group += strlen(hierarchy);
+    group += strlen(hierarchy->mark);
     group[strcspn(group, "\n")] = '\0';
-    int64_t limit = -1;
+    int64_t room = -1;
     for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
         *end = '\0';
-        char path[PROCFS_SMALL_FILE + PATH_MAX];
-        snprintf(path, sizeof path, "%s%s/%s", root, group, file);
-        limit = lower_limit(limit, figure_in_file(path, "", 1));
+        room = lower_limit(room, room_in_group(arena, hierarchy, group));
     }
-    return limit;
+    return room;
 }
 
 int64_t procfs_available_memory(void)
 {
+    static const struct hierarchy hierarchies[] = {
+        {"0::", "/sys/fs/cgroup", "memory.max", "memory.current", "\nactive_file", "\ninactive_file"},
+        {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+         "\ntotal_active_file", "\ntotal_inactive_file"},
+    };
+    struct arena scratch = {0};
     int64_t available = figure_in_file("/proc/meminfo", "MemAvailable:", KIB);
-    available = lower_limit(available, control_group_limit("0::", "/sys/fs/cgroup", "memory.max"));
-    return lower_limit(available,
-                       control_group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"));
+    for (size_t i = 0; i < COUNT_OF(hierarchies); i++)
+        available = lower_limit(available, room_in_hierarchy(&scratch, &hierarchies[i]));
+    arena_free(&scratch);
+    return available;
 }
 
 void procfs_offer_to_oom_killer(pid_t pid)

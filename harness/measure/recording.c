@@ -1,5 +1,6 @@
 #include "measure/recording.h"
 
+#include "measure/smaps.h"
 #include "support/files.h"
 
 #define OBJECT_TYPE_NAME(identifier, name) name,
@@ -85,6 +86,23 @@ static int64_t read_device_memory(struct recording *recording, pid_t pid)
     return bytes;
 }
 
+static void follow_pages(struct recording *recording, pid_t pid)
+{
+    /* Reading more would take seconds over a run, and with so many it is the mappings that leak. */
+    enum {
+        MOST_MAPPINGS = 8192
+    };
+    const struct series *rss = &recording->metrics[METRIC_RSS];
+    if (!recording->follows_pages || rss->samples == 0 ||
+        recording->metrics[METRIC_MAPPINGS].last.value > MOST_MAPPINGS)
+        return;
+    struct page_snapshot *snapshot =
+        page_history_add(&recording->pages, (struct point){recording->cycles, rss->last.value},
+                         recording->metrics[METRIC_HEAP].last.value);
+    if (snapshot)
+        snapshot->mappings = smaps_read_mappings(&snapshot->arena, pid);
+}
+
 bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct process_status status,
                               const struct wire_holdings *holdings, int64_t probe_bytes, struct error *error)
 {
@@ -108,12 +126,14 @@ bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct pro
         series_add(&recording->objects[type], recording->cycles, held);
         row[FIRST_OBJECT_COLUMN + type] = recording->unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : held;
     }
+    follow_pages(recording, pid);
     return sample_file_add(&recording->checkpoints, row, error);
 }
 
 bool recording_close(struct recording *recording, struct error *error)
 {
     gauge_close(&recording->gauge);
+    page_history_free(&recording->pages);
     bool samples_closed = sample_file_close(&recording->samples, error);
     return sample_file_close(&recording->checkpoints, error) && samples_closed;
 }

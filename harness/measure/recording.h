@@ -2,6 +2,7 @@
 #ifndef CLLEAK_MEASURE_RECORDING_H
 #define CLLEAK_MEASURE_RECORDING_H
 
+#include "judge/bounded_growth.h"
 #include "judge/cause.h"
 #include "judge/timing.h"
 #include "measure/gauge.h"
@@ -23,6 +24,9 @@ struct recording {
     uint64_t next_row;
     int64_t swapped;    /* at the last checkpoint */
     struct gauge gauge; /* without a source if device memory is unavailable */
+    bool
+        follows_pages; /* in `pages`, which costs a millisecond or more at a checkpoint where RSS has moved */
+    struct page_history pages;
     struct sample_file samples, checkpoints;
 };
 

@@ -1,8 +1,10 @@
 #include "measure/rig.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "measure/interrupt.h"
 #include "measure/procfs.h"
@@ -29,6 +31,25 @@ static bool find_own_files(struct rig *rig, struct error *error)
            FAILURE(error, "%s is missing; keep clleak in its bin folder, or link to it", rig->library_folder);
 }
 
+static bool machine_has_loader(void)
+{
+    /* A loader opens no driver before its first call. */
+    void *loader = dlopen("libOpenCL.so.1", RTLD_LAZY);
+    if (loader)
+        dlclose(loader);
+    return loader;
+}
+
+static bool choose_loader(struct rig *rig, struct error *error)
+{
+    const char *packed = path_join(rig->arena, rig->library_folder, "loader");
+    if (!path_is_folder(packed) || machine_has_loader())
+        return true;
+    /* Through a link, since LD_LIBRARY_PATH cannot hold every name that a folder may have. */
+    rig->loader_folder = path_join(rig->arena, rig->scratch_folder, "loader");
+    return symlink(packed, rig->loader_folder) == 0 || file_write_failed(rig->loader_folder, error);
+}
+
 bool rig_open(struct rig *rig, struct error *error)
 {
     if (!find_own_files(rig, error))
@@ -43,7 +64,7 @@ bool rig_open(struct rig *rig, struct error *error)
     if (!mkdtemp(scratch))
         return FAILURE(error, "cannot create a folder in %s: %s; set TMPDIR", parent, strerror(errno));
     rig->scratch_folder = path_absolute(rig->arena, scratch);
-    return true;
+    return choose_loader(rig, error);
 }
 
 void rig_close(struct rig *rig)

@@ -12,6 +12,8 @@ struct rig {
     const char *data_folder;    /* sources of cases and kernels */
     const char *include_folder;
     const char *scratch_folder;
+    const char
+        *loader_folder; /* of the OpenCL loader that ci/pack adds, if the machine has none; otherwise NULL */
 
     struct string_list user_environment; /* NAME=VALUE, from --env */
     double timeout;

@@ -127,6 +127,7 @@ void subject_drop_shutdown(struct subject *subject)
         series_cut(&recording->metrics[metric], recording->cycles);
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
         series_cut(&recording->objects[type], recording->cycles);
+    series_cut(&recording->pages.rss, recording->cycles);
     series_cut(&recording->unawaited_commands, recording->cycles);
     series_cut(&recording->unproven_commands, recording->cycles);
 }

@@ -21,7 +21,6 @@ struct subject {
     struct device device;
     uint32_t device_changes;
     struct memory_source memory_source;
-    int64_t device_memory_size;
 
     double started, last_cycle_seen; /* on the clock of seconds_now */
     struct recording by_cycle, by_time;

@@ -66,8 +66,17 @@ static void open_gauge(struct trial *trial, const struct listed_device *device)
     gauge_open(trial->rig->arena, source, device->gauge.card, gauge);
     trial->result->memory_source =
         (struct memory_source){source->name, source->is_device_wide, (uint64_t)device->gauge.step};
-    trial->ceilings[METRIC_DEVICE_MEMORY] = ceiling_of_device_memory(
-        trial->rig, gauge_read(gauge, trial->worker.process.pid), device->memory_size);
+    int64_t used = gauge_read(gauge, trial->worker.process.pid);
+    trial->ceilings[METRIC_DEVICE_MEMORY] =
+        ceiling_of_device_memory(trial->rig, used, gauge_room(gauge, used));
+}
+
+static struct progress progress_of(const struct trial *trial, double started)
+{
+    return (struct progress){trial->recording.cycles, seconds_now() - started,
+                             timing_median_seconds(&trial->recording.timing),
+                             trial->worker.channel->holdings.ever_taken[OBJECT_PROGRAM] >
+                                 trial->held_after_setup.ever_taken[OBJECT_PROGRAM]};
 }
 
 static bool cycle_until_decided(struct trial *trial, const struct trial_settings *settings,
@@ -87,16 +96,18 @@ static bool cycle_until_decided(struct trial *trial, const struct trial_settings
         }
         if (trial->worker.channel->holds_the_most || trial_metric_at_ceiling(trial) < METRIC_COUNT)
             break;
-        struct progress progress = {trial->recording.cycles, seconds_now() - started,
-                                    timing_median_seconds(&trial->recording.timing)};
+        struct progress progress = progress_of(trial, started);
+        trial->is_short_of_time = schedule_is_short_of_time(profile, progress);
+        /* From a little before the cycles that are judged, which for slow ones may be any. */
+        trial->recording.follows_pages =
+            progress.cycles >= trial->first_pass / 5 || schedule_cycles_are_slow(progress);
         if (first_pass_is_timed && progress.cycles < trial->first_pass &&
             schedule_first_pass_is_spent(profile, progress))
             next_decision = trial->first_pass = progress.cycles;
         if (progress.cycles >= next_decision) {
             trial_judge_metrics(trial, false);
             check_device_wide_figure(trial, progress.seconds);
-            trial_drop_coarse_device_memory(trial,
-                                            4 * profile->first_pass_seconds / progress.median_cycle_seconds);
+            trial_drop_coarse_metrics(trial, schedule_affordable_cycles(profile, progress));
             next_decision =
                 schedule_next_decision(profile, trial->first_pass, progress, trial->result->metrics);
         }

@@ -37,7 +37,6 @@ static const char *open_source(const struct rig *rig, struct watch_gauges *gauge
     gauge_open(rig->arena, source, device->gauge.card, &subject->by_cycle.gauge);
     gauge_open(rig->arena, source, device->gauge.card, &subject->by_time.gauge);
     subject->memory_source = (struct memory_source){source->name, false, (uint64_t)device->gauge.step};
-    subject->device_memory_size = device->memory_size;
     return NULL;
 }
 

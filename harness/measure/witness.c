@@ -1,6 +1,7 @@
 #include "measure/witness.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "judge/untidy.h"
 #include "measure/worker.h"
@@ -38,13 +39,14 @@ static struct untidy_rules rules_for(const struct witness *witness, enum metric 
 {
     const struct subject *subject = &witness->subject;
     double step = metric == METRIC_DEVICE_MEMORY ? (double)subject->memory_source.step : 0;
-    if (metric == METRIC_RSS && subject->shared)
-        step = (double)subject->shared->sight.rss_step;
+    if (metric == METRIC_RSS || metric == METRIC_MAPPED)
+        step = (double)(metric == METRIC_RSS && subject->shared ? subject->shared->sight.rss_step
+                                                                : sysconf(_SC_PAGESIZE));
     struct untidy_rules rules = witness->is_against_time ? rules_by_time : rules_by_cycle;
     /* No driver frees programs in batches, so builds need only outlast its kernel cache. */
     const char *function = witness->settings->cycle_function;
     if (metric == METRIC_HEAP && !witness->is_against_time && function && strstr(function, "Program"))
-        rules.cycles_for_even = rules.cycles_for_any = cycles_to_confirm(0);
+        rules.cycles_for_even = rules.cycles_for_any = cycles_to_confirm(0, false);
     if (witness->is_against_time && may_be_setting_up(subject))
         rules.cycles_for_large = rules.cycles_for_even = rules.cycles_for_any;
     rules.tolerance = witness->settings->tolerances[metric];
@@ -78,6 +80,11 @@ static void allow_for_pool(struct witness *witness, const struct recording *reco
                                   witness->turnover);
 }
 
+static struct assessment judge_rss(const struct series *series, const void *witness)
+{
+    return judge_untidy(series, METRIC_RSS, rules_for(witness, METRIC_RSS));
+}
+
 static void judge(struct witness *witness)
 {
     const struct recording *recording = witness_recording(witness);
@@ -91,10 +98,12 @@ static void judge(struct witness *witness)
                               ? (struct assessment){.unavailable = unavailable}
                               : judge_untidy(&recording->metrics[metric], metric, rules_for(witness, metric));
     }
+    bool is_python = witness->subject.shared && witness->subject.shared->is_python;
+    judge_bounded_growth(&recording->pages, (struct series_judge){judge_rss, witness}, is_python, metrics);
     arena_free(&witness->scratch);
     witness->evidence = recording_evidence(&witness->scratch, recording, metrics, judge_count, 0);
     witness->evidence.is_program = true;
-    witness->evidence.has_own_allocator = witness->subject.shared && witness->subject.shared->is_python;
+    witness->evidence.has_own_allocator = is_python;
     witness->evidence.own_tolerance = witness->settings->own_tolerance;
 
     const struct series *heap = &recording->metrics[METRIC_HEAP];
@@ -103,7 +112,7 @@ static void judge(struct witness *witness)
     /* Stacks are for any growth that may turn out to be the driver's. */
     if (has_heap)
         metrics[METRIC_HEAP] =
-            judge_series(heap, (struct rules){rules.tolerance, rules.resolution, 0, false, true});
+            judge_series(heap, (struct rules){rules.tolerance, rules.resolution, .could_not_go_on = true});
     if (assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) &&
         metrics[METRIC_HEAP].growth.per_cycle > 0 && series_still_rises(heap, rules.tolerance))
         metrics[METRIC_HEAP].doubt = DOUBT_NOT_CONFIRMED;
@@ -160,6 +169,8 @@ static void choose_recording(struct witness *witness)
 bool witness_hear_pause(struct witness *witness, struct error *error)
 {
     struct subject *subject = &witness->subject;
+    /* From a little before the first cycles that are judged. */
+    subject->by_cycle.follows_pages = subject->by_cycle.cycles >= FIRST_JUDGEMENT / 5;
     bool taken = subject_take_cycles(subject, true, error);
     choose_recording(witness);
     subject_resume(subject, sleuth_step(&witness->sleuth, subject, subject->by_cycle.cycles));
@@ -171,6 +182,8 @@ bool witness_hear_pause(struct witness *witness, struct error *error)
 bool witness_tick(struct witness *witness, struct error *error)
 {
     struct subject *subject = &witness->subject;
+    subject->by_time.follows_pages =
+        witness->is_against_time && subject->by_time.cycles >= rules_by_time.cycles_for_large / 5;
     if (!subject_take_cycles(subject, false, error) || !subject_take_tick(subject, error))
         return false;
     choose_recording(witness);
@@ -265,13 +278,15 @@ static double seconds_until_full(struct witness *witness, const struct evidence 
     double on_host =
         fmax(evidence_leak_rate(evidence, METRIC_HEAP), evidence_leak_rate(evidence, METRIC_RSS));
     double on_device = evidence_leak_rate(evidence, METRIC_DEVICE_MEMORY);
-    double device_room = (double)(subject->device_memory_size -
-                                  witness_recording(witness)->metrics[METRIC_DEVICE_MEMORY].last.value);
+    struct recording *recording = witness_recording(witness);
     /* Once the process has ended, what it held is available again. */
-    double held = procfs_status(subject->pid).rss < 0
-                      ? (double)witness_recording(witness)->metrics[METRIC_RSS].last.value
-                      : 0;
-    double host_room = (double)procfs_available_memory() - held;
+    bool has_ended = procfs_status(subject->pid).rss < 0;
+    int64_t on_card = recording->metrics[METRIC_DEVICE_MEMORY].last.value;
+    double device_room = on_device > 0 ? (double)(has_ended ? gauge_room(&recording->gauge, 0) - on_card
+                                                            : gauge_room(&recording->gauge, on_card))
+                                       : 0;
+    double host_room =
+        (double)(procfs_available_memory() - (has_ended ? recording->metrics[METRIC_RSS].last.value : 0));
     double cycles = fmin(on_host > 0 && host_room > 0 ? host_room / on_host : INFINITY,
                          on_device > 0 && device_room > 0 ? device_room / on_device : INFINITY);
     return isfinite(cycles) && cycles_a_second > 0 ? cycles / cycles_a_second : 0;

@@ -57,6 +57,7 @@ bool worker_start(struct worker *worker, const struct rig *rig, const struct wir
         open_channel(worker, with_trace, child_fds, error) &&
         (!vendors_folder || environment_for_driver(arena, rig, vendors_folder, &command.environment, error));
     if (started) {
+        environment_add_loader(arena, rig, &command.environment);
         environment_add_layer(arena, rig, &command.environment);
         worker->channel->version = WIRE_VERSION;
         worker->channel->request = *request;

@@ -21,7 +21,7 @@ struct pci_address {
 #define ASK(device, name, answer)                                                                            \
     (api_below.clGetDeviceInfo(device, name, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
 
-static bool find_address(cl_device_id device, struct pci_address *address)
+static bool find_address(cl_device_id device, struct pci_address *address, uint32_t *domain_is_unknown)
 {
     if (ASK(device, DEVICE_PCI_BUS_INFO, *address))
         return true;
@@ -31,6 +31,7 @@ static bool find_address(cl_device_id device, struct pci_address *address)
     } topology;
     if (ASK(device, DEVICE_TOPOLOGY_AMD, topology) && topology.type == TOPOLOGY_IS_PCIE) {
         *address = (struct pci_address){0, topology.bus, topology.device, topology.function};
+        *domain_is_unknown = true;
         return true;
     }
     cl_uint slot;
@@ -46,7 +47,7 @@ static bool find_address(cl_device_id device, struct pci_address *address)
 static void identify_card(cl_device_id device, struct wire_device *description)
 {
     struct pci_address address;
-    if (find_address(device, &address))
+    if (find_address(device, &address, &description->pci_domain_is_unknown))
         snprintf(description->pci_address, sizeof description->pci_address, "%04x:%02x:%02x.%x",
                  address.domain, address.bus & 0xFF, address.device & 0xFF, address.function & 0xF);
     cl_uchar uuid[16];

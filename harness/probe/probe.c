@@ -14,10 +14,24 @@
 #include "probe/table.h"
 #include "probe/tallies.h"
 
-void probe_start(bool cycles_are_slow, struct wire_sight *sight)
+void probe_start(struct wire_sight *sight)
 {
-    sight->rss_step = resident_open(cycles_are_slow ? RESIDENT_EXACT : RESIDENT_QUICK, sight->rss_reason,
-                                    sizeof sight->rss_reason);
+    sight->rss_step = resident_open(sight->rss_reason, sizeof sight->rss_reason);
+}
+
+void probe_note_cycle_time(int64_t nanoseconds, struct wire_sight *sight)
+{
+    /* The change of source moves the figure, so it must fall within the warm-up of the shortest run. */
+    enum {
+        CYCLES_TO_TIME = 8,
+        NANOSECONDS_OF_A_SLOW_CYCLE = 1000000
+    };
+    static int cycles, slow_cycles;
+    if (cycles == CYCLES_TO_TIME)
+        return;
+    slow_cycles += nanoseconds >= NANOSECONDS_OF_A_SLOW_CYCLE;
+    if (++cycles == CYCLES_TO_TIME && slow_cycles > CYCLES_TO_TIME / 2)
+        sight->rss_step = resident_prefer_exact(sight->rss_step);
 }
 
 void probe_prove_heap(struct wire_sight *sight)

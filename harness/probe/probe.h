@@ -2,12 +2,10 @@
 #ifndef CLLEAK_PROBE_PROBE_H
 #define CLLEAK_PROBE_PROBE_H
 
-#include <stdbool.h>
-
 #include "wire/trace.h"
 
 /* Comes before the driver is loaded. */
-void probe_start(bool cycles_are_slow, struct wire_sight *sight);
+void probe_start(struct wire_sight *sight);
 /* Comes after, when the process has all its libraries. */
 void probe_prove_heap(struct wire_sight *sight);
 /* Comes while the process holds a context. */
@@ -17,6 +15,8 @@ void probe_prove_ledger(struct wire_sight *sight);
 int probe_describe_device(void *device, struct wire_device *description);
 void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]);
 
+/* Comes after each cycle. If the first few are slow, RSS is then read exactly, which takes longer. */
+void probe_note_cycle_time(int64_t nanoseconds, struct wire_sight *sight);
 /* Allocates nothing, and leaves `nanoseconds` alone. */
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings);
 int64_t probe_bytes_in_use(void);

@@ -10,8 +10,6 @@
 
 #include "probe/fd.h"
 
-static const char exact_path[] = "/proc/self/smaps_rollup";
-
 static int source_fd = -1;
 static const char *figure_follows;
 static int64_t bytes_per_unit;
@@ -25,8 +23,9 @@ int64_t resident_read(void)
     return label ? strtoll(label + strlen(figure_follows), NULL, 10) * bytes_per_unit : -1;
 }
 
-static int64_t measure_step(size_t page)
+static int64_t measure_step(void)
 {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
     enum {
         MOST_PAGES = 4096,
         STEPS_TO_SEE = 4
@@ -54,26 +53,40 @@ void resident_close(bool fd_is_still_ours)
     source_fd = -1;
 }
 
-static int64_t try_source(const char *path, const char *label, int64_t unit)
+static void use_source(const char *path, const char *label, int64_t unit)
 {
     resident_close(true);
     source_fd = fd_move_aside(open(path, O_RDONLY | O_CLOEXEC));
     figure_follows = label;
     bytes_per_unit = unit;
-    return measure_step((size_t)sysconf(_SC_PAGESIZE));
 }
 
-int64_t resident_open(enum resident_source source, char *blind_spot, size_t size)
+static void use_quick_source(void)
+{
+    use_source("/proc/self/statm", " ", sysconf(_SC_PAGESIZE));
+}
+
+int64_t resident_open(char *blind_spot, size_t size)
 {
     /* Huge pages would turn the figure into steps of 2 MiB. */
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 
-    long page = sysconf(_SC_PAGESIZE);
-    int64_t step = try_source("/proc/self/statm", " ", page);
-    if (source == RESIDENT_EXACT && step != page && access(exact_path, R_OK) == 0)
-        step = try_source(exact_path, "\nRss:", 1024);
+    use_quick_source();
+    int64_t step = measure_step();
     if (step == 0)
         snprintf(blind_spot, size, "/proc/self/statm %s",
                  source_fd < 0 ? "cannot be read" : "did not move when pages were touched");
+    return step;
+}
+
+int64_t resident_prefer_exact(int64_t step)
+{
+    if (step <= sysconf(_SC_PAGESIZE))
+        return step;
+    use_source("/proc/self/smaps_rollup", "\nRss:", 1024);
+    int64_t exact_step = source_fd < 0 ? 0 : measure_step();
+    if (exact_step > 0 && exact_step < step)
+        return exact_step;
+    use_quick_source();
     return step;
 }

@@ -6,15 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Many kernels update the quick counter in batches. On those, RESIDENT_EXACT walks the page tables instead,
- * which takes a millisecond or two and so suits only slow cycles. */
-enum resident_source {
-    RESIDENT_QUICK,
-    RESIDENT_EXACT
-};
-
 /* Touches pages until the figure moves, and returns the size of its steps; or 0, with a reason. */
-int64_t resident_open(enum resident_source source, char *blind_spot, size_t size);
+int64_t resident_open(char *blind_spot, size_t size);
+/* Many kernels update the quick counter in batches. On those this changes to a source that walks the page
+ * tables, which takes a millisecond or two. Takes the size of the steps, and returns the new one. */
+int64_t resident_prefer_exact(int64_t step);
 int64_t resident_read(void);
 void resident_close(bool fd_is_still_ours);
 

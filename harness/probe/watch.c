@@ -4,10 +4,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "probe/blocks.h"
+#include "probe/clock.h"
 #include "probe/device.h"
 #include "probe/entries.h"
 #include "probe/ledger.h"
@@ -47,7 +47,7 @@ static void attach(void)
     watch = watch_link_create();
     if (!watch)
         return;
-    probe_start(false, &watch->sight);
+    probe_start(&watch->sight);
     probe_prove_heap(&watch->sight);
     probe_list_functions(watch->functions);
     watch->is_python = python_find();
@@ -80,9 +80,7 @@ static void begin_opencl(void)
 
 static void take_sample(struct wire_sample *sample, uint64_t cycle)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    int64_t now = clock_nanoseconds();
     sample->nanoseconds = cycle > 1 ? now - state.last_cycle : 0;
     state.last_cycle = now;
     sample->rss = -1;

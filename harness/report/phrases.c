@@ -168,6 +168,16 @@ static void add_small_growth(struct arena *arena, const struct result *result, s
     phrase_findings(arena, result, details);
 }
 
+static const char *phrase_filling(struct arena *arena, const struct result *result)
+{
+    struct filling filling = result->metrics[METRIC_RSS].filling;
+    bool by_time = is_against_time(result);
+    return arena_format(arena,
+                        "not counted: %s a %s of rss fill mappings of fixed size, which have %s of room left",
+                        format_bytes(filling.per_cycle * (by_time ? result->cycles_per_second : 1)).text,
+                        by_time ? "second" : "cycle", format_bytes(filling.room).text);
+}
+
 /* Whether only the baseline makes the result expected. */
 static bool is_as_in_baseline(const struct result *result)
 {
@@ -190,6 +200,8 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
         add_leak_details(arena, result, &details);
     else
         add_small_growth(arena, result, &details);
+    if (result->metrics[METRIC_RSS].filling.per_cycle > 0)
+        *APPEND(arena, &details) = phrase_filling(arena, result);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
         *APPEND(arena, &details) = "this case leaks on purpose, and its leak went unseen";
 

@@ -176,7 +176,7 @@ struct run {
     struct named_texts settings;
     struct named_texts plan;  /* what must be the same for the run to be resumed */
     uint64_t shard, shards;   /* both 0 for a whole run */
-    struct string_list notes; /* of a merge */
+    struct string_list notes; /* of a merge, and of GPUs that could not be tested */
     struct named_texts system;
     struct named_texts environment;
     struct string_list left_out; /* cases too slow for the profile */

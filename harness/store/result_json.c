@@ -115,6 +115,12 @@ static const struct field growth_fields[] = {
     {0},
 };
 
+static const struct field filling_fields[] = {
+    REQUIRED_FIELD("per_cycle", FIELD_NUMBER, struct filling, per_cycle),
+    REQUIRED_FIELD("room", FIELD_NUMBER, struct filling, room),
+    {0},
+};
+
 static const struct field cycle_time_fields[] = {
     FIELD("median_seconds", FIELD_NUMBER, struct result, median_cycle_seconds),
     FIELD("mean_seconds", FIELD_NUMBER, struct result, mean_cycle_seconds),
@@ -218,6 +224,8 @@ static json_t *metric_to_json(const struct result *result, enum metric metric)
     if (assessment->has_growth && result->cycles_per_second > 0)
         json_object_set_new(object, "per_second",
                             json_real(assessment->growth.per_cycle * result->cycles_per_second));
+    if (assessment->filling.per_cycle > 0)
+        json_object_set_new(object, "filling", object_of(filling_fields, &assessment->filling));
     if (metric == METRIC_DEVICE_MEMORY && result->memory_source.name)
         fields_write(object, memory_source_fields, &result->memory_source);
     if (result->trends[metric].known) {
@@ -314,8 +322,9 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
     assessment->has_growth = json_object_get(object, "per_cycle") != NULL;
     if (assessment->has_growth && !fields_read(arena, object, growth_fields, &assessment->growth, error))
         return false;
-    return metric_info[metric].is_evidence_only ||
-           fields_read(arena, object, judged_fields, assessment, error);
+    return read_optional(arena, object, "filling", filling_fields, &assessment->filling, error) &&
+           (metric_info[metric].is_evidence_only ||
+            fields_read(arena, object, judged_fields, assessment, error));
 }
 
 static bool lists_from_json(struct arena *arena, const json_t *object, struct result *result,

@@ -35,6 +35,8 @@ clleak_add_faulty_driver(faulty-ubsan -fsanitize=undefined)
 add_library(faulty-nvml MODULE faulty_driver/nvml.c)
 set_target_properties(faulty-nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY nvml)
 
+add_library(coarse-rss MODULE faulty_driver/coarse_rss.c)
+
 add_executable(launcher fixtures/programs/launcher.c)
 target_include_directories(launcher SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(launcher PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

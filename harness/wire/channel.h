@@ -81,6 +81,7 @@ struct wire_device {
     char platform[WIRE_TEXT_SIZE];
     char platform_version[WIRE_TEXT_SIZE];
     char pci_address[32];
+    uint32_t pci_domain_is_unknown; /* and is given as 0 */
     char uuid[40];
     uint64_t memory_size;
     enum wire_device_type type;

@@ -1,21 +1,15 @@
 #include "worker/cycles.h"
 
 #include <stdbool.h>
-#include <time.h>
 
+#include "probe/clock.h"
 #include "probe/probe.h"
+#include "worker/late_threads.h"
 #include "worker/link.h"
 #include "worker/tracing.h"
 
 /* Slow cycles end their batch early, so that clleak can keep to its time budget. */
 static const int64_t longest_batch_nanoseconds = 250000000;
-
-static int64_t now_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static bool would_pass(int64_t before, int64_t after, int64_t most)
 {
@@ -36,18 +30,20 @@ static bool holds_the_most(const struct wire_holdings *before, const struct wire
 static void run_batch(const struct clleak_case *definition, struct clleak_env *env,
                       struct wire_channel *channel)
 {
-    int64_t deadline = now_nanoseconds() + longest_batch_nanoseconds;
+    int64_t deadline = clock_nanoseconds() + longest_batch_nanoseconds;
     for (uint64_t cycle = channel->cycles_done + 1; cycle <= channel->batch_end; cycle++) {
         env->cycle = (cl_uint)cycle;
         probe_list_calls(cycle <= 2 ? &channel->calls : NULL);
-        int64_t start = now_nanoseconds();
+        int64_t start = clock_nanoseconds();
         definition->cycle(env);
-        int64_t end = now_nanoseconds();
+        late_threads_await();
+        int64_t end = clock_nanoseconds();
         probe_list_calls(NULL);
 
         struct wire_holdings before = channel->holdings;
         struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];
         sample->nanoseconds = end - start;
+        probe_note_cycle_time(sample->nanoseconds, &channel->sight);
         probe_sample(sample, &channel->holdings);
         tracing_cycle_ended(cycle);
         channel->cycles_done = cycle;
@@ -59,6 +55,7 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
 
 void cycles_run(const struct clleak_case *definition, struct clleak_env *env, struct wire_channel *channel)
 {
+    late_threads_start();
     probe_sample(&channel->ring[0], &channel->holdings);
     for (;;) {
         tracing_before_pause(env);

@@ -12,7 +12,7 @@
 static void list_devices(struct wire_channel *channel)
 {
     struct found_device found[WIRE_MOST_DEVICES];
-    probe_start(false, &channel->sight);
+    probe_start(&channel->sight);
     driver_open(channel->request.library, &channel->listing, found);
     probe_prove_heap(&channel->sight);
 }
@@ -23,7 +23,7 @@ static void cycle_case(struct wire_channel *channel)
     const struct clleak_case *definition = module_load(request->module);
     clleak_no_execute = (int)request->no_execute;
     module_set_parameters(definition, request->parameters);
-    probe_start(definition->pace != CLLEAK_FAST, &channel->sight);
+    probe_start(&channel->sight);
     tracing_start(request);
 
     struct found_device found[WIRE_MOST_DEVICES];

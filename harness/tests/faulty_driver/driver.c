@@ -99,6 +99,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
                                  cl_int *status)
 {
     card_enter();
+    faults_strike(AT_CONTEXT);
     return real.clCreateContext(properties, count, devices, notify, user_data, status);
 }
 

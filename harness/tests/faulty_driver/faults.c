@@ -23,7 +23,7 @@ struct block {
 struct fault {
     int (*strike)(struct fault *fault);
     enum moment moment;
-    long size, every, from, until, period, status;
+    long size, every, from, until, period, status, room, shared;
     long calls;
     struct block *blocks;
     long block_count;
@@ -114,6 +114,29 @@ static int leak_pages(struct fault *fault)
     return 0;
 }
 
+static int write_to_ring(struct fault *fault)
+{
+    if (!fault->array)
+        fault->array =
+            mmap(NULL, (size_t)fault->room, PROT_READ | PROT_WRITE,
+                 (fault->shared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (fault->array == MAP_FAILED)
+        abort();
+    if (fault->used + fault->size > fault->room)
+        fault->used = 0;
+    memset(fault->array + fault->used, 1, (size_t)fault->size);
+    fault->used += fault->size;
+    return 0;
+}
+
+/* It looks just like a ring until the first one is full. */
+static int leak_chunks(struct fault *fault)
+{
+    if (fault->used + fault->size > fault->room)
+        fault->array = NULL;
+    return write_to_ring(fault);
+}
+
 /* Shared mappings do not merge with their neighbours, and this one is never touched. */
 static int leak_mapping(struct fault *fault)
 {
@@ -141,6 +164,21 @@ static int leak_thread(struct fault *fault)
     if (pthread_create(&thread, NULL, sleep_for_ever, NULL) == 0)
         pthread_setname_np(thread, "planted");
     return 0;
+}
+
+static void *linger(void *fault)
+{
+    /* Its first block gets it an arena. */
+    void *volatile block = malloc(64);
+    usleep((useconds_t)((struct fault *)fault)->period);
+    free(block);
+    return NULL;
+}
+
+static int start_late_thread(struct fault *fault)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, linger, fault) == 0 ? pthread_detach(thread) : 0;
 }
 
 static void *plant_and_end(void *fault)
@@ -224,6 +262,7 @@ static const struct {
     {"nothing", do_nothing},   {"slow", dawdle},         {"chatter", chatter},
     {"slower", dawdle_more},   {"keep", keep_buffer},    {"thread_heap", leak_on_own_thread},
     {"device", leak_on_card},  {"fatal", kill_clleak},   {"lost", lose_block},
+    {"ring", write_to_ring},   {"chunks", leak_chunks},  {"late_thread", start_late_thread},
 };
 
 /* A mistyped fault must not look like a clean driver. */
@@ -235,8 +274,8 @@ static _Noreturn void refuse(const char *word)
 
 static void parse_setting(struct fault *fault, const char *word)
 {
-    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown",
-                                          "at=read",   "at=watch",   "at=create"};
+    static const char *const moments[] = {"at=launch", "at=listing", "at=teardown", "at=read",
+                                          "at=watch",  "at=create",  "at=context"};
     for (size_t i = 0; i < sizeof moments / sizeof *moments; i++) {
         if (strcmp(word, moments[i]) == 0) {
             fault->moment = (enum moment)i;
@@ -247,7 +286,8 @@ static void parse_setting(struct fault *fault, const char *word)
         const char *prefix;
         long *value;
     } numbers[] = {{"size=", &fault->size},   {"every=", &fault->every},   {"from=", &fault->from},
-                   {"until=", &fault->until}, {"period=", &fault->period}, {"status=", &fault->status}};
+                   {"until=", &fault->until}, {"period=", &fault->period}, {"status=", &fault->status},
+                   {"room=", &fault->room},   {"shared=", &fault->shared}};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         if (strncmp(word, numbers[i].prefix, strlen(numbers[i].prefix)) == 0) {
             *numbers[i].value = strtol(word + strlen(numbers[i].prefix), NULL, 10);
@@ -267,8 +307,8 @@ void faults_parse(const char *list)
         while (kind < sizeof kinds / sizeof *kinds && strcmp(word, kinds[kind].name) != 0)
             kind++;
         if (kind < sizeof kinds / sizeof *kinds && fault_count < MOST_FAULTS)
-            faults[fault_count++] =
-                (struct fault){kinds[kind].strike, .size = 64, .every = 1, .from = 1, .period = 1};
+            faults[fault_count++] = (struct fault){kinds[kind].strike, .size = 64,  .every = 1,
+                                                   .from = 1,          .period = 1, .room = 8 << 20};
         else if (fault_count > 0)
             parse_setting(&faults[fault_count - 1], word);
         else

@@ -9,7 +9,8 @@ enum moment {
     AT_TEARDOWN,
     AT_READ,
     AT_WATCH,
-    AT_CREATE
+    AT_CREATE,
+    AT_CONTEXT
 };
 
 void faults_parse(const char *list);

@@ -70,7 +70,8 @@ static struct outcome run_as(enum metric metric, uint64_t first_pass, double cyc
             series_add(series, cycles, value_at(&trace, (int64_t)cycles, random));
         }
         metrics[metric] = judge_series(series, rules);
-        struct progress progress = {cycles, (double)cycles * cycle_seconds, cycle_seconds};
+        struct progress progress = {cycles, (double)cycles * cycle_seconds, cycle_seconds,
+                                    .creates_programs = true};
         next = schedule_next_decision(profile_default(), first_pass, progress, metrics);
     }
     free(series);
@@ -269,7 +270,7 @@ static void only_slow_cycles_end_the_first_pass_early(void **state)
     timing_add(&timing, 30000000000);
     for (int i = 0; i < 200; i++)
         timing_add(&timing, 900000);
-    struct progress progress = {201, 31, timing_median_seconds(&timing)};
+    struct progress progress = {201, 31, timing_median_seconds(&timing), false};
     assert_true(fabs(progress.median_cycle_seconds / 900e-6 - 1) < 0.02);
     assert_false(schedule_first_pass_is_spent(profile_default(), progress));
     progress.median_cycle_seconds = 0.036;

@@ -1,0 +1,143 @@
+#include "judge/bounded_growth.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With their headers, the smallest blocks take a third more in pages than they count as heap. */
+static const double most_pages_per_heap_byte = 1.5;
+
+/* A GPU driver maps one buffer after another until it has enough to reuse them. radeonsi and nouveau stop at
+ * 4 to 10 MiB. */
+static const double largest_buffer_pool = 32.0 * MIB;
+
+static void drop_oldest(struct page_history *history)
+{
+    arena_free(&history->snapshots[0].arena);
+    memmove(history->snapshots, history->snapshots + 1, --history->count * sizeof *history->snapshots);
+}
+
+struct page_snapshot *page_history_add(struct page_history *history, struct point rss, int64_t heap)
+{
+    /* At this spacing, the snapshots that are kept reach back further than the judge looks. */
+    enum {
+        POINTS_PER_RUN_SO_FAR = 48
+    };
+    struct point previous = history->rss.last;
+    if (rss.cycle <= previous.cycle + previous.cycle / POINTS_PER_RUN_SO_FAR)
+        return NULL;
+    double rise = (double)(rss.value - previous.value);
+    bool is_explained =
+        rise == 0 || (rise > 0 && rise <= most_pages_per_heap_byte * (double)(heap - history->heap));
+    series_add(&history->rss, rss.cycle, rss.value);
+    history->heap = heap;
+    if (is_explained && history->count > 0)
+        return NULL;
+    if (history->count == PAGE_HISTORY_SNAPSHOTS)
+        drop_oldest(history);
+    history->snapshots[history->count] = (struct page_snapshot){.cycle = rss.cycle};
+    return &history->snapshots[history->count++];
+}
+
+void page_history_free(struct page_history *history)
+{
+    for (; history->count > 0; history->count--)
+        arena_free(&history->snapshots[history->count - 1].arena);
+}
+
+/* The first one stands in for the cycles before it. */
+static const struct page_snapshot *snapshot_at(const struct page_history *history, uint64_t cycle)
+{
+    size_t index = history->count - 1;
+    while (index > 0 && history->snapshots[index].cycle > cycle)
+        index--;
+    return &history->snapshots[index];
+}
+
+static struct mapping_changes changes_between(const struct page_history *history, uint64_t from,
+                                              uint64_t until)
+{
+    const struct page_snapshot *earlier = snapshot_at(history, from);
+    const struct page_snapshot *later = snapshot_at(history, until);
+    return later > earlier ? mappings_compare(earlier->mappings, later->mappings)
+                           : (struct mapping_changes){0};
+}
+
+/* Judges RSS less what has filled the room that there was at `from`, and perhaps less all shared mappings. */
+static struct assessment judge_rest(const struct page_history *history, uint64_t from, bool without_shared,
+                                    struct series_judge judge)
+{
+    struct arena scratch = {0};
+    struct series *rest = arena_alloc(&scratch, sizeof *rest);
+    for (size_t i = 0; i < history->rss.count; i++) {
+        struct point point = history->rss.points[i];
+        struct mapping_changes changes = changes_between(history, from, point.cycle);
+        int64_t pool = without_shared ? changes.shared_growth - changes.filled_shared : 0;
+        series_add(rest, point.cycle, point.value - changes.filled - pool);
+    }
+    struct assessment assessment = judge.judge(rest, judge.rules);
+    arena_free(&scratch);
+    return assessment;
+}
+
+static bool is_noticeable(int64_t bytes, uint64_t cycles, double tolerance)
+{
+    return (double)bytes > tolerance / 4 * (double)cycles;
+}
+
+/* What still filled in the last quarter of the run. */
+static struct filling latest_filling(const struct page_history *history, double tolerance)
+{
+    uint64_t end = history->rss.last.cycle;
+    struct mapping_changes latest = changes_between(history, end - end / 4, end);
+    if (end < 4 || !is_noticeable(latest.filled, end / 4, tolerance))
+        return (struct filling){0};
+    bool is_shared = 2 * latest.filled_shared > latest.filled;
+    return (struct filling){4 * (double)latest.filled / (double)end, (double)latest.room_left,
+                            fmax((double)latest.room_left, is_shared ? largest_buffer_pool : 0), is_shared};
+}
+
+/* Then the pages are what that growth costs, wherever they lie. */
+static bool follows_other_growth(const struct assessment metrics[METRIC_COUNT])
+{
+    const struct assessment *heap = &metrics[METRIC_HEAP];
+    return assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK) ||
+           (heap->has_growth && heap->verdict != VERDICT_PASS &&
+            metrics[METRIC_RSS].growth.per_cycle <= most_pages_per_heap_byte * heap->growth.per_cycle);
+}
+
+static struct assessment in_doubt(struct assessment whole)
+{
+    whole.verdict = VERDICT_INCONCLUSIVE;
+    whole.doubt = DOUBT_MAY_BE_BOUNDED;
+    return whole;
+}
+
+void judge_bounded_growth(const struct page_history *history, struct series_judge judge,
+                          bool has_own_allocator, struct assessment metrics[METRIC_COUNT])
+{
+    struct assessment whole = metrics[METRIC_RSS];
+    if (!whole.has_growth || whole.verdict == VERDICT_PASS || history->count < 2 ||
+        follows_other_growth(metrics))
+        return;
+    uint64_t end = history->rss.last.cycle;
+    uint64_t from = end / 4;
+    struct mapping_changes changes = changes_between(history, from, end);
+    bool may_be_a_pool =
+        is_noticeable(changes.shared_growth - changes.filled_shared, end - from, whole.tolerance) &&
+        (double)changes.shared_growth < largest_buffer_pool;
+    if (!may_be_a_pool && !is_noticeable(changes.filled, end - from, whole.tolerance))
+        return;
+
+    struct assessment rest = judge_rest(history, from, may_be_a_pool, judge);
+    rest.filling = latest_filling(history, whole.tolerance);
+    /* An allocator that cannot be seen takes another mapping when it has filled one. */
+    bool may_be_allocators = (has_own_allocator || metrics[METRIC_HEAP].unavailable) &&
+                             rest.filling.per_cycle > 0 && !rest.filling.is_shared;
+    bool has_outgrown_its_room = 2 * (double)changes.filled < whole.growth.per_cycle * (double)(end - from);
+    if (rest.verdict == VERDICT_PASS)
+        metrics[METRIC_RSS] = may_be_a_pool || may_be_allocators ? in_doubt(whole) : rest;
+    else if (may_be_a_pool || !has_outgrown_its_room)
+        metrics[METRIC_RSS] = rest.verdict == VERDICT_LEAK ? rest : in_doubt(whole);
+    else if (rest.verdict == VERDICT_LEAK && rest.filling.per_cycle > 0)
+        metrics[METRIC_RSS] = rest;
+}

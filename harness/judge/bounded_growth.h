@@ -1,0 +1,43 @@
+/* Tells RSS that grows for ever from RSS that fills mappings of fixed size. docs/method.md explains the
+ * method. */
+#ifndef CLLEAK_JUDGE_BOUNDED_GROWTH_H
+#define CLLEAK_JUDGE_BOUNDED_GROWTH_H
+
+#include "judge/mappings.h"
+#include "judge/verdict.h"
+
+enum {
+    PAGE_HISTORY_SNAPSHOTS = 128
+};
+
+struct page_snapshot {
+    uint64_t cycle;
+    struct mappings mappings;
+    struct arena arena;
+};
+
+/* Starts zeroed. Each point of `rss` goes with the latest snapshot at or before its cycle. */
+struct page_history {
+    struct series rss;
+    int64_t heap; /* at the last point */
+    struct page_snapshot snapshots[PAGE_HISTORY_SNAPSHOTS];
+    size_t count;
+};
+
+/* Adds a checkpoint's figures. Returns a snapshot for the caller to fill if RSS has moved in a way that the
+ * heap does not explain, and otherwise NULL. */
+struct page_snapshot *page_history_add(struct page_history *history, struct point rss, int64_t heap);
+void page_history_free(struct page_history *history);
+
+/* The rules by which the whole of RSS was judged. */
+struct series_judge {
+    struct assessment (*judge)(const struct series *series, const void *rules);
+    const void *rules;
+};
+
+/* Judges `metrics[METRIC_RSS]` again without what is bounded. `has_own_allocator` says that the process also
+ * hands out memory that the heap does not count. */
+void judge_bounded_growth(const struct page_history *history, struct series_judge judge,
+                          bool has_own_allocator, struct assessment metrics[METRIC_COUNT]);
+
+#endif

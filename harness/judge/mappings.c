@@ -1,0 +1,62 @@
+#include "judge/mappings.h"
+
+#include "support/units.h"
+
+/* More untouched room than this is a reserved arena, which can hold a leak for longer than any run. It is
+ * twice an arena of glibc's, and far more than the rings of Mesa's drivers, which have up to 8 MiB. */
+static const int64_t largest_bounding_room = 128 * MIB;
+
+/* Neighbours merge and split as the process maps and unmaps, so what is compared is a region: a chain of
+ * earlier and later mappings that overlap. This is one moment's side of it. */
+struct side {
+    const struct mapping *next, *end;
+    int64_t size, resident, reserve, shared;
+};
+
+static bool starts_before(const struct side *side, uint64_t address)
+{
+    return side->next < side->end && side->next->start < address;
+}
+
+/* Returns where the region now ends. */
+static uint64_t take_mapping(struct side *side, uint64_t region_end)
+{
+    const struct mapping *mapping = side->next++;
+    side->size += (int64_t)(mapping->end - mapping->start);
+    side->resident += mapping->resident;
+    side->reserve += mapping->reserve;
+    side->shared += mapping->is_shared ? mapping->resident : 0;
+    return mapping->end > region_end ? mapping->end : region_end;
+}
+
+static void take_region(struct side *earlier, struct side *later)
+{
+    *earlier = (struct side){.next = earlier->next, .end = earlier->end};
+    *later = (struct side){.next = later->next, .end = later->end};
+    bool earlier_is_first = later->next == later->end || starts_before(earlier, later->next->start);
+    uint64_t end = take_mapping(earlier_is_first ? earlier : later, 0);
+    while (starts_before(earlier, end) || starts_before(later, end))
+        end = take_mapping(starts_before(earlier, end) ? earlier : later, end);
+}
+
+struct mapping_changes mappings_compare(struct mappings earlier, struct mappings later)
+{
+    struct mapping_changes changes = {0};
+    if (earlier.count == 0 || later.count == 0)
+        return changes;
+    struct side before = {.next = earlier.items, .end = earlier.items + earlier.count};
+    struct side after = {.next = later.items, .end = later.items + later.count};
+    while (before.next < before.end || after.next < after.end) {
+        take_region(&before, &after);
+        changes.shared_growth += after.shared - before.shared;
+        /* Whatever the region was extended by may hold all of the growth. */
+        int64_t extension = after.size > before.size ? after.size - before.size : 0;
+        int64_t filled = after.resident - before.resident - extension;
+        if (filled <= 0 || before.size - before.resident + before.reserve > largest_bounding_room)
+            continue;
+        changes.filled += filled;
+        changes.filled_shared += after.shared > 0 ? filled : 0;
+        changes.room_left += after.size - after.resident;
+    }
+    return changes;
+}
