@@ -44,6 +44,7 @@ is_present() {
         libarchive-dev) has_library libarchive ;;
         libcmocka-dev) has_library cmocka ;;
         libclang-rt-dev) CC=clang can_compile '' -fsanitize=fuzzer-no-link,address ;;
+        bubblewrap) has_command bwrap ;;
         python3-*) /usr/bin/python3 -c "import ${1#python3-}" 2> /dev/null ;;
         *) has_command "$1" ;;
     esac

@@ -5,6 +5,8 @@ static cl_mem buffer;
 static void setup(const struct clleak_env *env)
 {
     buffer = clleak_create_buffer(env->context);
+    /* The image has no memory of its own, and PoCL 3.1 refuses to copy within such an image. */
+    clleak_touch_buffer(env->queue, buffer, CLLEAK_BYTES);
 }
 
 static void cycle(const struct clleak_env *env)
@@ -18,7 +20,6 @@ static void cycle(const struct clleak_env *env)
     size_t width = 0;
     CHECK(clGetImageInfo(image, CL_IMAGE_WIDTH, sizeof width, &width, NULL));
     EXPECT(width == CLLEAK_ITEMS);
-    clleak_touch_image(env->queue, image);
     CHECK(clReleaseMemObject(image));
 }
 

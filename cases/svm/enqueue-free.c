@@ -6,7 +6,6 @@ static void cycle(const struct clleak_env *env)
 {
     void *block = clSVMAlloc(env->context, CL_MEM_READ_WRITE, size, 0);
     EXPECT(block != NULL);
-    clleak_touch_svm(env->queue, block, size);
     CHECK(clEnqueueSVMFree(env->queue, 1, &block, NULL, NULL, 0, NULL, NULL));
     CHECK(clFinish(env->queue));
 }

@@ -51,9 +51,15 @@ def add_settled_shapes(workload: Workload, generator: random.Random) -> None:
             workload.plant("host" if generator.random() < 0.25 and workload.case == WORKLOAD else "driver", shape)
 
 
+def add_ring(workload: Workload, generator: random.Random) -> None:
+    """It may go on filling for any length of time."""
+    room, is_shared = spread(generator, 1, 64) << 20, generator.randint(0, 1)
+    workload.plant("driver", f"ring size={spread(generator, 64, 4000)} room={room} shared={is_shared}")
+
+
 def add_leak(workload: Workload, generator: random.Random, start: int, period: int) -> None:
     """Of at least twice the tolerance."""
-    shares = {"heap": 25, "lost": 25, "thread_heap": 12, "doubling": 12, "mmap": 10, "fd": 4, "buffer": 12}
+    shares = {"heap": 25, "lost": 25, "thread_heap": 12, "doubling": 12, "mmap": 6, "arena": 4, "fd": 4, "buffer": 12}
     (kind,) = generator.choices(list(shares), list(shares.values()))
     workload.cause = "host" if generator.random() < 0.3 else "driver"
     period = max(period, 8) if kind in ("thread_heap", "fd") else period
@@ -64,15 +70,16 @@ def add_leak(workload: Workload, generator: random.Random, start: int, period: i
         workload.variables.update(CLLEAK_FAULTS_KEEP_EVERY=str(period), CLLEAK_FAULTS_KEEP_FROM=str(start))
         return
     # Pages and fds get no stacks, so only a built-in case can say whose they are.
-    if kind in ("mmap", "fd"):
+    if kind in ("mmap", "arena", "fd"):
         workload.case, workload.cause = "buffer/create-release", "driver"
         size = math.ceil(period * spread(generator, 256, 4096) / 4096) * 4096
-        workload.metric, workload.rate = ("rss", size / period) if kind == "mmap" else ("fds", 1 / period)
+        workload.metric, workload.rate = ("rss", size / period) if kind != "fd" else ("fds", 1 / period)
     if kind == "doubling":
         workload.rate = None
         size, first_capacity = spread(generator, 2, 256), spread(generator, 1, 1024)
         workload.plant(workload.cause, f"doubling size={size} period={first_capacity} from={start}")
     else:
+        kind = f"ring room={16 << 30}" if kind == "arena" else kind
         workload.plant(workload.cause, f"{kind} size={size} every={period} from={start}")
 
 
@@ -88,6 +95,8 @@ def generate(seed: int, is_late: bool = False) -> Workload:
     if seed % 2 or is_late:
         add_leak(workload, generator, start, period)
     add_settled_shapes(workload, generator)
+    if generator.random() < 0.2:
+        add_ring(workload, generator)
     return workload
 
 

@@ -112,6 +112,27 @@ static double repro_statm_bytes(int field)
     return pages * (double)sysconf(_SC_PAGESIZE);
 }
 
+/* RSS as if every mapping of up to 128 MiB were fully resident. A ring that fills does not raise this. */
+static double repro_rss_bound(void)
+{
+    FILE *file = fopen("/proc/self/smaps", "r");
+    if (!file)
+        return -1;
+    double total = 0;
+    double size = 0;
+    char line[4400];
+    while (fgets(line, sizeof line, file)) {
+        if (*line < 'A' || *line > 'Z')
+            size = strstr(line, " ---") ? -1 : 0;
+        if (strncmp(line, "Size:", 5) == 0 && size == 0)
+            size = strtod(line + 5, NULL);
+        if (strncmp(line, "Rss:", 4) == 0 && size > 0)
+            total += size <= 128 * 1024 ? size : strtod(line + 4, NULL);
+    }
+    fclose(file);
+    return total * 1024;
+}
+
 static double repro_count_lines(const char *path)
 {
     FILE *file = fopen(path, "r");
@@ -243,14 +264,17 @@ static double repro_run_part(struct clleak_env *env, cl_uint cycles)
 }
 
 /* A leak grows over the second quarter and over the second half, and a cache or a one-off step does not. */
-static int repro_decide(const double floors[REPRO_PARTS], cl_uint part_length)
+static int repro_decide(const double floors[REPRO_PARTS], const double bounds[REPRO_PARTS],
+                        cl_uint part_length)
 {
     double earlier = (floors[3] - floors[1]) / (2.0 * part_length);
     double later = (floors[7] - floors[3]) / (4.0 * part_length);
     int grows = earlier > repro_threshold && later > repro_threshold;
-    printf("%s: %s changes by %+.3g a cycle, then by %+.3g\n", grows ? "LEAK" : "no leak", repro_metric,
-           earlier, later);
-    return grows;
+    int is_bounded =
+        grows && bounds[3] > 0 && (bounds[7] - bounds[3]) / (4.0 * part_length) <= repro_threshold;
+    printf("%s: %s changes by %+.3g a cycle, then by %+.3g%s\n", grows && !is_bounded ? "LEAK" : "no leak",
+           repro_metric, earlier, later, is_bounded ? ", but only inside mappings of fixed size" : "");
+    return grows && !is_bounded;
 }
 
 int main(int argc, char **argv)
@@ -279,8 +303,11 @@ int main(int argc, char **argv)
     printf("%10s %14s %14s %9s %6s %8s\n", "cycle", "heap bytes", "rss bytes", "mappings", "fds", "threads");
     cl_uint part_length = (cl_uint)((cycles + REPRO_PARTS - 1) / REPRO_PARTS);
     double floors[REPRO_PARTS];
-    for (int part = 0; part < REPRO_PARTS; part++)
+    double bounds[REPRO_PARTS];
+    for (int part = 0; part < REPRO_PARTS; part++) {
         floors[part] = repro_run_part(&env, part_length);
+        bounds[part] = strcmp(repro_metric, "rss") == 0 ? repro_rss_bound() : -1;
+    }
 
     /* A leak is decided before teardown, which may free what leaked or crash on it. */
     if (*repro_metric && !can_tell) {
@@ -288,7 +315,7 @@ int main(int argc, char **argv)
         _exit(77);
     }
     if (*repro_metric)
-        _exit(repro_decide(floors, part_length));
+        _exit(repro_decide(floors, bounds, part_length));
     if (clleak_case.teardown)
         clleak_case.teardown(&env);
     CHECK(clReleaseCommandQueue(env.queue));

@@ -200,7 +200,7 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
         add_leak_details(arena, result, &details);
     else
         add_small_growth(arena, result, &details);
-    if (result->metrics[METRIC_RSS].filling.per_cycle > 0)
+    if (result->metrics[METRIC_RSS].filling.per_cycle > result->metrics[METRIC_RSS].tolerance / 2)
         *APPEND(arena, &details) = phrase_filling(arena, result);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
         *APPEND(arena, &details) = "this case leaks on purpose, and its leak went unseen";
