@@ -9,6 +9,8 @@ static const double most_pages_per_heap_byte = 1.5;
 /* A GPU driver maps one buffer after another until it has enough to reuse them. radeonsi and nouveau stop at
  * 4 to 10 MiB. */
 static const double largest_buffer_pool = 32.0 * MIB;
+/* Theirs have 512 KiB to 2 MiB each. */
+static const double smallest_pooled_buffer = 256.0 * KIB;
 
 static void drop_oldest(struct page_history *history)
 {
@@ -84,16 +86,27 @@ static bool is_noticeable(int64_t bytes, uint64_t cycles, double tolerance)
     return (double)bytes > tolerance / 4 * (double)cycles;
 }
 
-/* What still filled in the last quarter of the run. */
-static struct filling latest_filling(const struct page_history *history, double tolerance)
+/* What the last quarter of the run still added to the room that there was at `from`. */
+static struct filling latest_filling(const struct page_history *history, uint64_t from, double tolerance)
 {
     uint64_t end = history->rss.last.cycle;
-    struct mapping_changes latest = changes_between(history, end - end / 4, end);
-    if (end < 4 || !is_noticeable(latest.filled, end / 4, tolerance))
+    uint64_t length = end / 4;
+    struct mapping_changes latest = changes_between(history, end - length, end);
+    int64_t filled =
+        changes_between(history, from, end).filled - changes_between(history, from, end - length).filled;
+    if (length == 0 || latest.room_left == 0 || !is_noticeable(filled, length, tolerance))
         return (struct filling){0};
     bool is_shared = 2 * latest.filled_shared > latest.filled;
-    return (struct filling){4 * (double)latest.filled / (double)end, (double)latest.room_left,
+    return (struct filling){(double)filled / (double)length, (double)latest.room_left,
                             fmax((double)latest.room_left, is_shared ? largest_buffer_pool : 0), is_shared};
+}
+
+/* Whether all of the growth in the second half of the run went into room that was there by then. */
+static bool is_filling_a_later_mapping(const struct page_history *history, const struct assessment *whole)
+{
+    uint64_t end = history->rss.last.cycle;
+    double rate = 2 * (double)changes_between(history, end / 2, end).filled / (double)end;
+    return rate > whole->tolerance / 4 && whole->growth.per_cycle - rate < fmax(whole->tolerance, rate / 10);
 }
 
 /* Then the pages are what that growth costs, wherever they lie. */
@@ -105,39 +118,56 @@ static bool follows_other_growth(const struct assessment metrics[METRIC_COUNT])
             metrics[METRIC_RSS].growth.per_cycle <= most_pages_per_heap_byte * heap->growth.per_cycle);
 }
 
-static struct assessment in_doubt(struct assessment whole)
+static void put_in_doubt(struct assessment *assessment)
 {
-    whole.verdict = VERDICT_INCONCLUSIVE;
-    whole.doubt = DOUBT_MAY_BE_BOUNDED;
-    return whole;
+    assessment->verdict = VERDICT_INCONCLUSIVE;
+    assessment->doubt = DOUBT_MAY_BE_BOUNDED;
+}
+
+/* Each buffer that joins a pool adds a mapping and its address space too. */
+static void allow_for_buffer_pool(struct assessment metrics[METRIC_COUNT])
+{
+    double rate = metrics[METRIC_RSS].growth.per_cycle;
+    if (assessment_is(&metrics[METRIC_MAPPED], VERDICT_LEAK) &&
+        metrics[METRIC_MAPPED].growth.per_cycle <= 2 * rate)
+        put_in_doubt(&metrics[METRIC_MAPPED]);
+    if (assessment_is(&metrics[METRIC_MAPPINGS], VERDICT_LEAK) &&
+        metrics[METRIC_MAPPINGS].growth.per_cycle * smallest_pooled_buffer <= rate)
+        put_in_doubt(&metrics[METRIC_MAPPINGS]);
 }
 
 void judge_bounded_growth(const struct page_history *history, struct series_judge judge,
                           bool has_own_allocator, struct assessment metrics[METRIC_COUNT])
 {
-    struct assessment whole = metrics[METRIC_RSS];
-    if (!whole.has_growth || whole.verdict == VERDICT_PASS || history->count < 2 ||
+    struct assessment *rss = &metrics[METRIC_RSS];
+    if (!rss->has_growth || rss->verdict == VERDICT_PASS || history->count < 2 ||
         follows_other_growth(metrics))
         return;
     uint64_t end = history->rss.last.cycle;
     uint64_t from = end / 4;
     struct mapping_changes changes = changes_between(history, from, end);
     bool may_be_a_pool =
-        is_noticeable(changes.shared_growth - changes.filled_shared, end - from, whole.tolerance) &&
+        is_noticeable(changes.shared_growth - changes.filled_shared, end - from, rss->tolerance) &&
         (double)changes.shared_growth < largest_buffer_pool;
-    if (!may_be_a_pool && !is_noticeable(changes.filled, end - from, whole.tolerance))
+    bool may_end = is_filling_a_later_mapping(history, rss);
+    if (!may_be_a_pool && !may_end && !is_noticeable(changes.filled, end - from, rss->tolerance))
         return;
 
     struct assessment rest = judge_rest(history, from, may_be_a_pool, judge);
-    rest.filling = latest_filling(history, whole.tolerance);
+    rest.filling = latest_filling(history, from, rss->tolerance);
     /* An allocator that cannot be seen takes another mapping when it has filled one. */
     bool may_be_allocators = (has_own_allocator || metrics[METRIC_HEAP].unavailable) &&
                              rest.filling.per_cycle > 0 && !rest.filling.is_shared;
-    bool has_outgrown_its_room = 2 * (double)changes.filled < whole.growth.per_cycle * (double)(end - from);
-    if (rest.verdict == VERDICT_PASS)
-        metrics[METRIC_RSS] = may_be_a_pool || may_be_allocators ? in_doubt(whole) : rest;
-    else if (may_be_a_pool || !has_outgrown_its_room)
-        metrics[METRIC_RSS] = rest.verdict == VERDICT_LEAK ? rest : in_doubt(whole);
-    else if (rest.verdict == VERDICT_LEAK && rest.filling.per_cycle > 0)
-        metrics[METRIC_RSS] = rest;
+    bool is_bounded = rest.verdict == VERDICT_PASS && !may_be_a_pool && !may_be_allocators;
+    bool leaks_beside_it = rest.verdict == VERDICT_LEAK && !may_end;
+    /* Then the room was only the first of many, and the whole is the better measure. */
+    bool has_outgrown_its_room = !may_be_a_pool && !may_end &&
+                                 2 * (double)changes.filled < rss->growth.per_cycle * (double)(end - from);
+    if (is_bounded || (leaks_beside_it && (rest.filling.per_cycle > 0 || !has_outgrown_its_room))) {
+        *rss = rest;
+    } else if (!has_outgrown_its_room) {
+        put_in_doubt(rss);
+        if (may_be_a_pool)
+            allow_for_buffer_pool(metrics);
+    }
 }

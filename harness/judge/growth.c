@@ -186,11 +186,24 @@ bool growth_fit_steps(const struct series *series, struct growth *growth)
     return fit_steps(series, DOUBLINGS, growth);
 }
 
+bool growth_fit_few_points(const struct series *series, struct growth *growth)
+{
+    if (series->count < FEWEST_CYCLES_FOR_A_RUNAWAY)
+        return false;
+    *growth =
+        (struct growth){slope_between(series->first, series->last), INFINITY, -INFINITY, series->first.cycle};
+    for (size_t i = 1; i < series->count; i++) {
+        growth->low = fmin(growth->low, slope_between(series->points[i - 1], series->points[i]));
+        growth->high = fmax(growth->high, slope_between(series->points[i - 1], series->points[i]));
+    }
+    return true;
+}
+
 double growth_that_goes_on(const struct series *series)
 {
     struct floor_fit fit;
     if (!growth_fit_floor(series, series->last.cycle / 4, 0, &fit))
-        return 0;
+        return growth_fit_few_points(series, &fit.growth) && fit.growth.low > 0 ? fit.growth.per_cycle : 0;
     if (fit.least_rise > 0 && !fit.levels_off)
         return fmax(fit.growth.per_cycle, 0);
     return fit_steps(series, DOUBLINGS - 1, &fit.growth) ? fit.growth.per_cycle : 0;

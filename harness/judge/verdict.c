@@ -77,20 +77,14 @@ struct assessment judge_series(const struct series *series, struct rules rules)
 struct assessment judge_exact_count(const struct series *series, struct rules rules)
 {
     struct assessment assessment = judge_series(series, rules);
-    if (assessment.has_growth || !rules.could_not_go_on || series->count < FEWEST_CYCLES_FOR_A_RUNAWAY)
+    struct growth growth;
+    if (assessment.has_growth || !rules.could_not_go_on || !growth_fit_few_points(series, &growth) ||
+        (growth.low <= rules.tolerance && growth.high > rules.tolerance))
         return assessment;
-    struct growth growth = {.low = INFINITY, .from_cycle = series->first.cycle};
-    for (const struct point *point = series->points + 1; point < series->points + series->count; point++) {
-        double rate = (double)(point->value - point[-1].value) / (double)(point->cycle - point[-1].cycle);
-        growth.per_cycle += rate / (double)(series->count - 1);
-        growth.low = fmin(growth.low, rate);
-        growth.high = fmax(growth.high, rate);
-    }
-    return growth.low > rules.tolerance ? (struct assessment){.verdict = VERDICT_LEAK,
-                                                              .has_growth = true,
-                                                              .growth = growth,
-                                                              .tolerance = rules.tolerance}
-                                        : assessment;
+    return (struct assessment){.verdict = growth.low > rules.tolerance ? VERDICT_LEAK : VERDICT_PASS,
+                               .has_growth = true,
+                               .growth = growth,
+                               .tolerance = rules.tolerance};
 }
 
 struct assessment judge_runaway(const struct series *series, struct rules rules)

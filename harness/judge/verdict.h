@@ -19,10 +19,6 @@ enum verdict {
 
 extern const char *const verdict_names[VERDICT_COUNT];
 
-enum {
-    FEWEST_CYCLES_FOR_A_RUNAWAY = 3
-};
-
 /* Why a metric is inconclusive. */
 enum doubt {
     DOUBT_TOO_FEW_CYCLES,
@@ -65,8 +61,7 @@ struct assessment {
 uint64_t cycles_to_confirm(uint64_t first_pass, bool is_short_of_time);
 
 struct assessment judge_series(const struct series *series, struct rules rules);
-/* The same for references, which need no fit if a limit ended the run after each of its few cycles added
- * some. */
+/* The same for references, which need no fit if a limit ended the run after a few cycles that all agree. */
 struct assessment judge_exact_count(const struct series *series, struct rules rules);
 /* For the metric that reached a ceiling: a leak however late it began. */
 struct assessment judge_runaway(const struct series *series, struct rules rules);

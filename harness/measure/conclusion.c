@@ -32,7 +32,7 @@ void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
     const struct recording *recording = &trial->recording;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const char *unavailable = recording->unavailable[metric];
-        if (!unavailable && recording->metrics[metric].samples == 0)
+        if (!unavailable && recording->metrics[metric].last.cycle == 0)
             unavailable =
                 recording->cycles == 0 ? "no cycle finished" : "procfs gave no figure for the worker";
         trial->result->metrics[metric] =

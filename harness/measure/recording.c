@@ -33,6 +33,13 @@ static int64_t record(struct recording *recording, enum metric metric, int64_t v
     return value;
 }
 
+void recording_add_setup(struct recording *recording, const struct wire_holdings *holdings)
+{
+    record(recording, METRIC_OBJECTS, wire_references(holdings));
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        series_add(&recording->objects[type], 0, holdings->references[type]);
+}
+
 /* Series are for the judge and take every sample. The file of a very long watch does not. */
 static bool gets_a_row(struct recording *recording)
 {

@@ -35,6 +35,8 @@ extern const char *const object_type_names[OBJECT_TYPE_COUNT];
 /* Takes a zeroed recording. Call recording_close whatever this returns. */
 bool recording_open(struct arena *arena, struct recording *recording, const char *folder,
                     struct error *error);
+/* Comes before the first cycle. Where a ceiling ends a run after two, that makes enough counts to tell. */
+void recording_add_setup(struct recording *recording, const struct wire_holdings *holdings);
 bool recording_add_sample(struct recording *recording, uint64_t cycle, struct wire_sample sample,
                           int64_t swapped, struct error *error);
 /* Takes the cycles that are new. */

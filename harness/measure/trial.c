@@ -147,6 +147,7 @@ static bool measure(struct trial *trial, const struct job *job, const struct tri
         devices_note_blind_spots(arena, &worker->channel->sight, trial->recording.unavailable);
         open_gauge(trial, job->device);
         trial->held_after_setup = worker->channel->holdings;
+        recording_add_setup(&trial->recording, &trial->held_after_setup);
         result->ledger = worker->channel->sight.ledger_is_a_layer ? "layer" : "interposition";
         if (!recording_open(arena, &trial->recording, folder, error) ||
             !cycle_until_decided(trial, settings, error))
