@@ -64,17 +64,18 @@ static struct mapping_changes changes_between(const struct page_history *history
                            : (struct mapping_changes){0};
 }
 
-/* Judges RSS less what has filled the room that there was at `from`, and perhaps less all shared mappings. */
-static struct assessment judge_rest(const struct page_history *history, uint64_t from, bool without_shared,
+/* Judges RSS less what has filled the room that there was after a quarter of the run, and less all growth in
+ * one kind of mapping, unless that is MAPPING_KIND_COUNT. */
+static struct assessment judge_rest(const struct page_history *history, enum mapping_kind left_out,
                                     struct series_judge judge)
 {
     struct arena scratch = {0};
     struct series *rest = arena_alloc(&scratch, sizeof *rest);
     for (size_t i = 0; i < history->rss.count; i++) {
         struct point point = history->rss.points[i];
-        struct mapping_changes changes = changes_between(history, from, point.cycle);
-        int64_t pool = without_shared ? changes.shared_growth - changes.filled_shared : 0;
-        series_add(rest, point.cycle, point.value - changes.filled - pool);
+        struct mapping_changes changes = changes_between(history, history->rss.last.cycle / 4, point.cycle);
+        int64_t other = left_out < MAPPING_KIND_COUNT ? changes.other_growth[left_out] : 0;
+        series_add(rest, point.cycle, point.value - changes.filled - other);
     }
     struct assessment assessment = judge.judge(rest, judge.rules);
     arena_free(&scratch);
@@ -102,11 +103,14 @@ static struct filling latest_filling(const struct page_history *history, uint64_
 }
 
 /* Whether all of the growth in the second half of the run went into room that was there by then. */
-static bool is_filling_a_later_mapping(const struct page_history *history, const struct assessment *whole)
+static bool is_filling_a_later_mapping(const struct page_history *history, double tolerance)
 {
-    uint64_t end = history->rss.last.cycle;
-    double rate = 2 * (double)changes_between(history, end / 2, end).filled / (double)end;
-    return rate > whole->tolerance / 4 && whole->growth.per_cycle - rate < fmax(whole->tolerance, rate / 10);
+    struct point last = history->rss.last;
+    struct stretch first_half = series_between(&history->rss, 0, (double)last.cycle / 2);
+    struct point middle = first_half.count > 0 ? first_half.points[first_half.count - 1] : history->rss.first;
+    int64_t filled = changes_between(history, middle.cycle, last.cycle).filled;
+    return is_noticeable(filled, last.cycle - middle.cycle, tolerance) &&
+           (double)(last.value - middle.value - filled) < tolerance * (double)(last.cycle - middle.cycle);
 }
 
 /* Then the pages are what that growth costs, wherever they lie. */
@@ -147,13 +151,13 @@ void judge_bounded_growth(const struct page_history *history, struct series_judg
     uint64_t from = end / 4;
     struct mapping_changes changes = changes_between(history, from, end);
     bool may_be_a_pool =
-        is_noticeable(changes.shared_growth - changes.filled_shared, end - from, rss->tolerance) &&
-        (double)changes.shared_growth < largest_buffer_pool;
-    bool may_end = is_filling_a_later_mapping(history, rss);
+        is_noticeable(changes.other_growth[MAPPING_SHARED], end - from, rss->tolerance) &&
+        (double)(changes.other_growth[MAPPING_SHARED] + changes.filled_shared) < largest_buffer_pool;
+    bool may_end = is_filling_a_later_mapping(history, rss->tolerance);
     if (!may_be_a_pool && !may_end && !is_noticeable(changes.filled, end - from, rss->tolerance))
         return;
 
-    struct assessment rest = judge_rest(history, from, may_be_a_pool, judge);
+    struct assessment rest = judge_rest(history, may_be_a_pool ? MAPPING_SHARED : MAPPING_KIND_COUNT, judge);
     rest.filling = latest_filling(history, from, rss->tolerance);
     /* An allocator that cannot be seen takes another mapping when it has filled one. */
     bool may_be_allocators = (has_own_allocator || metrics[METRIC_HEAP].unavailable) &&
@@ -163,11 +167,38 @@ void judge_bounded_growth(const struct page_history *history, struct series_judg
     /* Then the room was only the first of many, and the whole is the better measure. */
     bool has_outgrown_its_room = !may_be_a_pool && !may_end &&
                                  2 * (double)changes.filled < rss->growth.per_cycle * (double)(end - from);
-    if (is_bounded || (leaks_beside_it && (rest.filling.per_cycle > 0 || !has_outgrown_its_room))) {
+    if (is_bounded || leaks_beside_it) {
         *rss = rest;
     } else if (!has_outgrown_its_room) {
         put_in_doubt(rss);
         if (may_be_a_pool)
             allow_for_buffer_pool(metrics);
     }
+}
+
+static bool is_uneven(const struct assessment *assessment)
+{
+    return assessment_is(assessment, VERDICT_INCONCLUSIVE) &&
+           (assessment->doubt == DOUBT_UNEVEN || assessment->doubt == DOUBT_LEVELS_OFF);
+}
+
+static void say_what_was_ruled_out(struct arena *arena, struct assessment *assessment)
+{
+    *assessment =
+        (struct assessment){.unavailable = arena_format(arena,
+                                                        "live heap is flat, and the steps by which the "
+                                                        "allocator resizes its pool rule out only %s a cycle",
+                                                        format_bytes_bound(assessment->growth.high).text)};
+}
+
+void drop_allocator_steps(struct arena *arena, const struct page_history *history, struct series_judge judge,
+                          struct assessment metrics[METRIC_COUNT])
+{
+    if (!assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS) || !is_uneven(&metrics[METRIC_RSS]) ||
+        history->count < 2 || judge_rest(history, MAPPING_MAIN_HEAP, judge).verdict != VERDICT_PASS)
+        return;
+    if (is_uneven(&metrics[METRIC_MAPPED]) &&
+        metrics[METRIC_MAPPED].growth.high <= 2 * metrics[METRIC_RSS].growth.high)
+        say_what_was_ruled_out(arena, &metrics[METRIC_MAPPED]);
+    say_what_was_ruled_out(arena, &metrics[METRIC_RSS]);
 }

@@ -39,5 +39,9 @@ struct series_judge {
  * hands out memory that the heap does not count. */
 void judge_bounded_growth(const struct page_history *history, struct series_judge judge,
                           bool has_own_allocator, struct assessment metrics[METRIC_COUNT]);
+/* For a run whose time is up. If only uneven steps of malloc's own pool leave RSS and address space in doubt,
+ * while live heap is flat, they become unavailable and say what they did rule out. */
+void drop_allocator_steps(struct arena *arena, const struct page_history *history, struct series_judge judge,
+                          struct assessment metrics[METRIC_COUNT]);
 
 #endif

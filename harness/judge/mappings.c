@@ -10,7 +10,8 @@ static const int64_t largest_bounding_room = 128 * MIB;
  * earlier and later mappings that overlap. This is one moment's side of it. */
 struct side {
     const struct mapping *next, *end;
-    int64_t size, resident, reserve, shared;
+    int64_t size, resident, reserve;
+    enum mapping_kind kind; /* of the last */
 };
 
 static bool starts_before(const struct side *side, uint64_t address)
@@ -25,7 +26,7 @@ static uint64_t take_mapping(struct side *side, uint64_t region_end)
     side->size += (int64_t)(mapping->end - mapping->start);
     side->resident += mapping->resident;
     side->reserve += mapping->reserve;
-    side->shared += mapping->is_shared ? mapping->resident : 0;
+    side->kind = mapping->kind;
     return mapping->end > region_end ? mapping->end : region_end;
 }
 
@@ -48,15 +49,16 @@ struct mapping_changes mappings_compare(struct mappings earlier, struct mappings
     struct side after = {.next = later.items, .end = later.items + later.count};
     while (before.next < before.end || after.next < after.end) {
         take_region(&before, &after);
-        changes.shared_growth += after.shared - before.shared;
+        enum mapping_kind kind = after.size > 0 ? after.kind : before.kind;
+        int64_t growth = after.resident - before.resident;
         /* Whatever the region was extended by may hold all of the growth. */
-        int64_t extension = after.size > before.size ? after.size - before.size : 0;
-        int64_t filled = after.resident - before.resident - extension;
-        if (filled <= 0 || before.size - before.resident + before.reserve > largest_bounding_room)
-            continue;
+        int64_t filled = growth - (after.size > before.size ? after.size - before.size : 0);
+        if (filled < 0 || before.size - before.resident + before.reserve > largest_bounding_room)
+            filled = 0;
         changes.filled += filled;
-        changes.filled_shared += after.shared > 0 ? filled : 0;
-        changes.room_left += after.size - after.resident;
+        changes.filled_shared += kind == MAPPING_SHARED ? filled : 0;
+        changes.room_left += filled > 0 ? after.size - after.resident : 0;
+        changes.other_growth[kind] += growth - filled;
     }
     return changes;
 }

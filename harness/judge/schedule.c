@@ -1,5 +1,6 @@
 #include "judge/schedule.h"
 
+#include <math.h>
 #include <strings.h>
 
 #include "support/text.h"
@@ -111,12 +112,14 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
     /* Pages show an array that doubles sooner than the heap does, but only the heap shows whose it is. */
     bool heap_may_tell =
         assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) && progress.cycles < 4 * enough;
-    bool go_on = verdict == VERDICT_LEAK && !heap_may_tell
-                     ? is_short && 2 * progress.seconds <= profile->first_pass_seconds
-                     : (is_short || progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * enough ||
-                        has_doubt(metrics, DOUBT_MAY_BE_BOUNDED)) &&
-                           2 * progress.seconds <= profile->run_on_seconds;
-    return go_on ? 2 * progress.cycles : 0;
+    if (verdict == VERDICT_LEAK && !heap_may_tell)
+        return is_short && 2 * progress.seconds <= profile->first_pass_seconds ? 2 * progress.cycles : 0;
+    if (!is_short && progress.cycles >= LONGEST_RUN_IN_CONFIRMATIONS * enough &&
+        !has_doubt(metrics, DOUBT_MAY_BE_BOUNDED))
+        return 0;
+    /* The last stretch is what the time still allows, if that is worth a look. */
+    double factor = fmin(profile->run_on_seconds / progress.seconds, 2);
+    return factor >= (verdict == VERDICT_LEAK ? 2 : 1.25) ? (uint64_t)(factor * (double)progress.cycles) : 0;
 }
 
 uint64_t schedule_next_checkpoint(uint64_t cycles, uint64_t next_decision)

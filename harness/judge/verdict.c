@@ -28,6 +28,11 @@ static bool rises_in_every_window(const struct floor_fit *fit)
     return fit->least_rise >= fit->growth.per_cycle / 4;
 }
 
+static bool rules_out_a_leak(const struct floor_fit *fit, double tolerance)
+{
+    return tolerance > 0 ? fit->growth.high < tolerance : !fit->ends_higher;
+}
+
 static bool is_steady_leak(const struct floor_fit *fit, double tolerance)
 {
     return fit->growth.low > tolerance && rises_in_every_window(fit) && !fit->levels_off;
@@ -61,7 +66,7 @@ struct assessment judge_series(const struct series *series, struct rules rules)
 
     uint64_t enough = cycles_to_confirm(rules.first_pass, rules.is_short_of_time);
     struct growth steps;
-    if (rules.tolerance > 0 ? fit.growth.high < rules.tolerance : !fit.ends_higher) {
+    if (rules_out_a_leak(&fit, rules.tolerance)) {
         assessment.verdict = VERDICT_PASS;
     } else if (is_steady_leak(&fit, rules.tolerance) && (cycles >= enough || rules.could_not_go_on) &&
                is_material(fit.growth, cycles, rules)) {
@@ -105,6 +110,18 @@ struct assessment judge_runaway(const struct series *series, struct rules rules)
     double average = rise / fmax((double)(cycles - series->first.cycle), 1);
     assessment.growth = (struct growth){average, average, rise, series->first.cycle};
     return assessment;
+}
+
+void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
+                                struct rules rules)
+{
+    struct floor_fit fit;
+    if (assessment_is(assessment, VERDICT_INCONCLUSIVE) && series->last.cycle >= 2 * rules.first_pass &&
+        growth_fit_floor(series, series->last.cycle / 5 * 2, rules.resolution, &fit) &&
+        rules_out_a_leak(&fit, rules.tolerance)) {
+        assessment->verdict = VERDICT_PASS;
+        assessment->growth = fit.growth;
+    }
 }
 
 void assessment_drop_if_coarse(struct arena *arena, struct assessment *assessment,

@@ -65,6 +65,10 @@ struct assessment judge_series(const struct series *series, struct rules rules);
 struct assessment judge_exact_count(const struct series *series, struct rules rules);
 /* For the metric that reached a ceiling: a leak however late it began. */
 struct assessment judge_runaway(const struct series *series, struct rules rules);
+/* For a run whose time is up: passes a metric in doubt if it has been flat for more than the last half of the
+ * run, which no array that doubles can be, and for as long as a first pass asks. */
+void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
+                                struct rules rules);
 /* For a figure that moves in steps of `rules.resolution`: if it was flat, and only its steps keep it from a
  * pass within `most_cycles`, makes it unavailable and says what `source` did rule out. */
 void assessment_drop_if_coarse(struct arena *arena, struct assessment *assessment,

@@ -103,6 +103,18 @@ static void conclude_at_ceiling(struct trial *trial, enum metric metric)
                                   metric_info[metric].is_bytes ? "; raise --memory-limit" : "");
 }
 
+/* More cycles would have cleared these doubts, but there is no time for them. */
+static void settle_doubts(struct trial *trial)
+{
+    struct assessment *metrics = trial->result->metrics;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        assessment_pass_if_settled(&metrics[metric], &trial->recording.metrics[metric],
+                                   rules_for(trial, metric, false));
+    struct rules rules = rules_for(trial, METRIC_RSS, false);
+    drop_allocator_steps(trial->rig->arena, &trial->recording.pages,
+                         (struct series_judge){judge_by_rules, &rules}, metrics);
+}
+
 static void conclude_at_decision(struct trial *trial)
 {
     struct result *result = trial->result;
@@ -111,6 +123,8 @@ static void conclude_at_decision(struct trial *trial)
         result->limit = LIMIT_OF_HOLDINGS;
     trial_judge_metrics(trial, holds_the_most);
     trial_drop_coarse_metrics(trial, 0);
+    if (judge_together(result->metrics) == VERDICT_INCONCLUSIVE && !holds_the_most)
+        settle_doubts(trial);
     result->verdict = judge_together(result->metrics);
     if (result->verdict == VERDICT_INCONCLUSIVE && holds_the_most)
         result->reason = "the case held all that it may before growth could be judged; give it less to hold";

@@ -19,12 +19,14 @@ static struct smaps_entry parse_heading(struct arena *arena, const char *line)
     entry.mapping.start = strtoull(line, &at, 16);
     entry.mapping.end = strtoull(at + (*at == '-'), &at, 16);
     entry.is_accessible = !text_starts_with(at, " ---");
-    entry.mapping.is_shared = strlen(at) > 4 && at[4] == 's';
+    entry.mapping.kind = strlen(at) > 4 && at[4] == 's' ? MAPPING_SHARED : MAPPING_PRIVATE;
     for (int field = 0; field < FIELDS_BEFORE_NAME; field++) {
         line += strcspn(line, " \n");
         line += strspn(line, " ");
     }
     entry.name = arena_copy(arena, line, strcspn(line, "\n"));
+    if (text_equal(entry.name, "[heap]"))
+        entry.mapping.kind = MAPPING_MAIN_HEAP;
     return entry;
 }
 

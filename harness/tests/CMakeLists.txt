@@ -7,6 +7,8 @@ function(clleak_add_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
 endfunction()
 
+clleak_add_unit_test(bounded_growth)
+target_compile_definitions(bounded_growth_test PRIVATE "TRACES=\"${CMAKE_CURRENT_SOURCE_DIR}/fixtures/traces\"")
 clleak_add_unit_test(judge)
 clleak_add_unit_test(probe ../probe/library.c ../probe/queues.c ../probe/sites.c ../probe/table.c)
 clleak_add_unit_test(support)

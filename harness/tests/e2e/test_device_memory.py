@@ -50,6 +50,26 @@ class Sources(CardTest):
         self.assertIn("device_memory +4", outcome.stdout)
         self.assertEqual(self.run_faulty("").metric("device_memory")["verdict"], "pass")
 
+    def test_a_mig_instance_has_a_figure_though_its_card_gives_none(self):
+        self.use_nvml("mig")
+        self.assertEqual(self.probe()["source"], "NVML")
+
+    def test_nvml_that_hangs_or_crashes_costs_only_its_figure(self):
+        self.use_nvml("crashes")
+        self.assertIn("NVML: its library crashed", self.probe()["unavailable"])
+        self.use_nvml("hangs")
+        self.assertEqual(self.probe()["source"], "NVML, device-wide")
+
+    def test_rocm_gives_no_pci_domain(self):
+        self.environment["CLLEAK_FAULTY_ROCM"] = "1"
+        self.publish("sys/class/kfd/kfd/proc/{pid}/vram_222")
+        for gpu_id, domain, address in [(222, 2, "0002:41:00.0"), (111, 1, None)]:
+            self.write(f"root/sys/class/kfd/kfd/topology/nodes/{domain}/gpu_id", f"{gpu_id}\n")
+            self.write(f"root/sys/class/kfd/kfd/topology/nodes/{domain}/properties",
+                       f"simd_count 4\nlocation_id {0x4100}\ndomain {domain}\n")
+            (device,) = json.loads(self.clleak("devices", "--icd", FAULTY, "--json").stdout)["devices"]
+            self.assertEqual((device.get("pci_address"), device["probes"]["device_memory"]["source"]), (address, "KFD"))
+
     def test_kfd_is_matched_by_address(self):
         for node, (gpu_id, location) in enumerate([(0, 0), (111, 0x0300), (222, 0x4100)]):
             self.write(f"root/sys/class/kfd/kfd/topology/nodes/{node}/gpu_id", f"{gpu_id}\n")
@@ -105,6 +125,18 @@ class Proof(CardTest):
         self.assertIn("device_memory reached the ceiling", result["limit"])
         self.assertLess(result["cycles"], 200)
 
+    def test_the_ceiling_is_half_of_what_other_programs_have_left(self):
+        self.use_nvml("crowded")
+        result = self.run_faulty("device size=1048576", status=1).result
+        self.assertIn("device_memory reached the ceiling of 116 MiB", result["limit"])
+
+    def test_the_memory_limit_allows_for_what_the_control_group_uses(self):
+        self.write("root/proc/self/cgroup", "0::/job\n")
+        for name, text in [("max", 4 << 30), ("current", 3 << 30), ("stat", f"anon 1\ninactive_file {200 << 20}")]:
+            self.write(f"root/sys/fs/cgroup/job/memory.{name}", f"{text}\n")
+        settings = self.run_faulty("", "--cycles", 1000).document["settings"]
+        self.assertEqual(int(settings["memory-limit"]), (1024 + 200 << 20) // 2)
+
 
 class UnusableCards(CardTest):
     def add_card(self, vendor, *files):
@@ -123,8 +155,29 @@ class UnusableCards(CardTest):
         self.add_card("0x10de", "dev/nvidiactl")
         self.assertIn("no .icd file names a driver", self.reason())
         self.write("root/usr/local/nvidia/lib64/libnvidia-opencl.so.1", "")
-        self.assertIn("--icd /usr/local/nvidia/lib64/libnvidia-opencl.so.1", self.reason())
+        self.assertIn("/usr/local/nvidia/lib64/libnvidia-opencl.so.1: the driver does not load", self.reason())
         self.assert_one_line(self.clleak("run", "--device", "gpu", status=3), f"NVIDIA GPU at {OTHER_CARD} is unusable")
+
+    def test_a_run_that_leaves_a_gpu_out_says_so(self):
+        self.write("root/dev/nvidiactl", "")
+        self.environment["OCL_ICD_VENDORS"] = POCL
+        outcome = self.clleak("run", "buffer/copy", "--cycles", 1000)
+        self.assert_one_line(outcome, "warning: the NVIDIA GPU at /dev/nvidiactl is unusable")
+        self.assertIn("Not tested, because the NVIDIA GPU", self.clleak("report", "results/latest").stdout)
+
+    def test_a_vendors_library_is_used_without_an_icd_file(self):
+        shutil.copy(FAULTY, self.write("root/usr/local/nvidia/lib64/libnvidia-opencl.so.1", ""))
+        self.write("root/dev/nvidiactl", "")
+        self.environment["OCL_ICD_VENDORS"] = POCL
+        outcome = self.clleak("run", "buffer/copy", "--cycles", 1000, "--device", "gpu")
+        self.assertIn("(nvidia-opencl.0)", outcome.stdout)
+        self.assertEqual(outcome.stderr, "")
+
+    def test_rusticl_needs_its_variable(self):
+        self.add_card("0x1002", "dev/dri/renderD128")
+        del self.environment["CLLEAK_FAULTY_GPU"]
+        self.write("vendors/rusticl.icd", str(shutil.copy(FAULTY, self.folder / "libRusticlOpenCL.so.1")))
+        self.assertIn("RUSTICL_ENABLE=radeonsi", self.reason())
 
     def test_a_library_that_does_not_load(self):
         self.add_card("0x8086", "dev/dri/renderD128")

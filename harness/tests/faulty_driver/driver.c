@@ -3,6 +3,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,10 @@
 
 #include "card.h"
 #include "faults.h"
+
+enum {
+    TOPOLOGY_AMD = 0x4037
+};
 
 static cl_platform_id platform;
 /* PoCL's table may be shorter than the header's, so only the replaced entries are copied. */
@@ -46,7 +51,11 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     if (name == CL_DEVICE_TYPE && getenv("CLLEAK_FAULTY_GPU"))
         return answer(&gpu, sizeof gpu, room, value, size);
     const char *bus = getenv("CLLEAK_FAULTY_PCI_BUS");
-    if (name == CL_DEVICE_PCI_BUS_INFO_KHR && bus)
+    bool is_rocm = getenv("CLLEAK_FAULTY_ROCM");
+    if (name == TOPOLOGY_AMD && bus && is_rocm)
+        return answer((cl_uchar[24]){[0] = 1, [21] = (cl_uchar)strtoul(bus, NULL, 16)}, 24, room, value,
+                      size);
+    if (name == CL_DEVICE_PCI_BUS_INFO_KHR && bus && !is_rocm)
         return answer(&(cl_device_pci_bus_info_khr){.pci_bus = (cl_uint)strtoul(bus, NULL, 16)},
                       sizeof(cl_device_pci_bus_info_khr), room, value, size);
     if (name == CL_DEVICE_COMPILER_AVAILABLE && getenv("CLLEAK_FAULTY_NO_COMPILER"))

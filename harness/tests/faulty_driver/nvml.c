@@ -11,6 +11,7 @@
 
 enum {
     SUCCESS = 0,
+    NO_PERMISSION = 4,
     NOT_FOUND = 6,
     INSUFFICIENT_SIZE = 7
 };
@@ -25,6 +26,9 @@ int nvmlInit_v2(void);
 int nvmlDeviceGetHandleByPciBusId_v2(const char *address, void **card);
 int nvmlDeviceGetComputeRunningProcesses_v3(void *card, unsigned *count, struct process *processes);
 int nvmlDeviceGetMemoryInfo(void *card, unsigned long long memory[3]);
+int nvmlDeviceGetMigDeviceHandleByIndex(void *card, unsigned index, void **instance);
+
+static char instance_folder[PATH_MAX];
 
 static bool has_quirk(const char *name)
 {
@@ -34,6 +38,17 @@ static bool has_quirk(const char *name)
 
 int nvmlInit_v2(void)
 {
+    if (has_quirk("crashes"))
+        abort();
+    return SUCCESS;
+}
+
+int nvmlDeviceGetMigDeviceHandleByIndex(void *card, unsigned index, void **instance)
+{
+    if (!has_quirk("mig") || index != 2)
+        return NOT_FOUND;
+    snprintf(instance_folder, sizeof instance_folder, "%s", (char *)card);
+    *instance = instance_folder;
     return SUCCESS;
 }
 
@@ -59,6 +74,10 @@ static unsigned long long used_by(const char *card, const char *pid)
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void *card, unsigned *count, struct process *processes)
 {
+    while (has_quirk("hangs") && *count == 0)
+        pause();
+    if (has_quirk("mig") && card != instance_folder)
+        return NO_PERMISSION;
     unsigned room = *count;
     *count = 0;
     DIR *folder = opendir(card);
@@ -87,5 +106,7 @@ int nvmlDeviceGetMemoryInfo(void *card, unsigned long long memory[3])
     memory[2] = neighbour += has_quirk("busy") ? 4096 : 0;
     for (unsigned i = 0; i < count && status == SUCCESS; i++)
         memory[2] += processes[i].used;
+    memory[0] = 16ULL << 30;
+    memory[1] = has_quirk("crowded") ? 200 << 20 : memory[0] - memory[2];
     return status;
 }

@@ -277,6 +277,54 @@ static void only_slow_cycles_end_the_first_pass_early(void **state)
     assert_true(schedule_first_pass_is_spent(profile_default(), progress));
 }
 
+static void only_builds_keep_their_floor_however_slow_they_are(void **state)
+{
+    const struct profile *quick;
+    struct error error;
+    assert_true(profile_parse("quick", &quick, &error));
+    struct progress contexts = {48, 9.6, 0.2, false};
+    struct progress builds = {48, 9.6, 0.2, true};
+    assert_true(schedule_first_pass_is_spent(quick, contexts));
+    assert_false(schedule_first_pass_is_spent(quick, builds));
+
+    struct assessment metrics[METRIC_COUNT] = {[METRIC_HEAP] = {.verdict = VERDICT_INCONCLUSIVE}};
+    assert_int_equal(schedule_next_decision(quick, 48, contexts, metrics), 72);
+    assert_int_equal(schedule_next_decision(quick, 48, builds, metrics), 512);
+}
+
+static void a_cache_of_slow_cycles_is_no_leak_in_a_shortened_run(void **state)
+{
+    static struct series cache;
+    static struct series leak;
+    struct rules rules = {.tolerance = 1, .resolution = 24, .first_pass = 48, .is_short_of_time = true};
+    for (int64_t cycle = 1; cycle <= 192; cycle++) {
+        series_add(&cache, (uint64_t)cycle, 1000 * (cycle < 128 ? cycle : 128));
+        series_add(&leak, (uint64_t)cycle, 1000 * cycle);
+        assert_int_not_equal(judge_series(&cache, rules).verdict, VERDICT_LEAK);
+    }
+    assert_int_equal(judge_series(&leak, rules).verdict, VERDICT_LEAK);
+}
+
+/* program/from-il on Intel's compute runtime 22.43 takes 70,808 B once, near cycle 330 of 1,032. */
+static void a_step_that_time_cannot_outrun_passes_and_an_array_does_not(void **state)
+{
+    static struct series step;
+    static struct series array;
+    struct rules rules = {.tolerance = 1, .resolution = 24, .first_pass = 129};
+    for (int64_t cycle = 1, capacity = 65; cycle <= 1032; cycle++) {
+        capacity *= cycle > capacity ? 2 : 1;
+        series_add(&step, (uint64_t)cycle, cycle < 330 ? 0 : 70808);
+        series_add(&array, (uint64_t)cycle, 8 * capacity);
+    }
+    struct assessment assessment = judge_series(&step, rules);
+    assert_int_equal(assessment.verdict, VERDICT_INCONCLUSIVE);
+    assessment_pass_if_settled(&assessment, &step, rules);
+    assert_int_equal(assessment.verdict, VERDICT_PASS);
+    assessment.verdict = VERDICT_INCONCLUSIVE;
+    assessment_pass_if_settled(&assessment, &array, rules);
+    assert_int_equal(assessment.verdict, VERDICT_INCONCLUSIVE);
+}
+
 static void advice_needs_more_than_noise(void **state)
 {
     static struct series noisy;
@@ -340,6 +388,9 @@ int main(void)
         cmocka_unit_test(nothing_passes_when_no_memory_was_measured),
         cmocka_unit_test(a_series_keeps_its_floor_in_bounded_memory),
         cmocka_unit_test(only_slow_cycles_end_the_first_pass_early),
+        cmocka_unit_test(only_builds_keep_their_floor_however_slow_they_are),
+        cmocka_unit_test(a_cache_of_slow_cycles_is_no_leak_in_a_shortened_run),
+        cmocka_unit_test(a_step_that_time_cannot_outrun_passes_and_an_array_does_not),
         cmocka_unit_test(advice_needs_more_than_noise),
         cmocka_unit_test(only_a_few_steps_of_a_busy_allocator_are_excused),
     };
