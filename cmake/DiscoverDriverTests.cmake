@@ -19,12 +19,17 @@ function(clleak_discover_tests clleak build_folder working_folder configured_fla
     list(APPEND flags --known "${build_folder}/clleak-known.ini")
   endif()
   execute_process(COMMAND "${clleak}" run ${flags} --dry-run WORKING_DIRECTORY "${working_folder}"
-                  OUTPUT_VARIABLE jobs ERROR_QUIET RESULT_VARIABLE status)
+                  OUTPUT_VARIABLE jobs ERROR_VARIABLE warnings RESULT_VARIABLE status)
   # No device, or a bad flag, must fail the run. This test repeats the discovery to show the cause.
   if(NOT status EQUAL 0)
     add_test(driver/discovery "${clleak}" run ${flags} --dry-run)
     set_tests_properties(driver/discovery PROPERTIES LABELS "driver;cpu;gpu" WORKING_DIRECTORY "${working_folder}")
     return()
+  endif()
+
+  # Such as a GPU that gets no tests.
+  if(warnings)
+    message("${warnings}")
   endif()
 
   string(REGEX MATCHALL "[^\n]+" lines "${jobs}")

@@ -1,6 +1,7 @@
 #include "measure/witness.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "judge/untidy.h"
@@ -322,18 +323,32 @@ static void explain_growth(struct arena *arena, struct witness *witness, struct 
     result->traced_cycles = witness->sleuth.traced_cycles;
 }
 
+/* The program cannot be run on until the steps of a figure no longer matter. */
+static void drop_coarse_metrics(struct arena *arena, struct witness *witness, struct result *result)
+{
+    const struct recording *recording = witness_recording(witness);
+    for (enum metric metric = METRIC_RSS; metric <= METRIC_DEVICE_MEMORY; metric++) {
+        struct untidy_rules rules = rules_for(witness, metric);
+        if (recording->cycles >= rules.cycles_for_pass)
+            assessment_drop_if_coarse(
+                arena, &result->metrics[metric], &recording->metrics[metric],
+                (struct rules){.tolerance = rules.tolerance, .resolution = rules.resolution}, 0,
+                metric == METRIC_RSS ? "procfs" : result->memory_source.name);
+    }
+}
+
 struct result witness_result(struct arena *arena, struct witness *witness)
 {
     const struct recording *recording = witness_recording(witness);
-    struct result result = {.verdict = judge_together(witness->metrics),
-                            .cycles = recording->cycles,
+    struct result result = {.cycles = recording->cycles,
                             .cycles_per_second = cycles_per_second(witness),
                             .seconds = seconds_now() - witness->subject.started};
     describe_process(arena, witness, &result);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        result.metrics[metric] = witness->metrics[metric];
+    memcpy(result.metrics, witness->metrics, sizeof result.metrics);
+    drop_coarse_metrics(arena, witness, &result);
+    result.verdict = judge_together(result.metrics);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         result_note_trend(&result, metric, &recording->metrics[metric]);
-    }
     if (!witness->is_against_time) {
         result.median_cycle_seconds = timing_median_seconds(&recording->timing);
         result.mean_cycle_seconds = recording->timing.total_seconds / fmax((double)recording->cycles, 1);

@@ -16,7 +16,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Raised when a module built against an older header would be misread. */
 #define CLLEAK_CASE_VERSION 1
@@ -127,7 +126,9 @@ static inline void clleak_expect_sequence(const cl_uint *values, size_t count, c
 /* Host memory, aligned for any use and already resident. Release it with free. */
 static inline void *clleak_allocate(size_t size)
 {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    /* Declared here, since unistd.h would take names such as `read` and `link` from a case. */
+    extern int getpagesize(void); // NOLINT(readability-redundant-declaration)
+    const size_t page = (size_t)getpagesize();
     void *memory = aligned_alloc(page, (size + page - 1) / page * page);
     if (!memory)
         clleak_fail(__FILE__, __LINE__, CL_OUT_OF_HOST_MEMORY, "aligned_alloc");

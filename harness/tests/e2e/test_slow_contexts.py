@@ -1,6 +1,6 @@
 """Contexts that are as slow and as large as a GPU's, on kernels that count RSS in steps."""
 
-from support import BUILD, FAULTY, ClleakTest
+from support import BUILD, FAULTY, LAUNCHER, ClleakTest
 
 CONTEXT = "context/create-release"
 
@@ -19,6 +19,11 @@ class SlowContexts(ClleakTest):
     def test_without_an_exact_source_rss_says_what_it_ruled_out(self):
         outcome = self.run_case("slow period=3000 at=context", "CLLEAK_FAULTY_NO_ROLLUP=1")
         self.assertIn("in steps of 2 MiB that rules out only", outcome.metric("rss")["unavailable"])
+
+    def test_so_it_does_under_watch(self):
+        self.environment.update(LD_PRELOAD=f"{BUILD}/harness/tests/libcoarse-rss.so", CLLEAK_FAULTY_RSS_STEP="2097152")
+        rss = self.watch(LAUNCHER, 3000).metric("rss")
+        self.assertIn("in steps of 2 MiB that rules out only", rss["unavailable"])
 
     def test_a_leak_is_still_found(self):
         outcome = self.run_case("slow period=50000 at=context; heap size=64 at=context", "CLLEAK_FAULTY_NO_ROLLUP=1", status=1)
