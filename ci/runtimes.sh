@@ -57,8 +57,8 @@ unpack_intel_gpu() (
 )
 
 unpack_debian_13() {
-    local packages=mesa-opencl-icd,mesa-drm-shim,clinfo,libjansson4,libarchive13t64,libpng16-16t64,libdw1t64
-    mmdebstrap --quiet --variant=apt --include="$packages" trixie - | tar -x -C "$1" ./usr ./etc
+    local wanted=mesa-opencl-icd,mesa-drm-shim,clinfo,libjansson4,libarchive13t64,libpng16-16t64,libdw1t64
+    mmdebstrap --quiet --variant=apt --include="$wanted" trixie - | tar -x -C "$1" ./usr ./etc
 }
 
 # Installs the runtime, and sets `flags` to what selects it and `launcher` to what a command needs in front.

@@ -26,7 +26,8 @@ void probe_note_cycle_time(int64_t nanoseconds, struct wire_sight *sight)
         CYCLES_TO_TIME = 8,
         NANOSECONDS_OF_A_SLOW_CYCLE = 1000000
     };
-    static int cycles, slow_cycles;
+    static int cycles;
+    static int slow_cycles;
     if (cycles == CYCLES_TO_TIME)
         return;
     slow_cycles += nanoseconds >= NANOSECONDS_OF_A_SLOW_CYCLE;
