@@ -58,7 +58,8 @@ void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycle
     }
 }
 
-void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double turnover)
+void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double resolution,
+                               double turnover)
 {
     enum {
         CYCLES_IN_A_POOL = 32
@@ -73,7 +74,7 @@ void assessment_allow_for_pool(struct assessment *pages, const struct series *rs
     double end = (double)rss->last.cycle;
     double pool = fmin(CYCLES_IN_A_POOL * turnover, (double)rss->last.value / 3);
     double rise = (double)rss->last.value - stretch_floor(series_between(rss, from, end), 0);
-    if (rise >= pool)
+    if (rise + resolution >= pool)
         return;
     pages->verdict = VERDICT_PASS;
     pages->tolerance = fmax(pages->tolerance, pool / (end - from));

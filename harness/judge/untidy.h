@@ -25,6 +25,7 @@ bool series_still_rises(const struct series *series, double tolerance);
 void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible);
 /* With live heap flat, an allocator still adds to its pool now and then, by some times the `turnover` that a
  * cycle takes from it. */
-void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double turnover);
+void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double resolution,
+                               double turnover);
 
 #endif

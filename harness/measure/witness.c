@@ -78,7 +78,7 @@ static void allow_for_pool(struct witness *witness, const struct recording *reco
     }
     if (assessment_is(&witness->metrics[METRIC_HEAP], VERDICT_PASS))
         assessment_allow_for_pool(&witness->metrics[METRIC_RSS], &recording->metrics[METRIC_RSS],
-                                  witness->turnover);
+                                  rules_for(witness, METRIC_RSS).resolution, witness->turnover);
 }
 
 static struct assessment judge_rss(const struct series *series, const void *witness)

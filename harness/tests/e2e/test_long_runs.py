@@ -117,6 +117,7 @@ class Jobs(LongRunTest):
     def test_only_the_catalogue_shares_a_cpu_unasked(self):
         self.environment["CLLEAK_FAULTY_LOCK"] = str(self.folder / "lock")
         self.environment["PATH"] = str(self.folder)  # no clinfo, which would take the lock too
+        (self.folder / "ld").symlink_to(shutil.which("ld"))  # with which PoCL links kernels
         flags = ["--profile=quick", "--env", "CLLEAK_FAULTS=slow at=teardown period=1000000"]
         shared = self.into("unasked", *flags, "--shard=1/40", driver=FAULTY, status=3)
         self.assertIn("two workers are on one card", shared.stdout)

@@ -357,7 +357,7 @@ static enum verdict verdict_on_pool(int64_t first_step, int64_t even_growth, dou
                      (struct untidy_rules){.tolerance = metric_info[METRIC_RSS].default_tolerance,
                                            .resolution = 4096,
                                            .cycles_for_any = 2000});
-    assessment_allow_for_pool(&pages, &rss, turnover);
+    assessment_allow_for_pool(&pages, &rss, 4096, turnover);
     return pages.verdict;
 }
 
