@@ -1,14 +1,17 @@
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE CLLEAK_VERSION="${PROJECT_VERSION}")
 
 add_library(clleak_case_header INTERFACE)
 target_include_directories(clleak_case_header INTERFACE include)
 target_include_directories(clleak_case_header SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS})
 configure_file(include/clleak/case.h "${PROJECT_BINARY_DIR}/include/clleak/case.h" COPYONLY)
 
-# One part of the clleak program. The measured process is never sanitized: the probe must own its malloc.
+# One part of the clleak program, from the C files of its folder.
+# The measured process is never sanitized: the probe must own its malloc.
 function(clleak_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
-  add_library(clleak_${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "EXCEPT;USES")
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
+  list(REMOVE_ITEM sources ${ARG_EXCEPT})
+  add_library(clleak_${name} STATIC ${sources})
   target_include_directories(clleak_${name} PUBLIC "${PROJECT_SOURCE_DIR}/harness")
   target_link_libraries(clleak_${name} PUBLIC ${ARG_USES})
   if(CLLEAK_FUZZ)
@@ -20,7 +23,7 @@ function(clleak_add_library name)
   endif()
 endfunction()
 
-foreach(part wire probe worker support judge store measure report bundle cli)
+foreach(part wire probe worker support os judge store expect logs gpu launch sample trace run watch report bundle cli)
   add_subdirectory(${part})
 endforeach()
 if(CLLEAK_SELF_TESTS)

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "cli/config.h"
-#include "judge/sparse.h"
-#include "measure/fdinfo.h"
+#include "expect/known.h"
+#include "gpu/fdinfo.h"
+#include "judge/log_rules.h"
+#include "logs/log.h"
 #include "report/svg.h"
-#include "store/known.h"
-#include "store/log.h"
 #include "support/files.h"
 #include "support/text.h"
 

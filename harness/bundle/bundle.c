@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "bundle/archive.h"
-#include "bundle/letter.h"
-#include "measure/environment.h"
-#include "measure/interrupt.h"
-#include "measure/process.h"
+#include "bundle/vendor_report.h"
+#include "launch/environment.h"
+#include "os/interrupt.h"
+#include "os/process.h"
 #include "report/html.h"
 #include "report/image.h"
 #include "report/phrases.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "measure/catalogue.h"
+#include "launch/catalogue.h"
 #include "report/phrases.h"
 #include "repro_main.inc.h"
 #include "store/folder.h"

@@ -2,7 +2,7 @@
 #ifndef CLLEAK_BUNDLE_REPRODUCER_H
 #define CLLEAK_BUNDLE_REPRODUCER_H
 
-#include "measure/rig.h"
+#include "launch/workspace.h"
 #include "store/result.h"
 
 struct reproducer {

@@ -3,10 +3,10 @@
 #include <time.h>
 
 #include "cli/command.h"
+#include "expect/expectation.h"
 #include "report/phrases.h"
-#include "store/case_pattern.h"
-#include "store/expectation.h"
 #include "store/folder.h"
+#include "support/case_pattern.h"
 #include "support/files.h"
 #include "support/text.h"
 

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/provenance.h"
-#include "judge/sparse.h"
+#include "judge/log_rules.h"
+#include "logs/log.h"
 #include "report/text.h"
+#include "run/provenance.h"
 #include "store/folder.h"
-#include "store/log.h"
 #include "store/samples.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -3,11 +3,11 @@
 
 #include "bundle/bundle.h"
 #include "cli/command.h"
-#include "cli/plan.h"
 #include "report/phrases.h"
-#include "store/case_pattern.h"
+#include "run/plan.h"
 #include "store/folder.h"
 #include "store/merge.h"
+#include "support/case_pattern.h"
 #include "support/files.h"
 #include "support/text.h"
 

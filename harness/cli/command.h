@@ -4,7 +4,7 @@
 
 #include "cli/exit_status.h"
 #include "cli/options.h"
-#include "measure/rig.h"
+#include "launch/workspace.h"
 
 struct invocation {
     struct arena *arena;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "measure/own_case.h"
-#include "store/ini.h"
+#include "launch/own_case.h"
 #include "support/files.h"
+#include "support/ini.h"
 #include "support/text.h"
 
 struct reader {

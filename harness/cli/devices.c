@@ -1,8 +1,8 @@
 /* clleak devices */
-#include "measure/devices.h"
+#include "launch/devices.h"
 #include "cli/command.h"
-#include "measure/cards.h"
-#include "measure/gauge_proof.h"
+#include "gpu/calibration.h"
+#include "launch/unusable_gpus.h"
 #include "store/json_fields.h"
 #include "store/result_json.h"
 #include "support/text.h"

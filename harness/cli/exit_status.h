@@ -2,7 +2,7 @@
 #ifndef CLLEAK_CLI_EXIT_STATUS_H
 #define CLLEAK_CLI_EXIT_STATUS_H
 
-#include "store/pairing.h"
+#include "expect/pairing.h"
 
 enum exit_status {
     EXIT_AS_EXPECTED = 0,

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "measure/catalogue.h"
+#include "launch/catalogue.h"
 #include "store/json_fields.h"
 #include "support/text.h"
 

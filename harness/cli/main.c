@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/manual.h"
-#include "measure/interrupt.h"
+#include "os/interrupt.h"
 #include "support/text.h"
 
 static const struct subcommand subcommands[] = {

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "cli/tolerances.h"
-#include "judge/schedule.h"
+#include "expect/tolerances.h"
+#include "run/schedule.h"
 
 enum command_id {
     COMMAND_DEVICES = 1 << 0,

@@ -1,8 +1,8 @@
 /* clleak run */
 #include "cli/command.h"
-#include "cli/runner.h"
-#include "store/case_pattern.h"
+#include "run/runner.h"
 #include "store/folder.h"
+#include "support/case_pattern.h"
 #include "support/files.h"
 #include "support/text.h"
 

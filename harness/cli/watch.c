@@ -1,13 +1,13 @@
 /* clleak watch */
-#include "measure/watch.h"
 #include "cli/command.h"
-#include "cli/provenance.h"
-#include "measure/system.h"
+#include "launch/system_details.h"
 #include "report/phrases.h"
 #include "report/text.h"
+#include "run/provenance.h"
 #include "store/folder.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "watch/supervisor.h"
 
 /* A program that keeps one timing a launch adds 9 B, and Python's garbage 2 B. */
 static const double default_own_tolerance = 16;

@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "probe/blocks.h"
-#include "probe/device.h"
-#include "probe/entries.h"
 #include "probe/heap.h"
-#include "probe/ledger.h"
+#include "probe/opencl/device.h"
+#include "probe/opencl/entries.h"
+#include "probe/opencl/ledger.h"
 #include "probe/resident.h"
 #include "probe/sites.h"
 #include "probe/table.h"

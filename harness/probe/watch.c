@@ -8,10 +8,10 @@
 
 #include "probe/blocks.h"
 #include "probe/clock.h"
-#include "probe/device.h"
-#include "probe/entries.h"
-#include "probe/ledger.h"
 #include "probe/library.h"
+#include "probe/opencl/device.h"
+#include "probe/opencl/entries.h"
+#include "probe/opencl/ledger.h"
 #include "probe/probe.h"
 #include "probe/python.h"
 #include "probe/resident.h"

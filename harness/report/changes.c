@@ -1,10 +1,10 @@
 #include "report/changes.h"
 
+#include "expect/baseline.h"
 #include "report/escape.h"
 #include "report/page.h"
 #include "report/phrases.h"
 #include "report/svg.h"
-#include "store/baseline.h"
 #include "store/json_fields.h"
 #include "store/result_json.h"
 #include "support/text.h"

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "expect/pairing.h"
 #include "store/folder.h"
-#include "store/pairing.h"
 
 struct changes {
     struct stored_run before, after;

@@ -2,12 +2,12 @@
 
 #include <math.h>
 
+#include "expect/baseline.h"
+#include "expect/pairing.h"
 #include "report/escape.h"
 #include "report/page.h"
 #include "report/phrases.h"
-#include "store/baseline.h"
 #include "store/json_fields.h"
-#include "store/pairing.h"
 #include "store/result_json.h"
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "store/history.h"
+#include "expect/history.h"
 
 void history_as_text(struct arena *arena, FILE *stream, const struct history *history);
 void history_as_json(struct arena *arena, FILE *stream, const struct history *history);

@@ -2,7 +2,7 @@
 #ifndef CLLEAK_REPORT_PLOT_H
 #define CLLEAK_REPORT_PLOT_H
 
-#include "store/outline.h"
+#include "store/plot_samples.h"
 
 enum {
     PLOT_WIDTH = 540,

@@ -2,8 +2,8 @@
 #ifndef CLLEAK_STORE_RESULT_H
 #define CLLEAK_STORE_RESULT_H
 
+#include "expect/comparison.h"
 #include "judge/cause.h"
-#include "judge/comparison.h"
 
 /* The case of a result that stands for a driver or a device that is not there to be measured. */
 #define LISTING_CASE "driver/list-devices"

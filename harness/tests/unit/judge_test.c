@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-#include "judge/advice.h"
-#include "judge/schedule.h"
-#include "judge/timing.h"
-#include "judge/untidy.h"
+#include "judge/program_rules.h"
+#include "run/advice.h"
+#include "run/schedule.h"
+#include "sample/timing.h"
 
 enum {
     SEEDS = 100,

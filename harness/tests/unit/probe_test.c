@@ -1,7 +1,7 @@
 /* The probe's bookkeeping, without the parts that stand in for malloc and OpenCL. */
 #include "testing.h"
 
-#include "probe/queues.h"
+#include "probe/opencl/queues.h"
 #include "probe/table.h"
 
 struct record {

@@ -4,8 +4,8 @@
 #include <pthread.h>
 
 #include "probe/blocks.h"
-#include "probe/entries.h"
-#include "probe/ledger.h"
+#include "probe/opencl/entries.h"
+#include "probe/opencl/ledger.h"
 #include "probe/sites.h"
 #include "probe/tallies.h"
 

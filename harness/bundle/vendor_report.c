@@ -1,0 +1,207 @@
+#include "bundle/vendor_report.h"
+
+#include "report/escape.h"
+#include "report/findings.h"
+#include "report/phrases.h"
+#include "store/folder.h"
+#include "store/vendor.h"
+#include "support/files.h"
+#include "support/text.h"
+
+enum {
+    STACKS_SHOWN = 5,
+    FRAMES_SHOWN = 16
+};
+
+static const char *driver_name(struct arena *arena, const struct device *device)
+{
+    if (!device->platform)
+        return device->name;
+    return arena_format(arena, "%s %s", device->platform,
+                        device->driver_version ? device->driver_version : "");
+}
+
+static void put_summary(struct arena *arena, FILE *stream, const struct letter *letter)
+{
+    const struct result *result = letter->run->results.items;
+    const struct vendor *vendor = vendor_of(&result->device);
+    bool is_leak = result->verdict == VERDICT_LEAK;
+    fprintf(stream, "# %s: %s in %s%s\n\n", as_markdown(arena, driver_name(arena, &result->device)),
+            is_leak ? "leak" : verdict_names[result->verdict],
+            as_markdown(arena, result_title(arena, result)),
+            is_leak ? arena_format(arena, " (%s)", phrase_answer(arena, result)) : "");
+    fprintf(stream, "> File this with %s, at %s, and attach the archive. %s\n\n", vendor->name, vendor->where,
+            vendor->also ? vendor->also : "");
+    if (result->device.no_execute)
+        fprintf(stream, "%s\n\n", no_execute_explained);
+    fprintf(stream, "## Expected\n\n%s\n\n## Actual\n\n",
+            result->cycle
+                ? "Memory levels off while the program runs."
+                : as_markdown(arena, result->summary ? result->summary : "The driver lists its devices."));
+    if (!is_leak)
+        fprintf(stream, "%s\n", as_markdown(arena, result->reason));
+    for (enum metric metric = 0; is_leak && metric < METRIC_COUNT; metric++) {
+        const struct assessment *assessment = &result->metrics[metric];
+        if (!metric_info[metric].is_evidence_only && assessment_is(assessment, VERDICT_LEAK))
+            fprintf(stream,
+                    "- `%s` grows by %s a cycle (%s to %s), and has not levelled off after %s cycles.\n",
+                    metric_info[metric].name, metric_format(metric, assessment->growth.per_cycle).text,
+                    metric_format(metric, assessment->growth.low).text,
+                    metric_format(metric, assessment->growth.high).text, format_count(result->cycles).text);
+    }
+    if (is_leak)
+        fprintf(stream, "- The cause is judged to be `%s`: %s.\n", cause_names[result->blame.cause],
+                as_markdown(arena, result->blame.reason));
+    if (is_leak && assessment_is(&result->metrics[METRIC_HEAP], VERDICT_LEAK))
+        fputs("\n`heap` is the host memory in live `malloc` blocks, which RSS can hide.\n", stream);
+    if (is_leak && assessment_is(&result->metrics[METRIC_DEVICE_MEMORY], VERDICT_LEAK))
+        fprintf(stream, "\n`device_memory` is the card's own memory, as read from %s.\n",
+                as_markdown(arena, result->memory_source.name));
+    if (is_leak && result->teardown.reason)
+        fprintf(stream, "\nAfterwards: %s\n", as_markdown(arena, result->teardown.reason));
+    fputs(letter->has_plot ? "\n![memory against cycles](plot.png)\n" : "", stream);
+}
+
+static void put_watched_program(struct arena *arena, FILE *stream, const struct result *result)
+{
+    fprintf(stream, "\n## Steps to reproduce\n\nThere is no stand-alone reproducer. This was %s.\n",
+            as_markdown(arena, result->summary));
+    if (result->command)
+        fprintf(stream, "\n%s", as_markdown_block(arena, result->command));
+    if (result->call_counts.count > 0)
+        fputs("\n| Call | Times | Per cycle |\n|---|--:|--:|\n", stream);
+    for (size_t i = 0; i < result->call_counts.count; i++) {
+        const struct call_count *count = &result->call_counts.items[i];
+        fprintf(stream, "| %s | %s | %.2f |\n", as_markdown(arena, count->call),
+                format_count(count->count).text,
+                (double)count->count / (double)(result->cycles > 0 ? result->cycles : 1));
+    }
+}
+
+static void put_steps(struct arena *arena, FILE *stream, const struct letter *letter)
+{
+    const struct result *result = letter->run->results.items;
+    fprintf(stream, "\n## Steps to reproduce\n\n%s",
+            letter->has_reproducer
+                ? "```sh\ncc repro.c -o repro -lOpenCL -pthread\n./repro    # [DEVICE [CYCLES]]; exits with "
+                  "1 if it sees the growth, and 0 if not\n```\n"
+                : "There is no reproducer, because the results hold no source for this.\n");
+    if (result->calls.count > 0)
+        fprintf(stream, "\nA cycle makes these calls, in this order:\n\n%s",
+                as_markdown_block(arena, text_join(arena, result->calls, "\n")));
+    fprintf(stream, "\n## How often\n\n%s\n", as_markdown(arena, phrase_rehearsal(arena, letter->rehearsal)));
+    if (letter->rehearsal.output)
+        fprintf(stream, "\n%s", as_markdown_block(arena, letter->rehearsal.output));
+}
+
+static void put_evidence(struct arena *arena, FILE *stream, const struct result *result)
+{
+    if (result->references.count > 0)
+        fprintf(stream,
+                "\n## References\n\nOver all %s cycles:\n\n| Object | Created or retained | Released "
+                "|\n|---|--:|--:|\n",
+                format_count(result->cycles).text);
+    for (size_t i = 0; i < result->references.count; i++) {
+        const struct reference_count *count = &result->references.items[i];
+        fprintf(stream, "| %s | %s | %s |\n", as_markdown(arena, count->object),
+                format_count(count->taken).text, format_count(count->released).text);
+    }
+    struct string_list lines = phrase_stacks(arena, result, STACKS_SHOWN, FRAMES_SHOWN);
+    for (size_t i = 0; i < result->findings.count; i++)
+        if (result->findings.items[i].stack.count == 0)
+            *APPEND(arena, &lines) = phrase_finding(arena, &result->findings.items[i]);
+    if (lines.count > 0)
+        fprintf(stream, "\n## What stays allocated\n\n%s",
+                as_markdown_block(arena, text_join(arena, lines, "\n")));
+}
+
+static const char *last_good_version(struct arena *arena, const struct result *result,
+                                     const struct run *baseline)
+{
+    const char *answer =
+        baseline ? "unknown; the baseline has no result for this case and platform" : "unknown";
+    for (size_t i = 0; baseline && i < baseline->results.count; i++) {
+        const struct result *old = &baseline->results.items[i];
+        bool same_platform = old->device.platform && result->device.platform &&
+                             text_equal(old->device.platform, result->device.platform);
+        if (!same_platform || old->device.no_execute != result->device.no_execute ||
+            !text_equal(result_title(arena, old), result_title(arena, result)))
+            continue;
+        if (old->verdict == VERDICT_PASS)
+            return arena_format(arena, "%s, so this is a regression", phrase_device(arena, &old->device));
+        answer = arena_format(arena, "unknown; %s gave: %s, %s", driver_name(arena, &old->device),
+                              verdict_names[old->verdict], phrase_answer(arena, old));
+    }
+    return answer;
+}
+
+static void put_comparisons(struct arena *arena, FILE *stream, const struct letter *letter)
+{
+    const struct run *run = letter->run;
+    fprintf(
+        stream,
+        "\n## Other versions and devices\n\nLast good version: %s.\n\nFirst version seen to be bad: %s.\n",
+        as_markdown(arena, last_good_version(arena, run->results.items, letter->baseline)),
+        as_markdown(arena, driver_name(arena, &run->results.items->device)));
+    fputs(run->results.count > 1 ? "\n| Case | Device | Verdict | |\n|---|---|---|---|\n" : "", stream);
+    for (size_t i = 1; i < run->results.count; i++) {
+        const struct result *other = &run->results.items[i];
+        fprintf(stream, "| %s | %s | %s | %s |\n", as_markdown(arena, result_title(arena, other)),
+                as_markdown(arena, phrase_device(arena, &other->device)), verdict_names[other->verdict],
+                as_markdown(arena, phrase_answer(arena, other)));
+    }
+}
+
+static void put_facts(struct arena *arena, FILE *stream, const struct named_text *facts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (facts[i].text)
+            fprintf(stream, "| %s | %s |\n", as_markdown(arena, facts[i].name),
+                    as_markdown(arena, facts[i].text));
+}
+
+static void put_system(struct arena *arena, FILE *stream, const struct letter *letter)
+{
+    const struct run *run = letter->run;
+    const struct device *device = &run->results.items->device;
+    const struct named_text facts[] = {
+        {"device", device->name},
+        {"device version", device->version},
+        {"driver version", device->driver_version},
+        {"platform version", device->platform_version},
+        {"driver library", device->library},
+        {"build ID", device->build_id},
+        {"loader", device->loader},
+        {"clleak", run->clleak_version},
+    };
+    fputs("\n## System\n\n| | |\n|---|---|\n", stream);
+    put_facts(arena, stream, facts, COUNT_OF(facts));
+    put_facts(arena, stream, run->system.items, run->system.count);
+    put_facts(arena, stream, run->environment.items, run->environment.count);
+
+    const struct system_detail *detail;
+    for (size_t i = 0; (detail = vendor_detail(vendor_of(device), i)); i++) {
+        char *text;
+        struct error ignored;
+        bool was_saved = results_read_text(arena, letter->folder, vendor_detail_path(arena, device, detail),
+                                           &text, &ignored);
+        fprintf(stream, "\n<details><summary>%s</summary>\n\n%s\n</details>\n", detail->label,
+                as_markdown_block(arena, was_saved ? text_trim(text) : "[not saved by the run]"));
+    }
+}
+
+bool letter_save(struct arena *arena, const struct letter *letter, const char *path, struct error *error)
+{
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return file_write_failed(path, error);
+    put_summary(arena, stream, letter);
+    if (letter->run->results.items->cycle)
+        put_watched_program(arena, stream, letter->run->results.items);
+    else
+        put_steps(arena, stream, letter);
+    put_evidence(arena, stream, letter->run->results.items);
+    put_comparisons(arena, stream, letter);
+    put_system(arena, stream, letter);
+    return file_close(stream, path, error);
+}

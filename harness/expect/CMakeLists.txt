@@ -1,0 +1,1 @@
+clleak_add_library(expect USES clleak_store)

@@ -1,0 +1,98 @@
+#include "expect/comparison.h"
+
+#include <math.h>
+
+const char *const change_names[CHANGE_COUNT] = {"regressed", "worse", "unknown", "removed",
+                                                "added",     "fixed", "better",  "same"};
+
+/* An interval covers the noise within one run. This covers what differs between two, such as path lengths. */
+static const double least_factor = 1.1;
+
+static bool is_above(const struct assessment *a, const struct assessment *b)
+{
+    return a->has_growth && b->has_growth && a->growth.low > least_factor * fmax(b->growth.high, 0);
+}
+
+static bool leaks(const struct assessment *assessment)
+{
+    return assessment_is(assessment, VERDICT_LEAK);
+}
+
+/* For a metric that leaks on at least one side. */
+static enum change change_of_metric(const struct assessment *before, const struct assessment *after)
+{
+    /* A count that passes without a tolerance did not rise at all, however wide its interval. */
+    bool was_flat = assessment_is(before, VERDICT_PASS) && before->tolerance == 0;
+    bool is_flat = assessment_is(after, VERDICT_PASS) && after->tolerance == 0;
+    if (leaks(after) && (was_flat || is_above(after, before)))
+        return CHANGE_WORSE;
+    if (leaks(before) && leaks(after))
+        return is_above(before, after) ? CHANGE_BETTER : CHANGE_SAME;
+    const struct assessment *leak = leaks(before) ? before : after;
+    const struct assessment *other = leaks(before) ? after : before;
+    if (!assessment_is(other, VERDICT_PASS))
+        return CHANGE_UNKNOWN;
+    /* It passes only because its tolerance is higher. */
+    if (!is_flat && other->growth.low > leak->tolerance)
+        return other == after && is_above(before, after) ? CHANGE_BETTER : CHANGE_SAME;
+    return other == after && (is_flat || is_above(before, after)) ? CHANGE_FIXED : CHANGE_UNKNOWN;
+}
+
+/* Pages follow a leak on the heap late and in steps, so they come and go between runs. */
+static bool leaks_by_itself(const struct assessment *metrics, enum metric metric)
+{
+    for (enum metric cause = METRIC_HEAP; cause <= METRIC_RSS; cause++)
+        if ((metric == METRIC_RSS || metric == METRIC_MAPPED) && cause < metric && leaks(&metrics[cause]) &&
+            metrics[metric].growth.low <= 2 * metrics[cause].growth.high + metrics[metric].tolerance)
+            return false;
+    return leaks(&metrics[metric]) && !metric_info[metric].is_evidence_only;
+}
+
+static struct difference difference_of_growth(struct outcome before, struct outcome after)
+{
+    struct difference found = {CHANGE_COUNT, METRIC_COUNT};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!leaks_by_itself(before.metrics, metric) && !leaks_by_itself(after.metrics, metric))
+            continue;
+        enum change change = change_of_metric(&before.metrics[metric], &after.metrics[metric]);
+        if (change < found.change)
+            found = (struct difference){change, metric};
+    }
+    bool is_in_doubt = before.verdict == VERDICT_INCONCLUSIVE || after.verdict == VERDICT_INCONCLUSIVE;
+    if (found.change == CHANGE_WORSE ||
+        (after.verdict == VERDICT_LEAK && after.teardown_failed && !before.teardown_failed))
+        found.change = before.verdict == VERDICT_LEAK ? CHANGE_WORSE : CHANGE_REGRESSED;
+    else if (is_in_doubt)
+        found.change = CHANGE_UNKNOWN;
+    else if (found.change == CHANGE_FIXED && after.verdict != VERDICT_PASS)
+        found.change = CHANGE_BETTER;
+    else if (found.change == CHANGE_COUNT)
+        found.change = before.verdict == after.verdict ? CHANGE_SAME : CHANGE_UNKNOWN;
+    return found;
+}
+
+static enum change change_of_verdict(enum verdict before, enum verdict after)
+{
+    if (before == after)
+        return before == VERDICT_INCONCLUSIVE ? CHANGE_UNKNOWN : CHANGE_SAME;
+    if (before == VERDICT_SKIP || after == VERDICT_SKIP)
+        return before == VERDICT_SKIP ? CHANGE_ADDED : CHANGE_REMOVED;
+    /* An error may as well be the machine's. */
+    if ((after == VERDICT_CRASH || after == VERDICT_TIMEOUT) && before < VERDICT_SKIP)
+        return before == VERDICT_LEAK ? CHANGE_WORSE : CHANGE_REGRESSED;
+    return before > VERDICT_SKIP && after == VERDICT_PASS ? CHANGE_FIXED : CHANGE_UNKNOWN;
+}
+
+struct difference judge_difference(struct outcome before, struct outcome after)
+{
+    if (before.verdict < VERDICT_SKIP && after.verdict < VERDICT_SKIP && !after.intended)
+        return difference_of_growth(before, after);
+    enum change change = change_of_verdict(before.verdict, after.verdict);
+    return (struct difference){after.intended && change == CHANGE_FIXED ? CHANGE_UNKNOWN : change,
+                               METRIC_COUNT};
+}
+
+bool change_is_regression(enum change change)
+{
+    return change == CHANGE_REGRESSED || change == CHANGE_WORSE;
+}

@@ -1,0 +1,128 @@
+#include "expect/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "expect/pairing.h"
+#include "support/files.h"
+#include "support/text.h"
+
+struct sighting {
+    size_t device, run;
+    const char *title;
+    const struct result *result;
+};
+
+struct sightings {
+    struct sighting *items;
+    size_t count;
+};
+
+static const char *start_of(const struct stored_run *stored)
+{
+    return stored->run.started ? stored->run.started : "";
+}
+
+/* Runs that started in the same second stay in the order in which they were given. */
+static struct stored_runs in_order(struct arena *arena, struct stored_runs runs)
+{
+    struct stored_runs sorted = {0};
+    struct string_list seen = {0};
+    for (size_t i = 0; i < runs.count; i++) {
+        const char *key = arena_format(arena, "%s %s", start_of(&runs.items[i]),
+                                       path_absolute(arena, runs.items[i].folder));
+        if (list_contains(seen, key))
+            continue;
+        *APPEND(arena, &seen) = key;
+        struct stored_run *place = APPEND(arena, &sorted);
+        for (; place > sorted.items && strcmp(start_of(place - 1), start_of(&runs.items[i])) > 0; place--)
+            *place = place[-1];
+        *place = runs.items[i];
+    }
+    return sorted;
+}
+
+/* `known` holds each device as it was last seen, so that one that misses a night goes on where it was. */
+static void add_run(struct arena *arena, const struct run *run, size_t index, struct devices *known,
+                    struct sightings *sightings)
+{
+    struct device_pairs pairs = devices_pair(arena, *known, devices_of_run(arena, run));
+    for (size_t i = 0; i < pairs.count && pairs.items[i].after; i++) {
+        size_t device = 0;
+        while (device < known->count && known->items[device] != pairs.items[i].before)
+            device++;
+        *(device < known->count ? &known->items[device] : APPEND(arena, known)) = pairs.items[i].after;
+        for (size_t j = 0; j < run->results.count; j++) {
+            const struct result *result = &run->results.items[j];
+            if (devices_are_same(&result->device, pairs.items[i].after) &&
+                !text_equal(result->case_name, LISTING_CASE))
+                *APPEND(arena, sightings) =
+                    (struct sighting){device, index, result_title(arena, result), result};
+        }
+    }
+}
+
+static int by_track(const void *left, const void *right)
+{
+    const struct sighting *a = left;
+    const struct sighting *b = right;
+    return a->device != b->device ? (a->device > b->device) - (a->device < b->device)
+                                  : strcmp(a->title, b->title);
+}
+
+bool night_has_change(struct night night)
+{
+    return night.result && (change_is_regression(night.change) || night.change == CHANGE_FIXED ||
+                            night.change == CHANGE_BETTER);
+}
+
+static void find_changes(struct track *track, size_t run_count)
+{
+    const struct result *reference = NULL;
+    for (size_t i = 0; i < run_count; i++) {
+        struct night *night = &track->nights[i];
+        if (!night->result)
+            continue;
+        track->latest = night->result;
+        struct difference difference = judge_difference(result_outcome(reference ? reference : night->result),
+                                                        result_outcome(night->result));
+        night->change = difference.change;
+        if (track->first_change == SIZE_MAX && difference.metric < METRIC_COUNT)
+            track->metric = difference.metric;
+        if (track->first_change == SIZE_MAX && night_has_change(*night))
+            track->first_change = i;
+        enum verdict verdict = night->result->verdict;
+        bool has_answer =
+            verdict != VERDICT_INCONCLUSIVE && verdict != VERDICT_SKIP && verdict != VERDICT_ERROR;
+        if (has_answer && (!reference || night_has_change(*night) || verdict != reference->verdict))
+            reference = night->result;
+    }
+    if (track->metric == METRIC_COUNT)
+        track->metric =
+            track->latest && track->latest->metrics[METRIC_HEAP].unavailable ? METRIC_RSS : METRIC_HEAP;
+}
+
+struct history history_of(struct arena *arena, struct stored_runs runs)
+{
+    struct history history = {.runs = in_order(arena, runs)};
+    struct devices known = {0};
+    struct sightings sightings = {0};
+    for (size_t i = 0; i < history.runs.count; i++)
+        add_run(arena, &history.runs.items[i].run, i, &known, &sightings);
+    if (sightings.count > 0)
+        qsort(sightings.items, sightings.count, sizeof *sightings.items, by_track);
+    for (size_t i = 0; i < sightings.count;) {
+        const struct sighting *first = &sightings.items[i];
+        struct track *track = APPEND(arena, &history.tracks);
+        *track = (struct track){first->title,
+                                known.items[first->device],
+                                NULL,
+                                METRIC_COUNT,
+                                arena_alloc(arena, history.runs.count * sizeof *track->nights),
+                                SIZE_MAX};
+        for (; i < sightings.count && by_track(first, &sightings.items[i]) == 0; i++)
+            track->nights[sightings.items[i].run].result = sightings.items[i].result;
+        find_changes(track, history.runs.count);
+    }
+    return history;
+}

@@ -1,0 +1,137 @@
+#include "expect/known.h"
+
+#include <string.h>
+
+#include "support/files.h"
+#include "support/ini.h"
+#include "support/text.h"
+#include "support/units.h"
+
+enum key {
+    PLATFORM,
+    DEVICE,
+    VERSIONS,
+    CASE,
+    SET,
+    VERDICT,
+    METRIC,
+    CEILING,
+    NOTE,
+    KEY_COUNT
+};
+
+static const char *key_names[KEY_COUNT] = {"platform", "device", "versions", "case", "set",
+                                           "verdict",  "metric", "ceiling",  "note"};
+
+static bool parse_verdict(const char *text, enum verdict *verdict, struct error *error)
+{
+    static const enum verdict listable[] = {VERDICT_LEAK, VERDICT_CRASH, VERDICT_TIMEOUT, VERDICT_ERROR};
+    for (size_t i = 0; i < COUNT_OF(listable); i++) {
+        *verdict = listable[i];
+        if (strcasecmp(text, verdict_names[*verdict]) == 0)
+            return true;
+    }
+    return BAD_INPUT(error, "'%.60s' is not leak, crash, timeout or error", text);
+}
+
+static bool parse_setting(struct arena *arena, enum key key, const struct ini_setting *setting,
+                          struct known_entry *entry, struct error *error)
+{
+    const char *value = setting->value;
+    if (!*value && key != NOTE)
+        return BAD_INPUT(error, "the value is missing");
+    switch (key) {
+    case PLATFORM:
+        entry->platform = value;
+        return true;
+    case DEVICE:
+        entry->device = value;
+        return true;
+    case CASE:
+        entry->case_name = value;
+        return true;
+    case SET:
+        entry->settings = value;
+        return true;
+    case VERSIONS:
+        return text_equal(value, "*") || version_range_parse(arena, value, &entry->versions, error);
+    case VERDICT:
+        return parse_verdict(value, &entry->verdict, error);
+    case METRIC:
+        return metric_parse(value, &entry->metric, error);
+    case CEILING:
+        return parse_size(value, &entry->ceiling, error);
+    default:
+        entry->note = *setting->whole_value ? setting->whole_value : NULL;
+        return true;
+    }
+}
+
+static bool take_setting(struct arena *arena, const struct ini_setting *setting, bool given[KEY_COUNT],
+                         struct known_entry *entry, struct error *error)
+{
+    enum key key = 0;
+    while (key < KEY_COUNT && !text_equal(setting->key, key_names[key]))
+        key++;
+    if (key == KEY_COUNT)
+        return BAD_INPUT(error, "unknown key '%.60s'; did you mean '%s'?", setting->key,
+                         text_nearest(setting->key, (struct string_list){key_names, KEY_COUNT}));
+    if (given[key])
+        return BAD_INPUT(error, "'%s' comes twice; start each entry with a [section] of its own",
+                         setting->key);
+    given[key] = true;
+    return parse_setting(arena, key, setting, entry, error) || IN_CONTEXT(error, "%s", setting->key);
+}
+
+static bool parse_entry(struct arena *arena, const char *path, const struct ini_section *section,
+                        struct known_entry *entry, struct error *error)
+{
+    if (!section->title)
+        return BAD_INPUT(error, "%s:%zu: a [section] must come before the first key", path, section->line);
+    bool given[KEY_COUNT] = {false};
+    for (size_t i = 0; i < section->settings.count; i++)
+        if (!take_setting(arena, &section->settings.items[i], given, entry, error))
+            return IN_CONTEXT(error, "%s:%zu", path, section->settings.items[i].line);
+
+    bool is_leak = entry->verdict == VERDICT_LEAK;
+    const bool needed[KEY_COUNT] = {[CASE] = true, [METRIC] = is_leak, [CEILING] = is_leak};
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (needed[key] && !given[key])
+            return BAD_INPUT(error, "%s:%zu: this entry has no '%s'", path, section->line, key_names[key]);
+    if (!is_leak && (given[METRIC] || given[CEILING]))
+        return BAD_INPUT(error, "%s:%zu: only a leak has a metric and a ceiling", path, section->line);
+    return true;
+}
+
+bool known_parse(struct arena *arena, const char *path, const char *text, bool is_built_in,
+                 struct known_list *known, struct error *error)
+{
+    struct ini_sections sections;
+    if (!ini_parse(arena, path, text, &sections, error))
+        return false;
+    for (size_t i = 0; i < sections.count; i++) {
+        struct known_entry *entry = APPEND(arena, known);
+        *entry = (struct known_entry){
+            .platform = "*",
+            .device = "*",
+            .verdict = VERDICT_LEAK,
+            .origin = arena_format(arena, "%s:%zu", is_built_in ? path_last_part(path) : path,
+                                   sections.items[i].line),
+            .is_built_in = is_built_in,
+        };
+        if (!parse_entry(arena, path, &sections.items[i], entry, error))
+            return false;
+    }
+    return true;
+}
+
+bool known_load(struct arena *arena, const char *path, bool is_built_in, struct known_list *known,
+                char **text, struct error *error)
+{
+    char *content;
+    if (!file_read_text(arena, path, 16 * MIB, &content, error))
+        return false;
+    if (text)
+        *text = content;
+    return known_parse(arena, path, content, is_built_in, known, error);
+}

@@ -1,0 +1,47 @@
+/* Which devices and results of two runs are the same ones, although drivers and names change. */
+#ifndef CLLEAK_EXPECT_PAIRING_H
+#define CLLEAK_EXPECT_PAIRING_H
+
+#include "store/result.h"
+
+struct devices {
+    const struct device **items;
+    size_t count;
+};
+
+/* Either side is NULL if it has no partner. */
+struct device_pair {
+    const struct device *before, *after;
+};
+
+struct device_pairs {
+    struct device_pair *items;
+    size_t count;
+};
+
+struct result_pair {
+    const char *title;
+    size_t devices; /* the index of their pair */
+    const struct result *before, *after;
+    struct difference difference;
+};
+
+struct comparison {
+    struct device_pairs devices;
+    struct {
+        struct result_pair *items; /* by device, then by title */
+        size_t count;
+    } results;
+};
+
+/* Those that were there to be measured, each once. */
+struct devices devices_of_run(struct arena *arena, const struct run *run);
+/* One pair for each of `after`, in its order, and then those of `before` that have gone. */
+struct device_pairs devices_pair(struct arena *arena, struct devices before, struct devices after);
+/* A new build of the same version is another driver too. */
+/* Fails if all of one side, and none of the other, ran under --no-execute. */
+bool devices_check_comparable(struct devices before, struct devices after, struct error *error);
+bool driver_has_changed(const struct device *before, const struct device *after);
+struct comparison runs_compare(struct arena *arena, const struct run *before, const struct run *after);
+
+#endif

@@ -1,0 +1,140 @@
+#include "judge/log_rules.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "judge/program_rules.h"
+
+enum {
+    FEWEST_ROWS = 8,
+    MOST_LEVELS = 48
+};
+
+/* The rows after the first eighth, or the floors of equal shares of them. */
+struct levels {
+    size_t count;
+    double rows[MOST_LEVELS], values[MOST_LEVELS];
+};
+
+static struct levels levels_of(const struct series *series)
+{
+    double last = (double)series->last.cycle;
+    struct stretch all = series_between(series, floor(last / 8), last);
+    struct levels levels = {.count = all.count < MOST_LEVELS ? all.count : MOST_LEVELS};
+    for (size_t i = 0; i < levels.count; i++) {
+        const struct point *lowest = &all.points[i * all.count / levels.count];
+        for (const struct point *point = lowest; point < &all.points[(i + 1) * all.count / levels.count];
+             point++)
+            lowest = point->value <= lowest->value ? point : lowest;
+        levels.rows[i] = (double)lowest->cycle;
+        levels.values[i] = (double)lowest->value;
+    }
+    return levels;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double difference = *(const double *)left - *(const double *)right;
+    return (difference > 0) - (difference < 0);
+}
+
+/* From the slopes between levels that lie half the log apart, which jumps between neighbours hardly move. */
+static struct growth growth_of(const struct levels *levels, double step)
+{
+    double slopes[MOST_LEVELS * MOST_LEVELS / 2];
+    size_t count = 0;
+    for (size_t i = 0; i < levels->count; i++)
+        for (size_t j = i + levels->count / 2; j < levels->count; j++)
+            slopes[count++] = (levels->values[j] - levels->values[i]) / (levels->rows[j] - levels->rows[i]);
+    qsort(slopes, count, sizeof *slopes, ascending);
+    double margin = step / (levels->rows[levels->count - 1] - levels->rows[0]);
+    return (struct growth){slopes[count / 2], slopes[count / 10] - margin,
+                           slopes[count - 1 - count / 10] + margin, (uint64_t)levels->rows[0] - 1};
+}
+
+/* Kendall's statistic, which shuffled rows reach about once in a thousand. Rows are correlated, so it is only
+ * a veto. */
+static bool is_in_order(const struct levels *levels)
+{
+    double score = 0;
+    for (size_t i = 0; i < levels->count; i++)
+        for (size_t j = i + 1; j < levels->count; j++)
+            score += (levels->values[j] > levels->values[i]) - (levels->values[j] < levels->values[i]);
+    double n = (double)levels->count;
+    return score >= 3.1 * sqrt(n * (n - 1) * (2 * n + 5) / 18);
+}
+
+static double extreme(const struct levels *levels, size_t from, size_t until,
+                      double (*choose)(double, double))
+{
+    double value = levels->values[from];
+    for (size_t i = from; i < until; i++)
+        value = choose(value, levels->values[i]);
+    return value;
+}
+
+static bool floor_keeps_rising(const struct levels *levels, double total)
+{
+    size_t n = levels->count;
+    double first = extreme(levels, 0, n / 3, fmin);
+    double second = extreme(levels, n / 3, 2 * n / 3, fmin);
+    double third = extreme(levels, 2 * n / 3, n, fmin);
+    return fmin(second - first, third - second) >= total / 8;
+}
+
+/* A cache that has filled sets no more records, or has stood still for longer than it ever did. */
+static bool still_grows(const struct levels *levels, double total)
+{
+    size_t n = levels->count;
+    size_t pause = 0;
+    size_t longest_pause = 0;
+    double record = levels->values[0];
+    for (size_t i = 1; i < n; i++) {
+        bool is_record = levels->values[i] > record + total / (double)n / 2;
+        longest_pause = is_record && pause > longest_pause ? pause : longest_pause;
+        pause = is_record ? 0 : pause + 1;
+        record = is_record ? levels->values[i] : record;
+    }
+    size_t late = n - (n + 2) / 3;
+    return pause <= longest_pause + 1 &&
+           extreme(levels, late, n, fmax) - extreme(levels, 0, late, fmax) >= total / 6;
+}
+
+struct assessment judge_log(const struct series *series, double tolerance, double step)
+{
+    uint64_t rows = series->last.cycle;
+    struct assessment assessment =
+        judge_series(series, (struct rules){tolerance, step, .counts_pages = true});
+    if (rows < FEWEST_ROWS)
+        return (struct assessment){.verdict = VERDICT_INCONCLUSIVE, .tolerance = tolerance};
+    double least_growth = fmax(MIB, 3 * step);
+    if (assessment.verdict == VERDICT_PASS ||
+        (assessment.verdict == VERDICT_LEAK && assessment.growth.per_cycle * (double)rows >= least_growth))
+        return assessment;
+
+    struct levels levels = levels_of(series);
+    struct growth growth = growth_of(&levels, step);
+    double total = growth.per_cycle * (double)(rows - growth.from_cycle);
+    if (growth.low > tolerance && total >= least_growth && is_in_order(&levels) &&
+        floor_keeps_rising(&levels, total) && still_grows(&levels, total))
+        return (struct assessment){
+            .verdict = VERDICT_LEAK, .has_growth = true, .growth = growth, .tolerance = tolerance};
+    assessment.verdict = VERDICT_INCONCLUSIVE;
+    /* A last digit that changes once may be next to nothing, and is at most two steps. */
+    if (extreme(&levels, 0, levels.count, fmax) - extreme(&levels, 0, levels.count, fmin) <= step)
+        assessment.growth.high =
+            fmin(assessment.growth.high, 2 * step / (double)(rows - assessment.growth.from_cycle));
+    double of_level = assessment.growth.low > 0 ? 0 : (double)series->last.value / 200;
+    assessment_pass_if_negligible(&assessment, rows, fmax(least_growth, of_level));
+    return assessment;
+}
+
+struct assessment judge_log_in_total(const struct series *series, double tolerance, double step)
+{
+    struct assessment by_row = judge_log(series, tolerance, step);
+    double share_of_total = MIB / fmax((double)series->last.cycle, 1);
+    if (by_row.verdict == VERDICT_LEAK || share_of_total >= tolerance)
+        return by_row;
+    struct assessment in_total = judge_log(series, share_of_total, step);
+    return in_total.verdict == VERDICT_LEAK ? in_total : by_row;
+}

@@ -1,0 +1,44 @@
+/* The cases. clleak learns about each from a worker, and never loads one itself. */
+#ifndef CLLEAK_LAUNCH_CATALOGUE_H
+#define CLLEAK_LAUNCH_CATALOGUE_H
+
+#include "launch/workspace.h"
+#include "run/schedule.h"
+
+struct parameter {
+    const char *name;
+    const char *summary;
+    uint64_t value, least, most;
+};
+
+struct test_case {
+    const char *name;
+    const char *module;
+    const char *source; /* NULL for a user's ready-made module */
+    const char *file;   /* as the user gave it; NULL for a built-in case */
+    bool was_named;     /* and not merely matched */
+
+    const char *summary;
+    struct string_list needs;
+    const char *twin; /* these two are set for a deliberate mistake */
+    const char *fix;
+    enum pace pace;
+    struct {
+        struct parameter *items;
+        size_t count;
+    } parameters;
+};
+
+struct test_cases {
+    struct test_case *items;
+    size_t count;
+};
+
+/* Takes names, families, globs and users' own files; none means every built-in case. */
+bool catalogue_select(const struct rig *rig, struct string_list patterns, struct test_cases *cases,
+                      struct error *error);
+/* The names of all built-in cases. */
+struct string_list catalogue_names(const struct rig *rig);
+bool case_leaks_on_purpose(const struct test_case *test_case);
+
+#endif

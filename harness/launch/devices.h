@@ -1,0 +1,51 @@
+/* Lists devices, with one worker for each driver. */
+#ifndef CLLEAK_LAUNCH_DEVICES_H
+#define CLLEAK_LAUNCH_DEVICES_H
+
+#include "gpu/memory_source.h"
+#include "launch/drivers.h"
+#include "store/result.h"
+#include "wire/channel.h"
+
+struct listed_device {
+    size_t index; /* across all drivers */
+    const struct driver *driver;
+    uint32_t number; /* within its driver */
+    struct device details;
+    const char *unavailable[METRIC_COUNT];
+    struct card card;
+    struct proven_gauge gauge; /* once gauge_prove has run */
+};
+
+/* One that gave no device: broken, or with the verdict `skip` merely empty. */
+struct unusable_driver {
+    const struct driver *driver;
+    struct mishap mishap;
+    const char *output;
+};
+
+struct inventory {
+    struct {
+        struct listed_device *items;
+        size_t count;
+    } devices;
+    struct {
+        struct unusable_driver *items;
+        size_t count;
+    } unusable;
+};
+
+bool devices_list(const struct rig *rig, struct drivers drivers, struct inventory *inventory,
+                  struct error *error);
+/* For an inventory without devices. */
+const char *devices_explain_none(struct arena *arena, const struct inventory *inventory);
+/* For each metric of the host, why a worker's probes cannot give it; NULL if they can. */
+void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sight,
+                              const char *unavailable[METRIC_COUNT]);
+/* Sets the fields that say which libraries a worker really had. */
+void devices_note_libraries(struct arena *arena, const struct wire_library *driver,
+                            const struct wire_library *loader, struct device *device);
+/* Without an id or libraries. */
+struct device devices_describe(struct arena *arena, const struct wire_device *found);
+
+#endif

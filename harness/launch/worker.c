@@ -1,0 +1,234 @@
+#include "launch/worker.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "launch/environment.h"
+#include "os/interrupt.h"
+#include "os/procfs.h"
+#include "support/files.h"
+#include "support/units.h"
+
+/* Returns NULL, with errno set, on failure. */
+static void *share_memory(const char *name, size_t size, int *fd)
+{
+    *fd = memfd_create(name, MFD_CLOEXEC);
+    void *memory = *fd >= 0 && ftruncate(*fd, (off_t)size) == 0
+                       ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0)
+                       : MAP_FAILED;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* The fds become the worker's WIRE_MEMORY_FD, WIRE_SOCKET_FD and WIRE_TRACE_FD. */
+static bool open_channel(struct worker *worker, bool with_trace, int child_fds[3], struct error *error)
+{
+    int sockets[2];
+    worker->channel = share_memory("clleak-channel", sizeof *worker->channel, &child_fds[0]);
+    if (with_trace)
+        worker->trace = share_memory("clleak-trace", sizeof *worker->trace, &child_fds[2]);
+    if (!worker->channel || (with_trace && !worker->trace) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return FAILURE(error, "cannot share memory with a worker: %s", strerror(errno));
+    worker->socket = sockets[0];
+    child_fds[1] = sockets[1];
+    return true;
+}
+
+struct worker worker_not_started(const struct rig *rig)
+{
+    return (struct worker){.rig = rig, .socket = -1, .process.output_fd = -1, .last_progress = seconds_now()};
+}
+
+bool worker_start(struct worker *worker, const struct rig *rig, const struct wire_request *request,
+                  const char *vendors_folder, struct error *error)
+{
+    *worker = worker_not_started(rig);
+    struct arena *arena = &worker->arena;
+    const char *program = path_join(arena, rig->library_folder, "clleak-worker");
+    bool with_trace = request->task == TASK_TRACE_CASE;
+    int child_fds[] = {-1, -1, -1};
+    struct command command = {
+        {&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2, NULL};
+    bool started =
+        open_channel(worker, with_trace, child_fds, error) &&
+        (!vendors_folder || environment_for_driver(arena, rig, vendors_folder, &command.environment, error));
+    if (started) {
+        environment_add_loader(arena, rig, &command.environment);
+        environment_add_layer(arena, rig, &command.environment);
+        worker->channel->version = WIRE_VERSION;
+        worker->channel->request = *request;
+        started = process_start(arena, &worker->process, command, error);
+    }
+    if (started)
+        procfs_offer_to_oom_killer(worker->process.pid);
+    for (size_t i = 0; i < COUNT_OF(child_fds); i++)
+        if (child_fds[i] >= 0)
+            close(child_fds[i]);
+    return started;
+}
+
+static bool hears_pause(struct worker *worker)
+{
+    if (!process_poll(&worker->process, worker->socket))
+        return false;
+    char token;
+    if (read(worker->socket, &token, 1) == 1)
+        return true;
+    close(worker->socket);
+    worker->socket = -1;
+    return false;
+}
+
+static enum worker_state next_state(struct worker *worker)
+{
+    bool paused = hears_pause(worker);
+    worker->finished_setup |= paused;
+    /* Progress is looked at before the clock, so a clleak that was suspended blames no one. */
+    if (paused || worker->channel->cycles_done != worker->cycles_seen) {
+        worker->cycles_seen = worker->channel->cycles_done;
+        worker->last_progress = seconds_now();
+    }
+    if (interrupt_is_pending())
+        return WORKER_INTERRUPTED;
+    if (paused)
+        return WORKER_PAUSED;
+    if (worker->process.has_ended)
+        return WORKER_ENDED;
+    struct process_status status = procfs_status(worker->process.pid);
+    if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->rig->memory_limit)
+        return WORKER_OUT_OF_MEMORY;
+    return seconds_now() - worker->last_progress > worker->rig->timeout ? WORKER_TIMED_OUT : WORKER_RUNNING;
+}
+
+bool worker_runs(struct worker *worker)
+{
+    if (worker->state == WORKER_RUNNING)
+        worker->state = next_state(worker);
+    return worker->state == WORKER_RUNNING;
+}
+
+void worker_await(struct worker *worker)
+{
+    while (worker_runs(worker))
+        continue;
+}
+
+void worker_resume(struct worker *worker, uint64_t batch_end)
+{
+    worker->channel->batch_end = batch_end;
+    worker->state = WORKER_RUNNING;
+    worker->last_progress = seconds_now();
+    /* If this fails the worker is dead, which the next poll finds. */
+    send(worker->socket, "", 1, MSG_NOSIGNAL);
+}
+
+static const char *sanitizer_named_in(const char *text)
+{
+    static const struct {
+        const char *mark, *name;
+    } sanitizers[] = {
+        {"ASan runtime", "AddressSanitizer"}, {"__asan_", "AddressSanitizer"},
+        {"libasan.so", "AddressSanitizer"},   {"__tsan_", "ThreadSanitizer"},
+        {"libtsan.so", "ThreadSanitizer"},    {"__msan_", "MemorySanitizer"},
+        {"__lsan_", "LeakSanitizer"},         {"liblsan.so", "LeakSanitizer"},
+        {"__hwasan_", "HWAddressSanitizer"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sanitizers); i++)
+        if (strstr(text, sanitizers[i].mark))
+            return sanitizers[i].name;
+    return NULL;
+}
+
+static const char *last_words(struct arena *arena, const struct process *process)
+{
+    enum {
+        LONGEST = 300
+    };
+    size_t length = process->output_size < LONGEST ? process->output_size : LONGEST;
+    const char *end = text_trim(text_as_utf8(arena, process->output + process->output_size - length, length));
+    const char *line = strrchr(end, '\n');
+    return *end ? arena_format(arena, "; it last printed: %s", line ? line + 1 : end) : "";
+}
+
+static struct mishap mishap_at_end(const struct worker *worker, const char *activity)
+{
+    struct arena *arena = worker->rig->arena;
+    const struct process *process = &worker->process;
+    enum wire_ending ending = worker->channel->ending;
+    const char *message = WIRE_TEXT(arena, worker->channel->message);
+    if (ending == ENDING_DONE)
+        return (struct mishap){0};
+
+    const char *sanitizer = sanitizer_named_in(ending == ENDING_NONE ? process->output : message);
+    if (sanitizer && worker->cycles_seen == 0)
+        return (struct mishap){
+            VERDICT_ERROR,
+            arena_format(arena,
+                         "%s cannot be measured, because it replaces the "
+                         "allocator and holds memory back; use a build without this sanitizer",
+                         sanitizer),
+            NULL};
+    if (ending != ENDING_NONE)
+        return (struct mishap){ending == ENDING_SKIPPED ? VERDICT_SKIP : VERDICT_ERROR, message, NULL};
+    if (process->signal) {
+        const char *name = process_signal_name(arena, process->signal);
+        return (struct mishap){VERDICT_CRASH,
+                               arena_format(arena, "%s (%s) %s%s", name, strsignal(process->signal), activity,
+                                            last_words(arena, process)),
+                               name};
+    }
+    return (struct mishap){VERDICT_ERROR,
+                           arena_format(arena, "the process exited with status %d %s%s", process->exit_status,
+                                        activity, last_words(arena, process)),
+                           NULL};
+}
+
+const char *worker_activity(const struct worker *worker)
+{
+    if (!worker->finished_setup)
+        return "during setup";
+    return arena_format(worker->rig->arena, "in cycle %s",
+                        format_count(worker->channel->cycles_done + 1).text);
+}
+
+struct mishap worker_stop(struct worker *worker, const char *activity)
+{
+    const struct rig *rig = worker->rig;
+    process_stop(&worker->process);
+    switch (worker->state) {
+    case WORKER_TIMED_OUT:
+        return (struct mishap){
+            VERDICT_TIMEOUT,
+            arena_format(rig->arena, "no progress for %s %s", format_duration(rig->timeout).text, activity),
+            NULL};
+    case WORKER_OUT_OF_MEMORY:
+        return (struct mishap){VERDICT_ERROR,
+                               arena_format(rig->arena,
+                                            "the memory limit of %s was reached %s; raise --memory-limit",
+                                            format_bytes((double)rig->memory_limit).text, activity),
+                               NULL};
+    case WORKER_INTERRUPTED:
+        return (struct mishap){VERDICT_INCONCLUSIVE, arena_format(rig->arena, "interrupted %s", activity),
+                               NULL};
+    case WORKER_ENDED:
+        return mishap_at_end(worker, activity);
+    default:
+        return (struct mishap){0};
+    }
+}
+
+void worker_close(struct worker *worker)
+{
+    process_stop(&worker->process);
+    if (worker->channel)
+        munmap(worker->channel, sizeof *worker->channel);
+    if (worker->trace)
+        munmap(worker->trace, sizeof *worker->trace);
+    if (worker->socket >= 0)
+        close(worker->socket);
+    arena_free(&worker->arena);
+}

@@ -1,0 +1,1 @@
+clleak_add_library(logs USES clleak_store)

@@ -1,0 +1,95 @@
+#include "logs/figure.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/units.h"
+
+double log_unit_of(const char *word, size_t length, const char **name)
+{
+    /* Linux and its tools write kB for 1,024 bytes. */
+    static const struct {
+        const char *word, *name;
+        double bytes;
+    } units[] = {
+        {"k", "KiB", KIB},          {"kb", "KiB", KIB},           {"kib", "KiB", KIB}, {"ki", "KiB", KIB},
+        {"m", "MiB", MIB},          {"mib", "MiB", MIB},          {"mi", "MiB", MIB},  {"mb", "MB", 1e6},
+        {"g", "GiB", GIB},          {"gib", "GiB", GIB},          {"gi", "GiB", GIB},  {"gb", "GB", 1e9},
+        {"t", "TiB", 1024.0 * GIB}, {"tib", "TiB", 1024.0 * GIB}, {"b", "bytes", 1},   {"byte", "bytes", 1},
+        {"bytes", "bytes", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(units) && length > 0; i++) {
+        if (strncasecmp(word, units[i].word, length) == 0 && strlen(units[i].word) == length) {
+            if (name)
+                *name = units[i].name;
+            return units[i].bytes;
+        }
+    }
+    return 0;
+}
+
+struct digits {
+    double all; /* as if there were no mark among them */
+    int count;
+    int after_mark; /* the last one */
+    char last_mark;
+    int marks;
+    bool marks_differ;
+};
+
+/* Returns where the digits end, or NULL if a mark before the last does not set off a thousand. */
+static const char *read_digits(const char *at, struct digits *digits)
+{
+    for (; isdigit((unsigned char)*at) || (*at && strchr(".,' _", *at) && isdigit((unsigned char)at[1]));
+         at++) {
+        if (isdigit((unsigned char)*at)) {
+            digits->all = 10 * digits->all + (*at - '0');
+            digits->count++;
+            digits->after_mark++;
+            continue;
+        }
+        if (digits->marks > 0 && (digits->after_mark != 3 || digits->marks_differ))
+            return NULL;
+        digits->marks_differ = digits->marks++ > 0 && *at != digits->last_mark;
+        digits->last_mark = *at;
+        digits->after_mark = 0;
+    }
+    return digits->count > 0 && digits->count <= 40 ? at : NULL;
+}
+
+bool log_figure_parse(const char *cell, char decimal_mark, struct log_figure *figure)
+{
+    struct digits digits = {0};
+    cell += *cell == '+' || *cell == '\'';
+    const char *at = read_digits(cell, &digits);
+    if (!at)
+        return false;
+    *figure = (struct log_figure){.step = 1};
+    bool has_exponent =
+        tolower((unsigned char)*at) == 'e' && isdigit((unsigned char)at[1 + (at[1] == '+' || at[1] == '-')]);
+    if (digits.marks > 0) {
+        bool may_be_decimal = (digits.last_mark == '.' || digits.last_mark == ',') &&
+                              (digits.marks == 1 || digits.marks_differ);
+        int before = digits.count - digits.after_mark;
+        bool may_be_group = digits.after_mark == 3 && !digits.marks_differ && !has_exponent &&
+                            (digits.marks > 1 || (before > 0 && before <= 3 && *cell != '0'));
+        if (!may_be_decimal && !may_be_group)
+            return false;
+        figure->is_ambiguous = may_be_decimal && may_be_group;
+        if (may_be_decimal && (!may_be_group || digits.last_mark == decimal_mark))
+            figure->step = pow(10, -digits.after_mark);
+        if (!may_be_group)
+            figure->decimal_mark = digits.last_mark;
+        else if (!may_be_decimal && strchr(".,", digits.last_mark))
+            figure->decimal_mark = digits.last_mark == '.' ? ',' : '.';
+    }
+    char *end = (char *)at;
+    if (has_exponent)
+        figure->step *= pow(10, (double)strtol(at + 1, &end, 10));
+    figure->number = digits.all * figure->step;
+    end += strspn(end, " \t");
+    figure->unit = log_unit_of(end, strlen(end), &figure->unit_name);
+    return (figure->unit > 0 || *end == '\0') && isfinite(figure->number);
+}

@@ -1,0 +1,45 @@
+/* A log of memory use, read into one series a process. docs/analyze.md lists the forms. */
+#ifndef CLLEAK_LOGS_LOG_H
+#define CLLEAK_LOGS_LOG_H
+
+#include "judge/series.h"
+#include "logs/layout.h"
+
+enum {
+    LOG_FEW_ROWS = 7
+};
+
+struct log_peaks {
+    int64_t recent[8];
+    struct series highest; /* of those */
+};
+
+struct log_process {
+    const char *key; /* its pid, GPU or name; empty in a log of one */
+    const char *name;
+    uint64_t rows;
+    int64_t first_values[LOG_FEW_ROWS]; /* most processes of a long `ps aux` log get no further */
+    struct series *series;              /* NULL until then */
+    struct log_peaks *peaks;            /* only where rows have no pid, and so may be of several processes */
+    double step;
+    double first_seconds, last_seconds; /* NAN without a clock */
+    uint64_t steps_back;                /* of the clock */
+};
+
+struct log {
+    struct log_layout layout;
+    const char *unit_name;                          /* of the first figure */
+    size_t rows_without_figure, first_line_without; /* of a table with separators */
+    struct {
+        struct log_process **items;
+        size_t count;
+    } processes;
+};
+
+/* `-` is standard input. */
+bool log_read(struct arena *arena, const char *path, struct log_choices choices, struct log *log,
+              struct error *error);
+/* Gives a process with few rows its series too. */
+const struct series *log_series(struct arena *arena, struct log_process *process);
+
+#endif

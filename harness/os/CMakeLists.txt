@@ -1,0 +1,1 @@
+clleak_add_library(os USES clleak_support)

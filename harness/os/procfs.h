@@ -1,0 +1,43 @@
+/* Figures that Linux gives about a process and the machine. Each is -1 if it cannot be read. */
+#ifndef CLLEAK_OS_PROCFS_H
+#define CLLEAK_OS_PROCFS_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "support/arena.h"
+
+enum {
+    PROCFS_SMALL_FILE = 16384
+};
+
+/* The start of a file; empty if it cannot be read. */
+void procfs_read(const char *path, char text[PROCFS_SMALL_FILE]);
+/* The number after the first `label` in a file. */
+int64_t procfs_figure(const char *path, const char *label);
+/* Where a system file is: under CLLEAK_SYSTEM_ROOT, if that stands in for hardware. */
+const char *procfs_system_path(struct arena *arena, const char *path);
+
+struct process_status {
+    int64_t rss, swapped, mapped, threads;
+};
+
+struct process_status procfs_status(pid_t pid);
+int64_t procfs_count_mappings(pid_t pid);
+int64_t procfs_count_fds(pid_t pid);
+/* -1 also for a process that has ended and is not yet reaped. */
+pid_t procfs_parent(pid_t pid);
+/* Empty if it cannot be read. */
+struct string_list procfs_arguments(struct arena *arena, pid_t pid);
+int64_t procfs_most_mappings(void);
+/* What can be used without swapping, within this process's control groups too. */
+int64_t procfs_available_memory(void);
+int64_t procfs_total_memory(void);
+/* What the kernel has allocated for itself and cannot reclaim, on the whole machine. */
+int64_t procfs_kernel_memory(void);
+/* Differs after each start of the machine; empty if it cannot be read. */
+const char *procfs_boot_id(struct arena *arena);
+/* If memory does run out, the kernel then ends this process and none of the user's. */
+void procfs_offer_to_oom_killer(pid_t pid);
+
+#endif

@@ -1,0 +1,11 @@
+/* What a device says of itself. */
+#ifndef CLLEAK_PROBE_OPENCL_DEVICE_H
+#define CLLEAK_PROBE_OPENCL_DEVICE_H
+
+#include "probe/opencl/api.h"
+#include "wire/channel.h"
+
+/* Returns the status of the first question that every device must answer, if one fails. */
+cl_int device_describe(cl_device_id device, struct wire_device *description);
+
+#endif

@@ -1,0 +1,121 @@
+/* The two ways in which calls reach the wrappers: as a layer, or else as exported functions that the dynamic
+ * linker finds before the loader's. */
+#include "probe/opencl/entries.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "probe/library.h"
+#include "probe/opencl/layer_entry.h"
+#include "probe/sites.h"
+
+static pthread_once_t loader_lookup = PTHREAD_ONCE_INIT;
+static struct api loader;
+static atomic_bool layer_is_attached;
+
+bool entries_use_layer(void)
+{
+    return layer_is_attached;
+}
+
+static _Atomic(struct wire_calls *) call_list;
+
+void entries_list_calls(struct wire_calls *calls)
+{
+    if (calls)
+        calls->count = 0;
+    call_list = calls;
+}
+
+#define CALL_NAME(detail, result, name, ...) #name,
+const char *const call_names[CALL_COUNT] = {
+    API_FUNCTIONS(CALL_NAME, CALL_NAME, CALL_NAME) "clCreateCommandBufferKHR", "clEnqueueCommandBufferKHR"};
+_Static_assert((int)CALL_COUNT <= (int)WIRE_MOST_FUNCTIONS, "the channel has room for every function");
+
+struct observer entries_observer;
+
+struct outer_call entries_enter(enum call call)
+{
+    struct outer_call outer = {current_call, current_place};
+    if (entries_observer.before_call)
+        current_place = entries_observer.before_call(call);
+    current_call = call_names[call];
+    struct wire_calls *calls = atomic_load_explicit(&call_list, memory_order_relaxed);
+    uint32_t position = calls ? calls->count++ : WIRE_MOST_CALLS;
+    if (position < WIRE_MOST_CALLS)
+        snprintf(calls->names[position], WIRE_CALL_SIZE, "%s", current_call);
+    return outer;
+}
+
+void entries_leave(struct outer_call outer)
+{
+    current_call = outer.name;
+    current_place = outer.place;
+}
+
+#define ENTRY(keep, give, result, name, ...)                                                                 \
+    static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
+    {                                                                                                        \
+        struct outer_call outer = entries_enter(CALL_##name);                                                \
+        keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
+        entries_leave(outer);                                                                                \
+        give;                                                                                                \
+    }
+
+static _Noreturn void loader_lacks(const char *name)
+{
+    fprintf(stderr, "the OpenCL loader is missing or too old: there is no %s\n", name);
+    _Exit(127);
+}
+
+#define LOOK_UP(detail, result, name, ...) loader.name = (__typeof__(loader.name))dlsym(library, #name);
+
+static void look_up_loader(void)
+{
+    /* A loader that came with a plug-in or a Python module is not among the libraries that follow this one.
+     */
+    void *library = dlsym(RTLD_NEXT, "clCreateContext") ? RTLD_NEXT : library_open_loader();
+    library = library ? library : RTLD_NEXT;
+    API_FUNCTIONS(LOOK_UP, LOOK_UP, LOOK_UP)
+    api_below = loader;
+    dlerror();
+}
+
+const void *entries_find_loader(void)
+{
+    pthread_once(&loader_lookup, look_up_loader);
+    return (const void *)loader.clCreateContext;
+}
+
+/* With the layer attached, a call goes to the loader untouched and is counted when it comes back. */
+#define EXPORT(give, result, name, ...)                                                                      \
+    PROBE_EXPORT result name(PARAMETERS(__VA_ARGS__))                                                        \
+    {                                                                                                        \
+        pthread_once(&loader_lookup, look_up_loader);                                                        \
+        if (!loader.name)                                                                                    \
+            loader_lacks(#name);                                                                             \
+        give(layer_is_attached ? loader.name : enter_##name)(ARGUMENTS(__VA_ARGS__));                        \
+    }
+
+#define DEFINE_FUNCTION(detail, result, ...)                                                                 \
+    ENTRY(result value =, return value, result, __VA_ARGS__) EXPORT(return, result, __VA_ARGS__)
+#define DEFINE_COMMAND(...) DEFINE_FUNCTION(__VA_ARGS__, WAIT_LIST_AND_EVENT)
+#define DEFINE_PROCEDURE(detail, ...) ENTRY(, , __VA_ARGS__) EXPORT(, __VA_ARGS__)
+API_FUNCTIONS(DEFINE_FUNCTION, DEFINE_COMMAND, DEFINE_PROCEDURE)
+
+#define ATTACH(detail, result, name, ...)                                                                    \
+    if (offsetof(cl_icd_dispatch, name) / sizeof(void *) < entry_count && below->name) {                     \
+        api_below.name = (__typeof__(api_below.name))below->name;                                            \
+        own->name = (__typeof__(own->name))enter_##name;                                                     \
+    }
+
+PROBE_EXPORT void clleak_attach_layer(size_t entry_count, const cl_icd_dispatch *below, cl_icd_dispatch *own)
+{
+    pthread_once(&loader_lookup, look_up_loader);
+    /* A second loader in the process, or the layer named twice, must not make the wrappers call themselves.
+     */
+    if (atomic_exchange(&layer_is_attached, true))
+        return;
+    API_FUNCTIONS(ATTACH, ATTACH, ATTACH)
+}

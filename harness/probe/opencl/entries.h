@@ -1,0 +1,31 @@
+#ifndef CLLEAK_PROBE_OPENCL_ENTRIES_H
+#define CLLEAK_PROBE_OPENCL_ENTRIES_H
+
+#include <stdbool.h>
+
+#include "probe/opencl/api.h"
+#include "wire/records.h"
+
+/* Whether the loader has taken the probe as a layer. Older ones ignore OPENCL_LAYERS without a word. */
+bool entries_use_layer(void);
+/* Starts a new list of calls, or with NULL stops. */
+void entries_list_calls(struct wire_calls *calls);
+/* Makes `api_below` usable, and returns an address within the loader. */
+const void *entries_find_loader(void);
+
+struct outer_call {
+    const char *name, *place;
+};
+
+/* These go around each call, and note it for the stacks that are taken inside it. */
+struct outer_call entries_enter(enum call call);
+void entries_leave(struct outer_call outer);
+
+/* Set before the first call, by a probe that watches a program. */
+extern struct observer {
+    /* Returns the script's line that makes the call, or NULL. */
+    const char *(*before_call)(enum call call);
+    void (*created)(enum object_type type, const void *handle);
+} entries_observer;
+
+#endif

@@ -1,0 +1,255 @@
+/* The wrappers that tell the ledger what each OpenCL call did. */
+#include "probe/opencl/api.h"
+
+#include <stdbool.h>
+
+#include "probe/opencl/command_buffers.h"
+#include "probe/opencl/ledger.h"
+
+struct api api_below;
+
+#define TRACK_CREATOR(type, result, name, ...)                                                               \
+    static result tracked_##name(PARAMETERS(__VA_ARGS__))                                                    \
+    {                                                                                                        \
+        result handle = api_below.name(ARGUMENTS(__VA_ARGS__));                                              \
+        ledger_created(OBJECT_##type, handle);                                                               \
+        return handle;                                                                                       \
+    }
+API_CREATORS(TRACK_CREATOR)
+
+#define TRACK_RETAINER(type, result, name, handle_type)                                                      \
+    static result tracked_##name(handle_type handle)                                                         \
+    {                                                                                                        \
+        return ledger_after_retain(OBJECT_##type, handle, api_below.name(handle));                           \
+    }
+API_RETAINERS(TRACK_RETAINER)
+
+#define TRACK_RELEASER(type, result, name, handle_type)                                                      \
+    static result tracked_##name(handle_type handle)                                                         \
+    {                                                                                                        \
+        struct ledger_release release = ledger_before_release(OBJECT_##type, handle);                        \
+        return ledger_after_release(release, api_below.name(handle));                                        \
+    }
+API_RELEASERS(TRACK_RELEASER)
+
+#define TRACK_COMMAND(blocking, result, name, ...)                                                           \
+    static result tracked_##name(PARAMETERS(__VA_ARGS__), cl_uint wait_count, const cl_event *wait_list,     \
+                                 cl_event *event)                                                            \
+    {                                                                                                        \
+        struct enqueued command = {a1, blocking, wait_count, wait_list, event};                              \
+        return ledger_after_command(command,                                                                 \
+                                    api_below.name(ARGUMENTS(__VA_ARGS__), wait_count, wait_list, event));   \
+    }
+API_COMMANDS(TRACK_COMMAND)
+
+#define TRACK_BYSTANDER(detail, result, name, ...)                                                           \
+    static result tracked_##name(PARAMETERS(__VA_ARGS__))                                                    \
+    {                                                                                                        \
+        return api_below.name(ARGUMENTS(__VA_ARGS__));                                                       \
+    }
+API_BYSTANDERS(TRACK_BYSTANDER)
+
+static cl_command_queue created_queue(cl_command_queue queue, cl_command_queue_properties properties)
+{
+    ledger_created(OBJECT_QUEUE, queue);
+    if (queue)
+        ledger_note_queue(queue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return queue;
+}
+
+static cl_command_queue tracked_clCreateCommandQueue(cl_context context, cl_device_id device,
+                                                     cl_command_queue_properties properties, cl_int *status)
+{
+    return created_queue(api_below.clCreateCommandQueue(context, device, properties, status), properties);
+}
+
+static cl_command_queue tracked_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                                   const cl_queue_properties *list,
+                                                                   cl_int *status)
+{
+    cl_command_queue queue = api_below.clCreateCommandQueueWithProperties(context, device, list, status);
+    cl_command_queue_properties properties = 0;
+    for (; queue && list && list[0]; list += 2)
+        if (list[0] == CL_QUEUE_PROPERTIES)
+            properties = list[1];
+    return created_queue(queue, properties);
+}
+
+static cl_int tracked_clFinish(cl_command_queue queue)
+{
+    cl_int status = api_below.clFinish(queue);
+    if (status == CL_SUCCESS)
+        ledger_queue_finished(queue);
+    return status;
+}
+
+static cl_int tracked_clWaitForEvents(cl_uint count, const cl_event *events)
+{
+    cl_int status = api_below.clWaitForEvents(count, events);
+    bool waited = status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    for (cl_uint i = 0; waited && i < count; i++)
+        ledger_event_ended(events[i], true);
+    return status;
+}
+
+static cl_int tracked_clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *value,
+                                     size_t *size)
+{
+    cl_int status = api_below.clGetEventInfo(event, name, room, value, size);
+    if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value &&
+        *(cl_int *)value <= CL_COMPLETE)
+        ledger_event_ended(event, true);
+    return status;
+}
+
+static cl_int tracked_clSetEventCallback(cl_event event, cl_int trigger, event_callback callback,
+                                         void *user_data)
+{
+    /* First, because the callback may release the event before the call returns. */
+    if (trigger == CL_COMPLETE)
+        ledger_event_ended(event, false);
+    return api_below.clSetEventCallback(event, trigger, callback, user_data);
+}
+
+static void *created_with_storage(enum object_type type, void *handle, size_t size)
+{
+    ledger_created(type, handle);
+    if (handle)
+        ledger_count_buffer_bytes(size);
+    return handle;
+}
+
+static cl_mem tracked_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                                     cl_int *status)
+{
+    return created_with_storage(OBJECT_MEMORY, api_below.clCreateBuffer(context, flags, size, host, status),
+                                size);
+}
+
+static cl_mem tracked_clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
+                                                   cl_mem_flags flags, size_t size, void *host,
+                                                   cl_int *status)
+{
+    cl_mem buffer = api_below.clCreateBufferWithProperties(context, properties, flags, size, host, status);
+    return created_with_storage(OBJECT_MEMORY, buffer, size);
+}
+
+static cl_int tracked_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
+                                               cl_uint *count)
+{
+    cl_uint own_count = 0;
+    count = count || !kernels ? count : &own_count;
+    cl_int status = api_below.clCreateKernelsInProgram(program, room, kernels, count);
+    for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < *count && i < room; i++)
+        ledger_created(OBJECT_KERNEL, kernels[i]);
+    return status;
+}
+
+static cl_int tracked_clCreateSubDevices(cl_device_id parent, const cl_device_partition_property *properties,
+                                         cl_uint room, cl_device_id *devices, cl_uint *count)
+{
+    cl_uint own_count = 0;
+    count = count || !devices ? count : &own_count;
+    cl_int status = api_below.clCreateSubDevices(parent, properties, room, devices, count);
+    for (cl_uint i = 0; status == CL_SUCCESS && devices && i < *count && i < room; i++)
+        ledger_created(OBJECT_SUB_DEVICE, devices[i]);
+    return status;
+}
+
+static void *tracked_clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
+{
+    return created_with_storage(OBJECT_SVM_BLOCK, api_below.clSVMAlloc(context, flags, size, alignment),
+                                size);
+}
+
+static void tracked_clSVMFree(cl_context context, void *block)
+{
+    ledger_before_release(OBJECT_SVM_BLOCK, block);
+    api_below.clSVMFree(context, block);
+}
+
+static cl_int tracked_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **blocks,
+                                       svm_free_callback callback, void *user_data, cl_uint wait_count,
+                                       const cl_event *wait_list, cl_event *event)
+{
+    /* With a callback, the blocks are the program's until it calls clSVMFree. */
+    cl_uint freed_count = callback || !blocks ? 0 : count;
+    bool any_held = false;
+    for (cl_uint i = 0; i < freed_count; i++)
+        any_held |= ledger_before_release(OBJECT_SVM_BLOCK, blocks[i]).was_held;
+    cl_int status =
+        api_below.clEnqueueSVMFree(queue, count, blocks, callback, user_data, wait_count, wait_list, event);
+    for (cl_uint i = 0; i < freed_count; i++)
+        ledger_after_release((struct ledger_release){OBJECT_SVM_BLOCK, blocks[i], any_held}, status);
+    return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event}, status);
+}
+
+static cl_int tracked_clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
+                                      void *block, size_t size, cl_uint wait_count, const cl_event *wait_list,
+                                      cl_event *event)
+{
+    cl_int status =
+        api_below.clEnqueueSVMMap(queue, blocking, flags, block, size, wait_count, wait_list, event);
+    if (status == CL_SUCCESS)
+        ledger_created(OBJECT_MAP, block);
+    return ledger_after_command((struct enqueued){queue, blocking, wait_count, wait_list, event}, status);
+}
+
+static cl_int tracked_clEnqueueSVMUnmap(cl_command_queue queue, void *block, cl_uint wait_count,
+                                        const cl_event *wait_list, cl_event *event)
+{
+    struct ledger_release release = ledger_before_release(OBJECT_MAP, block);
+    cl_int status = api_below.clEnqueueSVMUnmap(queue, block, wait_count, wait_list, event);
+    return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event},
+                                ledger_after_release(release, status));
+}
+
+static void *mapped(void *address, struct enqueued command)
+{
+    ledger_created(OBJECT_MAP, address);
+    ledger_after_command(command, address ? CL_SUCCESS : CL_MAP_FAILURE);
+    return address;
+}
+
+static void *tracked_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                        cl_map_flags flags, size_t offset, size_t size, cl_uint wait_count,
+                                        const cl_event *wait_list, cl_event *event, cl_int *status)
+{
+    void *address = api_below.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count,
+                                                 wait_list, event, status);
+    return mapped(address, (struct enqueued){queue, blocking, wait_count, wait_list, event});
+}
+
+static void *tracked_clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
+                                       cl_map_flags flags, extent origin, extent region, size_t *row_pitch,
+                                       size_t *slice_pitch, cl_uint wait_count, const cl_event *wait_list,
+                                       cl_event *event, cl_int *status)
+{
+    void *address = api_below.clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,
+                                                slice_pitch, wait_count, wait_list, event, status);
+    return mapped(address, (struct enqueued){queue, blocking, wait_count, wait_list, event});
+}
+
+static cl_int tracked_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *address,
+                                              cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    struct ledger_release release = ledger_before_release(OBJECT_MAP, address);
+    cl_int status = api_below.clEnqueueUnmapMemObject(queue, memory, address, wait_count, wait_list, event);
+    return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event},
+                                ledger_after_release(release, status));
+}
+
+static cl_int tracked_clEnqueueMarker(cl_command_queue queue, cl_event *event)
+{
+    return ledger_after_command((struct enqueued){.queue = queue, .event = event},
+                                api_below.clEnqueueMarker(queue, event));
+}
+
+static void *tracked_clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+{
+    return command_buffers_wrap(platform, name,
+                                api_below.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
+
+#define TRACKED_ENTRY(detail, result, name, ...) .name = tracked_##name,
+const struct api api_tracked = {API_FUNCTIONS(TRACKED_ENTRY, TRACKED_ENTRY, TRACKED_ENTRY)};

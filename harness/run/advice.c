@@ -1,0 +1,37 @@
+#include "run/advice.h"
+
+#include "support/units.h"
+
+const char *advise_on_slowdown(struct arena *arena, const struct series *nanoseconds)
+{
+    enum {
+        PARTS = 8,
+        FEWEST_CYCLES = 128,
+        LEAST_NANOSECONDS_LOST = 20000
+    };
+    if (nanoseconds->samples < FEWEST_CYCLES)
+        return NULL;
+    /* The fastest cycle of each part, which a busy machine changes least. The first part is warm-up. */
+    double length = (double)nanoseconds->last.cycle / PARTS;
+    double fastest[PARTS];
+    for (int i = 1; i < PARTS; i++) {
+        fastest[i] = stretch_floor(series_between(nanoseconds, i * length, (i + 1) * length), 0);
+        if (i > 2 && fastest[i] <= fastest[i - 2])
+            return NULL;
+    }
+    if (fastest[PARTS - 1] < 2 * fastest[1] + LEAST_NANOSECONDS_LOST)
+        return NULL;
+    return arena_format(arena, "cycles got slower as the run went on, from %s to %s",
+                        format_duration(fastest[1] * 1e-9).text,
+                        format_duration(fastest[PARTS - 1] * 1e-9).text);
+}
+
+const char *advise_on_kernel_memory(struct arena *arena, double growth, uint64_t cycles)
+{
+    if (cycles == 0 || growth < 16.0 * MIB || growth < 128.0 * (double)cycles)
+        return NULL;
+    return arena_format(arena,
+                        "the machine's kernel memory grew by %s and stayed up after the worker ended; other "
+                        "programs count too",
+                        format_bytes(growth).text);
+}

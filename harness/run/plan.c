@@ -1,0 +1,252 @@
+#include "run/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "launch/unusable_gpus.h"
+#include "support/text.h"
+
+static bool is_word(const char *selector, const char *word)
+{
+    return strcasecmp(selector, word) == 0;
+}
+
+/* A longer number is part of a name, such as 4090. */
+static bool is_index(const char *selector)
+{
+    return strlen(selector) <= 2 && selector[strspn(selector, "0123456789")] == '\0';
+}
+
+static bool contains(const char *text, const char *part)
+{
+    return text && strcasestr(text, part);
+}
+
+static bool selects(const char *selector, const struct device *device, size_t index)
+{
+    if (is_index(selector))
+        return strtoul(selector, NULL, 10) == index;
+    if (is_word(selector, "cpu") || is_word(selector, "gpu"))
+        return device->type && is_word(selector, device->type);
+    return is_word(selector, "all") || contains(device->name, selector) ||
+           contains(device->platform, selector) || contains(device->id, selector);
+}
+
+bool selectors_match(struct string_list selectors, const struct device *device, size_t index)
+{
+    for (size_t i = 0; i < selectors.count; i++)
+        if (selects(selectors.items[i], device, index))
+            return true;
+    return selectors.count == 0;
+}
+
+static const char *explain_missing_device(struct arena *arena, struct string_list selectors,
+                                          const struct inventory *inventory)
+{
+    if (inventory->devices.count == 0)
+        return devices_explain_none(arena, inventory);
+    for (size_t i = 0; i < selectors.count; i++) {
+        struct string_list others = {0};
+        for (size_t j = 0; j < inventory->devices.count; j++) {
+            const struct listed_device *device = &inventory->devices.items[j];
+            if (!selects(selectors.items[i], &device->details, device->index))
+                *APPEND(arena, &others) = arena_format(arena, "%zu %s (%s)", device->index,
+                                                       device->details.name, device->details.type);
+        }
+        if (others.count == inventory->devices.count)
+            return arena_format(arena, "no device matches '%s'; there is %s", selectors.items[i],
+                                text_join(arena, others, ", "));
+    }
+    return NULL;
+}
+
+/* Or a run on a GPU's machine could be green without ever touching the GPU. */
+static void note_unusable_cards(const struct rig *rig, struct plan *plan)
+{
+    struct arena *arena = rig->arena;
+    struct unusable_cards cards = cards_find_unusable(rig, &plan->inventory);
+    for (size_t i = 0; i < cards.count; i++) {
+        const char *explanation = card_explain(arena, &cards.items[i]);
+        if (plan->no_device) {
+            plan->no_device = arena_format(arena, "%s; %s", plan->no_device, explanation);
+        } else {
+            *APPEND(arena, &plan->warnings) = arena_format(arena, "warning: %s", explanation);
+            *APPEND(arena, &plan->notes) = arena_format(arena, "Not tested, because %s.", explanation);
+        }
+    }
+}
+
+/* Whether the driver, had it worked, might have given a device that was asked for. */
+static bool may_be_wanted(const struct driver *driver, struct string_list selectors,
+                          const struct inventory *inventory)
+{
+    for (size_t i = 0; i < selectors.count; i++) {
+        const char *selector = selectors.items[i];
+        size_t index = is_index(selector) ? strtoul(selector, NULL, 10) : SIZE_MAX;
+        bool took_its_index =
+            index < inventory->devices.count && driver < inventory->devices.items[index].driver;
+        if (is_word(selector, "all") || is_word(selector, "gpu") || took_its_index)
+            return true;
+    }
+    return selectors.count == 0;
+}
+
+static void plan_absence(struct arena *arena, const char *name, struct absence absence, struct plan *plan)
+{
+    struct absence *kept = arena_alloc(arena, sizeof *kept);
+    *kept = absence;
+    *APPEND(arena, &plan->jobs) =
+        (struct planned_job){.name = arena_format(arena, LISTING_CASE "@%s", name), .absence = kept};
+}
+
+/* An index passes to the next device when one goes. */
+static bool may_have_been_selected(struct string_list selectors, const struct device *gone)
+{
+    for (size_t i = 0; i < selectors.count; i++)
+        if (is_index(selectors.items[i]))
+            return true;
+    return selectors_match(selectors, gone, SIZE_MAX);
+}
+
+static bool plan_against_baseline(struct arena *arena, const struct options *options,
+                                  struct baseline *baseline, struct plan *plan, struct error *error)
+{
+    struct devices here = {0};
+    for (size_t i = 0; i < plan->inventory.devices.count; i++)
+        *APPEND(arena, &here) = &plan->inventory.devices.items[i].details;
+    struct devices before = devices_of_run(arena, &baseline->run);
+    if (!devices_check_comparable(before, here, error))
+        return IN_CONTEXT(error, "--baseline %s", options->baseline);
+    baseline->devices = devices_pair(arena, before, here);
+    for (size_t i = here.count; i < baseline->devices.count && !options->only; i++) {
+        const struct device *gone = baseline->devices.items[i].before;
+        /* A merged baseline also has the devices of other machines. */
+        if (gone->machine || !may_have_been_selected(options->devices, gone))
+            continue;
+        struct device device = {gone->id, gone->name, gone->type, .driver_version = gone->driver_version,
+                                .platform = gone->platform};
+        plan_absence(arena, arena_format(arena, "gone-%zu", i - here.count),
+                     (struct absence){
+                         device, {VERDICT_ERROR, "the baseline has this device, and it has gone", NULL}, ""},
+                     plan);
+    }
+    return true;
+}
+
+/* In turn, so that each shard gets its share of the slow families. What is absent fails every shard. */
+static void keep_shard(struct shard shard, struct plan *plan)
+{
+    size_t kept = 0;
+    for (size_t i = 0, dealt = 0; i < plan->jobs.count; i++) {
+        struct planned_job job = plan->jobs.items[i];
+        job.position = job.absence ? 0 : ++dealt;
+        if (shard.count == 0 || job.absence || (dealt - 1) % shard.count + 1 == shard.number)
+            plan->jobs.items[kept++] = job;
+    }
+    plan->jobs.count = kept;
+}
+
+static void plan_unusable_drivers(struct arena *arena, struct string_list selectors, bool drivers_were_named,
+                                  const struct inventory *inventory, struct plan *plan)
+{
+    for (size_t i = 0; i < inventory->unusable.count; i++) {
+        const struct unusable_driver *unusable = &inventory->unusable.items[i];
+        /* One that nobody installed as a driver is only the reason why its card is unusable. */
+        bool is_broken = unusable->mishap.verdict != VERDICT_SKIP && !unusable->driver->is_unregistered;
+        if (is_broken && (plan->no_device || may_be_wanted(unusable->driver, selectors, inventory)))
+            plan_absence(arena, unusable->driver->name,
+                         (struct absence){{.name = unusable->driver->origin, .id = unusable->driver->name},
+                                          unusable->mishap,
+                                          unusable->output},
+                         plan);
+        else if (is_broken || (drivers_were_named && !plan->no_device))
+            *APPEND(arena, &plan->warnings) =
+                arena_format(arena, "%s is left out: %s", unusable->driver->origin, unusable->mishap.reason);
+    }
+}
+
+static const char *job_name(struct arena *arena, const struct job *job)
+{
+    const char *name = job->test_case->name;
+    for (size_t i = 0; i < job->parameters.count; i++) {
+        const struct parameter_value *parameter = &job->parameters.items[i];
+        if (parameter->was_set)
+            name = arena_format(arena, "%s+%s=%llu", name, text_as_file_name(arena, parameter->name),
+                                (unsigned long long)parameter->value);
+    }
+    return arena_format(arena, "%s@%s", name, job->device->details.id);
+}
+
+static void plan_device(struct arena *arena, const struct listed_device *device, struct variants variants,
+                        const struct profile *profile, struct plan *plan)
+{
+    for (size_t i = 0; i < variants.count; i++) {
+        const struct test_case *test_case = variants.items[i].test_case;
+        struct job job = {test_case, device, variants.items[i].parameters};
+        if (test_case->pace <= profile->slowest || test_case->was_named)
+            *APPEND(arena, &plan->jobs) = (struct planned_job){.name = job_name(arena, &job), .job = job};
+        else if (!list_contains(plan->left_out, test_case->name))
+            *APPEND(arena, &plan->left_out) = test_case->name;
+    }
+}
+
+/* The job says which driver it needs, so no other is loaded and none can hang it. */
+static struct drivers drivers_of_job(struct drivers drivers, const char *job)
+{
+    const char *device = strrchr(job, '@');
+    for (size_t i = 0; device && i < drivers.count; i++) {
+        size_t length = strlen(drivers.items[i].name);
+        if (strcspn(device + 1, ".") == length && strncmp(device + 1, drivers.items[i].name, length) == 0)
+            return (struct drivers){&drivers.items[i], 1};
+    }
+    return drivers;
+}
+
+static bool keep_only(struct arena *arena, const char *name, struct plan *plan, struct error *error)
+{
+    struct string_list names = {0};
+    for (size_t i = 0; i < plan->jobs.count; i++) {
+        if (text_equal(plan->jobs.items[i].name, name)) {
+            *plan = (struct plan){{&plan->jobs.items[i], 1}, plan->inventory, .variants = plan->variants};
+            return true;
+        }
+        *APPEND(arena, &names) = plan->jobs.items[i].name;
+    }
+    if (plan->no_device)
+        return true;
+    return BAD_INPUT(error, "--only: there is no job '%s'; did you mean '%s'?", name,
+                     names.count ? text_nearest(name, names) : "");
+}
+
+bool plan_make(const struct rig *rig, const struct options *options, struct baseline *baseline,
+               struct plan *plan, struct error *error)
+{
+    struct arena *arena = rig->arena;
+    struct test_cases cases;
+    struct variants variants;
+    struct drivers drivers;
+    struct inventory inventory;
+    if (!catalogue_select(rig, options->arguments, &cases, error) ||
+        !variants_expand(arena, cases, options->parameters, &variants, error) ||
+        !drivers_find(rig, options->drivers, &drivers, error) ||
+        !devices_list(rig, options->only ? drivers_of_job(drivers, options->only) : drivers, &inventory,
+                      error))
+        return false;
+    for (size_t i = 0; i < inventory.devices.count; i++)
+        inventory.devices.items[i].details.no_execute = options->no_execute;
+
+    struct string_list selectors = options->only ? (struct string_list){0} : options->devices;
+    *plan = (struct plan){.inventory = inventory,
+                          .variants = variants,
+                          .no_device = explain_missing_device(arena, selectors, &inventory)};
+    if (options->drivers.count == 0 && !options->only)
+        note_unusable_cards(rig, plan);
+    if (baseline && !plan_against_baseline(arena, options, baseline, plan, error))
+        return false;
+    plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);
+    for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
+        if (selectors_match(selectors, &inventory.devices.items[i].details, i))
+            plan_device(arena, &inventory.devices.items[i], variants, options->profile, plan);
+    keep_shard(options->shard, plan);
+    return !options->only || keep_only(arena, options->only, plan, error);
+}

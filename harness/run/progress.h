@@ -1,0 +1,34 @@
+/* One line on a terminal that shows a running job. In a pipe it prints nothing. */
+#ifndef CLLEAK_RUN_PROGRESS_H
+#define CLLEAK_RUN_PROGRESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct progress_line {
+    const char *job_name;
+    size_t job_number, job_count;
+    double last_drawn;
+    bool is_shown;
+};
+
+/* The context is a struct progress_line. */
+void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target);
+void progress_erase(struct progress_line *line);
+
+/* Carries the figures of a job in a child process to the one that draws the line. */
+struct progress_relay {
+    _Atomic(const char *)
+        activity; /* a literal, so it has one address in both; NULL before the first figures */
+    _Atomic uint64_t cycles, target;
+};
+
+/* Shared with the children that are forked later. NULL if there is no memory. */
+struct progress_relay *progress_relay_open(void);
+void progress_relay_close(struct progress_relay *relay);
+/* The context is a struct progress_relay. */
+void progress_relay_send(void *context, const char *activity, uint64_t cycles, uint64_t target);
+void progress_relay_draw(struct progress_relay *relay, struct progress_line *line);
+
+#endif

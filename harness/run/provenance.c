@@ -1,0 +1,139 @@
+#include "run/provenance.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "launch/environment.h"
+#include "launch/system_details.h"
+#include "store/privacy.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "support/units.h"
+
+static const size_t largest_source = 16 * MIB;
+
+struct run provenance_of_moment(struct arena *arena)
+{
+    char started[32];
+    time_t now = time(NULL);
+    struct tm parts;
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    struct run run = {.clleak_version = CLLEAK_VERSION, .started = arena_format(arena, "%s", started)};
+    privacy_note_machine(arena, &run);
+    return run;
+}
+
+struct run provenance_of_machine(const struct rig *rig)
+{
+    struct run run = provenance_of_moment(rig->arena);
+    run.system = system_describe(rig->arena);
+    run.environment = environment_to_save(rig);
+    return run;
+}
+
+struct run provenance_of_run(const struct rig *rig, const struct options *options)
+{
+    struct arena *arena = rig->arena;
+    struct run run = provenance_of_machine(rig);
+    run.shard = options->shard.number;
+    run.shards = options->shard.count;
+    *APPEND(arena, &run.settings) = (struct named_text){"profile", options->profile->name};
+    if (options->cycles)
+        *APPEND(arena, &run.settings) =
+            (struct named_text){"cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles)};
+    if (options->no_execute)
+        *APPEND(arena, &run.settings) = (struct named_text){"no-execute", "yes"};
+    *APPEND(arena, &run.settings) = (struct named_text){"timeout", arena_format(arena, "%g", rig->timeout)};
+    *APPEND(arena, &run.settings) =
+        (struct named_text){"memory-limit", arena_format(arena, "%lld", (long long)rig->memory_limit)};
+    return run;
+}
+
+static void add_flag(struct arena *arena, struct string_list *words, const char *flag, const char *value)
+{
+    *APPEND(arena, words) = flag;
+    *APPEND(arena, words) = text_as_shell_word(arena, value);
+}
+
+static const char *command_to_repeat(struct arena *arena, const struct options *options,
+                                     const struct job *job, const struct result *result)
+{
+    struct string_list words = {0};
+    add_flag(arena, &words, "clleak run", job->test_case->file ? job->test_case->file : job->test_case->name);
+    add_flag(arena, &words, "--icd", job->device->driver->origin);
+    add_flag(arena, &words, "--device", arena_format(arena, "%u", job->device->number));
+    if (options->no_execute)
+        *APPEND(arena, &words) = "--no-execute";
+    if (options->profile != profile_default())
+        add_flag(arena, &words, "--profile", options->profile->name);
+    if (options->cycles)
+        add_flag(arena, &words, "--cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles));
+    struct string_list tolerances = tolerances_as_flags(arena, options->tolerances, job->test_case->name);
+    for (size_t i = 0; i < tolerances.count; i++)
+        add_flag(arena, &words, "--tolerance", tolerances.items[i]);
+    struct string_list settings = result_settings(arena, result);
+    for (size_t i = 0; i < settings.count; i++)
+        add_flag(arena, &words, "--set", settings.items[i]);
+    for (size_t i = 0; i < options->environment.count; i++) {
+        const char *variable = options->environment.items[i];
+        add_flag(arena, &words, "--env",
+                 environment_may_be_saved(variable)
+                     ? variable
+                     : arena_format(arena, "%.*s=...", (int)strcspn(variable, "="), variable));
+    }
+    return text_join(arena, words, " ");
+}
+
+static bool copy_file(struct arena *arena, const char *from, const char *to, struct file_content *content,
+                      struct error *error)
+{
+    return file_read(arena, from, largest_source, content, error) &&
+           file_write(to, content->bytes, content->size, error);
+}
+
+static bool save_sources(struct arena *arena, const struct rig *rig, const char *source, const char *copy,
+                         const char *folder, struct error *error)
+{
+    struct file_content code;
+    struct file_content other;
+    if (!copy_file(arena, source, copy, &code, error) ||
+        !copy_file(arena, path_join(arena, rig->include_folder, "clleak/case.h"),
+                   path_join(arena, folder, "sources/clleak/case.h"), &other, error))
+        return false;
+    const char *kernels = path_join(arena, rig->data_folder, "kernels");
+    struct string_list names = folder_list(arena, kernels);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (strstr(code.bytes, arena_format(arena, "\"%s\"", name)) &&
+            !copy_file(arena, path_join(arena, kernels, name),
+                       arena_format(arena, "%s/sources/kernels/%s", folder, name), &other, error))
+            return false;
+    }
+    return true;
+}
+
+bool provenance_save(const struct rig *rig, const struct options *options, const struct job *job,
+                     const char *folder, struct result *result, struct error *error)
+{
+    struct arena *arena = rig->arena;
+    result->command = command_to_repeat(arena, options, job, result);
+    if (!job->test_case->source)
+        return true;
+
+    result->source = arena_format(arena, "sources/cases/%s.c", job->test_case->name);
+    struct arena own = {0};
+    bool saved = save_sources(&own, rig, job->test_case->source, path_join(&own, folder, result->source),
+                              folder, error);
+    arena_free(&own);
+    return saved;
+}
+
+bool provenance_start_clinfo(const struct rig *rig, const struct job *job, const char *folder,
+                             struct result *result, struct tool_run *clinfo, struct error *error)
+{
+    const struct driver *driver = job->device->driver;
+    result->device.clinfo = arena_format(rig->arena, "drivers/%s/clinfo.txt", driver->name);
+    const char *path = path_join(rig->arena, folder, result->device.clinfo);
+    return path_exists(path) || text_same(clinfo->path, path) ||
+           (system_finish_tool(clinfo, error) && system_start_clinfo(rig, driver, path, clinfo, error));
+}

@@ -1,0 +1,124 @@
+#include "run/resume.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "launch/environment.h"
+#include "support/files.h"
+
+static const char *describe_cases(struct arena *arena, struct variants variants)
+{
+    struct string_list words = {0};
+    for (size_t i = 0; i < variants.count; i++) {
+        const struct test_case *test_case = variants.items[i].test_case;
+        struct result titled = {test_case->name, .parameters = variants.items[i].parameters};
+        *APPEND(arena, &words) = result_title(arena, &titled);
+        *APPEND(arena, &words) = test_case->was_named && test_case->pace != PACE_FAST ? "named" : "";
+        *APPEND(arena, &words) =
+            file_checksum(arena, test_case->source ? test_case->source : test_case->module);
+    }
+    const char *all = text_join(arena, words, "\n");
+    return arena_format(arena, "%zu with the checksum %016llx", variants.count,
+                        (unsigned long long)text_hash(all, strlen(all)));
+}
+
+static const char *describe_devices(struct arena *arena, const struct options *options,
+                                    const struct inventory *inventory)
+{
+    struct string_list devices = {0};
+    for (size_t i = 0; i < inventory->devices.count; i++) {
+        const struct device *device = &inventory->devices.items[i].details;
+        if (options->only || selectors_match(options->devices, device, i))
+            *APPEND(arena, &devices) =
+                arena_format(arena, "%s (%s, driver %s, build %s)", device->id, device->name,
+                             device->driver_version, device->build_id ? device->build_id : device->checksum);
+    }
+    return text_join(arena, devices, ", ");
+}
+
+static const char *describe_tolerances(struct arena *arena, struct tolerance_layers layers)
+{
+    struct string_list parts = {0};
+    for (size_t i = 0; i < layers.count; i++)
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (layers.items[i].is_set[metric])
+                *APPEND(arena, &parts) = arena_format(
+                    arena, "%s=%.15g for %s", metric_info[metric].name, layers.items[i].per_cycle[metric],
+                    layers.items[i].pattern ? layers.items[i].pattern : "all");
+    return text_join(arena, parts, ", ");
+}
+
+static int alphabetically(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static const char *describe_environment(const struct rig *rig)
+{
+    struct arena *arena = rig->arena;
+    struct named_texts saved = environment_to_save(rig);
+    struct string_list variables = {0};
+    for (size_t i = 0; i < saved.count; i++)
+        *APPEND(arena, &variables) = arena_format(arena, "%s=%s", saved.items[i].name, saved.items[i].text);
+    for (size_t i = 0; i < rig->user_environment.count; i++) {
+        const char *variable = rig->user_environment.items[i];
+        /* The value may be a secret, so the checksum is too short to give it away. */
+        if (!environment_may_be_saved(variable))
+            *APPEND(arena, &variables) =
+                arena_format(arena, "%.*s=(%04x)", (int)strcspn(variable, "="), variable,
+                             (unsigned)(text_hash(variable, strlen(variable)) % 0xFFF1));
+    }
+    if (variables.count > 0)
+        qsort((void *)variables.items, variables.count, sizeof *variables.items, alphabetically);
+    return text_join(arena, variables, " ");
+}
+
+static const char *unless_zero(struct arena *arena, double number)
+{
+    return number > 0 ? arena_format(arena, "%.15g", number) : NULL;
+}
+
+struct named_texts resume_facts(const struct rig *rig, const struct options *options, const struct plan *plan,
+                                const struct baseline *baseline)
+{
+    struct arena *arena = rig->arena;
+    const struct named_text facts[] = {
+        {"clleak", CLLEAK_VERSION},
+        {"devices", describe_devices(arena, options, &plan->inventory)},
+        {"profile", options->profile->name},
+        {"no-execute", options->no_execute ? "yes" : NULL},
+        {"cases", describe_cases(arena, plan->variants)},
+        {"only", options->only},
+        {"shard", options->shard.count ? arena_format(arena, "%zu/%zu", (size_t)options->shard.number,
+                                                      (size_t)options->shard.count)
+                                       : NULL},
+        {"cycles", unless_zero(arena, (double)options->cycles)},
+        {"tolerances", describe_tolerances(arena, options->tolerances)},
+        {"timeout", unless_zero(arena, options->timeout)},
+        {"memory-limit", unless_zero(arena, options->memory_limit)},
+        {"environment", describe_environment(rig)},
+        {"known", options->no_known ? "--no-known" : text_join(arena, options->known_files, ", ")},
+        {"baseline", baseline ? baseline->run.started : NULL},
+    };
+    struct named_texts given = {0};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (facts[i].text && *facts[i].text)
+            *APPEND(arena, &given) =
+                (struct named_text){facts[i].name, text_as_utf8(arena, facts[i].text, SIZE_MAX)};
+    return given;
+}
+
+bool resume_check(struct named_texts stored, struct named_texts now, struct error *error)
+{
+    if (stored.count == 0)
+        return BAD_INPUT(error, "these results did not come from clleak run");
+    for (size_t i = 0; i < stored.count + now.count; i++) {
+        const char *name = i < stored.count ? stored.items[i].name : now.items[i - stored.count].name;
+        const char *before = named_text_find(stored, name);
+        const char *after = named_text_find(now, name);
+        if (!text_same(before, after))
+            return BAD_INPUT(error, "the run began with %s: %.900s; now: %.900s", name,
+                             before ? before : "none", after ? after : "none");
+    }
+    return true;
+}

@@ -1,0 +1,12 @@
+/* What a run consists of, so that it goes on only as it began. */
+#ifndef CLLEAK_RUN_RESUME_H
+#define CLLEAK_RUN_RESUME_H
+
+#include "run/plan.h"
+
+struct named_texts resume_facts(const struct rig *rig, const struct options *options, const struct plan *plan,
+                                const struct baseline *baseline);
+/* Fails with the first fact that differs. */
+bool resume_check(struct named_texts stored, struct named_texts now, struct error *error);
+
+#endif

@@ -1,0 +1,133 @@
+#include "run/schedule.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "support/text.h"
+
+enum {
+    FEWEST_CYCLES_IN_A_FIRST_PASS = 128,
+    /* With fewer, one block or one page is more than the default tolerances allow, so nothing could pass. */
+    FEWEST_CYCLES_WHEN_SHORT_OF_TIME = 48,
+    /* Drivers free in batches of up to some thousand commands, and a shorter run takes that for a leak. */
+    CYCLES_TO_OUTLAST_BATCHES = 16000,
+    LONGEST_RUN_IN_CONFIRMATIONS = 16,
+};
+
+const char *const pace_names[PACE_COUNT] = {"fast", "slow", "very slow"};
+
+static const struct profile profiles[] = {
+    {.name = "default", .cycles = 5000, .first_pass_seconds = 3, .run_on_seconds = 90, .slowest = PACE_SLOW},
+    {.name = "quick", .cycles = 1000, .first_pass_seconds = 1, .run_on_seconds = 20, .slowest = PACE_FAST},
+    {.name = "nightly",
+     .cycles = 100000,
+     .first_pass_seconds = 100,
+     .run_on_seconds = 1200,
+     .slowest = PACE_VERY_SLOW},
+};
+
+const struct profile *profile_default(void)
+{
+    return &profiles[0];
+}
+
+bool profile_parse(const char *name, const struct profile **profile, struct error *error)
+{
+    const char *names[COUNT_OF(profiles)];
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        names[i] = profiles[i].name;
+        if (strcasecmp(name, profiles[i].name) == 0) {
+            *profile = &profiles[i];
+            return true;
+        }
+    }
+    return BAD_INPUT(error, "unknown profile '%s'; did you mean '%s'?", name,
+                     text_nearest(name, (struct string_list){names, COUNT_OF(names)}));
+}
+
+bool schedule_is_short_of_time(const struct profile *profile, struct progress progress)
+{
+    /* A kernel cache fills by builds, however long they take. */
+    return !progress.creates_programs &&
+           (double)cycles_to_confirm(0, false) * progress.median_cycle_seconds > profile->run_on_seconds;
+}
+
+bool schedule_cycles_are_slow(struct progress progress)
+{
+    /* The median, so that neither the first build nor a busy machine shortens a fast case. */
+    return progress.median_cycle_seconds >= 1e-3;
+}
+
+bool schedule_first_pass_is_spent(const struct profile *profile, struct progress progress)
+{
+    bool has_had_its_share = schedule_is_short_of_time(profile, progress) &&
+                             progress.cycles >= FEWEST_CYCLES_WHEN_SHORT_OF_TIME &&
+                             4 * progress.seconds >= profile->run_on_seconds;
+    return schedule_cycles_are_slow(progress) && progress.seconds >= profile->first_pass_seconds &&
+           (progress.cycles >= FEWEST_CYCLES_IN_A_FIRST_PASS || has_had_its_share);
+}
+
+double schedule_affordable_cycles(const struct profile *profile, struct progress progress)
+{
+    return 4 * profile->first_pass_seconds / progress.median_cycle_seconds;
+}
+
+/* A mapping that fills is a bound only if no other follows it, so that is waited for where it is cheap. */
+static bool filling_can_be_seen_to_end(const struct profile *profile, struct progress progress,
+                                       const struct assessment *rss)
+{
+    return rss->filling.per_cycle > rss->tolerance && 2 * progress.seconds <= profile->run_on_seconds &&
+           rss->filling.to_see_the_end / rss->filling.per_cycle <=
+               schedule_affordable_cycles(profile, progress);
+}
+
+static bool has_doubt(const struct assessment metrics[METRIC_COUNT], enum doubt doubt)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!metric_info[metric].is_evidence_only && assessment_is(&metrics[metric], VERDICT_INCONCLUSIVE) &&
+            metrics[metric].doubt == doubt)
+            return true;
+    return false;
+}
+
+uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pass, struct progress progress,
+                                const struct assessment metrics[METRIC_COUNT])
+{
+    enum verdict verdict = judge_together(metrics);
+    bool is_short_of_time = schedule_is_short_of_time(profile, progress);
+    uint64_t enough = cycles_to_confirm(first_pass, is_short_of_time);
+    if (verdict == VERDICT_PASS)
+        return filling_can_be_seen_to_end(profile, progress, &metrics[METRIC_RSS]) ? 2 * progress.cycles : 0;
+    if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK))
+        return 0;
+    /* Slow cycles get more looks on the way, each of which may pass. */
+    uint64_t next_look = progress.cycles + (progress.cycles + 1) / 2;
+    if (progress.cycles < enough)
+        return is_short_of_time && next_look < enough ? next_look : enough;
+    if (verdict != VERDICT_LEAK && progress.cycles < cycles_to_confirm(first_pass, false) &&
+        has_doubt(metrics, DOUBT_NOT_CONFIRMED))
+        return next_look;
+
+    bool is_short = progress.cycles < CYCLES_TO_OUTLAST_BATCHES;
+    /* Pages show an array that doubles sooner than the heap does, but only the heap shows whose it is. */
+    bool heap_may_tell =
+        assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) && progress.cycles < 4 * enough;
+    if (verdict == VERDICT_LEAK && !heap_may_tell)
+        return is_short && 2 * progress.seconds <= profile->first_pass_seconds ? 2 * progress.cycles : 0;
+    if (!is_short && progress.cycles >= LONGEST_RUN_IN_CONFIRMATIONS * enough &&
+        !has_doubt(metrics, DOUBT_MAY_BE_BOUNDED))
+        return 0;
+    /* The last stretch is what the time still allows, if that is worth a look. */
+    double factor = fmin(profile->run_on_seconds / progress.seconds, 2);
+    return factor >= (verdict == VERDICT_LEAK ? 2 : 1.25) ? (uint64_t)(factor * (double)progress.cycles) : 0;
+}
+
+uint64_t schedule_next_checkpoint(uint64_t cycles, uint64_t next_decision)
+{
+    /* Dense at first, because a limit can end a run at any cycle. */
+    uint64_t stride = cycles / 16 < next_decision / 64 ? cycles / 16 : next_decision / 64;
+    /* An even stride could keep step with a sawtooth and show it as a ramp. */
+    uint64_t scatter = (cycles * UINT64_C(0x9E3779B97F4A7C15) >> 32) % (stride / 2 + 1);
+    uint64_t next = cycles + (stride > 0 ? stride - scatter : 1);
+    return next < next_decision ? next : next_decision;
+}

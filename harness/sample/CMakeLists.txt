@@ -1,0 +1,1 @@
+clleak_add_library(sample USES clleak_gpu clleak_store)

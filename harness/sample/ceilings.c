@@ -1,0 +1,53 @@
+#include "sample/ceilings.h"
+
+#include <sys/resource.h>
+
+#include "os/procfs.h"
+#include "support/units.h"
+
+/* Well short of the system's limit: at the limit a leak levels off, and would pass. */
+static int64_t short_of(int64_t system_limit, int64_t most)
+{
+    return system_limit > 0 && system_limit / 4 * 3 < most ? system_limit / 4 * 3 : most;
+}
+
+static int64_t resource_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit((unsigned)resource, &limit) == 0 && limit.rlim_cur < INT64_MAX ? (int64_t)limit.rlim_cur
+                                                                                    : -1;
+}
+
+void ceilings_of_metrics(const struct rig *rig, int64_t ceilings[METRIC_COUNT])
+{
+    ceilings[METRIC_RSS] = rig->memory_limit;
+    /* Blocks that the CPU never touches are not resident, but may be pinned for a GPU at any time. */
+    ceilings[METRIC_HEAP] = rig->memory_limit;
+    ceilings[METRIC_MAPPINGS] = short_of(procfs_most_mappings(), 200000);
+    ceilings[METRIC_FDS] = short_of(resource_limit(RLIMIT_NOFILE), 16384);
+    ceilings[METRIC_THREADS] = short_of(resource_limit(RLIMIT_NPROC), 2048);
+}
+
+int64_t ceiling_of_device_memory(const struct rig *rig, int64_t after_setup, int64_t free_bytes)
+{
+    /* Half of what is left, since the card may also drive a screen. */
+    int64_t room = free_bytes >= 0 ? free_bytes / 2 + 1 : rig->memory_limit;
+    return after_setup + (room < rig->memory_limit ? room : rig->memory_limit);
+}
+
+struct wire_holdings ceilings_of_holdings(bool leaks_on_purpose)
+{
+    /* A context or a queue can cost tens of MiB on a GPU that also drives a screen. */
+    struct wire_holdings most = {.references = {[OBJECT_CONTEXT] = 256, [OBJECT_QUEUE] = 256}};
+    if (!leaks_on_purpose)
+        return most;
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        most.references[type] = 1024;
+    most.references[OBJECT_CONTEXT] = 16;
+    most.references[OBJECT_QUEUE] = 16;
+    most.references[OBJECT_PROGRAM] = 32;
+    most.references[OBJECT_EVENT] = 0;
+    most.commands.unawaited = 1024;
+    most.buffer_bytes = 256 * MIB;
+    return most;
+}

@@ -1,0 +1,170 @@
+#include "sample/recording.h"
+
+#include "sample/smaps.h"
+#include "support/files.h"
+
+#define OBJECT_TYPE_NAME(identifier, name) name,
+const char *const object_type_names[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(OBJECT_TYPE_NAME)};
+
+bool recording_open(struct arena *arena, struct recording *recording, const char *folder, struct error *error)
+{
+    const char *samples[] = {"cycle", "rss", "heap", "heap_blocks", "objects", "nanoseconds"};
+    const char *checkpoints[] = {"cycle",
+                                 "mapped",
+                                 "mappings",
+                                 "fds",
+                                 "threads",
+                                 "device_memory",
+                                 "unfinished_commands",
+                                 WIRE_OBJECT_TYPES(OBJECT_TYPE_NAME)};
+    return folder_create(folder, error) &&
+           sample_file_open(&recording->samples, path_join(arena, folder, "samples.csv"),
+                            (struct string_list){samples, COUNT_OF(samples)}, error) &&
+           sample_file_open(&recording->checkpoints, path_join(arena, folder, "checkpoints.csv"),
+                            (struct string_list){checkpoints, COUNT_OF(checkpoints)}, error);
+}
+
+/* Adds a reading to its series, and returns what the file gets. A negative reading is a failed one. */
+static int64_t record(struct recording *recording, enum metric metric, int64_t value)
+{
+    if (recording->unavailable[metric] || value < 0)
+        return SAMPLE_UNAVAILABLE;
+    series_add(&recording->metrics[metric], recording->cycles, value);
+    return value;
+}
+
+void recording_add_setup(struct recording *recording, const struct wire_holdings *holdings)
+{
+    record(recording, METRIC_OBJECTS, wire_references(holdings));
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        series_add(&recording->objects[type], 0, holdings->references[type]);
+}
+
+/* Series are for the judge and take every sample. The file of a very long watch does not. */
+static bool gets_a_row(struct recording *recording)
+{
+    enum {
+        ROWS_BEFORE_THINNING = 20000
+    };
+    if (recording->is_thinned && recording->cycles < recording->next_row)
+        return false;
+    recording->next_row = recording->cycles + 1 + recording->cycles / ROWS_BEFORE_THINNING;
+    return true;
+}
+
+bool recording_add_sample(struct recording *recording, uint64_t cycle, struct wire_sample sample,
+                          int64_t swapped, struct error *error)
+{
+    recording->cycles = cycle;
+    timing_add(&recording->timing, sample.nanoseconds);
+    series_add(&recording->nanoseconds, cycle, sample.nanoseconds);
+    const int64_t row[] = {
+        (int64_t)cycle,
+        record(recording, METRIC_RSS, sample.rss < 0 ? -1 : sample.rss + swapped),
+        record(recording, METRIC_HEAP, sample.heap),
+        record(recording, METRIC_HEAP_BLOCKS, sample.heap_blocks),
+        record(recording, METRIC_OBJECTS,
+               sample.objects + (recording->commands_count_as_objects ? sample.unawaited_commands : 0)),
+        sample.nanoseconds,
+    };
+    return !gets_a_row(recording) || sample_file_add(&recording->samples, row, error);
+}
+
+bool recording_add_ring(struct recording *recording, const struct wire_sample ring[WIRE_RING_SIZE],
+                        uint64_t cycles_done, int64_t swapped_now, struct error *error)
+{
+    /* The larger of the batch's two ends, since a sample that is too low would pull a floor down. */
+    int64_t swapped = swapped_now > recording->swapped ? swapped_now : recording->swapped;
+    recording->swapped = swapped_now > 0 ? swapped_now : 0;
+    for (size_t taken = 0; recording->cycles < cycles_done && taken < WIRE_RING_SIZE; taken++)
+        if (!recording_add_sample(recording, recording->cycles + 1,
+                                  ring[(recording->cycles + 1) % WIRE_RING_SIZE], swapped, error))
+            return false;
+    return true;
+}
+
+static int64_t read_device_memory(struct recording *recording, pid_t pid)
+{
+    if (!recording->gauge.source)
+        return -1;
+    int64_t bytes = gauge_read(&recording->gauge, pid);
+    if (bytes < 0)
+        recording->unavailable[METRIC_DEVICE_MEMORY] = recording->gauge.problem;
+    return bytes;
+}
+
+static void follow_pages(struct recording *recording, pid_t pid)
+{
+    /* Reading more would take seconds over a run, and with so many it is the mappings that leak. */
+    enum {
+        MOST_MAPPINGS = 8192
+    };
+    const struct series *rss = &recording->metrics[METRIC_RSS];
+    if (!recording->follows_pages || rss->samples == 0 ||
+        recording->metrics[METRIC_MAPPINGS].last.value > MOST_MAPPINGS)
+        return;
+    struct page_snapshot *snapshot =
+        page_history_add(&recording->pages, (struct point){recording->cycles, rss->last.value},
+                         recording->metrics[METRIC_HEAP].last.value);
+    if (snapshot)
+        snapshot->mappings = smaps_read_mappings(&snapshot->arena, pid);
+}
+
+bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct process_status status,
+                              const struct wire_holdings *holdings, int64_t probe_bytes, struct error *error)
+{
+    enum {
+        FIRST_OBJECT_COLUMN = 7
+    };
+    struct wire_commands commands = holdings->commands;
+    series_add(&recording->unawaited_commands, recording->cycles, commands.unawaited);
+    series_add(&recording->unproven_commands, recording->cycles, commands.unproven);
+    int64_t row[FIRST_OBJECT_COLUMN + OBJECT_TYPE_COUNT] = {
+        (int64_t)recording->cycles,
+        record(recording, METRIC_MAPPED, status.mapped - probe_bytes),
+        record(recording, METRIC_MAPPINGS, procfs_count_mappings(pid)),
+        record(recording, METRIC_FDS, procfs_count_fds(pid)),
+        record(recording, METRIC_THREADS, status.threads),
+        record(recording, METRIC_DEVICE_MEMORY, read_device_memory(recording, pid)),
+        recording->unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : commands.unproven,
+    };
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
+        int64_t held = holdings->references[type];
+        series_add(&recording->objects[type], recording->cycles, held);
+        row[FIRST_OBJECT_COLUMN + type] = recording->unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : held;
+    }
+    follow_pages(recording, pid);
+    return sample_file_add(&recording->checkpoints, row, error);
+}
+
+bool recording_close(struct recording *recording, struct error *error)
+{
+    gauge_close(&recording->gauge);
+    page_history_free(&recording->pages);
+    bool samples_closed = sample_file_close(&recording->samples, error);
+    return sample_file_close(&recording->checkpoints, error) && samples_closed;
+}
+
+struct evidence recording_evidence(struct arena *arena, const struct recording *recording,
+                                   const struct assessment *metrics, count_judge *judge_count,
+                                   uint64_t first_pass)
+{
+    struct assessment unawaited = judge_count(&recording->unawaited_commands, first_pass);
+    struct evidence evidence = {
+        .metrics = metrics,
+        .references = judge_count(&recording->metrics[METRIC_OBJECTS], first_pass).verdict,
+        .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
+        .commands_may_linger = judge_count(&recording->unproven_commands, first_pass).verdict != VERDICT_PASS,
+    };
+    if (evidence.commands_pile_up)
+        *APPEND(arena, &evidence.findings) = finding_of_commands(unawaited.growth.per_cycle);
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
+        struct assessment held = judge_count(&recording->objects[type], first_pass);
+        struct finding finding = finding_of(FINDING_OBJECT, held.growth.per_cycle);
+        finding.owner = CAUSE_USAGE;
+        finding.object = object_type_names[type];
+        if (held.verdict == VERDICT_LEAK)
+            *APPEND(arena, &evidence.findings) = finding;
+    }
+    return evidence;
+}

@@ -1,0 +1,78 @@
+#include "store/plot_samples.h"
+
+#include <string.h>
+
+#include "store/folder.h"
+#include "support/files.h"
+#include "support/text.h"
+
+enum {
+    MOST_COLUMNS = 64,
+    LONGEST_LINE = 2048,
+    MOST_DIGITS = 18
+};
+
+static void add_sample(struct outline *outline, size_t index, uint64_t cycle, double value)
+{
+    struct outline_column *column = &outline->columns[index];
+    if (!column->has_samples || value <= column->lowest) {
+        column->lowest = value;
+        column->cycle_of_lowest = cycle;
+    }
+    if (!column->has_samples || value > column->highest)
+        column->highest = value;
+    column->has_samples = outline->has_samples = true;
+}
+
+/* Moves past one cell; false unless it holds a whole number. By hand, as a report reads millions. */
+static bool read_cell(const char **at, uint64_t *value)
+{
+    const char *start = *at;
+    for (*value = 0; **at >= '0' && **at <= '9'; ++*at)
+        *value = *value * 10 + (uint64_t)(**at - '0');
+    bool is_number =
+        *at > start && *at - start <= MOST_DIGITS && (**at == ',' || **at == '\n' || **at == '\r');
+    while (**at && *(*at)++ != ',')
+        continue;
+    return is_number;
+}
+
+static void read_file(FILE *file, uint64_t cycles, struct outline outlines[METRIC_COUNT])
+{
+    char line[LONGEST_LINE];
+    struct outline *by_column[MOST_COLUMNS] = {NULL};
+    size_t column_count = 0;
+    for (char *rest = fgets(line, sizeof line, file); rest && column_count < MOST_COLUMNS; column_count++) {
+        const char *name = text_trim(strsep(&rest, ","));
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (text_equal(name, metric_info[metric].name))
+                by_column[column_count] = &outlines[metric];
+    }
+    while (fgets(line, sizeof line, file) && *line) {
+        const char *at = line;
+        uint64_t cycle;
+        if (!read_cell(&at, &cycle) || cycle == 0 || cycle > cycles)
+            continue;
+        size_t index = (size_t)((double)(cycle - 1) / (double)cycles * OUTLINE_COLUMNS) % OUTLINE_COLUMNS;
+        for (size_t column = 1; column < column_count; column++) {
+            uint64_t value;
+            if (read_cell(&at, &value) && by_column[column])
+                add_sample(by_column[column], index, cycle, (double)value);
+        }
+    }
+}
+
+void outlines_load(const char *folder, const struct result *result, struct outline outlines[METRIC_COUNT])
+{
+    static const char *const names[] = {"samples.csv", "checkpoints.csv"};
+    memset(outlines, 0, METRIC_COUNT * sizeof *outlines);
+    struct arena scratch = {0};
+    for (size_t i = 0; i < COUNT_OF(names) && result->folder; i++) {
+        FILE *file = results_open(folder, path_join(&scratch, result->folder, names[i]));
+        if (file) {
+            read_file(file, result->cycles, outlines);
+            fclose(file);
+        }
+    }
+    arena_free(&scratch);
+}

@@ -1,0 +1,131 @@
+#include "trace/resource_snapshot.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sample/smaps.h"
+#include "support/files.h"
+#include "support/text.h"
+
+static const char anonymous[] = "anonymous memory";
+
+static int compare(const void *left, const void *right)
+{
+    const struct census_entry *a = left;
+    const struct census_entry *b = right;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+}
+
+static void sort_and_merge(struct census *census)
+{
+    if (census->count == 0)
+        return;
+    qsort(census->items, census->count, sizeof *census->items, compare);
+    struct census_entry *last = census->items;
+    for (const struct census_entry *entry = last + 1; entry < census->items + census->count; entry++) {
+        if (compare(last, entry) != 0) {
+            *++last = *entry;
+            continue;
+        }
+        last->count += entry->count;
+        last->mapped += entry->mapped;
+        last->resident += entry->resident;
+    }
+    census->count = (size_t)(last + 1 - census->items);
+}
+
+static void count_mappings(struct arena *arena, pid_t pid, struct census *census)
+{
+    struct smaps smaps = smaps_read(arena, pid);
+    for (size_t i = 0; i < smaps.count; i++) {
+        const struct smaps_entry *entry = &smaps.items[i];
+        *APPEND(arena, census) = (struct census_entry){
+            FINDING_MAPPING, *entry->name ? entry->name : anonymous, 1,
+            (int64_t)(entry->mapping.end - entry->mapping.start), entry->mapping.resident};
+    }
+}
+
+static void count_fds(struct arena *arena, const char *process, struct census *census)
+{
+    const char *folder = path_join(arena, process, "fd");
+    struct string_list fds = folder_list(arena, folder);
+    for (size_t i = 0; i < fds.count; i++) {
+        char target[PATH_MAX];
+        ssize_t length = readlink(path_join(arena, folder, fds.items[i]), target, sizeof target);
+        if (length > 0)
+            *APPEND(arena, census) =
+                (struct census_entry){FINDING_FD, arena_copy(arena, target, (size_t)length), .count = 1};
+    }
+}
+
+static void count_threads(struct arena *arena, const char *process, struct census *census)
+{
+    const char *folder = path_join(arena, process, "task");
+    struct string_list threads = folder_list(arena, folder);
+    for (size_t i = 0; i < threads.count; i++) {
+        char name[64] = "";
+        FILE *file = fopen(arena_format(arena, "%s/%s/comm", folder, threads.items[i]), "re");
+        if (file && fgets(name, sizeof name, file))
+            *APPEND(arena, census) =
+                (struct census_entry){FINDING_THREAD, arena_format(arena, "%s", text_trim(name)), .count = 1};
+        if (file)
+            fclose(file);
+    }
+}
+
+struct census census_take(struct arena *arena, pid_t pid, uint64_t cycle, int64_t probe_bytes)
+{
+    struct census census = {.cycle = cycle};
+    const char *process = arena_format(arena, "/proc/%ld", (long)pid);
+    *APPEND(arena, &census) =
+        (struct census_entry){FINDING_MAPPING, anonymous, 0, -probe_bytes, -probe_bytes};
+    count_mappings(arena, pid, &census);
+    count_fds(arena, process, &census);
+    count_threads(arena, process, &census);
+    sort_and_merge(&census);
+    return census;
+}
+
+static const char *pattern_of(struct arena *arena, const char *name)
+{
+    /* Files that multiply have names and folders of random letters, so only the top and the ending are kept.
+     */
+    const char *last_slash = strrchr(name, '/');
+    if (*name == '/' && last_slash > name) {
+        const char *second_slash = strchr(name + 1, '/');
+        const char *ending = strrchr(last_slash, '.');
+        bool is_deep = last_slash > second_slash;
+        return arena_format(arena, "%.*s/%s*%s", (int)(second_slash - name), name, is_deep ? ".../" : "",
+                            ending ? ending : "");
+    }
+    char *pattern = arena_alloc(arena, strlen(name) + 1);
+    for (char *end = pattern; *name; end++) {
+        size_t digits = strspn(name, "0123456789");
+        *end = (char)(digits > 0 ? '*' : *name);
+        name += digits > 0 ? digits : 1;
+    }
+    return pattern;
+}
+
+static void add_changes(struct arena *arena, struct census from, struct census other, int64_t sign,
+                        struct census *changes)
+{
+    for (size_t i = 0; i < from.count; i++) {
+        struct census_entry entry = from.items[i];
+        bool is_in_both = other.count > 0 && bsearch(&entry, other.items, other.count, sizeof entry, compare);
+        *APPEND(arena, changes) =
+            (struct census_entry){entry.kind, is_in_both ? entry.name : pattern_of(arena, entry.name),
+                                  sign * entry.count, sign * entry.mapped, sign * entry.resident};
+    }
+}
+
+struct census census_difference(struct arena *arena, struct census earlier, struct census later)
+{
+    struct census changes = {.cycle = later.cycle - earlier.cycle};
+    add_changes(arena, later, earlier, 1, &changes);
+    add_changes(arena, earlier, later, -1, &changes);
+    sort_and_merge(&changes);
+    return changes;
+}

@@ -1,0 +1,28 @@
+/* A process's mappings, fds and threads by name, and which of them grow between two counts. */
+#ifndef CLLEAK_TRACE_RESOURCE_SNAPSHOT_H
+#define CLLEAK_TRACE_RESOURCE_SNAPSHOT_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "judge/finding.h"
+
+struct census_entry {
+    enum finding_kind kind;
+    const char *name;
+    int64_t count, mapped, resident;
+};
+
+/* Sorted, with each kind and name once. */
+struct census {
+    struct census_entry *items;
+    size_t count;
+    uint64_t cycle;
+};
+
+/* `probe_bytes` of anonymous memory are the instrument's. */
+struct census census_take(struct arena *arena, pid_t pid, uint64_t cycle, int64_t probe_bytes);
+/* What was added. Names that are new are grouped by their pattern: "socket:[*]". */
+struct census census_difference(struct arena *arena, struct census earlier, struct census later);
+
+#endif

@@ -1,0 +1,240 @@
+#include "trace/stacks.h"
+
+#include "launch/worker.h"
+#include "support/files.h"
+#include "trace/symbols.h"
+
+enum role {
+    ROLE_INSTRUMENT, /* the probe, and the loader that only passes calls on */
+    ROLE_RUNTIME,    /* libraries that allocate on their callers' behalf */
+    ROLE_CASE,
+    ROLE_DRIVER,
+    ROLE_OTHER,
+};
+
+struct module {
+    uint64_t start, end, bias;
+    const char *path, *name, *build_id;
+    enum role role;
+    enum cause loaded_by;
+    bool was_opened;
+    struct symbols *symbols;
+};
+
+struct named_address {
+    uint64_t address;
+    struct source_places places;
+};
+
+struct stack_reader {
+    struct arena *arena;
+    bool is_program;
+    struct {
+        struct module *items;
+        size_t count;
+    } modules;
+    struct {
+        struct named_address *items;
+        size_t count;
+    } named;
+};
+
+static bool is_path(const char *path, const char *other)
+{
+    return other && text_equal(path, other);
+}
+
+static enum role role_of(const struct module *module, const char *case_module, const struct device *device)
+{
+    static const char *const runtimes[] = {"libc.so", "libc-2.",    "ld-",       "libstdc++.",
+                                           "libc++.", "libc++abi.", "libgcc_s.", "libpthread"};
+    if (is_path(module->path, device->loader))
+        return ROLE_INSTRUMENT;
+    if (is_path(module->path, case_module))
+        return ROLE_CASE;
+    if (is_path(module->path, device->library))
+        return ROLE_DRIVER;
+    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+        if (text_starts_with(module->name, runtimes[i]))
+            return ROLE_RUNTIME;
+    return ROLE_OTHER;
+}
+
+struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *trace, const char *case_module,
+                                 const struct device *device)
+{
+    struct stack_reader *reader = arena_alloc(arena, sizeof *reader);
+    reader->arena = arena;
+    reader->is_program = !case_module;
+    case_module =
+        case_module ? path_absolute(arena, case_module) : WIRE_TEXT(arena, trace->modules->library.path);
+    for (size_t i = 0; i < trace->module_count && i < TRACE_MOST_MODULES; i++) {
+        const struct wire_module *loaded = &trace->modules[i];
+        struct module *module = APPEND(arena, &reader->modules);
+        *module = (struct module){loaded->start, loaded->end, loaded->bias,
+                                  .path = WIRE_TEXT(arena, loaded->library.path)};
+        if (i < trace->modules_with_driver)
+            module->loaded_by = i < trace->modules_before_driver ? CAUSE_HOST : CAUSE_DRIVER;
+        module->name = path_last_part(module->path);
+        module->build_id = *loaded->library.build_id ? WIRE_TEXT(arena, loaded->library.build_id) : NULL;
+        module->role = i == trace->probe_module ? ROLE_INSTRUMENT : role_of(module, case_module, device);
+    }
+    return reader;
+}
+
+void stacks_close(struct stack_reader *reader)
+{
+    for (size_t i = 0; i < reader->modules.count; i++)
+        symbols_close(reader->modules.items[i].symbols);
+}
+
+/* NULL for generated code, and for a library that has been unloaded. */
+static struct module *module_at(const struct stack_reader *reader, uint64_t address)
+{
+    for (size_t i = 0; i < reader->modules.count; i++)
+        if (address >= reader->modules.items[i].start && address < reader->modules.items[i].end)
+            return &reader->modules.items[i];
+    return NULL;
+}
+
+static enum role role_at(const struct stack_reader *reader, uint64_t address)
+{
+    const struct module *module = module_at(reader, address);
+    return module ? module->role : ROLE_OTHER;
+}
+
+static size_t depth_of(const struct wire_site *site)
+{
+    return site->depth < TRACE_MOST_FRAMES ? site->depth : TRACE_MOST_FRAMES;
+}
+
+static struct source_places places_at(struct stack_reader *reader, struct module *module, uint64_t address)
+{
+    for (size_t i = 0; i < reader->named.count; i++)
+        if (reader->named.items[i].address == address)
+            return reader->named.items[i].places;
+    if (!module->was_opened)
+        module->symbols = symbols_open(module->path);
+    module->was_opened = true;
+    struct source_places places = symbols_look_up(reader->arena, module->symbols, address - module->bias);
+    *APPEND(reader->arena, &reader->named) = (struct named_address){address, places};
+    return places;
+}
+
+static bool is_allocator(struct stack_reader *reader, uint64_t address)
+{
+    static const char *names[] = {"malloc",         "calloc",       "realloc",
+                                  "reallocarray",   "memalign",     "aligned_alloc",
+                                  "posix_memalign", "operator new", "operator new[]"};
+    struct source_places places = places_at(reader, module_at(reader, address), address);
+    const char *function = places.items[places.count - 1].function;
+    return function && list_contains((struct string_list){names, COUNT_OF(names)}, function);
+}
+
+/* A program's own malloc, which passes its calls on to the probe, serves the driver too. */
+static size_t first_frame_outside_probe(struct stack_reader *reader, const struct wire_site *site)
+{
+    size_t frame = 0;
+    while (frame < depth_of(site) && role_at(reader, site->frames[frame]) == ROLE_INSTRUMENT)
+        frame++;
+    for (size_t at = frame; reader->is_program && at + 1 < depth_of(site) && at < frame + 3 &&
+                            role_at(reader, site->frames[at]) == ROLE_CASE;
+         at++)
+        frame = is_allocator(reader, site->frames[at]) ? at + 1 : frame;
+    return frame;
+}
+
+static bool has_case_frame(const struct stack_reader *reader, const struct wire_site *site, size_t first)
+{
+    for (size_t frame = first; frame < depth_of(site); frame++)
+        if (role_at(reader, site->frames[frame]) == ROLE_CASE)
+            return true;
+    return false;
+}
+
+enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *site)
+{
+    const struct module *outermost = NULL;
+    for (size_t frame = first_frame_outside_probe(reader, site); frame < depth_of(site); frame++) {
+        const struct module *module = module_at(reader, site->frames[frame]);
+        enum role role = module ? module->role : ROLE_RUNTIME;
+        /* The nearest decides, so that a callback's blocks are the case's. The probe's wrapper stands for the
+         * driver. */
+        if (role == ROLE_CASE)
+            return CAUSE_HOST;
+        /* A call that the ledger does not follow may have made an object that the case still holds. */
+        if (role == ROLE_DRIVER && !*site->call && has_case_frame(reader, site, frame))
+            return CAUSE_UNKNOWN;
+        if (role == ROLE_DRIVER || (role == ROLE_INSTRUMENT && *site->call))
+            return CAUSE_DRIVER;
+        if (role == ROLE_OTHER)
+            outermost = module;
+    }
+    /* A stack too deep to reach the call, or a thread that some library has started. */
+    if (*site->call)
+        return CAUSE_DRIVER;
+    return outermost ? outermost->loaded_by : CAUSE_UNKNOWN;
+}
+
+static const char *frame_name(struct arena *arena, const struct module *module, uint64_t address,
+                              struct source_place place)
+{
+    const char *offset =
+        arena_format(arena, "%s+0x%llx", module->name, (unsigned long long)(address - module->bias));
+    if (place.function && place.file)
+        return arena_format(arena, "%s (%s:%d)", place.function, place.file, place.line);
+    if (place.function)
+        return arena_format(arena, "%s (%s)", place.function, offset);
+    return module->build_id ? arena_format(arena, "%s (build ID %s)", offset, module->build_id) : offset;
+}
+
+static void add_frame(struct stack_reader *reader, struct module *module, uint64_t address,
+                      bool is_outside_call, struct finding *finding)
+{
+    struct arena *arena = reader->arena;
+    if (!finding->library && module->role != ROLE_RUNTIME) {
+        finding->library = module->name;
+        finding->build_id = module->build_id;
+    }
+    struct source_places places = places_at(reader, module, address);
+    for (size_t i = 0; i < places.count; i++) {
+        struct source_place place = places.items[i];
+        *APPEND(arena, &finding->stack) = frame_name(arena, module, address, place);
+        bool is_users =
+            module->role == ROLE_CASE || (reader->is_program && is_outside_call &&
+                                          module->role == ROLE_OTHER && finding->owner != CAUSE_DRIVER);
+        if (!finding->line && is_users && place.file && !text_ends_with(place.file, "clleak/case.h") &&
+            !text_starts_with(place.file, "/usr/include/"))
+            finding->line = arena_format(arena, "%s:%d", place.file, place.line);
+    }
+}
+
+void stacks_describe(struct stack_reader *reader, const struct wire_site *site, struct finding *finding)
+{
+    finding->call = *site->call ? WIRE_TEXT(reader->arena, site->call) : NULL;
+    finding->line = *site->place ? WIRE_TEXT(reader->arena, site->place) : NULL;
+    size_t first = first_frame_outside_probe(reader, site);
+    /* What starts a thread or runs a case is the same in every stack. */
+    size_t end = depth_of(site);
+    while (end > first + 1 && role_at(reader, site->frames[end - 1]) <= ROLE_RUNTIME)
+        end--;
+
+    /* Of the runtime libraries, only the function that was called says anything. */
+    while (first + 1 < end && role_at(reader, site->frames[first]) == ROLE_RUNTIME &&
+           role_at(reader, site->frames[first + 1]) == ROLE_RUNTIME)
+        first++;
+
+    bool call_is_shown = !finding->call;
+    for (size_t frame = first; frame < end; frame++) {
+        uint64_t address = site->frames[frame];
+        struct module *module = module_at(reader, address);
+        if (!module) {
+            *APPEND(reader->arena, &finding->stack) = "code outside any library";
+        } else if (module->role != ROLE_INSTRUMENT) {
+            add_frame(reader, module, address, call_is_shown, finding);
+        } else if (!call_is_shown) {
+            *APPEND(reader->arena, &finding->stack) = finding->call;
+            call_is_shown = true;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+/* Names the addresses of a stack. Without libdw, or without symbols, a name is a module and an offset. */
+#ifndef CLLEAK_TRACE_SYMBOLS_H
+#define CLLEAK_TRACE_SYMBOLS_H
+
+#include <stdint.h>
+
+#include "support/arena.h"
+
+/* Each is NULL or 0 if unknown. */
+struct source_place {
+    const char *function;
+    const char *file;
+    int line;
+};
+
+struct source_places {
+    struct source_place *items;
+    size_t count;
+};
+
+struct symbols;
+
+/* NULL if the file cannot be read. */
+struct symbols *symbols_open(const char *path);
+/* For an address as the file has it: one place, after one more for each function that was inlined there. */
+struct source_places symbols_look_up(struct arena *arena, struct symbols *symbols, uint64_t address);
+void symbols_close(struct symbols *symbols);
+
+#endif

@@ -1,0 +1,135 @@
+#include "trace/symbols.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/text.h"
+
+struct symbols {
+    Dwfl *session;
+    Dwfl_Module *module;
+};
+
+struct symbols *symbols_open(const char *path)
+{
+    /* By build ID alone: the standard search would ask a server, and could take minutes. */
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo};
+    struct symbols *symbols = calloc(1, sizeof *symbols);
+    if (!symbols)
+        return NULL;
+    symbols->session = dwfl_begin(&callbacks);
+    if (symbols->session) {
+        symbols->module = dwfl_report_elf(symbols->session, path, path, -1, 0, true);
+        dwfl_report_end(symbols->session, NULL, NULL);
+    }
+    if (symbols->module)
+        return symbols;
+    symbols_close(symbols);
+    return NULL;
+}
+
+void symbols_close(struct symbols *symbols)
+{
+    if (symbols)
+        dwfl_end(symbols->session);
+    free(symbols);
+}
+
+static void cut_parameters(char *function)
+{
+    char *at = strrchr(function, ')');
+    for (int depth = 0; at && at > function; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0) {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
+/* A machine with a C++ driver has the C++ library, so clleak need not link it. */
+static const char *readable_name(struct arena *arena, const char *name)
+{
+    static char *(*demangle)(const char *, char *, size_t *, int *);
+    if (!name)
+        return NULL;
+    bool is_mangled = text_starts_with(name, "_Z");
+    void *library = is_mangled && !demangle ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    if (library)
+        demangle = (char *(*)(const char *, char *, size_t *, int *))dlsym(library, "__cxa_demangle");
+    int status;
+    char *plain = is_mangled && demangle ? demangle(name, NULL, NULL, &status) : NULL;
+    if (plain)
+        cut_parameters(plain);
+    const char *copy = text_as_utf8(arena, plain ? plain : name, 300);
+    free(plain);
+    return copy;
+}
+
+/* In a stripped library the nearest symbol is mostly another function's, which its size gives away. */
+static const char *symbol_at(Dwfl_Module *module, uint64_t address)
+{
+    GElf_Off offset;
+    GElf_Sym symbol;
+    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
+    return name && offset < symbol.st_size ? name : NULL;
+}
+
+static const char *copy_of(struct arena *arena, const char *text)
+{
+    return text ? arena_format(arena, "%s", text) : NULL;
+}
+
+static struct source_place caller_of(struct arena *arena, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file;
+    Dwarf_Word line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return (struct source_place){0};
+    return (struct source_place){NULL, copy_of(arena, dwarf_filesrc(files, file, NULL, NULL)), (int)line};
+}
+
+/* Adds a place for each inlined function, and returns the place in the function that holds them all. */
+static struct source_place unfold_inlined(struct arena *arena, Dwfl_Module *module, uint64_t address,
+                                          struct source_place place, struct source_places *places)
+{
+    Dwarf_Addr bias;
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
+    Dwarf_Die *innermost = NULL;
+    Dwarf_Die *scopes = NULL;
+    /* The first call follows an inlined function to its definition, and the second to where it was put. */
+    int count = unit && dwarf_getscopes(unit, address - bias, &innermost) > 0
+                    ? dwarf_getscopes_die(innermost, &scopes)
+                    : 0;
+    for (int i = 0; i < count; i++) {
+        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+            continue;
+        place.function = readable_name(arena, dwarf_diename(&scopes[i]));
+        *APPEND(arena, places) = place;
+        place = caller_of(arena, unit, &scopes[i]);
+    }
+    free(innermost);
+    free(scopes);
+    return place;
+}
+
+struct source_places symbols_look_up(struct arena *arena, struct symbols *symbols, uint64_t address)
+{
+    struct source_places places = {0};
+    struct source_place place = {0};
+    if (symbols) {
+        Dwfl_Line *line = dwfl_module_getsrc(symbols->module, address);
+        place.file = line ? copy_of(arena, dwfl_lineinfo(line, NULL, &place.line, NULL, NULL, NULL)) : NULL;
+        place = unfold_inlined(arena, symbols->module, address, place, &places);
+        place.function = readable_name(arena, symbol_at(symbols->module, address));
+    }
+    *APPEND(arena, &places) = place;
+    return places;
+}

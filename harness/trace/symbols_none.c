@@ -1,0 +1,16 @@
+/* For a build without libdw. */
+#include "trace/symbols.h"
+
+struct symbols *symbols_open(const char *path)
+{
+    return NULL;
+}
+
+struct source_places symbols_look_up(struct arena *arena, struct symbols *symbols, uint64_t address)
+{
+    return (struct source_places){arena_alloc(arena, sizeof(struct source_place)), 1};
+}
+
+void symbols_close(struct symbols *symbols)
+{
+}

@@ -1,0 +1,11 @@
+/* Repeats a leaking case with stacks on, until what it finds accounts for the growth. */
+#ifndef CLLEAK_TRACE_TRACED_RERUN_H
+#define CLLEAK_TRACE_TRACED_RERUN_H
+
+#include "launch/job.h"
+
+/* Sets the evidence's `findings`, or else its `failure`. Returns how many cycles it ran. */
+uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
+                     struct progress_listener listener, struct evidence *evidence);
+
+#endif

@@ -1,0 +1,1 @@
+clleak_add_library(watch USES clleak_trace)

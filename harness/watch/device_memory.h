@@ -1,0 +1,17 @@
+/* Device memory for a watched process. */
+#ifndef CLLEAK_WATCH_DEVICE_MEMORY_H
+#define CLLEAK_WATCH_DEVICE_MEMORY_H
+
+#include "launch/devices.h"
+#include "watch/process_samples.h"
+
+/* Starts zeroed. The devices are listed when the first process uses a GPU. */
+struct watch_gauges {
+    bool is_listed;
+    struct inventory inventory;
+};
+
+/* Proves a source for the subject's device and opens it, or notes why there is none. */
+void watch_gauge_open(const struct rig *rig, struct watch_gauges *gauges, struct subject *subject);
+
+#endif

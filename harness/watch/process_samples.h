@@ -1,0 +1,47 @@
+/* One watched process, and its samples by cycle and by time. */
+#ifndef CLLEAK_WATCH_PROCESS_SAMPLES_H
+#define CLLEAK_WATCH_PROCESS_SAMPLES_H
+
+#include "launch/workspace.h"
+#include "sample/recording.h"
+#include "store/result.h"
+#include "wire/watch.h"
+
+enum {
+    TICKS_PER_SECOND = 100 /* CYCLE_OF_TIME */
+};
+
+struct subject {
+    pid_t pid;
+    struct string_list arguments;
+    const char *folder; /* with a folder for each of the two recordings */
+    struct wire_watch
+        *shared; /* NULL for a process without the probe; the program may have scribbled on it */
+    int socket;
+    struct device device;
+    uint32_t device_changes;
+    struct memory_source memory_source;
+
+    double started, last_cycle_seen; /* on the clock of seconds_now */
+    struct recording by_cycle, by_time;
+    struct series clock; /* nanoseconds against cycles */
+    uint64_t next_checkpoint, next_timed_checkpoint;
+};
+
+/* Takes a zeroed subject. `no_probe` says why a process without `shared` has none. Call subject_close
+ * whatever this returns. */
+bool subject_open(struct arena *arena, struct subject *subject, const char *no_probe, struct error *error);
+/* Returns whether the process has named its device anew. */
+bool subject_update_device(struct arena *arena, struct subject *subject);
+/* Takes the cycles that are new, and a checkpoint if one is due and the process is paused. */
+bool subject_take_cycles(struct subject *subject, bool is_paused, struct error *error);
+/* Lets a paused process go on, up to `cycle` at the most. */
+void subject_resume(struct subject *subject, uint64_t cycle);
+bool subject_take_tick(struct subject *subject, struct error *error);
+/* For a process that has ended by itself: drops the time in which it may have been cleaning up. */
+void subject_drop_shutdown(struct subject *subject);
+/* Keeps the files of one recording, or with NULL of neither. */
+bool subject_close(struct arena *arena, struct subject *subject, const struct recording *kept,
+                   struct error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* The user's program: started with clleak's own streams, terminal and signals, and free to outlive it. */
+#ifndef CLLEAK_WATCH_PROGRAM_H
+#define CLLEAK_WATCH_PROGRAM_H
+
+#include <sys/types.h>
+
+#include "store/result.h"
+
+struct program {
+    pid_t pid;
+    bool has_ended;
+    bool has_descendants; /* still running, the program included */
+    int exit_status, signal;
+};
+
+/* From now on, signals that are sent to clleak go to the program. */
+bool program_start(struct arena *arena, struct string_list arguments, struct string_list environment,
+                   struct program *program, struct error *error);
+/* Reaps whatever has ended. */
+void program_poll(struct program *program);
+/* Whether a process is the program or descends from it. */
+bool program_has_started(pid_t pid);
+/* To the program and all that it has started. */
+void program_signal_all(int number);
+/* No reason unless it has ended badly. */
+struct mishap program_mishap(struct arena *arena, const struct program *program);
+
+#endif

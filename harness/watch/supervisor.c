@@ -1,0 +1,351 @@
+#include "watch/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "launch/environment.h"
+#include "launch/worker.h"
+#include "os/interrupt.h"
+#include "store/folder.h"
+#include "support/files.h"
+#include "trace/folded_stacks.h"
+#include "watch/device_memory.h"
+#include "watch/program.h"
+
+enum {
+    MOST_AT_ONCE = 1024,
+    /* For a child that a launch script has left behind to reach its first OpenCL call. */
+    SECONDS_FOR_STRAGGLERS = 3,
+    SECONDS_TO_END = 5
+};
+
+static const char without_probe[] = "the probe is not in the process, which may be static or setuid";
+
+struct watched {
+    struct witness witness;
+    size_t result; /* its index in the run, once it has one; otherwise SIZE_MAX */
+};
+
+struct watch {
+    const struct rig *rig;
+    const struct watch_settings *settings;
+    const char *folder;
+    struct watch_listener listener;
+    struct run *run;
+    struct error *error;
+
+    struct program program;
+    int socket;
+    struct watch_gauges gauges;
+    struct watched *processes[MOST_AT_ONCE];
+    size_t count, ever_seen;
+    struct result first_process; /* if it did not use OpenCL; the result in case none does */
+    double last_saved, last_busy;
+};
+
+static bool uses_opencl(const struct watched *process)
+{
+    return process->witness.subject.shared && process->witness.subject.shared->uses_opencl;
+}
+
+static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *shared, int socket,
+                        const char *no_probe)
+{
+    struct watched *process = calloc(1, sizeof *process);
+    if (!process)
+        return FAILURE(watch->error, "there is no memory to watch another process");
+    watch->processes[watch->count++] = process;
+    process->result = SIZE_MAX;
+    process->witness.settings = watch->settings;
+    process->witness.is_against_time = true;
+    struct subject *subject = &process->witness.subject;
+    subject->pid = pid;
+    subject->shared = shared;
+    subject->socket = socket;
+    subject->folder = arena_format(watch->rig->arena, "%s/runs/watch/%zu-%ld", watch->folder,
+                                   ++watch->ever_seen, (long)pid);
+    bool opened = subject_open(watch->rig->arena, subject, no_probe, watch->error);
+    if (subject->arguments.count == 0 && pid == watch->program.pid)
+        subject->arguments = watch->settings->arguments;
+    return opened;
+}
+
+static struct result result_of(struct watch *watch, struct watched *process)
+{
+    struct result result = witness_result(watch->rig->arena, &process->witness);
+    result.folder =
+        path_join(watch->rig->arena, "runs/watch", path_last_part(process->witness.subject.folder));
+    return result;
+}
+
+/* At once for a leak, since the machine may be about to run out of memory. */
+static bool store_result(struct watch *watch, struct watched *process, struct result result)
+{
+    if (process->result == SIZE_MAX) {
+        process->result = watch->run->results.count;
+        *APPEND(watch->rig->arena, &watch->run->results) = result;
+    }
+    watch->run->results.items[process->result] = result;
+    if (result.verdict != VERDICT_LEAK && seconds_now() - watch->last_saved < 1)
+        return true;
+    watch->last_saved = seconds_now();
+    return results_save(watch->folder, watch->run, watch->error);
+}
+
+static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
+{
+    struct arena *arena = watch->rig->arena;
+    struct watched *process = watch->processes[index];
+    struct witness *witness = &process->witness;
+    subject_update_device(arena, &witness->subject);
+    bool is_well = witness_finish(witness, ended_by_itself, watch->error);
+    struct result result = result_of(watch, process);
+    if (uses_opencl(process)) {
+        is_well = is_well && store_result(watch, process, result);
+    } else {
+        if (watch->first_process.folder)
+            folder_remove(path_join(arena, watch->folder, watch->first_process.folder));
+        watch->first_process = result;
+    }
+    is_well = is_well && folded_stacks_save(path_join(arena, witness->subject.folder, "heap.folded"), &result,
+                                            watch->error);
+    struct recording *recording = witness_recording(witness);
+    witness_free(witness);
+    is_well = subject_close(arena, &witness->subject, recording, watch->error) && is_well;
+    free(process);
+    watch->processes[index] = watch->processes[--watch->count];
+    return is_well;
+}
+
+static struct wire_watch *receive_memory(int socket)
+{
+    struct watch_greeting greeting;
+    struct cmsghdr *header = watch_prepare_greeting(&greeting);
+    if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, 10000) == 0 ||
+        recvmsg(socket, &greeting.message, MSG_CMSG_CLOEXEC) != 1 || header->cmsg_type != SCM_RIGHTS)
+        return NULL;
+    int fd;
+    memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    struct stat status;
+    struct wire_watch *shared = fstat(fd, &status) == 0 && status.st_size == sizeof *shared
+                                    ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                                    : MAP_FAILED;
+    close(fd);
+    if (shared != MAP_FAILED && shared->version != WIRE_VERSION)
+        munmap(shared, sizeof *shared);
+    else if (shared != MAP_FAILED)
+        return shared;
+    return NULL;
+}
+
+static bool admit_process(struct watch *watch, int socket)
+{
+    struct ucred peer = {0};
+    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    /* Anyone can find an abstract socket. A program that root has started may have changed its user. */
+    bool is_ours = peer.uid == geteuid() || program_has_started(peer.pid);
+    struct wire_watch *shared = is_ours && watch->count < MOST_AT_ONCE ? receive_memory(socket) : NULL;
+    if (!shared) {
+        close(socket);
+        return !is_ours || watch->count < MOST_AT_ONCE ||
+               FAILURE(watch->error, "more than %d processes use OpenCL at once", MOST_AT_ONCE);
+    }
+    /* The same process before it had the probe, or before an exec. */
+    for (size_t i = watch->count; i-- > 0;)
+        if (watch->processes[i]->witness.subject.pid == peer.pid && !end_process(watch, i, true))
+            return false;
+    return add_process(watch, peer.pid, shared, socket, NULL);
+}
+
+static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
+{
+    struct watched *process = watch->processes[index];
+    struct subject *subject = &process->witness.subject;
+    char token;
+    if (subject->shared ? has_spoken && read(subject->socket, &token, 1) != 1
+                        : procfs_parent(subject->pid) < 0)
+        return end_process(watch, index, true);
+    if (subject_update_device(watch->rig->arena, subject))
+        watch_gauge_open(watch->rig, &watch->gauges, subject);
+    bool had_seen_a_leak = process->witness.has_seen_a_leak;
+    if ((has_spoken && !witness_hear_pause(&process->witness, watch->error)) ||
+        (seconds_now() - subject->started >= (double)(subject->by_time.cycles + 1) / TICKS_PER_SECOND &&
+         !witness_tick(&process->witness, watch->error)))
+        return false;
+    if (had_seen_a_leak || !process->witness.has_seen_a_leak)
+        return true;
+    struct result result = result_of(watch, process);
+    watch->listener.warn(watch->listener.context, &result);
+    return store_result(watch, process, result);
+}
+
+static bool attend_to_all(struct watch *watch)
+{
+    struct pollfd fds[MOST_AT_ONCE + 1];
+    size_t count = watch->count;
+    for (size_t i = 0; i < count; i++)
+        fds[i] = (struct pollfd){.fd = watch->processes[i]->witness.subject.socket, .events = POLLIN};
+    fds[count] = (struct pollfd){.fd = watch->socket, .events = POLLIN};
+    poll(fds, count + 1, count == 0 ? 1 : 1000 / TICKS_PER_SECOND / 2);
+    /* Backwards, because one that ends gives its place to the last. */
+    for (size_t i = count; i-- > 0;) {
+        if (uses_opencl(watch->processes[i]))
+            watch->last_busy = seconds_now();
+        if (!attend_to(watch, i, fds[i].revents != 0))
+            return false;
+    }
+    int socket = fds[count].revents ? accept4(watch->socket, NULL, NULL, SOCK_CLOEXEC) : -1;
+    return socket < 0 || admit_process(watch, socket);
+}
+
+static bool start_program(struct watch *watch)
+{
+    const struct rig *rig = watch->rig;
+    struct sockaddr_un address = watch_address(rig->scratch_folder);
+    watch->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (bind(watch->socket, (struct sockaddr *)&address, sizeof address) != 0 ||
+        listen(watch->socket, SOMAXCONN) != 0)
+        return FAILURE(watch->error, "cannot open a socket for the program: %s", strerror(errno));
+    struct string_list environment;
+    if (!environment_for_watching(rig->arena, rig, watch->settings->cycle_function, &environment,
+                                  watch->error) ||
+        !program_start(rig->arena, watch->settings->arguments, environment, &watch->program, watch->error))
+        return false;
+    /* Each process takes five fds. The program keeps the limit that it was given. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    return add_process(watch, watch->program.pid, NULL, -1, without_probe);
+}
+
+static bool has_ended(struct watch *watch)
+{
+    if (watch->settings->pid)
+        return watch->count == 0;
+    program_poll(&watch->program);
+    if (!watch->program.has_ended)
+        watch->last_busy = seconds_now();
+    bool someone_knocks = poll(&(struct pollfd){.fd = watch->socket, .events = POLLIN}, 1, 0) > 0;
+    return watch->program.has_ended && watch->count == 0 && !someone_knocks &&
+           (!watch->program.has_descendants || seconds_now() - watch->last_busy > SECONDS_FOR_STRAGGLERS);
+}
+
+static void end_program(struct program *program)
+{
+    program_signal_all(SIGTERM);
+    for (double started = seconds_now();
+         program->has_descendants && seconds_now() - started < 2 * SECONDS_TO_END; usleep(2000)) {
+        if (seconds_now() - started > SECONDS_TO_END)
+            program_signal_all(SIGKILL);
+        program_poll(program);
+    }
+}
+
+/* Returns its result, or NULL if it needs none because it only started those that have one. */
+static struct result *place_first_process(struct watch *watch, bool has_failed)
+{
+    struct arena *arena = watch->rig->arena;
+    struct run *run = watch->run;
+    struct result *first = NULL;
+    size_t kept = 0;
+    for (size_t i = 0; i < run->results.count; i++) {
+        /* One without calls was saved with an early warning, and `first_process` has the last word on it. */
+        if (run->results.items[i].call_counts.count == 0)
+            continue;
+        struct result *result = &run->results.items[kept++];
+        *result = run->results.items[i];
+        first = result->pid == (uint64_t)watch->program.pid ? result : first;
+    }
+    run->results.count = kept;
+    if (watch->first_process.folder && !first &&
+        (run->results.count == 0 || has_failed || watch->first_process.verdict == VERDICT_LEAK))
+        *(first = APPEND(arena, &run->results)) = watch->first_process;
+    else if (watch->first_process.folder)
+        folder_remove(path_join(arena, watch->folder, watch->first_process.folder));
+    return first;
+}
+
+static void settle_first_process(struct watch *watch, struct mishap mishap)
+{
+    struct result *first = place_first_process(watch, mishap.reason != NULL);
+    if (!first)
+        return;
+    if (first->verdict == VERDICT_PASS && first->call_counts.count == 0 &&
+        path_exists(path_join(watch->rig->arena, watch->rig->scratch_folder, WATCH_OTHERS_MARK))) {
+        first->verdict = VERDICT_INCONCLUSIVE;
+        first->reason = "no process was seen to use OpenCL, and only the first was measured; watch the one "
+                        "that does the work";
+    }
+    if (mishap.reason && first->verdict == VERDICT_LEAK) {
+        first->teardown = mishap;
+    } else if (mishap.reason) {
+        first->verdict = mishap.verdict;
+        first->reason = mishap.reason;
+        first->signal = mishap.signal;
+    }
+    first->expected = first->verdict == VERDICT_PASS;
+}
+
+bool watch_run(const struct rig *rig, const struct watch_settings *settings, const char *folder,
+               struct watch_listener listener, struct run *run, struct error *error)
+{
+    struct watch *watch = arena_alloc(rig->arena, sizeof *watch);
+    *watch = (struct watch){rig, settings, folder,       listener,
+                            run, error,    .socket = -1, .last_saved = seconds_now()};
+    if (!(settings->pid
+              ? add_process(watch, settings->pid, NULL, -1, "it cannot be read from outside the process")
+              : start_program(watch)))
+        return false;
+    double started = seconds_now();
+    bool is_well = true;
+    bool time_is_up = false;
+    while (is_well && !has_ended(watch) && !time_is_up && !interrupt_is_pending()) {
+        is_well = attend_to_all(watch);
+        time_is_up = settings->duration > 0 && seconds_now() - started >= settings->duration;
+    }
+    struct mishap mishap = program_mishap(rig->arena, &watch->program);
+    struct error later_error;
+    watch->error = is_well ? error : &later_error;
+    if (watch->socket >= 0)
+        close(watch->socket);
+    while (watch->count > 0)
+        is_well = end_process(watch, watch->count - 1, false) && is_well;
+    if (time_is_up && !settings->pid)
+        end_program(&watch->program);
+    /* clleak's own trouble is no reason to take the terminal from the program. */
+    while (!settings->pid && !watch->program.has_ended && !time_is_up) {
+        usleep(10000);
+        program_poll(&watch->program);
+    }
+    interrupt_forget();
+    settle_first_process(watch, mishap);
+    return is_well;
+}
+
+bool watch_check_function(const struct rig *rig, const char *name, struct error *error)
+{
+    struct worker worker;
+    struct string_list names = {0};
+    bool started =
+        worker_start(&worker, rig, &(struct wire_request){.task = TASK_LIST_FUNCTIONS}, NULL, error);
+    if (started)
+        worker_await(&worker);
+    for (size_t i = 0; started && i < WIRE_MOST_FUNCTIONS && *worker.channel->functions[i]; i++)
+        *APPEND(rig->arena, &names) = WIRE_TEXT(rig->arena, worker.channel->functions[i]);
+    worker_close(&worker);
+    if (names.count == 0)
+        return started &&
+               FAILURE(error, "the probe does not list its functions; the installation is damaged");
+    return list_contains(names, name) ||
+           BAD_INPUT(error,
+                     "--cycle-on: '%s' is not an OpenCL function that the probe follows; did you mean '%s'?",
+                     name, text_nearest(name, names));
+}
