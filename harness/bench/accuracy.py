@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import Callable, Optional, Sequence
 
-from rig import SCRATCH, Result, call, environment_for, print_table, program, run_case
+from common import SCRATCH, Result, call, environment_for, print_table, program, run_case
 from workloads import Workload, generate, real_workloads
 
 REPORTED_SEEDS = 1_000_000  # Those below are for tuning.

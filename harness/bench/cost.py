@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Callable, Sequence
 
-from rig import BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case, run_command
+from common import BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case, run_command
 
 # One round's ratio can be off by a third, and the targets are a tenth above 1.
 ROUNDS = 21

@@ -4,7 +4,7 @@ import math
 import sys
 from pathlib import Path
 
-from rig import environment_for, run_case
+from common import environment_for, run_case
 from workloads import Workload
 
 RATES = [0.25, 0.5, 1, 2, 4, 24, 256]

@@ -50,12 +50,12 @@ static void fuzz_samples(struct arena *arena, const char *text, struct error *er
     struct result result = {.folder = ".", .cycles = 1 + strlen(text)};
     result.metrics[METRIC_HEAP] =
         (struct assessment){.has_growth = true, .growth = {24, 23, 25, result.cycles / 4}, .tolerance = 1};
-    struct outline *outlines = arena_alloc(arena, METRIC_COUNT * sizeof *outlines);
-    outlines_load(".", &result, outlines);
+    struct plot_samples *by_metric = arena_alloc(arena, METRIC_COUNT * sizeof *by_metric);
+    plot_samples_load(".", &result, by_metric);
     FILE *nowhere = fopen("/dev/null", "we");
     for (enum metric metric = 0; nowhere && metric < METRIC_COUNT; metric++)
-        if (outlines[metric].has_samples)
-            plot_as_svg(nowhere, &result, metric, &outlines[metric]);
+        if (by_metric[metric].has_samples)
+            plot_as_svg(nowhere, &result, metric, &by_metric[metric]);
     if (nowhere)
         fclose(nowhere);
 }

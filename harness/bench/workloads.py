@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Optional
 
-from rig import BUILD, FAULTY, POCL, WORKLOAD
+from common import BUILD, FAULTY, POCL, WORKLOAD
 
 FIRST_PASS = 5000
 OWNERS = {"driver": "CLLEAK_FAULTS", "host": "CLLEAK_FAULTS_OF_HOST"}

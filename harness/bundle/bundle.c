@@ -127,11 +127,11 @@ static bool add_raw_files(struct stage *stage, struct error *error)
 static bool add_pictures(struct stage *stage, bool *has_plot, struct error *error)
 {
     const struct result *result = stage->run.results.items;
-    struct outline *outlines = arena_alloc(stage->arena, METRIC_COUNT * sizeof *outlines);
-    outlines_load(stage->folder, result, outlines);
+    struct plot_samples *by_metric = arena_alloc(stage->arena, METRIC_COUNT * sizeof *by_metric);
+    plot_samples_load(stage->folder, result, by_metric);
     enum metric metric = leading_leak(result) < METRIC_COUNT ? leading_leak(result) : METRIC_HEAP;
-    *has_plot = outlines[metric].has_samples;
-    if (*has_plot && !plot_save_png(add_file(stage, "plot.png"), result, metric, &outlines[metric], error))
+    *has_plot = by_metric[metric].has_samples;
+    if (*has_plot && !plot_save_png(add_file(stage, "plot.png"), result, metric, &by_metric[metric], error))
         return false;
     const char *path = add_file(stage, "report.html");
     FILE *stream = fopen(path, "we");
@@ -158,39 +158,37 @@ static const char *scrub_if_any(struct stage *stage, const char *text)
     return text ? scrub(stage->arena, stage->scrubber, text) : NULL;
 }
 
-bool bundle_save(const struct rig *rig, struct bundle *bundle, const char *path, struct error *error)
+bool bundle_save(const struct workspace *workspace, struct bundle *bundle, const char *path,
+                 struct error *error)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     struct stage stage = {arena,
                           bundle,
-                          path_join(arena, rig->scratch_folder, "bundle"),
+                          path_join(arena, workspace->scratch_folder, "bundle"),
                           scrubber_for(arena, bundle->run),
                           {0}};
     struct reproducer reproducer;
-    if (!reproducer_make(rig, bundle->folder, bundle->run, bundle->result, &reproducer, error))
+    if (!reproducer_make(workspace, bundle->folder, bundle->run, bundle->result, &reproducer, error))
         return false;
 
-    bundle->rehearsal = rehearse(rig, bundle->run, bundle->result, reproducer, bundle->trust);
+    bundle->check = repro_check_run(workspace, bundle->run, bundle->result, reproducer, bundle->trust);
     if (interrupt_is_pending())
         return FAILURE(error, "interrupted");
 
     struct run baseline;
-    struct letter letter = {stage.folder,
-                            &stage.run,
-                            bundle->baseline ? &baseline : NULL,
-                            bundle->rehearsal,
-                            reproducer.text != NULL,
-                            false};
-    letter.rehearsal.output = scrub_if_any(&stage, letter.rehearsal.output);
-    letter.rehearsal.not_run = scrub_if_any(&stage, letter.rehearsal.not_run);
-    const char *letter_path = add_file(&stage, "REPORT.md");
+    struct vendor_report report = {
+        stage.folder, &stage.run, bundle->baseline ? &baseline : NULL, bundle->check, reproducer.text != NULL,
+        false};
+    report.check.output = scrub_if_any(&stage, report.check.output);
+    report.check.not_run = scrub_if_any(&stage, report.check.not_run);
+    const char *report_path = add_file(&stage, "REPORT.md");
     folder_remove(stage.folder);
     return folder_create(stage.folder, error) &&
            (!reproducer.text || add_text(&stage, "repro.c", reproducer.text, error)) &&
            (!bundle->baseline || scrub_run(&stage, bundle->baseline, &baseline, error)) &&
            add_results(&stage, error) && add_raw_files(&stage, error) &&
-           add_pictures(&stage, &letter.has_plot, error) && letter_save(arena, &letter, letter_path, error) &&
-           add_checksums(&stage, error) &&
+           add_pictures(&stage, &report.has_plot, error) &&
+           vendor_report_save(arena, &report, report_path, error) && add_checksums(&stage, error) &&
            archive_save(arena, path, bundle_name(arena, stage.run.results.items), stage.folder, bundle->files,
                         error);
 }

@@ -13,11 +13,12 @@ struct bundle {
 
     /* Set by bundle_save. */
     struct string_list files;
-    struct rehearsal rehearsal;
+    struct repro_check check;
 };
 
 /* Fit for a file: "clleak-svm-enqueue-free-pocl-0". */
 const char *bundle_name(struct arena *arena, const struct result *result);
-bool bundle_save(const struct rig *rig, struct bundle *bundle, const char *path, struct error *error);
+bool bundle_save(const struct workspace *workspace, struct bundle *bundle, const char *path,
+                 struct error *error);
 
 #endif

@@ -4,14 +4,14 @@
 
 #include "bundle/reproducer.h"
 
-struct rehearsal {
+struct repro_check {
     const char *not_run; /* why not; NULL if it ran */
     int runs, reproduced;
     const char *output; /* of the first run, or of the compiler */
 };
 
-struct rehearsal rehearse(const struct rig *rig, const struct run *run, const struct result *result,
-                          struct reproducer reproducer, bool trust);
-const char *phrase_rehearsal(struct arena *arena, struct rehearsal rehearsal);
+struct repro_check repro_check_run(const struct workspace *workspace, const struct run *run,
+                                   const struct result *result, struct reproducer reproducer, bool trust);
+const char *phrase_repro_check(struct arena *arena, struct repro_check check);
 
 #endif

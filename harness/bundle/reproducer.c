@@ -13,7 +13,7 @@
 #include "support/text.h"
 
 struct assembly {
-    const struct rig *rig;
+    const struct workspace *workspace;
     const char *folder;
     struct string_list parts;
     bool is_installed_case;
@@ -35,7 +35,7 @@ static const char *as_c_string(struct arena *arena, const char *text)
 static bool read_stored(struct assembly *assembly, const char *stored, const char *installed,
                         const char **text, struct error *error)
 {
-    struct arena *arena = assembly->rig->arena;
+    struct arena *arena = assembly->workspace->arena;
     char *content;
     if (!results_read_text(arena, assembly->folder, stored, &content, error))
         return false;
@@ -51,17 +51,17 @@ static bool read_stored(struct assembly *assembly, const char *stored, const cha
 static bool add_case_line(struct assembly *assembly, const char *line, struct error *error)
 {
     static const char kernel_start[] = "#include \"";
-    const struct rig *rig = assembly->rig;
-    const char **part = APPEND(rig->arena, &assembly->parts);
+    const struct workspace *workspace = assembly->workspace;
+    const char **part = APPEND(workspace->arena, &assembly->parts);
     *part = text_equal(line, "#include <clleak/case.h>") || text_equal(line, "#include \"clleak/case.h\"")
                 ? ""
                 : line;
     if (!text_starts_with(line, kernel_start) || !text_ends_with(line, ".cl.h\"") || strchr(line, '/'))
         return true;
     const char *name =
-        arena_copy(rig->arena, line + strlen(kernel_start), strlen(line) - strlen(kernel_start) - 1);
-    const char *stored = arena_format(rig->arena, "sources/kernels/%s", name);
-    const char *installed = arena_format(rig->arena, "%s/kernels/%s", rig->data_folder, name);
+        arena_copy(workspace->arena, line + strlen(kernel_start), strlen(line) - strlen(kernel_start) - 1);
+    const char *stored = arena_format(workspace->arena, "sources/kernels/%s", name);
+    const char *installed = arena_format(workspace->arena, "%s/kernels/%s", workspace->data_folder, name);
     /* A kernel header of the user's own was not saved, and stays an include. */
     return !path_exists(installed) || read_stored(assembly, stored, installed, part, error);
 }
@@ -119,22 +119,23 @@ static const char *settings_for(struct arena *arena, struct scrubber scrubber, c
             : "");
 }
 
-bool reproducer_make(const struct rig *rig, const char *folder, const struct run *run,
+bool reproducer_make(const struct workspace *workspace, const char *folder, const struct run *run,
                      const struct result *result, struct reproducer *reproducer, struct error *error)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     *reproducer = (struct reproducer){0};
     if (!result->source)
         return true;
-    struct assembly assembly = {rig, folder, .is_installed_case = true};
-    bool is_built_in = list_contains(catalogue_names(rig), result->case_name);
+    struct assembly assembly = {workspace, folder, .is_installed_case = true};
+    bool is_built_in = list_contains(catalogue_names(workspace), result->case_name);
     const char *header;
     const char *source;
     if (!read_stored(&assembly, "sources/clleak/case.h",
-                     path_join(arena, rig->include_folder, "clleak/case.h"), &header, error) ||
+                     path_join(arena, workspace->include_folder, "clleak/case.h"), &header, error) ||
         !read_stored(&assembly, result->source,
-                     is_built_in ? arena_format(arena, "%s/cases/%s.c", rig->data_folder, result->case_name)
-                                 : NULL,
+                     is_built_in
+                         ? arena_format(arena, "%s/cases/%s.c", workspace->data_folder, result->case_name)
+                         : NULL,
                      &source, error))
         return false;
     struct string_list lines = text_split(arena, source, '\n');

@@ -10,7 +10,7 @@ struct reproducer {
     bool is_installed_case; /* all of it is the same as this clleak's own files */
 };
 
-bool reproducer_make(const struct rig *rig, const char *folder, const struct run *run,
+bool reproducer_make(const struct workspace *workspace, const char *folder, const struct run *run,
                      const struct result *result, struct reproducer *reproducer, struct error *error);
 
 #endif

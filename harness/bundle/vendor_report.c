@@ -21,9 +21,9 @@ static const char *driver_name(struct arena *arena, const struct device *device)
                         device->driver_version ? device->driver_version : "");
 }
 
-static void put_summary(struct arena *arena, FILE *stream, const struct letter *letter)
+static void put_summary(struct arena *arena, FILE *stream, const struct vendor_report *report)
 {
-    const struct result *result = letter->run->results.items;
+    const struct result *result = report->run->results.items;
     const struct vendor *vendor = vendor_of(&result->device);
     bool is_leak = result->verdict == VERDICT_LEAK;
     fprintf(stream, "# %s: %s in %s%s\n\n", as_markdown(arena, driver_name(arena, &result->device)),
@@ -59,7 +59,7 @@ static void put_summary(struct arena *arena, FILE *stream, const struct letter *
                 as_markdown(arena, result->memory_source.name));
     if (is_leak && result->teardown.reason)
         fprintf(stream, "\nAfterwards: %s\n", as_markdown(arena, result->teardown.reason));
-    fputs(letter->has_plot ? "\n![memory against cycles](plot.png)\n" : "", stream);
+    fputs(report->has_plot ? "\n![memory against cycles](plot.png)\n" : "", stream);
 }
 
 static void put_watched_program(struct arena *arena, FILE *stream, const struct result *result)
@@ -78,20 +78,20 @@ static void put_watched_program(struct arena *arena, FILE *stream, const struct 
     }
 }
 
-static void put_steps(struct arena *arena, FILE *stream, const struct letter *letter)
+static void put_steps(struct arena *arena, FILE *stream, const struct vendor_report *report)
 {
-    const struct result *result = letter->run->results.items;
+    const struct result *result = report->run->results.items;
     fprintf(stream, "\n## Steps to reproduce\n\n%s",
-            letter->has_reproducer
+            report->has_reproducer
                 ? "```sh\ncc repro.c -o repro -lOpenCL -pthread\n./repro    # [DEVICE [CYCLES]]; exits with "
                   "1 if it sees the growth, and 0 if not\n```\n"
                 : "There is no reproducer, because the results hold no source for this.\n");
     if (result->calls.count > 0)
         fprintf(stream, "\nA cycle makes these calls, in this order:\n\n%s",
                 as_markdown_block(arena, text_join(arena, result->calls, "\n")));
-    fprintf(stream, "\n## How often\n\n%s\n", as_markdown(arena, phrase_rehearsal(arena, letter->rehearsal)));
-    if (letter->rehearsal.output)
-        fprintf(stream, "\n%s", as_markdown_block(arena, letter->rehearsal.output));
+    fprintf(stream, "\n## How often\n\n%s\n", as_markdown(arena, phrase_repro_check(arena, report->check)));
+    if (report->check.output)
+        fprintf(stream, "\n%s", as_markdown_block(arena, report->check.output));
 }
 
 static void put_evidence(struct arena *arena, FILE *stream, const struct result *result)
@@ -135,13 +135,13 @@ static const char *last_good_version(struct arena *arena, const struct result *r
     return answer;
 }
 
-static void put_comparisons(struct arena *arena, FILE *stream, const struct letter *letter)
+static void put_comparisons(struct arena *arena, FILE *stream, const struct vendor_report *report)
 {
-    const struct run *run = letter->run;
+    const struct run *run = report->run;
     fprintf(
         stream,
         "\n## Other versions and devices\n\nLast good version: %s.\n\nFirst version seen to be bad: %s.\n",
-        as_markdown(arena, last_good_version(arena, run->results.items, letter->baseline)),
+        as_markdown(arena, last_good_version(arena, run->results.items, report->baseline)),
         as_markdown(arena, driver_name(arena, &run->results.items->device)));
     fputs(run->results.count > 1 ? "\n| Case | Device | Verdict | |\n|---|---|---|---|\n" : "", stream);
     for (size_t i = 1; i < run->results.count; i++) {
@@ -160,9 +160,9 @@ static void put_facts(struct arena *arena, FILE *stream, const struct named_text
                     as_markdown(arena, facts[i].text));
 }
 
-static void put_system(struct arena *arena, FILE *stream, const struct letter *letter)
+static void put_system(struct arena *arena, FILE *stream, const struct vendor_report *report)
 {
-    const struct run *run = letter->run;
+    const struct run *run = report->run;
     const struct device *device = &run->results.items->device;
     const struct named_text facts[] = {
         {"device", device->name},
@@ -183,25 +183,26 @@ static void put_system(struct arena *arena, FILE *stream, const struct letter *l
     for (size_t i = 0; (detail = vendor_detail(vendor_of(device), i)); i++) {
         char *text;
         struct error ignored;
-        bool was_saved = results_read_text(arena, letter->folder, vendor_detail_path(arena, device, detail),
+        bool was_saved = results_read_text(arena, report->folder, vendor_detail_path(arena, device, detail),
                                            &text, &ignored);
         fprintf(stream, "\n<details><summary>%s</summary>\n\n%s\n</details>\n", detail->label,
                 as_markdown_block(arena, was_saved ? text_trim(text) : "[not saved by the run]"));
     }
 }
 
-bool letter_save(struct arena *arena, const struct letter *letter, const char *path, struct error *error)
+bool vendor_report_save(struct arena *arena, const struct vendor_report *report, const char *path,
+                        struct error *error)
 {
     FILE *stream = fopen(path, "we");
     if (!stream)
         return file_write_failed(path, error);
-    put_summary(arena, stream, letter);
-    if (letter->run->results.items->cycle)
-        put_watched_program(arena, stream, letter->run->results.items);
+    put_summary(arena, stream, report);
+    if (report->run->results.items->cycle)
+        put_watched_program(arena, stream, report->run->results.items);
     else
-        put_steps(arena, stream, letter);
-    put_evidence(arena, stream, letter->run->results.items);
-    put_comparisons(arena, stream, letter);
-    put_system(arena, stream, letter);
+        put_steps(arena, stream, report);
+    put_evidence(arena, stream, report->run->results.items);
+    put_comparisons(arena, stream, report);
+    put_system(arena, stream, report);
     return file_close(stream, path, error);
 }

@@ -4,14 +4,15 @@
 
 #include "bundle/repro_check.h"
 
-struct letter {
+struct vendor_report {
     const char *folder;         /* the bundle's own, with its system details in place */
     const struct run *run;      /* the result comes first, then the same case elsewhere */
     const struct run *baseline; /* may be NULL */
-    struct rehearsal rehearsal;
+    struct repro_check check;
     bool has_reproducer, has_plot;
 };
 
-bool letter_save(struct arena *arena, const struct letter *letter, const char *path, struct error *error);
+bool vendor_report_save(struct arena *arena, const struct vendor_report *report, const char *path,
+                        struct error *error);
 
 #endif

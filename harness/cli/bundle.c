@@ -108,13 +108,13 @@ static bool bundle_all(struct invocation *invocation)
         if (isatty(STDERR_FILENO))
             print_diagnostic(arena_format(arena, "packing %s, which runs its reproducer three times", file));
         if (!results_check_output(arena, path, file, error) ||
-            !bundle_save(&invocation->rig, &bundle, file, error))
+            !bundle_save(&invocation->workspace, &bundle, file, error))
             return false;
         text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
         for (size_t j = 0; j < bundle.files.count; j++)
             text_print_line(stdout, "  ", bundle.files.items[j]);
         if (!result->cycle)
-            text_print_line(stdout, "", phrase_rehearsal(arena, bundle.rehearsal));
+            text_print_line(stdout, "", phrase_repro_check(arena, bundle.check));
     }
     return true;
 }

@@ -9,8 +9,8 @@
 struct invocation {
     struct arena *arena;
     struct options options;
-    struct rig rig;     /* open for the commands that start workers */
-    struct error error; /* printed when the command returns, if it is set */
+    struct workspace workspace; /* open for the commands that start workers */
+    struct error error;         /* printed when the command returns, if it is set */
 };
 
 struct subcommand {

@@ -17,11 +17,12 @@ static json_t *listed_device_to_json(const struct listed_device *device)
             reason ? json_pack("{s:b,s:o}", "available", false, "unavailable", json_from_text(reason))
                    : json_pack("{s:b}", "available", true));
     }
-    const struct gauge_source *source = device->gauge.source;
+    const struct memory_source *source = device->calibration.source;
     if (source)
         json_object_update_new(json_object_get(probes, metric_info[METRIC_DEVICE_MEMORY].name),
                                json_pack("{s:s,s:b,s:I}", "source", source->name, "device_wide",
-                                         source->is_device_wide, "step", (json_int_t)device->gauge.step));
+                                         source->is_device_wide, "step",
+                                         (json_int_t)device->calibration.step));
     json_t *object = json_pack("{s:I}", "index", (json_int_t)device->index);
     json_object_update_new(object, device_to_json(&device->details));
     json_object_set_new(object, "probes", probes);
@@ -45,8 +46,8 @@ static void print_json(struct arena *arena, const struct inventory *inventory, s
         const struct unusable_driver *driver = &inventory->unusable.items[i];
         json_array_append_new(unusable,
                               json_pack("{s:o,s:s,s:o}", "driver", json_from_text(driver->driver->origin),
-                                        "verdict", verdict_names[driver->mishap.verdict], "reason",
-                                        json_from_text(driver->mishap.reason)));
+                                        "verdict", verdict_names[driver->failure.verdict], "reason",
+                                        json_from_text(driver->failure.reason)));
     }
     json_t *document = json_pack("{s:o,s:o,s:o}", "devices", devices, "unusable_drivers", unusable,
                                  "unusable_gpus", ARRAY_OF(card_fields, cards));
@@ -76,9 +77,9 @@ static void print_device(struct arena *arena, const struct listed_device *device
         if (!device->unavailable[metric])
             *APPEND(arena, &working) = metric_info[metric].name;
     print_row("measures", text_join(arena, working, ", "));
-    if (device->gauge.source)
-        print_row("memory from", arena_format(arena, "%s, in steps of %s", device->gauge.source->name,
-                                              format_bytes((double)device->gauge.step).text));
+    if (device->calibration.source)
+        print_row("memory from", arena_format(arena, "%s, in steps of %s", device->calibration.source->name,
+                                              format_bytes((double)device->calibration.step).text));
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (device->unavailable[metric])
             print_row("unavailable",
@@ -94,9 +95,9 @@ static void print_text(struct arena *arena, const struct inventory *inventory, s
         printf("  -  ");
         text_print_safely(stdout, driver->driver->origin);
         putchar('\n');
-        print_row(driver->mishap.verdict == VERDICT_SKIP ? "no device"
-                                                         : verdict_names[driver->mishap.verdict],
-                  driver->mishap.reason);
+        print_row(driver->failure.verdict == VERDICT_SKIP ? "no device"
+                                                          : verdict_names[driver->failure.verdict],
+                  driver->failure.reason);
     }
     for (size_t i = 0; i < cards.count; i++) {
         text_print_line(stdout, "  -  ", card_name(arena, &cards.items[i]));
@@ -108,15 +109,15 @@ enum exit_status command_devices(struct invocation *invocation)
 {
     struct drivers drivers;
     struct inventory inventory;
-    if (!drivers_find(&invocation->rig, invocation->options.drivers, &drivers, &invocation->error) ||
-        !devices_list(&invocation->rig, drivers, &inventory, &invocation->error))
+    if (!drivers_find(&invocation->workspace, invocation->options.drivers, &drivers, &invocation->error) ||
+        !devices_list(&invocation->workspace, drivers, &inventory, &invocation->error))
         return exit_status_of_error(&invocation->error);
 
     for (size_t i = 0; i < inventory.devices.count; i++)
-        gauge_prove(&invocation->rig, &inventory.devices.items[i]);
+        device_calibrate(&invocation->workspace, &inventory.devices.items[i]);
     /* With --icd, the other cards' drivers were left out on purpose. */
     struct unusable_cards cards = invocation->options.drivers.count == 0
-                                      ? cards_find_unusable(&invocation->rig, &inventory)
+                                      ? cards_find_unusable(&invocation->workspace, &inventory)
                                       : (struct unusable_cards){0};
     (invocation->options.json ? print_json : print_text)(invocation->arena, &inventory, cards);
     if (inventory.devices.count == 0) {
@@ -125,7 +126,7 @@ enum exit_status command_devices(struct invocation *invocation)
         return EXIT_TROUBLE;
     }
     for (size_t i = 0; i < inventory.unusable.count; i++)
-        if (inventory.unusable.items[i].mishap.verdict != VERDICT_SKIP &&
+        if (inventory.unusable.items[i].failure.verdict != VERDICT_SKIP &&
             !inventory.unusable.items[i].driver->is_unregistered)
             return EXIT_TROUBLE;
     return EXIT_AS_EXPECTED;

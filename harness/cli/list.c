@@ -63,7 +63,7 @@ static void print_text(struct arena *arena, struct test_cases cases)
 enum exit_status command_list(struct invocation *invocation)
 {
     struct test_cases cases;
-    if (!catalogue_select(&invocation->rig, invocation->options.arguments, &cases, &invocation->error))
+    if (!catalogue_select(&invocation->workspace, invocation->options.arguments, &cases, &invocation->error))
         return exit_status_of_error(&invocation->error);
     (invocation->options.json ? print_json : print_text)(invocation->arena, cases);
     return EXIT_AS_EXPECTED;

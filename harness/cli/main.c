@@ -62,11 +62,11 @@ static bool prepare(const struct subcommand *command, struct invocation *invocat
     if (options->arguments.count > command->most_arguments)
         return BAD_INPUT(&invocation->error, "'%s' is one argument too many for clleak %s",
                          options->arguments.items[command->most_arguments], command->name);
-    invocation->rig = (struct rig){.arena = invocation->arena,
-                                   .user_environment = options->environment,
-                                   .timeout = options->timeout,
-                                   .memory_limit = (int64_t)options->memory_limit};
-    return !command->starts_workers || rig_open(&invocation->rig, &invocation->error);
+    invocation->workspace = (struct workspace){.arena = invocation->arena,
+                                               .user_environment = options->environment,
+                                               .timeout = options->timeout,
+                                               .memory_limit = (int64_t)options->memory_limit};
+    return !command->starts_workers || workspace_open(&invocation->workspace, &invocation->error);
 }
 
 static enum exit_status dispatch(struct string_list words, struct invocation *invocation)
@@ -110,7 +110,7 @@ int main(int argc, char **argv)
     struct invocation invocation = {.arena = &arena};
     enum exit_status status =
         dispatch((struct string_list){(const char **)argv + 1, (size_t)argc - 1}, &invocation);
-    rig_close(&invocation.rig);
+    workspace_close(&invocation.workspace);
 
     if (invocation.error.kind != ERROR_NONE) {
         print_diagnostic(interrupt_is_pending() ? "interrupted" : invocation.error.message);

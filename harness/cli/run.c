@@ -28,31 +28,31 @@ static bool load_known(struct invocation *invocation, struct known_list *known)
     if (path_exists(LOCAL_KNOWN_FILE) &&
         !known_load(arena, LOCAL_KNOWN_FILE, false, known, NULL, &invocation->error))
         return false;
-    return known_load(arena, path_join(arena, invocation->rig.data_folder, "known-leaks.ini"), true, known,
-                      NULL, &invocation->error);
+    return known_load(arena, path_join(arena, invocation->workspace.data_folder, "known-leaks.ini"), true,
+                      known, NULL, &invocation->error);
 }
 
 /* A mistyped name would silently match nothing. */
-static bool names_a_case(const struct rig *rig, struct string_list names, const char *pattern,
+static bool names_a_case(const struct workspace *workspace, struct string_list names, const char *pattern,
                          const char *origin, struct error *error)
 {
     return text_equal(pattern, "own") || text_starts_with(pattern, "own/") ||
-           case_pattern_check(rig->arena, pattern, names, error) || IN_CONTEXT(error, "%s", origin);
+           case_pattern_check(workspace->arena, pattern, names, error) || IN_CONTEXT(error, "%s", origin);
 }
 
 static bool check_case_names(struct invocation *invocation, struct known_list known)
 {
-    const struct rig *rig = &invocation->rig;
-    struct string_list names = catalogue_names(rig);
+    const struct workspace *workspace = &invocation->workspace;
+    struct string_list names = catalogue_names(workspace);
     struct tolerance_layers layers = invocation->options.tolerances;
     for (size_t i = 0; i < layers.count; i++)
-        if (layers.items[i].pattern &&
-            !names_a_case(rig, names, layers.items[i].pattern, layers.items[i].origin, &invocation->error))
+        if (layers.items[i].pattern && !names_a_case(workspace, names, layers.items[i].pattern,
+                                                     layers.items[i].origin, &invocation->error))
             return false;
     /* Only a warning, since teams share such a file across releases. */
     struct error problem;
     for (size_t i = 0; i < known.count; i++)
-        if (!names_a_case(rig, names, known.items[i].case_name, known.items[i].origin, &problem))
+        if (!names_a_case(workspace, names, known.items[i].case_name, known.items[i].origin, &problem))
             print_diagnostic(problem.message);
     return true;
 }
@@ -67,7 +67,7 @@ enum exit_status command_run(struct invocation *invocation)
     if (!load_known(invocation, &known) ||
         (baseline &&
          !results_load(invocation->arena, options->baseline, &baseline->run, &invocation->error)) ||
-        !plan_make(&invocation->rig, options, baseline, &plan, &invocation->error) ||
+        !plan_make(&invocation->workspace, options, baseline, &plan, &invocation->error) ||
         !check_case_names(invocation, known))
         return exit_status_of_error(&invocation->error);
     for (size_t i = 0; i < plan.warnings.count; i++)

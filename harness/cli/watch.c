@@ -41,11 +41,12 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
     settings->own_tolerance = tolerances_include(options->tolerances, METRIC_HEAP)
                                   ? settings->tolerances[METRIC_HEAP]
                                   : default_own_tolerance;
-    return !options->cycle_function || watch_check_function(&invocation->rig, options->cycle_function, error);
+    return !options->cycle_function ||
+           watch_check_function(&invocation->workspace, options->cycle_function, error);
 }
 
 /* Only where a vendor may get to see it, since it makes the user wait. */
-static bool save_details(const struct rig *rig, const char *folder, struct result *result,
+static bool save_details(const struct workspace *workspace, const char *folder, struct result *result,
                          struct error *error)
 {
     bool is_vendors = result->verdict == VERDICT_CRASH ||
@@ -54,10 +55,11 @@ static bool save_details(const struct rig *rig, const char *folder, struct resul
     if (!is_vendors || !result->device.platform)
         return true;
     result->device.clinfo = "drivers/all/clinfo.txt";
-    const char *path = path_join(rig->arena, folder, result->device.clinfo);
+    const char *path = path_join(workspace->arena, folder, result->device.clinfo);
     struct tool_run clinfo = {0};
-    return (path_exists(path) || system_start_clinfo(rig, NULL, path, &clinfo, error)) &&
-           system_finish_tool(&clinfo, error) && system_save_details(rig, &result->device, folder, error);
+    return (path_exists(path) || system_start_clinfo(workspace, NULL, path, &clinfo, error)) &&
+           system_finish_tool(&clinfo, error) &&
+           system_save_details(workspace, &result->device, folder, error);
 }
 
 enum exit_status command_watch(struct invocation *invocation)
@@ -69,15 +71,15 @@ enum exit_status command_watch(struct invocation *invocation)
     if (!read_settings(invocation, &settings, error) ||
         !results_folder_create(arena, invocation->options.out, &folder, error))
         return exit_status_of_error(error);
-    struct run run = provenance_of_machine(&invocation->rig);
-    run.complete =
-        watch_run(&invocation->rig, &settings, folder, (struct watch_listener){warn, arena}, &run, error);
+    struct run run = provenance_of_machine(&invocation->workspace);
+    run.complete = watch_run(&invocation->workspace, &settings, folder, (struct watch_listener){warn, arena},
+                             &run, error);
     if (run.results.count == 0) {
         results_folder_abandon(arena, folder);
         return exit_status_of_error(error);
     }
     for (size_t i = 0; i < run.results.count && run.complete; i++)
-        run.complete = save_details(&invocation->rig, folder, &run.results.items[i], error);
+        run.complete = save_details(&invocation->workspace, folder, &run.results.items[i], error);
     struct error later_error;
     run.complete = results_save(folder, &run, run.complete ? error : &later_error) && run.complete;
     report_as_text(arena, stderr, &run, folder);

@@ -177,8 +177,8 @@ static const char *entry_text(struct arena *arena, const struct result *result, 
                         *settings ? arena_format(arena, "set = %s\n", settings) : "", outcome, note);
 }
 
-static const char *entry_for_mishap(struct arena *arena, const struct result *result, enum verdict verdict,
-                                    const char *note)
+static const char *entry_for_failure(struct arena *arena, const struct result *result, enum verdict verdict,
+                                     const char *note)
 {
     return entry_text(arena, result, arena_format(arena, "verdict = %s\n", verdict_names[verdict]), note);
 }
@@ -186,12 +186,12 @@ static const char *entry_for_mishap(struct arena *arena, const struct result *re
 const char *expectation_entries_for(struct arena *arena, const struct result *result, const char *note)
 {
     if (result->verdict != VERDICT_LEAK)
-        return entry_for_mishap(arena, result, result->verdict, note);
+        return entry_for_failure(arena, result, result->verdict, note);
 
     struct known_list written = {0};
     struct string_list texts = {0};
     if (result->teardown.reason && result->teardown.verdict > VERDICT_SKIP)
-        *APPEND(arena, &texts) = entry_for_mishap(arena, result, result->teardown.verdict, note);
+        *APPEND(arena, &texts) = entry_for_failure(arena, result, result->teardown.verdict, note);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
         /* A metric that grew without being proven a leak may be proven one next time. */

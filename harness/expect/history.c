@@ -7,14 +7,14 @@
 #include "support/files.h"
 #include "support/text.h"
 
-struct sighting {
+struct occurrence {
     size_t device, run;
     const char *title;
     const struct result *result;
 };
 
-struct sightings {
-    struct sighting *items;
+struct occurrences {
+    struct occurrence *items;
     size_t count;
 };
 
@@ -44,7 +44,7 @@ static struct stored_runs in_order(struct arena *arena, struct stored_runs runs)
 
 /* `known` holds each device as it was last seen, so that one that misses a night goes on where it was. */
 static void add_run(struct arena *arena, const struct run *run, size_t index, struct devices *known,
-                    struct sightings *sightings)
+                    struct occurrences *occurrences)
 {
     struct device_pairs pairs = devices_pair(arena, *known, devices_of_run(arena, run));
     for (size_t i = 0; i < pairs.count && pairs.items[i].after; i++) {
@@ -56,16 +56,16 @@ static void add_run(struct arena *arena, const struct run *run, size_t index, st
             const struct result *result = &run->results.items[j];
             if (devices_are_same(&result->device, pairs.items[i].after) &&
                 !text_equal(result->case_name, LISTING_CASE))
-                *APPEND(arena, sightings) =
-                    (struct sighting){device, index, result_title(arena, result), result};
+                *APPEND(arena, occurrences) =
+                    (struct occurrence){device, index, result_title(arena, result), result};
         }
     }
 }
 
 static int by_track(const void *left, const void *right)
 {
-    const struct sighting *a = left;
-    const struct sighting *b = right;
+    const struct occurrence *a = left;
+    const struct occurrence *b = right;
     return a->device != b->device ? (a->device > b->device) - (a->device < b->device)
                                   : strcmp(a->title, b->title);
 }
@@ -106,13 +106,13 @@ struct history history_of(struct arena *arena, struct stored_runs runs)
 {
     struct history history = {.runs = in_order(arena, runs)};
     struct devices known = {0};
-    struct sightings sightings = {0};
+    struct occurrences occurrences = {0};
     for (size_t i = 0; i < history.runs.count; i++)
-        add_run(arena, &history.runs.items[i].run, i, &known, &sightings);
-    if (sightings.count > 0)
-        qsort(sightings.items, sightings.count, sizeof *sightings.items, by_track);
-    for (size_t i = 0; i < sightings.count;) {
-        const struct sighting *first = &sightings.items[i];
+        add_run(arena, &history.runs.items[i].run, i, &known, &occurrences);
+    if (occurrences.count > 0)
+        qsort(occurrences.items, occurrences.count, sizeof *occurrences.items, by_track);
+    for (size_t i = 0; i < occurrences.count;) {
+        const struct occurrence *first = &occurrences.items[i];
         struct track *track = APPEND(arena, &history.tracks);
         *track = (struct track){first->title,
                                 known.items[first->device],
@@ -120,8 +120,8 @@ struct history history_of(struct arena *arena, struct stored_runs runs)
                                 METRIC_COUNT,
                                 arena_alloc(arena, history.runs.count * sizeof *track->nights),
                                 SIZE_MAX};
-        for (; i < sightings.count && by_track(first, &sightings.items[i]) == 0; i++)
-            track->nights[sightings.items[i].run].result = sightings.items[i].result;
+        for (; i < occurrences.count && by_track(first, &occurrences.items[i]) == 0; i++)
+            track->nights[occurrences.items[i].run].result = occurrences.items[i].result;
         find_changes(track, history.runs.count);
     }
     return history;

@@ -5,12 +5,12 @@
 #include "wire/calibration_buffers.h"
 
 /* A figure for the process comes before one that other programs move too. */
-static const struct gauge_source *const sources[] = {&nvml_process_source, &kfd_source, &fdinfo_source,
-                                                     &nvml_device_source, &amdgpu_source};
+static const struct memory_source *const sources[] = {&nvml_process_source, &kfd_source, &fdinfo_source,
+                                                      &nvml_device_source, &amdgpu_source};
 static const double seconds_of_idling = 0.25;
 
 struct candidate {
-    struct gauge gauge;
+    struct memory_reader reader;
     int64_t first, last;
     int64_t unseen; /* bytes touched since the figure last rose */
     int64_t step;
@@ -23,8 +23,8 @@ static int64_t larger(int64_t a, int64_t b)
 
 static void take_reading(struct candidate *candidate, pid_t pid, uint64_t cycle)
 {
-    int64_t figure = gauge_read(&candidate->gauge, pid);
-    int64_t size = ballast_size(cycle);
+    int64_t figure = reader_read(&candidate->reader, pid);
+    int64_t size = calibration_size(cycle);
     /* The first buffer also makes the driver set itself up. */
     if (cycle == 1) {
         candidate->first = figure;
@@ -41,25 +41,25 @@ static void take_reading(struct candidate *candidate, pid_t pid, uint64_t cycle)
 
 static bool is_proven(struct candidate *candidate, pid_t pid)
 {
-    struct gauge *gauge = &candidate->gauge;
+    struct memory_reader *reader = &candidate->reader;
     int64_t touched = 0;
-    for (uint64_t cycle = 2; cycle <= BALLAST_BUFFERS; cycle++)
-        touched += ballast_size(cycle);
+    for (uint64_t cycle = 2; cycle <= CALIBRATION_BUFFERS; cycle++)
+        touched += calibration_size(cycle);
     int64_t moved = candidate->last - candidate->first;
-    if (!gauge->problem && (moved < touched / 2 || moved > 8 * touched))
-        gauge_complain(gauge, "the figure moved by %s for %s of buffers", format_bytes((double)moved).text,
-                       format_bytes((double)touched).text);
-    return !gauge->problem &&
-           (!gauge->source->is_device_wide || gauge_stands_still(gauge, pid, seconds_of_idling));
+    if (!reader->problem && (moved < touched / 2 || moved > 8 * touched))
+        reader_complain(reader, "the figure moved by %s for %s of buffers", format_bytes((double)moved).text,
+                        format_bytes((double)touched).text);
+    return !reader->problem &&
+           (!reader->source->is_device_wide || reader_stands_still(reader, pid, seconds_of_idling));
 }
 
 /* Returns why no source is proven, or NULL. */
 static const char *try_sources(struct worker *worker, struct candidate *candidates,
                                struct listed_device *device)
 {
-    struct arena *arena = worker->rig->arena;
+    struct arena *arena = worker->workspace->arena;
     worker_await(worker);
-    for (uint64_t cycle = 1; cycle <= BALLAST_BUFFERS && worker->state == WORKER_PAUSED; cycle++) {
+    for (uint64_t cycle = 1; cycle <= CALIBRATION_BUFFERS && worker->state == WORKER_PAUSED; cycle++) {
         worker_resume(worker, cycle);
         worker_await(worker);
         for (size_t i = 0; i < COUNT_OF(sources); i++)
@@ -73,37 +73,38 @@ static const char *try_sources(struct worker *worker, struct candidate *candidat
     struct string_list problems = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         if (is_proven(&candidates[i], worker->process.pid)) {
-            device->gauge =
-                (struct proven_gauge){sources[i], device->card, larger(candidates[i].step, ballast_size(1))};
+            device->calibration = (struct calibrated_source){sources[i], device->card,
+                                                             larger(candidates[i].step, calibration_size(1))};
             return NULL;
         }
         /* A device-wide source that does not open shares its reason with the one for processes. */
         if (!sources[i]->is_device_wide || candidates[i].first >= 0)
-            *APPEND(arena, &problems) = candidates[i].gauge.problem;
+            *APPEND(arena, &problems) = candidates[i].reader.problem;
     }
     return arena_format(arena, "no source works (%s)", text_join(arena, problems, "; "));
 }
 
-void gauge_prove(const struct rig *rig, struct listed_device *device)
+void device_calibrate(const struct workspace *workspace, struct listed_device *device)
 {
     const char **unavailable = &device->unavailable[METRIC_DEVICE_MEMORY];
-    if (*unavailable || device->gauge.source)
+    if (*unavailable || device->calibration.source)
         return;
     struct candidate candidates[COUNT_OF(sources)] = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
-        gauge_open(rig->arena, sources[i], device->card, &candidates[i].gauge);
+        reader_open(workspace->arena, sources[i], device->card, &candidates[i].reader);
 
     /* In a worker of its own: the driver would keep the freed buffers as a pool, in which a leak could hide.
      */
-    struct test_case ballast = {.name = "ballast",
-                                .module = path_join(rig->arena, rig->library_folder, "ballast.so")};
+    struct test_case calibration = {
+        .name = "calibration",
+        .module = path_join(workspace->arena, workspace->library_folder, "calibration.so")};
     struct worker worker;
     struct error error;
-    *unavailable = job_start_worker(rig, &(struct job){.test_case = &ballast, .device = device},
+    *unavailable = job_start_worker(workspace, &(struct job){.test_case = &calibration, .device = device},
                                     TASK_CYCLE_CASE, &worker, &error)
                        ? try_sources(&worker, candidates, device)
-                       : arena_format(rig->arena, "%s", error.message);
+                       : arena_format(workspace->arena, "%s", error.message);
     worker_close(&worker);
     for (size_t i = 0; i < COUNT_OF(sources); i++)
-        gauge_close(&candidates[i].gauge);
+        reader_close(&candidates[i].reader);
 }

@@ -4,7 +4,7 @@
 
 #include "launch/devices.h"
 
-/* Sets the device's `gauge`, or else why its memory is unavailable. Does nothing the second time. */
-void gauge_prove(const struct rig *rig, struct listed_device *device);
+/* Sets the device's `reader`, or else why its memory is unavailable. Does nothing the second time. */
+void device_calibrate(const struct workspace *workspace, struct listed_device *device);
 
 #endif

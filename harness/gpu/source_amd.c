@@ -64,17 +64,17 @@ const char *amd_complete_address(struct arena *arena, const char *address)
     return fitting.count == 1 ? fitting.items[0] : NULL;
 }
 
-static bool open_kfd(struct gauge *gauge)
+static bool open_kfd(struct memory_reader *reader)
 {
-    struct kfd_gpus *gpus = gauge->handle = arena_alloc(gauge->arena, sizeof *gpus);
-    *gpus = list_kfd_gpus(gauge->arena, gauge->card.pci_address);
-    return gpus->count > 0 || GAUGE_FAILS(gauge, false, "the card is not one of its own");
+    struct kfd_gpus *gpus = reader->handle = arena_alloc(reader->arena, sizeof *gpus);
+    *gpus = list_kfd_gpus(reader->arena, reader->card.pci_address);
+    return gpus->count > 0 || READER_FAILS(reader, false, "the card is not one of its own");
 }
 
 /* Where the card is not known, this adds up what the process has on any. */
-static int64_t read_kfd(struct gauge *gauge, pid_t pid)
+static int64_t read_kfd(struct memory_reader *reader, pid_t pid)
 {
-    const struct kfd_gpus *gpus = gauge->handle;
+    const struct kfd_gpus *gpus = reader->handle;
     struct arena scratch = {0};
     int64_t total = -1;
     for (size_t i = 0; i < gpus->count; i++) {
@@ -85,50 +85,50 @@ static int64_t read_kfd(struct gauge *gauge, pid_t pid)
             total = bytes + (total < 0 ? 0 : total);
     }
     arena_free(&scratch);
-    return total >= 0 ? total : GAUGE_FAILS(gauge, -1, "it has no counter for the process");
+    return total >= 0 ? total : READER_FAILS(reader, -1, "it has no counter for the process");
 }
 
 /* Takes "vram_used" and the like. */
-static int64_t card_figure(const struct gauge *gauge, const char *name)
+static int64_t card_figure(const struct memory_reader *reader, const char *name)
 {
-    if (!gauge->card.pci_address)
+    if (!reader->card.pci_address)
         return -1;
     /* Where /sys/class/drm/cardN/device leads. */
     struct arena scratch = {0};
     const char *path =
-        arena_format(&scratch, "/sys/bus/pci/devices/%s/mem_info_%s", gauge->card.pci_address, name);
+        arena_format(&scratch, "/sys/bus/pci/devices/%s/mem_info_%s", reader->card.pci_address, name);
     int64_t bytes = procfs_figure(procfs_system_path(&scratch, path), "");
     arena_free(&scratch);
     return bytes;
 }
 
-int64_t amd_read_free(struct gauge *gauge)
+int64_t amd_read_free(struct memory_reader *reader)
 {
-    int64_t total = card_figure(gauge, "vram_total");
-    int64_t used = card_figure(gauge, "vram_used");
+    int64_t total = card_figure(reader, "vram_total");
+    int64_t used = card_figure(reader, "vram_used");
     if (total < 0 || used < 0)
         return -1;
     /* An APU has little VRAM, and offers system memory as its own. */
-    if (gauge->card.memory_size > total && card_figure(gauge, "gtt_total") > 0) {
-        total += card_figure(gauge, "gtt_total");
-        used += card_figure(gauge, "gtt_used");
+    if (reader->card.memory_size > total && card_figure(reader, "gtt_total") > 0) {
+        total += card_figure(reader, "gtt_total");
+        used += card_figure(reader, "gtt_used");
     }
     return total > used ? total - used : 0;
 }
 
-static int64_t read_amdgpu(struct gauge *gauge, pid_t pid)
+static int64_t read_amdgpu(struct memory_reader *reader, pid_t pid)
 {
-    int64_t vram = card_figure(gauge, "vram_used");
-    int64_t gtt = card_figure(gauge, "gtt_used");
-    return vram >= 0 && gtt >= 0 ? vram + gtt : GAUGE_FAILS(gauge, -1, "the card has no such counters");
+    int64_t vram = card_figure(reader, "vram_used");
+    int64_t gtt = card_figure(reader, "gtt_used");
+    return vram >= 0 && gtt >= 0 ? vram + gtt : READER_FAILS(reader, -1, "the card has no such counters");
 }
 
-static bool open_amdgpu(struct gauge *gauge)
+static bool open_amdgpu(struct memory_reader *reader)
 {
-    return gauge->card.pci_address ? read_amdgpu(gauge, 0) >= 0
-                                   : GAUGE_FAILS(gauge, false, "the device does not say which card it is");
+    return reader->card.pci_address ? read_amdgpu(reader, 0) >= 0
+                                    : READER_FAILS(reader, false, "the device does not say which card it is");
 }
 
-const struct gauge_source kfd_source = {"KFD", false, open_kfd, read_kfd, amd_read_free, NULL};
-const struct gauge_source amdgpu_source = {"amdgpu, device-wide", true,          open_amdgpu,
-                                           read_amdgpu,           amd_read_free, NULL};
+const struct memory_source kfd_source = {"KFD", false, open_kfd, read_kfd, amd_read_free, NULL};
+const struct memory_source amdgpu_source = {"amdgpu, device-wide", true,          open_amdgpu,
+                                            read_amdgpu,           amd_read_free, NULL};

@@ -24,12 +24,12 @@ static bool is_on_card(const struct drm_client *client, struct card card)
     return !card.pci_address || !*client->pci_address || text_equal(client->pci_address, card.pci_address);
 }
 
-static bool open_fdinfo(struct gauge *gauge)
+static bool open_fdinfo(struct memory_reader *reader)
 {
     return true;
 }
 
-static int64_t read_fdinfo(struct gauge *gauge, pid_t pid)
+static int64_t read_fdinfo(struct memory_reader *reader, pid_t pid)
 {
     struct arena scratch = {0};
     const char *folder = procfs_system_path(&scratch, arena_format(&scratch, "/proc/%ld/fdinfo", (long)pid));
@@ -40,16 +40,17 @@ static int64_t read_fdinfo(struct gauge *gauge, pid_t pid)
         char text[PROCFS_SMALL_FILE];
         struct drm_client client;
         procfs_read(path_join(&scratch, folder, fds.items[i]), text);
-        if (fdinfo_parse(text, &client) && is_on_card(&client, gauge->card) &&
+        if (fdinfo_parse(text, &client) && is_on_card(&client, reader->card) &&
             !is_counted(counted, &client)) {
             *APPEND(&scratch, &counted) = client;
             bytes += client.bytes;
         }
     }
     arena_free(&scratch);
-    return counted.count > 0 ? bytes
-                             : GAUGE_FAILS(gauge, -1, "no open file of the process gives the card's memory");
+    return counted.count > 0
+               ? bytes
+               : READER_FAILS(reader, -1, "no open file of the process gives the card's memory");
 }
 
-const struct gauge_source fdinfo_source = {"DRM fdinfo", false,         open_fdinfo,
-                                           read_fdinfo,  amd_read_free, NULL};
+const struct memory_source fdinfo_source = {"DRM fdinfo", false,         open_fdinfo,
+                                            read_fdinfo,  amd_read_free, NULL};

@@ -45,7 +45,7 @@ struct nvml {
     char *records;
 };
 
-static bool succeeds(struct gauge *gauge, const char *activity, int status)
+static bool succeeds(struct memory_reader *reader, const char *activity, int status)
 {
     static const char *const meanings[] = {
         [NVML_NOT_SUPPORTED] = "the card does not support it",
@@ -57,8 +57,8 @@ static bool succeeds(struct gauge *gauge, const char *activity, int status)
     if (status == NVML_SUCCESS)
         return true;
     if ((size_t)status < COUNT_OF(meanings) && meanings[status])
-        return GAUGE_FAILS(gauge, false, "cannot %s: %s", activity, meanings[status]);
-    return GAUGE_FAILS(gauge, false, "cannot %s: error %d", activity, status);
+        return READER_FAILS(reader, false, "cannot %s: %s", activity, meanings[status]);
+    return READER_FAILS(reader, false, "cannot %s: error %d", activity, status);
 }
 
 /* The queries of a card that is split by MIG need privileges, and those of its instances do not. */
@@ -72,34 +72,34 @@ static void prefer_instances(struct nvml *nvml, void *card)
         nvml->devices[nvml->device_count++] = card;
 }
 
-static bool find_card(struct gauge *gauge, struct nvml *nvml)
+static bool find_card(struct memory_reader *reader, struct nvml *nvml)
 {
     find_function *by_address = (find_function *)dlsym(nvml->library, "nvmlDeviceGetHandleByPciBusId_v2");
     find_function *by_uuid =
-        gauge->card.uuid ? (find_function *)dlsym(nvml->library, "nvmlDeviceGetHandleByUUID") : NULL;
-    if (!gauge->card.pci_address && !gauge->card.uuid)
-        return GAUGE_FAILS(gauge, false, "the device does not say which card it is");
+        reader->card.uuid ? (find_function *)dlsym(nvml->library, "nvmlDeviceGetHandleByUUID") : NULL;
+    if (!reader->card.pci_address && !reader->card.uuid)
+        return READER_FAILS(reader, false, "the device does not say which card it is");
     void *card = NULL;
     int status = NVML_NOT_SUPPORTED;
     if (by_uuid)
-        status = by_uuid(arena_format(gauge->arena, "MIG-%s", gauge->card.uuid), &card);
-    if (status != NVML_SUCCESS && gauge->card.pci_address && by_address)
-        status = by_address(gauge->card.pci_address, &card);
+        status = by_uuid(arena_format(reader->arena, "MIG-%s", reader->card.uuid), &card);
+    if (status != NVML_SUCCESS && reader->card.pci_address && by_address)
+        status = by_address(reader->card.pci_address, &card);
     if (status != NVML_SUCCESS && by_uuid)
-        status = by_uuid(arena_format(gauge->arena, "GPU-%s", gauge->card.uuid), &card);
+        status = by_uuid(arena_format(reader->arena, "GPU-%s", reader->card.uuid), &card);
     if (status == NVML_SUCCESS)
         prefer_instances(nvml, card);
-    return succeeds(gauge, "find the card", status);
+    return succeeds(reader, "find the card", status);
 }
 
-static bool open_nvml(struct gauge *gauge)
+static bool open_nvml(struct memory_reader *reader)
 {
-    struct nvml *nvml = gauge->handle = arena_alloc(gauge->arena, sizeof *nvml);
+    struct nvml *nvml = reader->handle = arena_alloc(reader->arena, sizeof *nvml);
     nvml->library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     plain_function *start = nvml->library ? (plain_function *)dlsym(nvml->library, "nvmlInit_v2") : NULL;
     if (!start)
-        return GAUGE_FAILS(gauge, false, "libnvidia-ml.so.1 is not installed, or does not load");
-    if (!succeeds(gauge, "start", start()))
+        return READER_FAILS(reader, false, "libnvidia-ml.so.1 is not installed, or does not load");
+    if (!succeeds(reader, "start", start()))
         return false;
 
     nvml->record_size = sizeof(struct later_process_record);
@@ -111,10 +111,10 @@ static bool open_nvml(struct gauge *gauge)
         nvml->list_processes = (list_function *)dlsym(nvml->library, "nvmlDeviceGetComputeRunningProcesses");
         nvml->record_size = sizeof(struct first_process_record);
     }
-    return find_card(gauge, nvml);
+    return find_card(reader, nvml);
 }
 
-static bool list_processes(struct gauge *gauge, struct nvml *nvml, void *device, unsigned *count)
+static bool list_processes(struct memory_reader *reader, struct nvml *nvml, void *device, unsigned *count)
 {
     int status = NVML_NOT_SUPPORTED;
     while (nvml->list_processes) {
@@ -123,27 +123,27 @@ static bool list_processes(struct gauge *gauge, struct nvml *nvml, void *device,
         if (status != NVML_INSUFFICIENT_SIZE || nvml->room >= MOST_PROCESSES)
             break;
         nvml->room = nvml->room ? 2 * nvml->room : 64;
-        nvml->records = arena_alloc(gauge->arena, nvml->room * nvml->record_size);
+        nvml->records = arena_alloc(reader->arena, nvml->room * nvml->record_size);
     }
-    return succeeds(gauge, "list processes", status);
+    return succeeds(reader, "list processes", status);
 }
 
-static int64_t read_process(struct gauge *gauge, pid_t pid)
+static int64_t read_process(struct memory_reader *reader, pid_t pid)
 {
-    struct nvml *nvml = gauge->handle;
+    struct nvml *nvml = reader->handle;
     for (size_t device = 0; device < nvml->device_count; device++) {
         unsigned count = 0;
-        if (!list_processes(gauge, nvml, nvml->devices[device], &count))
+        if (!list_processes(reader, nvml, nvml->devices[device], &count))
             return -1;
         for (size_t i = 0; i < count && i < nvml->room; i++) {
             const struct first_process_record *record = (const void *)(nvml->records + i * nvml->record_size);
             if (record->pid == (unsigned)pid)
                 return record->used <= INT64_MAX
                            ? (int64_t)record->used
-                           : GAUGE_FAILS(gauge, -1, "it does not know what the process uses");
+                           : READER_FAILS(reader, -1, "it does not know what the process uses");
         }
     }
-    return GAUGE_FAILS(gauge, -1, "it does not list the process, as happens in containers");
+    return READER_FAILS(reader, -1, "it does not list the process, as happens in containers");
 }
 
 /* Of several instances: what all use, and what the fullest has free. */
@@ -162,36 +162,36 @@ static int read_memory(const struct nvml *nvml, struct memory_record *all)
     return status;
 }
 
-static int64_t read_device(struct gauge *gauge, pid_t pid)
+static int64_t read_device(struct memory_reader *reader, pid_t pid)
 {
     struct memory_record memory;
-    return succeeds(gauge, "read the memory in use", read_memory(gauge->handle, &memory))
+    return succeeds(reader, "read the memory in use", read_memory(reader->handle, &memory))
                ? (int64_t)(memory.used & INT64_MAX)
                : -1;
 }
 
-static int64_t read_free(struct gauge *gauge)
+static int64_t read_free(struct memory_reader *reader)
 {
     struct memory_record memory;
-    return read_memory(gauge->handle, &memory) == NVML_SUCCESS && memory.total > 0 ? (int64_t)memory.free
-                                                                                   : -1;
+    return read_memory(reader->handle, &memory) == NVML_SUCCESS && memory.total > 0 ? (int64_t)memory.free
+                                                                                    : -1;
 }
 
-static bool open_for_process(struct gauge *gauge)
+static bool open_for_process(struct memory_reader *reader)
 {
-    static const struct gauge_source inner = {"NVML", false, open_nvml, read_process, read_free, NULL};
-    return gauge_process_open(gauge, &inner);
+    static const struct memory_source inner = {"NVML", false, open_nvml, read_process, read_free, NULL};
+    return source_process_open(reader, &inner);
 }
 
-static bool open_for_device(struct gauge *gauge)
+static bool open_for_device(struct memory_reader *reader)
 {
-    static const struct gauge_source inner = {"NVML, device-wide", true,      open_nvml,
-                                              read_device,         read_free, NULL};
-    return gauge_process_open(gauge, &inner);
+    static const struct memory_source inner = {"NVML, device-wide", true,      open_nvml,
+                                               read_device,         read_free, NULL};
+    return source_process_open(reader, &inner);
 }
 
-const struct gauge_source nvml_process_source = {
-    "NVML", false, open_for_process, gauge_process_read, gauge_process_read_free, gauge_process_close};
-const struct gauge_source nvml_device_source = {"NVML, device-wide",     true,
-                                                open_for_device,         gauge_process_read,
-                                                gauge_process_read_free, gauge_process_close};
+const struct memory_source nvml_process_source = {
+    "NVML", false, open_for_process, source_process_read, source_process_read_free, source_process_close};
+const struct memory_source nvml_device_source = {"NVML, device-wide",      true,
+                                                 open_for_device,          source_process_read,
+                                                 source_process_read_free, source_process_close};

@@ -30,85 +30,85 @@ struct server {
     int socket;
 };
 
-static bool send_answer(int socket, const struct gauge *gauge, int64_t bytes)
+static bool send_answer(int socket, const struct memory_reader *reader, int64_t bytes)
 {
     struct answer answer = {bytes, ""};
-    snprintf(answer.problem, sizeof answer.problem, "%s", gauge->problem ? gauge->problem : "");
+    snprintf(answer.problem, sizeof answer.problem, "%s", reader->problem ? reader->problem : "");
     return send(socket, &answer, sizeof answer, MSG_NOSIGNAL) == sizeof answer;
 }
 
-static _Noreturn void serve(struct gauge *gauge, const struct gauge_source *inner, int socket)
+static _Noreturn void serve(struct memory_reader *reader, const struct memory_source *inner, int socket)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Whoever waits for clleak to close one of these must not wait for this process too. */
-    struct string_list fds = folder_list(gauge->arena, "/proc/self/fd");
+    struct string_list fds = folder_list(reader->arena, "/proc/self/fd");
     for (size_t i = 0; i < fds.count; i++)
         if (strtol(fds.items[i], NULL, 10) != socket)
             close((int)strtol(fds.items[i], NULL, 10));
 
-    bool is_open = gauge_open(gauge->arena, inner, gauge->card, gauge);
+    bool is_open = reader_open(reader->arena, inner, reader->card, reader);
     pid_t question;
-    for (int64_t bytes = 0; send_answer(socket, gauge, bytes) && is_open &&
+    for (int64_t bytes = 0; send_answer(socket, reader, bytes) && is_open &&
                             recv(socket, &question, sizeof question, 0) == sizeof question;)
-        bytes = question == what_is_free ? inner->read_free(gauge) : gauge_read(gauge, question);
+        bytes = question == what_is_free ? inner->read_free(reader) : reader_read(reader, question);
     _exit(0);
 }
 
-static int64_t await_answer(struct gauge *gauge)
+static int64_t await_answer(struct memory_reader *reader)
 {
     enum {
         POLL_MILLISECONDS = 100
     };
-    const struct server *server = gauge->handle;
+    const struct server *server = reader->handle;
     struct pollfd readable = {.fd = server->socket, .events = POLLIN};
     for (double deadline = seconds_now() + seconds_to_answer; poll(&readable, 1, POLL_MILLISECONDS) <= 0;) {
         if (interrupt_is_pending())
-            return GAUGE_FAILS(gauge, -1, "interrupted");
+            return READER_FAILS(reader, -1, "interrupted");
         if (seconds_now() > deadline)
-            return GAUGE_FAILS(gauge, -1, "it did not answer in %g s", seconds_to_answer);
+            return READER_FAILS(reader, -1, "it did not answer in %g s", seconds_to_answer);
     }
     struct answer answer;
     if (recv(server->socket, &answer, sizeof answer, 0) != sizeof answer)
-        return GAUGE_FAILS(gauge, -1, "its library crashed");
+        return READER_FAILS(reader, -1, "its library crashed");
     if (*answer.problem)
-        gauge->problem = arena_format(gauge->arena, "%.*s", (int)sizeof answer.problem, answer.problem);
-    return gauge->problem ? -1 : answer.bytes;
+        reader->problem = arena_format(reader->arena, "%.*s", (int)sizeof answer.problem, answer.problem);
+    return reader->problem ? -1 : answer.bytes;
 }
 
-bool gauge_process_open(struct gauge *gauge, const struct gauge_source *inner)
+bool source_process_open(struct memory_reader *reader, const struct memory_source *inner)
 {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
-        return GAUGE_FAILS(gauge, false, "cannot open a socket: %s", strerror(errno));
-    struct server *server = gauge->handle = arena_alloc(gauge->arena, sizeof *server);
+        return READER_FAILS(reader, false, "cannot open a socket: %s", strerror(errno));
+    struct server *server = reader->handle = arena_alloc(reader->arena, sizeof *server);
     *server = (struct server){fork(), sockets[0]};
     if (server->pid == 0)
-        serve(gauge, inner, sockets[1]);
+        serve(reader, inner, sockets[1]);
     if (server->pid < 0)
-        gauge_complain(gauge, "cannot start a process: %s", strerror(errno));
+        reader_complain(reader, "cannot start a process: %s", strerror(errno));
     else
         setpgid(server->pid, 0);
     close(sockets[1]);
-    return !gauge->problem && await_answer(gauge) >= 0;
+    return !reader->problem && await_answer(reader) >= 0;
 }
 
-int64_t gauge_process_read(struct gauge *gauge, pid_t pid)
+int64_t source_process_read(struct memory_reader *reader, pid_t pid)
 {
-    const struct server *server = gauge->handle;
+    const struct server *server = reader->handle;
     /* If this fails the process is dead, which the wait finds. */
     send(server->socket, &pid, sizeof pid, MSG_NOSIGNAL);
-    return await_answer(gauge);
+    return await_answer(reader);
 }
 
-int64_t gauge_process_read_free(struct gauge *gauge)
+int64_t source_process_read_free(struct memory_reader *reader)
 {
-    return gauge_process_read(gauge, what_is_free);
+    return source_process_read(reader, what_is_free);
 }
 
-void gauge_process_close(struct gauge *gauge)
+void source_process_close(struct memory_reader *reader)
 {
-    const struct server *server = gauge->handle;
+    const struct server *server = reader->handle;
     if (!server)
         return;
     close(server->socket);

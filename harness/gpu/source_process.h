@@ -6,9 +6,9 @@
 #include "gpu/memory_source.h"
 
 /* The functions of a source that passes each call on to `inner`, and gives it a deadline. */
-bool gauge_process_open(struct gauge *gauge, const struct gauge_source *inner);
-int64_t gauge_process_read(struct gauge *gauge, pid_t pid);
-int64_t gauge_process_read_free(struct gauge *gauge);
-void gauge_process_close(struct gauge *gauge);
+bool source_process_open(struct memory_reader *reader, const struct memory_source *inner);
+int64_t source_process_read(struct memory_reader *reader, pid_t pid);
+int64_t source_process_read_free(struct memory_reader *reader);
+void source_process_close(struct memory_reader *reader);
 
 #endif

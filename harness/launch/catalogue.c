@@ -7,11 +7,11 @@
 #include "support/case_pattern.h"
 #include "support/files.h"
 
-struct string_list catalogue_names(const struct rig *rig)
+struct string_list catalogue_names(const struct workspace *workspace)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     /* The sources say what exists: a module may be left over from a case that has gone. */
-    const char *root = path_join(arena, rig->data_folder, "cases");
+    const char *root = path_join(arena, workspace->data_folder, "cases");
     struct string_list families = folder_list(arena, root);
     struct string_list names = {0};
     for (size_t i = 0; i < families.count; i++) {
@@ -46,47 +46,48 @@ static void read_description(struct arena *arena, const struct wire_case *descri
     }
 }
 
-static bool describe(const struct rig *rig, struct test_case *test_case, struct error *error)
+static bool describe(const struct workspace *workspace, struct test_case *test_case, struct error *error)
 {
     struct wire_request request = {.task = TASK_DESCRIBE_CASE};
     SET_WIRE_TEXT(request.module, test_case->module);
     struct worker worker;
-    bool described = worker_start(&worker, rig, &request, NULL, error);
+    bool described = worker_start(&worker, workspace, &request, NULL, error);
     if (described) {
         worker_await(&worker);
-        struct mishap mishap = worker_stop(&worker, "while it was loaded");
-        described = !mishap.reason;
+        struct failure failure = worker_stop(&worker, "while it was loaded");
+        described = !failure.reason;
         if (described)
-            read_description(rig->arena, &worker.channel->description, test_case);
+            read_description(workspace->arena, &worker.channel->description, test_case);
         else if (test_case->file)
-            error_set(error, ERROR_BAD_INPUT, "%s is refused: %s", test_case->file, mishap.reason);
+            error_set(error, ERROR_BAD_INPUT, "%s is refused: %s", test_case->file, failure.reason);
         else
-            error_set(error, ERROR_FAILURE, "%s is refused: %s", test_case->module, mishap.reason);
+            error_set(error, ERROR_FAILURE, "%s is refused: %s", test_case->module, failure.reason);
     }
     worker_close(&worker);
     return described;
 }
 
-static void add_built_in(const struct rig *rig, const char *name, struct string_list patterns,
+static void add_built_in(const struct workspace *workspace, const char *name, struct string_list patterns,
                          struct test_cases *cases)
 {
-    *APPEND(rig->arena, cases) = (struct test_case){
+    *APPEND(workspace->arena, cases) = (struct test_case){
         .name = name,
-        .module = arena_format(rig->arena, "%s/cases/%s.so", rig->library_folder, name),
-        .source = arena_format(rig->arena, "%s/cases/%s.c", rig->data_folder, name),
+        .module = arena_format(workspace->arena, "%s/cases/%s.so", workspace->library_folder, name),
+        .source = arena_format(workspace->arena, "%s/cases/%s.c", workspace->data_folder, name),
         .was_named = list_contains(patterns, name),
     };
 }
 
-bool catalogue_select(const struct rig *rig, struct string_list patterns, struct test_cases *cases,
-                      struct error *error)
+bool catalogue_select(const struct workspace *workspace, struct string_list patterns,
+                      struct test_cases *cases, struct error *error)
 {
-    struct string_list names = catalogue_names(rig);
+    struct string_list names = catalogue_names(workspace);
     if (names.count == 0)
-        return FAILURE(error, "%s holds no cases; the build or installation is incomplete", rig->data_folder);
+        return FAILURE(error, "%s holds no cases; the build or installation is incomplete",
+                       workspace->data_folder);
     for (size_t i = 0; i < patterns.count; i++)
         if (!own_case_is_file(patterns.items[i]) &&
-            !case_pattern_check(rig->arena, patterns.items[i], names, error))
+            !case_pattern_check(workspace->arena, patterns.items[i], names, error))
             return false;
 
     *cases = (struct test_cases){0};
@@ -95,13 +96,13 @@ bool catalogue_select(const struct rig *rig, struct string_list patterns, struct
         for (size_t j = 0; j < patterns.count; j++)
             wanted = wanted || case_pattern_matches(patterns.items[j], names.items[i]);
         if (wanted)
-            add_built_in(rig, names.items[i], patterns, cases);
+            add_built_in(workspace, names.items[i], patterns, cases);
     }
     for (size_t i = 0; i < patterns.count; i++)
-        if (own_case_is_file(patterns.items[i]) && !own_case_add(rig, patterns.items[i], cases, error))
+        if (own_case_is_file(patterns.items[i]) && !own_case_add(workspace, patterns.items[i], cases, error))
             return false;
     for (size_t i = 0; i < cases->count; i++)
-        if (!describe(rig, &cases->items[i], error))
+        if (!describe(workspace, &cases->items[i], error))
             return false;
     return true;
 }

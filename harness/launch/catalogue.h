@@ -35,10 +35,10 @@ struct test_cases {
 };
 
 /* Takes names, families, globs and users' own files; none means every built-in case. */
-bool catalogue_select(const struct rig *rig, struct string_list patterns, struct test_cases *cases,
-                      struct error *error);
+bool catalogue_select(const struct workspace *workspace, struct string_list patterns,
+                      struct test_cases *cases, struct error *error);
 /* The names of all built-in cases. */
-struct string_list catalogue_names(const struct rig *rig);
+struct string_list catalogue_names(const struct workspace *workspace);
 bool case_leaks_on_purpose(const struct test_case *test_case);
 
 #endif

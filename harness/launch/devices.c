@@ -14,13 +14,13 @@ static const char *unless_empty(char *text)
     return *text ? text : NULL;
 }
 
-void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sight,
+void devices_note_unavailable(struct arena *arena, const struct wire_probe_status *probes,
                               const char *unavailable[METRIC_COUNT])
 {
-    unavailable[METRIC_RSS] = unless_empty(WIRE_TEXT(arena, sight->rss_reason));
-    unavailable[METRIC_HEAP] = unless_empty(WIRE_TEXT(arena, sight->heap_reason));
+    unavailable[METRIC_RSS] = unless_empty(WIRE_TEXT(arena, probes->rss_reason));
+    unavailable[METRIC_HEAP] = unless_empty(WIRE_TEXT(arena, probes->heap_reason));
     unavailable[METRIC_HEAP_BLOCKS] = unavailable[METRIC_HEAP];
-    unavailable[METRIC_OBJECTS] = unless_empty(WIRE_TEXT(arena, sight->objects_reason));
+    unavailable[METRIC_OBJECTS] = unless_empty(WIRE_TEXT(arena, probes->objects_reason));
     struct process_status own = procfs_status(getpid());
     unavailable[METRIC_MAPPED] = own.mapped < 0 ? "procfs does not give the address space" : NULL;
     unavailable[METRIC_THREADS] = own.threads < 0 ? "procfs does not count threads" : NULL;
@@ -67,7 +67,7 @@ static struct listed_device read_device(struct arena *arena, const struct driver
     devices_note_libraries(arena, &channel->listing.driver, &channel->listing.loader, &device.details);
     if (!device.details.build_id)
         device.details.checksum = file_checksum(arena, device.details.library ? device.details.library : "");
-    devices_note_blind_spots(arena, &channel->sight, device.unavailable);
+    devices_note_unavailable(arena, &channel->probes, device.unavailable);
     if (found->type == DEVICE_CPU)
         device.unavailable[METRIC_DEVICE_MEMORY] = "a CPU device has no memory of its own";
     device.card = (struct card){device.details.pci_address, unless_empty(WIRE_TEXT(arena, found->uuid)),
@@ -77,19 +77,19 @@ static struct listed_device read_device(struct arena *arena, const struct driver
 
 static void read_listing(struct worker *worker, const struct driver *driver, struct inventory *inventory)
 {
-    struct arena *arena = worker->rig->arena;
-    struct mishap mishap = worker_stop(worker, "while its devices were listed");
+    struct arena *arena = worker->workspace->arena;
+    struct failure failure = worker_stop(worker, "while its devices were listed");
     uint32_t count = worker->channel->listing.device_count;
-    if (!mishap.reason && count == 0)
-        mishap = (struct mishap){VERDICT_SKIP,
-                                 library_is_named(driver->library, RUSTICL_LIBRARY)
-                                     ? "the driver offers no device; rusticl offers only those that "
-                                       "RUSTICL_ENABLE names, such as radeonsi, iris or llvmpipe"
-                                     : "the driver offers no device",
-                                 NULL};
-    if (mishap.reason) {
+    if (!failure.reason && count == 0)
+        failure = (struct failure){VERDICT_SKIP,
+                                   library_is_named(driver->library, RUSTICL_LIBRARY)
+                                       ? "the driver offers no device; rusticl offers only those that "
+                                         "RUSTICL_ENABLE names, such as radeonsi, iris or llvmpipe"
+                                       : "the driver offers no device",
+                                   NULL};
+    if (failure.reason) {
         *APPEND(arena, &inventory->unusable) =
-            (struct unusable_driver){driver, mishap, arena_format(arena, "%s", worker->process.output)};
+            (struct unusable_driver){driver, failure, arena_format(arena, "%s", worker->process.output)};
         return;
     }
     for (uint32_t number = 0; number < count && number < WIRE_MOST_DEVICES; number++) {
@@ -99,21 +99,21 @@ static void read_listing(struct worker *worker, const struct driver *driver, str
     }
 }
 
-bool devices_list(const struct rig *rig, struct drivers drivers, struct inventory *inventory,
+bool devices_list(const struct workspace *workspace, struct drivers drivers, struct inventory *inventory,
                   struct error *error)
 {
     *inventory = (struct inventory){0};
     for (size_t i = 0; i < drivers.count; i++) {
         const struct driver *driver = &drivers.items[i];
         if (driver->problem) {
-            *APPEND(rig->arena, &inventory->unusable) =
+            *APPEND(workspace->arena, &inventory->unusable) =
                 (struct unusable_driver){driver, {VERDICT_ERROR, driver->problem, NULL}, ""};
             continue;
         }
         struct wire_request request = {.task = TASK_LIST_DEVICES};
         SET_WIRE_TEXT(request.library, driver->library);
         struct worker worker;
-        bool started = worker_start(&worker, rig, &request, driver->vendors_folder, error);
+        bool started = worker_start(&worker, workspace, &request, driver->vendors_folder, error);
         if (started) {
             worker_await(&worker);
             read_listing(&worker, driver, inventory);
@@ -133,7 +133,7 @@ const char *devices_explain_none(struct arena *arena, const struct inventory *in
     for (size_t i = 0; i < inventory->unusable.count; i++) {
         const struct unusable_driver *unusable = &inventory->unusable.items[i];
         *APPEND(arena, &reasons) =
-            arena_format(arena, "%s: %s", unusable->driver->name, unusable->mishap.reason);
+            arena_format(arena, "%s: %s", unusable->driver->name, unusable->failure.reason);
     }
     if (reasons.count == 0)
         return "no OpenCL device: no driver was found; install one, such as PoCL, or name one with --icd";

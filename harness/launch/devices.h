@@ -14,13 +14,13 @@ struct listed_device {
     struct device details;
     const char *unavailable[METRIC_COUNT];
     struct card card;
-    struct proven_gauge gauge; /* once gauge_prove has run */
+    struct calibrated_source calibration; /* once device_calibrate has run */
 };
 
 /* One that gave no device: broken, or with the verdict `skip` merely empty. */
 struct unusable_driver {
     const struct driver *driver;
-    struct mishap mishap;
+    struct failure failure;
     const char *output;
 };
 
@@ -35,12 +35,12 @@ struct inventory {
     } unusable;
 };
 
-bool devices_list(const struct rig *rig, struct drivers drivers, struct inventory *inventory,
+bool devices_list(const struct workspace *workspace, struct drivers drivers, struct inventory *inventory,
                   struct error *error);
 /* For an inventory without devices. */
 const char *devices_explain_none(struct arena *arena, const struct inventory *inventory);
 /* For each metric of the host, why a worker's probes cannot give it; NULL if they can. */
-void devices_note_blind_spots(struct arena *arena, const struct wire_sight *sight,
+void devices_note_unavailable(struct arena *arena, const struct wire_probe_status *probes,
                               const char *unavailable[METRIC_COUNT]);
 /* Sets the fields that say which libraries a worker really had. */
 void devices_note_libraries(struct arena *arena, const struct wire_library *driver,

@@ -101,24 +101,25 @@ static bool add_named(struct arena *arena, const char *name, const char *vendors
     return true;
 }
 
-static void add_installed(const struct rig *rig, const char *vendors_folder, struct drivers *drivers)
+static void add_installed(const struct workspace *workspace, const char *vendors_folder,
+                          struct drivers *drivers)
 {
-    const char *libraries = environment_value(rig, "OCL_ICD_FILENAMES");
-    struct string_list names = text_split(rig->arena, libraries ? libraries : "", ':');
+    const char *libraries = environment_value(workspace, "OCL_ICD_FILENAMES");
+    struct string_list names = text_split(workspace->arena, libraries ? libraries : "", ':');
     for (size_t i = 0; i < names.count; i++)
         if (*names.items[i])
-            add_driver(rig->arena, drivers,
+            add_driver(workspace->arena, drivers,
                        (struct driver){.origin = names.items[i], .library = names.items[i]});
 
-    const char *chosen = environment_value(rig, "OCL_ICD_VENDORS");
+    const char *chosen = environment_value(workspace, "OCL_ICD_VENDORS");
     struct error problem;
     if (!chosen)
-        add_folder(rig->arena, vendors_folder, drivers);
-    else if (!add_named(rig->arena, chosen, vendors_folder, drivers, &problem))
-        add_driver(
-            rig->arena, drivers,
-            (struct driver){.origin = chosen,
-                            .problem = arena_format(rig->arena, "OCL_ICD_VENDORS: %s", problem.message)});
+        add_folder(workspace->arena, vendors_folder, drivers);
+    else if (!add_named(workspace->arena, chosen, vendors_folder, drivers, &problem))
+        add_driver(workspace->arena, drivers,
+                   (struct driver){
+                       .origin = chosen,
+                       .problem = arena_format(workspace->arena, "OCL_ICD_VENDORS: %s", problem.message)});
 }
 
 /* A container often gets the vendor's libraries from its host, but not the .icd file. */
@@ -136,28 +137,30 @@ static void add_unregistered(struct arena *arena, struct drivers *drivers)
     }
 }
 
-static bool isolate(const struct rig *rig, struct driver *driver, struct error *error)
+static bool isolate(const struct workspace *workspace, struct driver *driver, struct error *error)
 {
-    driver->vendors_folder = arena_format(rig->arena, "%s/vendors/%s", rig->scratch_folder, driver->name);
-    const char *line = arena_format(rig->arena, "%s\n", driver->library);
-    return file_write(path_join(rig->arena, driver->vendors_folder, "driver.icd"), line, strlen(line), error);
+    driver->vendors_folder =
+        arena_format(workspace->arena, "%s/vendors/%s", workspace->scratch_folder, driver->name);
+    const char *line = arena_format(workspace->arena, "%s\n", driver->library);
+    return file_write(path_join(workspace->arena, driver->vendors_folder, "driver.icd"), line, strlen(line),
+                      error);
 }
 
-bool drivers_find(const struct rig *rig, struct string_list files, struct drivers *drivers,
+bool drivers_find(const struct workspace *workspace, struct string_list files, struct drivers *drivers,
                   struct error *error)
 {
-    const char *vendors_folder = environment_value(rig, "OPENCL_VENDOR_PATH");
+    const char *vendors_folder = environment_value(workspace, "OPENCL_VENDOR_PATH");
     vendors_folder = vendors_folder ? vendors_folder : system_vendors_folder;
     *drivers = (struct drivers){0};
     for (size_t i = 0; i < files.count; i++)
-        if (!add_named(rig->arena, files.items[i], vendors_folder, drivers, error))
+        if (!add_named(workspace->arena, files.items[i], vendors_folder, drivers, error))
             return IN_CONTEXT(error, "--icd");
     if (files.count == 0) {
-        add_installed(rig, vendors_folder, drivers);
-        add_unregistered(rig->arena, drivers);
+        add_installed(workspace, vendors_folder, drivers);
+        add_unregistered(workspace->arena, drivers);
     }
     for (size_t i = 0; i < drivers->count; i++)
-        if (drivers->items[i].library && !isolate(rig, &drivers->items[i], error))
+        if (drivers->items[i].library && !isolate(workspace, &drivers->items[i], error))
             return false;
     return true;
 }

@@ -20,7 +20,7 @@ struct drivers {
 
 /* Takes the files of --icd; without any, finds what the loader would, and the drivers of any GPU that it
  * would miss. */
-bool drivers_find(const struct rig *rig, struct string_list files, struct drivers *drivers,
+bool drivers_find(const struct workspace *workspace, struct string_list files, struct drivers *drivers,
                   struct error *error);
 
 #endif

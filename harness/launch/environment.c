@@ -25,10 +25,11 @@ static void change(struct arena *arena, struct string_list *environment, const c
         *APPEND(arena, environment) = variable;
 }
 
-static void apply_user_changes(struct arena *arena, const struct rig *rig, struct string_list *environment)
+static void apply_user_changes(struct arena *arena, const struct workspace *workspace,
+                               struct string_list *environment)
 {
-    for (size_t i = 0; i < rig->user_environment.count; i++)
-        change(arena, environment, rig->user_environment.items[i]);
+    for (size_t i = 0; i < workspace->user_environment.count; i++)
+        change(arena, environment, workspace->user_environment.items[i]);
 }
 
 struct string_list environment_inherited(struct arena *arena)
@@ -39,27 +40,27 @@ struct string_list environment_inherited(struct arena *arena)
     return environment;
 }
 
-static struct string_list user_environment(const struct rig *rig)
+static struct string_list user_environment(const struct workspace *workspace)
 {
-    struct string_list environment = environment_inherited(rig->arena);
-    apply_user_changes(rig->arena, rig, &environment);
+    struct string_list environment = environment_inherited(workspace->arena);
+    apply_user_changes(workspace->arena, workspace, &environment);
     return environment;
 }
 
-bool environment_for_driver(struct arena *arena, const struct rig *rig, const char *vendors_folder,
-                            struct string_list *environment, struct error *error)
+bool environment_for_driver(struct arena *arena, const struct workspace *workspace,
+                            const char *vendors_folder, struct string_list *environment, struct error *error)
 {
     static const char *const private_folders[] = {"POCL_CACHE_DIR",  "MESA_SHADER_CACHE_DIR",
                                                   "CUDA_CACHE_PATH", "NEO_CACHE_DIR",
                                                   "XDG_CACHE_HOME",  "TMPDIR"};
     *environment = environment_inherited(arena);
     for (size_t i = 0; i < COUNT_OF(private_folders); i++) {
-        const char *folder = path_join(arena, rig->scratch_folder, private_folders[i]);
+        const char *folder = path_join(arena, workspace->scratch_folder, private_folders[i]);
         if (!folder_create(folder, error))
             return false;
         change(arena, environment, arena_format(arena, "%s=%s", private_folders[i], folder));
     }
-    apply_user_changes(arena, rig, environment);
+    apply_user_changes(arena, workspace, environment);
     /* Older loaders need the slash at the end. */
     change(arena, environment, arena_format(arena, "OCL_ICD_VENDORS=%s/", vendors_folder));
     change(arena, environment, "OCL_ICD_FILENAMES");
@@ -75,52 +76,55 @@ static const char *value_in(struct string_list environment, const char *name)
     return NULL;
 }
 
-const char *environment_value(const struct rig *rig, const char *name)
+const char *environment_value(const struct workspace *workspace, const char *name)
 {
-    return value_in(user_environment(rig), name);
+    return value_in(user_environment(workspace), name);
 }
 
-void environment_add_loader(struct arena *arena, const struct rig *rig, struct string_list *environment)
+void environment_add_loader(struct arena *arena, const struct workspace *workspace,
+                            struct string_list *environment)
 {
     const char *others = value_in(*environment, "LD_LIBRARY_PATH");
-    if (rig->loader_folder)
+    if (workspace->loader_folder)
         change(arena, environment,
                arena_format(arena, "LD_LIBRARY_PATH=%s%s%s", others ? others : "", others ? ":" : "",
-                            rig->loader_folder));
+                            workspace->loader_folder));
 }
 
-void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment)
+void environment_add_layer(struct arena *arena, const struct workspace *workspace,
+                           struct string_list *environment)
 {
-    const char *layer = path_join(arena, rig->library_folder, "libclleak-layer.so");
+    const char *layer = path_join(arena, workspace->library_folder, "libclleak-layer.so");
     const char *others = value_in(*environment, "OPENCL_LAYERS");
     if (!strchr(layer, ':') && !value_in(*environment, "CLLEAK_NO_LAYER"))
         change(arena, environment,
                arena_format(arena, "OPENCL_LAYERS=%s%s%s", others ? others : "", others ? ":" : "", layer));
 }
 
-bool environment_for_watching(struct arena *arena, const struct rig *rig, const char *cycle_function,
-                              struct string_list *environment, struct error *error)
+bool environment_for_watching(struct arena *arena, const struct workspace *workspace,
+                              const char *cycle_function, struct string_list *environment,
+                              struct error *error)
 {
-    const char *probe = path_join(arena, rig->library_folder, "libclleak-watch.so");
+    const char *probe = path_join(arena, workspace->library_folder, "libclleak-watch.so");
     /* LD_PRELOAD has no way to quote these. */
     if (strpbrk(probe, " :")) {
-        const char *link = path_join(arena, rig->scratch_folder, path_last_part(probe));
+        const char *link = path_join(arena, workspace->scratch_folder, path_last_part(probe));
         if (strpbrk(link, " :") || symlink(probe, link) != 0)
             return FAILURE(
                 error, "%s cannot be preloaded; set TMPDIR to a folder without blanks or colons in its path",
                 probe);
         probe = link;
     }
-    *environment = user_environment(rig);
+    *environment = user_environment(workspace);
     const char *others = value_in(*environment, "LD_PRELOAD");
     change(arena, environment,
            arena_format(arena, "LD_PRELOAD=%s%s%s", probe, others ? ":" : "", others ? others : ""));
-    change(arena, environment, arena_format(arena, WATCH_FOLDER_VARIABLE "=%s", rig->scratch_folder));
+    change(arena, environment, arena_format(arena, WATCH_FOLDER_VARIABLE "=%s", workspace->scratch_folder));
     change(arena, environment,
            cycle_function ? arena_format(arena, WATCH_CYCLE_VARIABLE "=%s", cycle_function)
                           : WATCH_CYCLE_VARIABLE);
     change(arena, environment, WATCH_ROOT_VARIABLE);
-    environment_add_layer(arena, rig, environment);
+    environment_add_layer(arena, workspace, environment);
     return true;
 }
 
@@ -170,16 +174,16 @@ bool environment_may_be_saved(const char *variable)
     return false;
 }
 
-struct named_texts environment_to_save(const struct rig *rig)
+struct named_texts environment_to_save(const struct workspace *workspace)
 {
-    struct string_list environment = user_environment(rig);
+    struct string_list environment = user_environment(workspace);
     struct named_texts saved = {0};
     for (size_t i = 0; i < environment.count; i++) {
         const char *variable = environment.items[i];
         size_t length = strcspn(variable, "=");
         if (environment_may_be_saved(variable))
-            *APPEND(rig->arena, &saved) =
-                (struct named_text){text_as_utf8(rig->arena, variable, length), variable + length + 1};
+            *APPEND(workspace->arena, &saved) =
+                (struct named_text){text_as_utf8(workspace->arena, variable, length), variable + length + 1};
     }
     return saved;
 }

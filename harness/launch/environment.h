@@ -8,20 +8,23 @@
 /* clleak's own, for tools that load no driver. */
 struct string_list environment_inherited(struct arena *arena);
 /* With --env, the run's private kernel caches, and a loader that sees only the driver in `vendors_folder`. */
-bool environment_for_driver(struct arena *arena, const struct rig *rig, const char *vendors_folder,
-                            struct string_list *environment, struct error *error);
+bool environment_for_driver(struct arena *arena, const struct workspace *workspace,
+                            const char *vendors_folder, struct string_list *environment, struct error *error);
 /* Lets the process find the loader that came with clleak, if the machine has none. */
-void environment_add_loader(struct arena *arena, const struct rig *rig, struct string_list *environment);
+void environment_add_loader(struct arena *arena, const struct workspace *workspace,
+                            struct string_list *environment);
 /* Asks the loader to take the probe as a layer, outside any of the user's. */
-void environment_add_layer(struct arena *arena, const struct rig *rig, struct string_list *environment);
+void environment_add_layer(struct arena *arena, const struct workspace *workspace,
+                           struct string_list *environment);
 /* The user's own, with the probe preloaded and as a layer. */
-bool environment_for_watching(struct arena *arena, const struct rig *rig, const char *cycle_function,
-                              struct string_list *environment, struct error *error);
+bool environment_for_watching(struct arena *arena, const struct workspace *workspace,
+                              const char *cycle_function, struct string_list *environment,
+                              struct error *error);
 /* What the user's environment and --env make of one variable; NULL if that is unset or empty. */
-const char *environment_value(const struct rig *rig, const char *name);
+const char *environment_value(const struct workspace *workspace, const char *name);
 
 /* Whether a NAME=VALUE is on the list of those that may be saved in results. */
 bool environment_may_be_saved(const char *variable);
-struct named_texts environment_to_save(const struct rig *rig);
+struct named_texts environment_to_save(const struct workspace *workspace);
 
 #endif

@@ -5,7 +5,7 @@
 #include "sample/ceilings.h"
 #include "support/files.h"
 
-bool job_start_worker(const struct rig *rig, const struct job *job, enum wire_task task,
+bool job_start_worker(const struct workspace *workspace, const struct job *job, enum wire_task task,
                       struct worker *worker, struct error *error)
 {
     struct wire_request request = {
@@ -17,12 +17,12 @@ bool job_start_worker(const struct rig *rig, const struct job *job, enum wire_ta
     SET_WIRE_TEXT(request.module, job->test_case->module);
     SET_WIRE_TEXT(request.library, job->device->driver->library);
     SET_WIRE_TEXT(request.scratch_folder,
-                  arena_format(rig->arena, "%s/case-%ld", rig->scratch_folder, (long)getpid()));
+                  arena_format(workspace->arena, "%s/case-%ld", workspace->scratch_folder, (long)getpid()));
     for (size_t i = 0; i < job->parameters.count; i++)
         request.parameters[i] = job->parameters.items[i].value;
 
-    *worker = worker_not_started(rig);
+    *worker = worker_not_started(workspace);
     folder_remove(request.scratch_folder);
     return folder_create(request.scratch_folder, error) &&
-           worker_start(worker, rig, &request, job->device->driver->vendors_folder, error);
+           worker_start(worker, workspace, &request, job->device->driver->vendors_folder, error);
 }

@@ -19,7 +19,7 @@ struct progress_listener {
 };
 
 /* Gives the case an empty scratch folder. Call worker_close whatever this returns. */
-bool job_start_worker(const struct rig *rig, const struct job *job, enum wire_task task,
+bool job_start_worker(const struct workspace *workspace, const struct job *job, enum wire_task task,
                       struct worker *worker, struct error *error);
 
 #endif

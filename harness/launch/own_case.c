@@ -29,15 +29,16 @@ static void append_words(struct arena *arena, struct string_list *arguments, con
 }
 
 /* The compiler gets a plain UTF-8 copy, and is told to speak of the user's file. */
-static bool write_plain_copy(const struct rig *rig, const char *file, const char *copy, struct error *error)
+static bool write_plain_copy(const struct workspace *workspace, const char *file, const char *copy,
+                             struct error *error)
 {
     char *text;
-    if (!file_read_text(rig->arena, file, 16 * MIB, &text, error))
+    if (!file_read_text(workspace->arena, file, 16 * MIB, &text, error))
         return false;
-    char *name = arena_format(rig->arena, "%s", file);
+    char *name = arena_format(workspace->arena, "%s", file);
     for (char *at = strpbrk(name, "\"\\\n"); at; at = strpbrk(at, "\"\\\n"))
         *at = '?';
-    const char *marked = arena_format(rig->arena, "#line 1 \"%s\"\n%s\n", name, text);
+    const char *marked = arena_format(workspace->arena, "#line 1 \"%s\"\n%s\n", name, text);
     return file_write(copy, marked, strlen(marked), error);
 }
 
@@ -61,11 +62,11 @@ bool own_case_run_compiler(struct arena *arena, const char *file, struct string_
     return false;
 }
 
-static bool compile(const struct rig *rig, const struct test_case *test_case, struct error *error)
+static bool compile(const struct workspace *workspace, const struct test_case *test_case, struct error *error)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     const char *copy = arena_format(arena, "%s.c", test_case->module);
-    if (!write_plain_copy(rig, test_case->file, copy, error))
+    if (!write_plain_copy(workspace, test_case->file, copy, error))
         return false;
 
     /* Unoptimised, or the compiler could drop an allocation that is never freed. */
@@ -73,18 +74,19 @@ static bool compile(const struct rig *rig, const struct test_case *test_case, st
         "-shared",  "-fPIC",
         "-pthread", "-g",
         "-O0",      "-Werror=implicit-function-declaration",
-        "-I",       rig->include_folder,
+        "-I",       workspace->include_folder,
         "-iquote",  path_folder(arena, test_case->source),
-        "-iquote",  path_join(arena, rig->data_folder, "kernels"),
+        "-iquote",  path_join(arena, workspace->data_folder, "kernels"),
         "-o",       test_case->module,
         copy,
     };
     return own_case_run_compiler(arena, test_case->file, (struct string_list){flags, COUNT_OF(flags)}, error);
 }
 
-bool own_case_add(const struct rig *rig, const char *file, struct test_cases *cases, struct error *error)
+bool own_case_add(const struct workspace *workspace, const char *file, struct test_cases *cases,
+                  struct error *error)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     const char *path = path_absolute(arena, file);
     if (!path)
         return BAD_INPUT(error, "cannot read %s: %s", file, strerror(errno));
@@ -98,6 +100,6 @@ bool own_case_add(const struct rig *rig, const char *file, struct test_cases *ca
     if (text_ends_with(file, ".so"))
         return true;
     test_case->source = path;
-    test_case->module = arena_format(arena, "%s/%s.so", rig->scratch_folder, name);
-    return compile(rig, test_case, error);
+    test_case->module = arena_format(arena, "%s/%s.so", workspace->scratch_folder, name);
+    return compile(workspace, test_case, error);
 }

@@ -9,6 +9,7 @@ bool own_case_is_file(const char *argument);
 bool own_case_run_compiler(struct arena *arena, const char *file, struct string_list flags,
                            struct error *error);
 /* If the file does not compile, the compiler's message is the error's `details`. */
-bool own_case_add(const struct rig *rig, const char *file, struct test_cases *cases, struct error *error);
+bool own_case_add(const struct workspace *workspace, const char *file, struct test_cases *cases,
+                  struct error *error);
 
 #endif

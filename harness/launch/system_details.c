@@ -96,19 +96,20 @@ static bool save_output(struct command command, double timeout, const char *path
     return system_finish_tool(&tool, error);
 }
 
-bool system_start_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
+bool system_start_clinfo(const struct workspace *workspace, const struct driver *driver, const char *path,
                          struct tool_run *clinfo, struct error *error)
 {
     const char *program = "clinfo";
-    struct command command = {.arguments = {&program, 1}, .environment = environment_inherited(rig->arena)};
-    if (driver &&
-        !environment_for_driver(rig->arena, rig, driver->vendors_folder, &command.environment, error))
+    struct command command = {.arguments = {&program, 1},
+                              .environment = environment_inherited(workspace->arena)};
+    if (driver && !environment_for_driver(workspace->arena, workspace, driver->vendors_folder,
+                                          &command.environment, error))
         return false;
-    start_tool(clinfo, command, rig->timeout, path);
+    start_tool(clinfo, command, workspace->timeout, path);
     return true;
 }
 
-bool system_save_details(const struct rig *rig, const struct device *device, const char *folder,
+bool system_save_details(const struct workspace *workspace, const struct device *device, const char *folder,
                          struct error *error)
 {
     struct arena own = {0};
@@ -123,7 +124,7 @@ bool system_save_details(const struct rig *rig, const struct device *device, con
             *last = device->library ? device->library : "libOpenCL.so";
         if (text_equal(*last, "PCI_ADDRESS"))
             *last = device->pci_address ? device->pci_address : "*:*.*";
-        saved = path_exists(path) || save_output(command, rig->timeout, path, error);
+        saved = path_exists(path) || save_output(command, workspace->timeout, path, error);
     }
     arena_free(&own);
     return saved;

@@ -17,10 +17,10 @@ struct tool_run {
 
 struct named_texts system_describe(struct arena *arena);
 /* Saves what the form of the device's vendor asks for, once. A tool that is missing is noted. */
-bool system_save_details(const struct rig *rig, const struct device *device, const char *folder,
+bool system_save_details(const struct workspace *workspace, const struct device *device, const char *folder,
                          struct error *error);
 /* Starts clinfo on one driver, or with NULL on all. */
-bool system_start_clinfo(const struct rig *rig, const struct driver *driver, const char *path,
+bool system_start_clinfo(const struct workspace *workspace, const struct driver *driver, const char *path,
                          struct tool_run *clinfo, struct error *error);
 /* Whether it has neither ended nor overrun its time. */
 bool system_tool_runs(struct tool_run *tool);

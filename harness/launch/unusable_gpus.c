@@ -67,34 +67,35 @@ static bool may_serve(const struct driver *driver, const struct gpu_maker *maker
                                    library_is_named(driver->library, "libMesaOpenCL.so.1")));
 }
 
-static void add_problem(const struct rig *rig, const struct driver *driver, const struct gpu_maker *maker,
-                        const struct mishap *mishap, struct string_list *problems)
+static void add_problem(const struct workspace *workspace, const struct driver *driver,
+                        const struct gpu_maker *maker, const struct failure *failure,
+                        struct string_list *problems)
 {
     if (!may_serve(driver, maker))
         return;
-    const char *enabled = environment_value(rig, "RUSTICL_ENABLE");
-    bool is_switched_off = mishap->verdict == VERDICT_SKIP &&
+    const char *enabled = environment_value(workspace, "RUSTICL_ENABLE");
+    bool is_switched_off = failure->verdict == VERDICT_SKIP &&
                            library_is_named(driver->library, RUSTICL_LIBRARY) &&
                            !(enabled && strstr(enabled, maker->mesa_driver));
-    const char *problem = is_switched_off
-                              ? arena_format(rig->arena, "%s: rusticl offers it only with RUSTICL_ENABLE=%s",
-                                             driver->origin, maker->mesa_driver)
-                              : arena_format(rig->arena, "%s: %s", driver->origin, mishap->reason);
+    const char *problem =
+        is_switched_off ? arena_format(workspace->arena, "%s: rusticl offers it only with RUSTICL_ENABLE=%s",
+                                       driver->origin, maker->mesa_driver)
+                        : arena_format(workspace->arena, "%s: %s", driver->origin, failure->reason);
     if (!list_contains(*problems, problem))
-        *APPEND(rig->arena, problems) = problem;
+        *APPEND(workspace->arena, problems) = problem;
 }
 
-static const char *problem_with_drivers(const struct rig *rig, const struct inventory *inventory,
+static const char *problem_with_drivers(const struct workspace *workspace, const struct inventory *inventory,
                                         const struct gpu_maker *maker)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     struct string_list problems = {0};
     for (size_t i = 0; i < inventory->unusable.count; i++)
-        add_problem(rig, inventory->unusable.items[i].driver, maker, &inventory->unusable.items[i].mishap,
-                    &problems);
+        add_problem(workspace, inventory->unusable.items[i].driver, maker,
+                    &inventory->unusable.items[i].failure, &problems);
     for (size_t i = 0; i < inventory->devices.count; i++)
-        add_problem(rig, inventory->devices.items[i].driver, maker,
-                    &(struct mishap){VERDICT_SKIP, "it offers other devices, but not this one", NULL},
+        add_problem(workspace, inventory->devices.items[i].driver, maker,
+                    &(struct failure){VERDICT_SKIP, "it offers other devices, but not this one", NULL},
                     &problems);
     if (problems.count > 0)
         return text_join(arena, problems, "; ");
@@ -107,18 +108,19 @@ static const char *problem_with_drivers(const struct rig *rig, const struct inve
     return arena_format(arena, "no .icd file names a driver for it; %s", maker->advice);
 }
 
-struct unusable_cards cards_find_unusable(const struct rig *rig, const struct inventory *inventory)
+struct unusable_cards cards_find_unusable(const struct workspace *workspace,
+                                          const struct inventory *inventory)
 {
     struct unusable_cards cards = {0};
-    struct installed_gpus gpus = installed_gpus_find(rig->arena);
+    struct installed_gpus gpus = installed_gpus_find(workspace->arena);
     for (size_t i = 0; i < gpus.count; i++) {
         const struct installed_gpu *gpu = &gpus.items[i];
         if (is_offered(inventory, gpu))
             continue;
-        const char *reason = problem_with_access(rig->arena, gpu);
-        *APPEND(rig->arena, &cards) =
+        const char *reason = problem_with_access(workspace->arena, gpu);
+        *APPEND(workspace->arena, &cards) =
             (struct unusable_card){gpu->pci_address, gpu->device_file, gpu->maker->name,
-                                   reason ? reason : problem_with_drivers(rig, inventory, gpu->maker)};
+                                   reason ? reason : problem_with_drivers(workspace, inventory, gpu->maker)};
     }
     return cards;
 }

@@ -16,7 +16,8 @@ struct unusable_cards {
 };
 
 /* Takes the inventory of all installed drivers. */
-struct unusable_cards cards_find_unusable(const struct rig *rig, const struct inventory *inventory);
+struct unusable_cards cards_find_unusable(const struct workspace *workspace,
+                                          const struct inventory *inventory);
 /* "NVIDIA GPU at 0000:03:00.0" */
 const char *card_name(struct arena *arena, const struct unusable_card *card);
 /* "the NVIDIA GPU at 0000:03:00.0 is unusable: ..." */

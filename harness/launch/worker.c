@@ -38,27 +38,28 @@ static bool open_channel(struct worker *worker, bool with_trace, int child_fds[3
     return true;
 }
 
-struct worker worker_not_started(const struct rig *rig)
+struct worker worker_not_started(const struct workspace *workspace)
 {
-    return (struct worker){.rig = rig, .socket = -1, .process.output_fd = -1, .last_progress = seconds_now()};
+    return (struct worker){
+        .workspace = workspace, .socket = -1, .process.output_fd = -1, .last_progress = seconds_now()};
 }
 
-bool worker_start(struct worker *worker, const struct rig *rig, const struct wire_request *request,
-                  const char *vendors_folder, struct error *error)
+bool worker_start(struct worker *worker, const struct workspace *workspace,
+                  const struct wire_request *request, const char *vendors_folder, struct error *error)
 {
-    *worker = worker_not_started(rig);
+    *worker = worker_not_started(workspace);
     struct arena *arena = &worker->arena;
-    const char *program = path_join(arena, rig->library_folder, "clleak-worker");
+    const char *program = path_join(arena, workspace->library_folder, "clleak-worker");
     bool with_trace = request->task == TASK_TRACE_CASE;
     int child_fds[] = {-1, -1, -1};
     struct command command = {
         {&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2, NULL};
-    bool started =
-        open_channel(worker, with_trace, child_fds, error) &&
-        (!vendors_folder || environment_for_driver(arena, rig, vendors_folder, &command.environment, error));
+    bool started = open_channel(worker, with_trace, child_fds, error) &&
+                   (!vendors_folder ||
+                    environment_for_driver(arena, workspace, vendors_folder, &command.environment, error));
     if (started) {
-        environment_add_loader(arena, rig, &command.environment);
-        environment_add_layer(arena, rig, &command.environment);
+        environment_add_loader(arena, workspace, &command.environment);
+        environment_add_layer(arena, workspace, &command.environment);
         worker->channel->version = WIRE_VERSION;
         worker->channel->request = *request;
         started = process_start(arena, &worker->process, command, error);
@@ -99,9 +100,10 @@ static enum worker_state next_state(struct worker *worker)
     if (worker->process.has_ended)
         return WORKER_ENDED;
     struct process_status status = procfs_status(worker->process.pid);
-    if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->rig->memory_limit)
+    if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->workspace->memory_limit)
         return WORKER_OUT_OF_MEMORY;
-    return seconds_now() - worker->last_progress > worker->rig->timeout ? WORKER_TIMED_OUT : WORKER_RUNNING;
+    return seconds_now() - worker->last_progress > worker->workspace->timeout ? WORKER_TIMED_OUT
+                                                                              : WORKER_RUNNING;
 }
 
 bool worker_runs(struct worker *worker)
@@ -143,7 +145,7 @@ static const char *sanitizer_named_in(const char *text)
     return NULL;
 }
 
-static const char *last_words(struct arena *arena, const struct process *process)
+static const char *last_output_line(struct arena *arena, const struct process *process)
 {
     enum {
         LONGEST = 300
@@ -154,18 +156,18 @@ static const char *last_words(struct arena *arena, const struct process *process
     return *end ? arena_format(arena, "; it last printed: %s", line ? line + 1 : end) : "";
 }
 
-static struct mishap mishap_at_end(const struct worker *worker, const char *activity)
+static struct failure failure_at_end(const struct worker *worker, const char *activity)
 {
-    struct arena *arena = worker->rig->arena;
+    struct arena *arena = worker->workspace->arena;
     const struct process *process = &worker->process;
     enum wire_ending ending = worker->channel->ending;
     const char *message = WIRE_TEXT(arena, worker->channel->message);
     if (ending == ENDING_DONE)
-        return (struct mishap){0};
+        return (struct failure){0};
 
     const char *sanitizer = sanitizer_named_in(ending == ENDING_NONE ? process->output : message);
     if (sanitizer && worker->cycles_seen == 0)
-        return (struct mishap){
+        return (struct failure){
             VERDICT_ERROR,
             arena_format(arena,
                          "%s cannot be measured, because it replaces the "
@@ -173,51 +175,51 @@ static struct mishap mishap_at_end(const struct worker *worker, const char *acti
                          sanitizer),
             NULL};
     if (ending != ENDING_NONE)
-        return (struct mishap){ending == ENDING_SKIPPED ? VERDICT_SKIP : VERDICT_ERROR, message, NULL};
+        return (struct failure){ending == ENDING_SKIPPED ? VERDICT_SKIP : VERDICT_ERROR, message, NULL};
     if (process->signal) {
         const char *name = process_signal_name(arena, process->signal);
-        return (struct mishap){VERDICT_CRASH,
-                               arena_format(arena, "%s (%s) %s%s", name, strsignal(process->signal), activity,
-                                            last_words(arena, process)),
-                               name};
+        return (struct failure){VERDICT_CRASH,
+                                arena_format(arena, "%s (%s) %s%s", name, strsignal(process->signal),
+                                             activity, last_output_line(arena, process)),
+                                name};
     }
-    return (struct mishap){VERDICT_ERROR,
-                           arena_format(arena, "the process exited with status %d %s%s", process->exit_status,
-                                        activity, last_words(arena, process)),
-                           NULL};
+    return (struct failure){VERDICT_ERROR,
+                            arena_format(arena, "the process exited with status %d %s%s",
+                                         process->exit_status, activity, last_output_line(arena, process)),
+                            NULL};
 }
 
 const char *worker_activity(const struct worker *worker)
 {
     if (!worker->finished_setup)
         return "during setup";
-    return arena_format(worker->rig->arena, "in cycle %s",
+    return arena_format(worker->workspace->arena, "in cycle %s",
                         format_count(worker->channel->cycles_done + 1).text);
 }
 
-struct mishap worker_stop(struct worker *worker, const char *activity)
+struct failure worker_stop(struct worker *worker, const char *activity)
 {
-    const struct rig *rig = worker->rig;
+    const struct workspace *workspace = worker->workspace;
     process_stop(&worker->process);
     switch (worker->state) {
     case WORKER_TIMED_OUT:
-        return (struct mishap){
-            VERDICT_TIMEOUT,
-            arena_format(rig->arena, "no progress for %s %s", format_duration(rig->timeout).text, activity),
-            NULL};
+        return (struct failure){VERDICT_TIMEOUT,
+                                arena_format(workspace->arena, "no progress for %s %s",
+                                             format_duration(workspace->timeout).text, activity),
+                                NULL};
     case WORKER_OUT_OF_MEMORY:
-        return (struct mishap){VERDICT_ERROR,
-                               arena_format(rig->arena,
-                                            "the memory limit of %s was reached %s; raise --memory-limit",
-                                            format_bytes((double)rig->memory_limit).text, activity),
-                               NULL};
+        return (struct failure){VERDICT_ERROR,
+                                arena_format(workspace->arena,
+                                             "the memory limit of %s was reached %s; raise --memory-limit",
+                                             format_bytes((double)workspace->memory_limit).text, activity),
+                                NULL};
     case WORKER_INTERRUPTED:
-        return (struct mishap){VERDICT_INCONCLUSIVE, arena_format(rig->arena, "interrupted %s", activity),
-                               NULL};
+        return (struct failure){VERDICT_INCONCLUSIVE,
+                                arena_format(workspace->arena, "interrupted %s", activity), NULL};
     case WORKER_ENDED:
-        return mishap_at_end(worker, activity);
+        return failure_at_end(worker, activity);
     default:
-        return (struct mishap){0};
+        return (struct failure){0};
     }
 }
 

@@ -18,7 +18,7 @@ enum worker_state {
 };
 
 struct worker {
-    const struct rig *rig;
+    const struct workspace *workspace;
     struct arena arena;
     struct process process;
     struct wire_channel *channel; /* a driver may have scribbled on it */
@@ -34,10 +34,10 @@ struct worker {
 #define WIRE_TEXT(arena, field) text_as_utf8(arena, field, sizeof(field))
 #define SET_WIRE_TEXT(field, text) snprintf(field, sizeof(field), "%s", text)
 
-struct worker worker_not_started(const struct rig *rig);
+struct worker worker_not_started(const struct workspace *workspace);
 /* `vendors_folder` is NULL for a task that loads no driver. Call worker_close whatever this returns. */
-bool worker_start(struct worker *worker, const struct rig *rig, const struct wire_request *request,
-                  const char *vendors_folder, struct error *error);
+bool worker_start(struct worker *worker, const struct workspace *workspace,
+                  const struct wire_request *request, const char *vendors_folder, struct error *error);
 /* Waits a moment, and returns whether the worker is still running. */
 bool worker_runs(struct worker *worker);
 /* Waits until it is not. */
@@ -47,7 +47,7 @@ void worker_resume(struct worker *worker, uint64_t batch_end);
 /* For a worker that cycles a case: "during setup" or "in cycle 7". */
 const char *worker_activity(const struct worker *worker);
 /* Ends the worker if it has not ended, and says what went wrong while it was doing `activity`. */
-struct mishap worker_stop(struct worker *worker, const char *activity);
+struct failure worker_stop(struct worker *worker, const char *activity);
 void worker_close(struct worker *worker);
 
 #endif

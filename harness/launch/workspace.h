@@ -6,7 +6,7 @@
 
 #include "support/arena.h"
 
-struct rig {
+struct workspace {
     struct arena *arena;
     const char *library_folder; /* the worker and the case modules */
     const char *data_folder;    /* sources of cases and kernels */
@@ -20,10 +20,10 @@ struct rig {
     int64_t memory_limit; /* 0 chooses one from the memory that is available */
 };
 
-/* Takes a rig with its arena and the last three fields set. */
-bool rig_open(struct rig *rig, struct error *error);
+/* Takes a workspace with its arena and the last three fields set. */
+bool workspace_open(struct workspace *workspace, struct error *error);
 /* For each of so many workers that run at once. */
-int64_t rig_default_memory_limit(uint64_t workers);
-void rig_close(struct rig *rig);
+int64_t workspace_default_memory_limit(uint64_t workers);
+void workspace_close(struct workspace *workspace);
 
 #endif

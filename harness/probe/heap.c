@@ -205,15 +205,15 @@ static bool planted_block_is_counted(const char *allocate_name, const char *rele
     return tally->bytes_allocated - allocated >= PLANTED_SIZE && tally->bytes_freed - freed >= PLANTED_SIZE;
 }
 
-void heap_prove(char *blind_spot, size_t size)
+void heap_prove(char *reason, size_t size)
 {
     const char *unseen = NULL;
     if (!planted_block_is_counted("malloc", "free"))
         unseen = "malloc";
     else if (!planted_block_is_counted(sizeof(size_t) == 8 ? "_Znwm" : "_Znwj", "_ZdlPv"))
         unseen = "C++ new";
-    blind_spot[0] = '\0';
+    reason[0] = '\0';
     if (unseen)
-        snprintf(blind_spot, size, "a block from %s went uncounted with the allocator in %s", unseen,
+        snprintf(reason, size, "a block from %s went uncounted with the allocator in %s", unseen,
                  symbol_library_name((void *)next.malloc));
 }

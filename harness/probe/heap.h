@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Plants blocks, and writes a reason to `blind_spot` unless they are counted. */
-void heap_prove(char *blind_spot, size_t size);
+/* Plants blocks, and writes a reason to `reason` unless they are counted. */
+void heap_prove(char *reason, size_t size);
 
 #endif

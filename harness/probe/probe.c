@@ -14,12 +14,12 @@
 #include "probe/table.h"
 #include "probe/tallies.h"
 
-void probe_start(struct wire_sight *sight)
+void probe_start(struct wire_probe_status *probes)
 {
-    sight->rss_step = resident_open(sight->rss_reason, sizeof sight->rss_reason);
+    probes->rss_step = resident_open(probes->rss_reason, sizeof probes->rss_reason);
 }
 
-void probe_note_cycle_time(int64_t nanoseconds, struct wire_sight *sight)
+void probe_note_cycle_time(int64_t nanoseconds, struct wire_probe_status *probes)
 {
     /* The change of source moves the figure, so it must fall within the warm-up of the shortest run. */
     enum {
@@ -32,19 +32,19 @@ void probe_note_cycle_time(int64_t nanoseconds, struct wire_sight *sight)
         return;
     slow_cycles += nanoseconds >= NANOSECONDS_OF_A_SLOW_CYCLE;
     if (++cycles == CYCLES_TO_TIME && slow_cycles > CYCLES_TO_TIME / 2)
-        sight->rss_step = resident_prefer_exact(sight->rss_step);
+        probes->rss_step = resident_prefer_exact(probes->rss_step);
 }
 
-void probe_prove_heap(struct wire_sight *sight)
+void probe_prove_heap(struct wire_probe_status *probes)
 {
-    heap_prove(sight->heap_reason, sizeof sight->heap_reason);
+    heap_prove(probes->heap_reason, sizeof probes->heap_reason);
 }
 
-void probe_prove_ledger(struct wire_sight *sight)
+void probe_prove_ledger(struct wire_probe_status *probes)
 {
-    sight->ledger_is_a_layer = entries_use_layer();
+    probes->ledger_is_a_layer = entries_use_layer();
     if (ledger_read().references[OBJECT_CONTEXT] == 0)
-        snprintf(sight->objects_reason, sizeof sight->objects_reason, "the ledger did not see the context");
+        snprintf(probes->objects_reason, sizeof probes->objects_reason, "the ledger did not see the context");
 }
 
 int probe_describe_device(void *device, struct wire_device *description)

@@ -5,18 +5,18 @@
 #include "wire/trace.h"
 
 /* Comes before the driver is loaded. */
-void probe_start(struct wire_sight *sight);
+void probe_start(struct wire_probe_status *probes);
 /* Comes after, when the process has all its libraries. */
-void probe_prove_heap(struct wire_sight *sight);
+void probe_prove_heap(struct wire_probe_status *probes);
 /* Comes while the process holds a context. */
-void probe_prove_ledger(struct wire_sight *sight);
+void probe_prove_ledger(struct wire_probe_status *probes);
 
 /* Takes a cl_device_id, and returns an OpenCL status. */
 int probe_describe_device(void *device, struct wire_device *description);
 void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]);
 
 /* Comes after each cycle. If the first few are slow, RSS is then read exactly, which takes longer. */
-void probe_note_cycle_time(int64_t nanoseconds, struct wire_sight *sight);
+void probe_note_cycle_time(int64_t nanoseconds, struct wire_probe_status *probes);
 /* Allocates nothing, and leaves `nanoseconds` alone. */
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings);
 int64_t probe_bytes_in_use(void);

@@ -66,7 +66,7 @@ static void use_quick_source(void)
     use_source("/proc/self/statm", " ", sysconf(_SC_PAGESIZE));
 }
 
-int64_t resident_open(char *blind_spot, size_t size)
+int64_t resident_open(char *reason, size_t size)
 {
     /* Huge pages would turn the figure into steps of 2 MiB. */
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
@@ -74,7 +74,7 @@ int64_t resident_open(char *blind_spot, size_t size)
     use_quick_source();
     int64_t step = measure_step();
     if (step == 0)
-        snprintf(blind_spot, size, "/proc/self/statm %s",
+        snprintf(reason, size, "/proc/self/statm %s",
                  source_fd < 0 ? "cannot be read" : "did not move when pages were touched");
     return step;
 }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Touches pages until the figure moves, and returns the size of its steps; or 0, with a reason. */
-int64_t resident_open(char *blind_spot, size_t size);
+int64_t resident_open(char *reason, size_t size);
 /* Many kernels update the quick counter in batches. On those this changes to a source that walks the page
  * tables, which takes a millisecond or two. Takes the size of the steps, and returns the new one. */
 int64_t resident_prefer_exact(int64_t step);

@@ -47,8 +47,8 @@ static void attach(void)
     watch = watch_link_create();
     if (!watch)
         return;
-    probe_start(&watch->sight);
-    probe_prove_heap(&watch->sight);
+    probe_start(&watch->probes);
+    probe_prove_heap(&watch->probes);
     probe_list_functions(watch->functions);
     watch->is_python = python_find();
     watch->trace.modules_before_driver = watch->trace.modules_with_driver = libraries_at_start;
@@ -69,7 +69,7 @@ static void begin_opencl(void)
         attach();
     if (!has_begun && watch) {
         /* Again, now that the C++ library may be there. */
-        probe_prove_heap(&watch->sight);
+        probe_prove_heap(&watch->probes);
         library_identify_at(entries_find_loader(), &watch->loader);
         watch->uses_opencl = true;
         dlerror();
@@ -106,7 +106,7 @@ static void begin_cycle(void)
     if (cycle < watch->batch_end)
         return;
     watch->trace.allocator_free_bytes = watch->wants_allocator ? probe_allocator_free_bytes() : -1;
-    watch->sight.ledger_is_a_layer = entries_use_layer();
+    watch->probes.ledger_is_a_layer = entries_use_layer();
     /* A thread that was cancelled here would leave the lock held. */
     int may_be_cancelled;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);

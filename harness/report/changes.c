@@ -161,12 +161,12 @@ void changes_as_markdown(struct arena *arena, FILE *stream, const struct changes
 static void put_figure(struct arena *arena, FILE *stream, const char *side, const char *folder,
                        const struct result *result, enum metric metric)
 {
-    struct outline *outlines = arena_alloc(arena, METRIC_COUNT * sizeof *outlines);
-    outlines_load(folder, result, outlines);
+    struct plot_samples *by_metric = arena_alloc(arena, METRIC_COUNT * sizeof *by_metric);
+    plot_samples_load(folder, result, by_metric);
     fprintf(stream, "<figure><figcaption>%s: %s</figcaption>", side,
             as_html(arena, result->device.driver_version));
-    if (outlines[metric].has_samples)
-        plot_as_svg(stream, result, metric, &outlines[metric]);
+    if (by_metric[metric].has_samples)
+        plot_as_svg(stream, result, metric, &by_metric[metric]);
     else
         fputs("<p class=\"soft\">There are no samples to plot.</p>", stream);
     fputs("</figure>\n", stream);

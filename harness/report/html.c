@@ -107,17 +107,17 @@ static void put_matrix(struct arena *arena, FILE *stream, const struct run *run)
 }
 
 static void put_plots(FILE *stream, const struct result *result, const char *folder,
-                      struct outline outlines[METRIC_COUNT])
+                      struct plot_samples by_metric[METRIC_COUNT])
 {
-    outlines_load(folder, result, outlines);
+    plot_samples_load(folder, result, by_metric);
     size_t plots = 0;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
         bool says_something =
             metric == METRIC_HEAP || metric == METRIC_RSS || assessment_is(assessment, VERDICT_LEAK) ||
             (result->verdict == VERDICT_INCONCLUSIVE && assessment_is(assessment, VERDICT_INCONCLUSIVE));
-        if (says_something && !metric_info[metric].is_evidence_only && outlines[metric].has_samples) {
-            plot_as_svg(stream, result, metric, &outlines[metric]);
+        if (says_something && !metric_info[metric].is_evidence_only && by_metric[metric].has_samples) {
+            plot_as_svg(stream, result, metric, &by_metric[metric]);
             plots++;
         }
     }
@@ -151,7 +151,7 @@ static void put_metrics(struct arena *arena, FILE *stream, const struct result *
 }
 
 static void put_result(FILE *stream, const struct result *result, size_t index, const char *folder,
-                       struct outline outlines[METRIC_COUNT])
+                       struct plot_samples by_metric[METRIC_COUNT])
 {
     struct arena own = {0};
     fprintf(stream,
@@ -162,7 +162,7 @@ static void put_result(FILE *stream, const struct result *result, size_t index, 
             result->cycle ? "" : as_html(&own, result->summary));
     page_put_lines(&own, stream, phrase_details(&own, result));
     if (result->cycles > 0) {
-        put_plots(stream, result, folder, outlines);
+        put_plots(stream, result, folder, by_metric);
         put_metrics(&own, stream, result);
     }
     page_put_lines(&own, stream, phrase_stacks(&own, result, STACKS_SHOWN, FRAMES_SHOWN));
@@ -186,14 +186,14 @@ void report_as_html(struct arena *arena, FILE *stream, const struct run *run, co
     put_matrix(arena, stream, run);
 
     fputs("<h2>Results</h2>\n", stream);
-    struct outline *outlines = arena_alloc(arena, METRIC_COUNT * sizeof *outlines);
+    struct plot_samples *by_metric = arena_alloc(arena, METRIC_COUNT * sizeof *by_metric);
     for (size_t i = 0; i < run->results.count; i++) {
         const struct device *device = &run->results.items[i].device;
         if (i == 0 || !devices_are_same(&run->results.items[i - 1].device, device))
             fprintf(stream, "<h3>%s</h3>\n<p class=\"soft\">%s%s%s</p>\n",
                     as_html(arena, phrase_device(arena, device)), as_html(arena, device->library),
                     device->build_id ? ", build ID " : "", as_html(arena, device->build_id));
-        put_result(stream, &run->results.items[i], i, folder, outlines);
+        put_result(stream, &run->results.items[i], i, folder, by_metric);
     }
     fputs("<h2>Machine and settings</h2>\n<table>\n", stream);
     put_facts(arena, stream, run->system);

@@ -75,11 +75,11 @@ static void text(void *pixels, enum alignment alignment, int x, int y, const cha
 }
 
 bool plot_save_png(const char *path, const struct result *result, enum metric metric,
-                   const struct outline *outline, struct error *error)
+                   const struct plot_samples *samples, struct error *error)
 {
     struct arena own = {0};
     uint8_t *pixels = memset(arena_alloc(&own, (size_t)WIDTH * HEIGHT), PAPER, (size_t)WIDTH * HEIGHT);
-    plot_draw(&(struct canvas){fill, line, band, text, pixels}, result, metric, outline);
+    plot_draw(&(struct canvas){fill, line, band, text, pixels}, result, metric, samples);
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = WIDTH,
                        .height = HEIGHT,

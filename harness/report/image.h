@@ -5,6 +5,6 @@
 
 /* PNG is the one kind of image that every issue tracker shows. */
 bool plot_save_png(const char *path, const struct result *result, enum metric metric,
-                   const struct outline *outline, struct error *error);
+                   const struct plot_samples *samples, struct error *error);
 
 #endif

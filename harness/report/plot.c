@@ -39,9 +39,9 @@ static int y_of(const struct plot *plot, double change)
                    BOTTOM);
 }
 
-static bool is_judged(const struct plot *plot, const struct outline_column *column, size_t index)
+static bool is_judged(const struct plot *plot, const struct plot_column *column, size_t index)
 {
-    return column->has_samples && (double)index * plot->cycles / OUTLINE_COLUMNS >= plot->from_cycle;
+    return column->has_samples && (double)index * plot->cycles / PLOT_COLUMNS >= plot->from_cycle;
 }
 
 static double fitted_rate(const struct plot *plot)
@@ -49,11 +49,11 @@ static double fitted_rate(const struct plot *plot)
     return plot->assessment->has_growth ? plot->assessment->growth.per_cycle : 0;
 }
 
-static void choose_range(struct plot *plot, const struct outline *outline)
+static void choose_range(struct plot *plot, const struct plot_samples *samples)
 {
     plot->zero = INFINITY;
-    for (size_t i = 0; i < OUTLINE_COLUMNS; i++) {
-        const struct outline_column *column = &outline->columns[i];
+    for (size_t i = 0; i < PLOT_COLUMNS; i++) {
+        const struct plot_column *column = &samples->columns[i];
         if (is_judged(plot, column, i))
             plot->zero =
                 fmin(plot->zero, column->lowest - fitted_rate(plot) *
@@ -64,8 +64,8 @@ static void choose_range(struct plot *plot, const struct outline *outline)
     plot->most = fmax(fmax(fitted_rate(plot), plot->assessment->tolerance) * span, Y_TICKS);
     double lowest = 0;
     double highest = 0;
-    for (size_t i = 0; i < OUTLINE_COLUMNS; i++) {
-        const struct outline_column *column = &outline->columns[i];
+    for (size_t i = 0; i < PLOT_COLUMNS; i++) {
+        const struct plot_column *column = &samples->columns[i];
         if (!column->has_samples)
             continue;
         lowest = fmin(lowest, column->lowest - plot->zero);
@@ -122,14 +122,14 @@ static void draw_axes(const struct plot *plot)
     canvas->text(canvas->surface, ALIGN_START, LEFT, TOP - 9, label);
 }
 
-static void draw_samples(const struct plot *plot, const struct outline *outline)
+static void draw_samples(const struct plot *plot, const struct plot_samples *samples)
 {
-    struct band_edge edges[OUTLINE_COLUMNS];
+    struct band_edge edges[PLOT_COLUMNS];
     size_t count = 0;
-    for (size_t i = 0; i < OUTLINE_COLUMNS; i++) {
-        const struct outline_column *column = &outline->columns[i];
-        double cycle = plot->cycles > OUTLINE_COLUMNS ? ((double)i + 0.5) * plot->cycles / OUTLINE_COLUMNS
-                                                      : (double)column->cycle_of_lowest;
+    for (size_t i = 0; i < PLOT_COLUMNS; i++) {
+        const struct plot_column *column = &samples->columns[i];
+        double cycle = plot->cycles > PLOT_COLUMNS ? ((double)i + 0.5) * plot->cycles / PLOT_COLUMNS
+                                                   : (double)column->cycle_of_lowest;
         if (column->has_samples)
             edges[count++] = (struct band_edge){x_of(plot, cycle), y_of(plot, column->highest - plot->zero),
                                                 y_of(plot, column->lowest - plot->zero)};
@@ -153,15 +153,15 @@ static void draw_rate(const struct plot *plot, enum ink ink, double rate, const 
 }
 
 void plot_draw(const struct canvas *canvas, const struct result *result, enum metric metric,
-               const struct outline *outline)
+               const struct plot_samples *samples)
 {
     const struct assessment *assessment = &result->metrics[metric];
     struct plot plot = {canvas, assessment, metric, .cycles = (double)result->cycles};
     plot.from_cycle = assessment->has_growth ? fmin((double)assessment->growth.from_cycle, plot.cycles) : 0;
-    choose_range(&plot, outline);
+    choose_range(&plot, samples);
     if (!isfinite(plot.zero)) {
         plot.from_cycle = 0;
-        choose_range(&plot, outline);
+        choose_range(&plot, samples);
     }
 
     int warm_up_width = x_of(&plot, plot.from_cycle) - LEFT;
@@ -169,7 +169,7 @@ void plot_draw(const struct canvas *canvas, const struct result *result, enum me
     draw_axes(&plot);
     if (warm_up_width >= 48)
         canvas->text(canvas->surface, ALIGN_MIDDLE, LEFT + warm_up_width / 2, TOP + 12, "warm-up");
-    draw_samples(&plot, outline);
+    draw_samples(&plot, samples);
     if (assessment->has_growth) {
         draw_rate(&plot, INK_TOLERANCE, assessment->tolerance, "tolerance", (LEFT + RIGHT) / 2);
         draw_rate(&plot, INK_FIT, assessment->growth.per_cycle, "growth", LEFT);

@@ -37,8 +37,8 @@ struct canvas {
     void *surface;
 };
 
-/* Takes an outline that has samples. */
+/* `samples` must not be empty. */
 void plot_draw(const struct canvas *canvas, const struct result *result, enum metric metric,
-               const struct outline *outline);
+               const struct plot_samples *samples);
 
 #endif

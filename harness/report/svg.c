@@ -37,10 +37,11 @@ static void text(void *stream, enum alignment alignment, int x, int y, const cha
     fprintf(stream, "<text%s x=\"%d\" y=\"%d\">%s</text>", attributes[alignment], x, y, words);
 }
 
-void plot_as_svg(FILE *stream, const struct result *result, enum metric metric, const struct outline *outline)
+void plot_as_svg(FILE *stream, const struct result *result, enum metric metric,
+                 const struct plot_samples *samples)
 {
     fprintf(stream, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s against cycles\">", PLOT_WIDTH,
             PLOT_HEIGHT, metric_info[metric].name);
-    plot_draw(&(struct canvas){fill, line, band, text, stream}, result, metric, outline);
+    plot_draw(&(struct canvas){fill, line, band, text, stream}, result, metric, samples);
     fputs("</svg>\n", stream);
 }

@@ -7,6 +7,6 @@
 
 /* An element for an HTML page, whose style sheet gives it its inks. */
 void plot_as_svg(FILE *stream, const struct result *result, enum metric metric,
-                 const struct outline *outline);
+                 const struct plot_samples *samples);
 
 #endif

@@ -8,11 +8,11 @@
 #include "sample/ceilings.h"
 #include "support/units.h"
 
-static struct rules rules_for(const struct trial *trial, enum metric metric, bool could_not_go_on)
+static struct rules rules_for(const struct case_run *trial, enum metric metric, bool could_not_go_on)
 {
     double resolution = metric_info[metric].resolution;
     if (metric == METRIC_RSS)
-        resolution = fmax(resolution, (double)trial->worker.channel->sight.rss_step);
+        resolution = fmax(resolution, (double)trial->worker.channel->probes.rss_step);
     if (metric == METRIC_MAPPED)
         resolution = (double)sysconf(_SC_PAGESIZE);
     if (metric == METRIC_DEVICE_MEMORY)
@@ -27,7 +27,7 @@ static struct assessment judge_by_rules(const struct series *series, const void 
     return judge_series(series, *(const struct rules *)rules);
 }
 
-void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
+void trial_judge_metrics(struct case_run *trial, bool could_not_go_on)
 {
     const struct recording *recording = &trial->recording;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
@@ -45,16 +45,16 @@ void trial_judge_metrics(struct trial *trial, bool could_not_go_on)
                          trial->result->metrics);
 }
 
-void trial_drop_coarse_metrics(struct trial *trial, double most_cycles)
+void trial_drop_coarse_metrics(struct case_run *trial, double most_cycles)
 {
     struct result *result = trial->result;
     for (enum metric metric = METRIC_RSS; metric <= METRIC_DEVICE_MEMORY; metric++)
-        assessment_drop_if_coarse(trial->rig->arena, &result->metrics[metric],
+        assessment_drop_if_coarse(trial->workspace->arena, &result->metrics[metric],
                                   &trial->recording.metrics[metric], rules_for(trial, metric, false),
                                   most_cycles, metric == METRIC_RSS ? "procfs" : result->memory_source.name);
 }
 
-enum metric trial_metric_at_ceiling(const struct trial *trial)
+enum metric trial_metric_at_ceiling(const struct case_run *trial)
 {
     /* Only finished cycles are in the series: what a cycle holds in its middle may be a peak that passes. */
     if (trial->worker.state == WORKER_OUT_OF_MEMORY && trial->recording.cycles > 0)
@@ -67,7 +67,7 @@ enum metric trial_metric_at_ceiling(const struct trial *trial)
 }
 
 /* Any driver grows a little in its first cycles, and that is not what it ran out of. */
-static bool leaked_enough_to_run_out(const struct trial *trial)
+static bool leaked_enough_to_run_out(const struct case_run *trial)
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *assessment = &trial->result->metrics[metric];
@@ -81,13 +81,13 @@ static bool leaked_enough_to_run_out(const struct trial *trial)
 }
 
 /* A case that merely needs a lot of memory gets to a ceiling at once, or creeps over it. */
-static void conclude_at_ceiling(struct trial *trial, enum metric metric)
+static void conclude_at_ceiling(struct case_run *trial, enum metric metric)
 {
     struct result *result = trial->result;
     const struct series *series = &trial->recording.metrics[metric];
     double ceiling = (double)trial->ceilings[metric];
-    result->limit = arena_format(trial->rig->arena, "%s reached the ceiling of %s", metric_info[metric].name,
-                                 metric_format(metric, ceiling).text);
+    result->limit = arena_format(trial->workspace->arena, "%s reached the ceiling of %s",
+                                 metric_info[metric].name, metric_format(metric, ceiling).text);
     bool grew_to_it = series->last.cycle >= FEWEST_CYCLES_FOR_A_RUNAWAY &&
                       (double)(series->last.value - series->first.value) >= ceiling / 4;
     trial_judge_metrics(trial, true);
@@ -99,23 +99,24 @@ static void conclude_at_ceiling(struct trial *trial, enum metric metric)
         return;
     trial_judge_metrics(trial, false);
     result->verdict = VERDICT_INCONCLUSIVE;
-    result->reason = arena_format(trial->rig->arena, "%s before growth could be judged%s", result->limit,
-                                  metric_info[metric].is_bytes ? "; raise --memory-limit" : "");
+    result->reason =
+        arena_format(trial->workspace->arena, "%s before growth could be judged%s", result->limit,
+                     metric_info[metric].is_bytes ? "; raise --memory-limit" : "");
 }
 
 /* More cycles would have cleared these doubts, but there is no time for them. */
-static void settle_doubts(struct trial *trial)
+static void settle_doubts(struct case_run *trial)
 {
     struct assessment *metrics = trial->result->metrics;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         assessment_pass_if_settled(&metrics[metric], &trial->recording.metrics[metric],
                                    rules_for(trial, metric, false));
     struct rules rules = rules_for(trial, METRIC_RSS, false);
-    drop_allocator_steps(trial->rig->arena, &trial->recording.pages,
+    drop_allocator_steps(trial->workspace->arena, &trial->recording.pages,
                          (struct series_judge){judge_by_rules, &rules}, metrics);
 }
 
-static void conclude_at_decision(struct trial *trial)
+static void conclude_at_decision(struct case_run *trial)
 {
     struct result *result = trial->result;
     bool holds_the_most = trial->worker.channel->holds_the_most;
@@ -130,32 +131,32 @@ static void conclude_at_decision(struct trial *trial)
         result->reason = "the case held all that it may before growth could be judged; give it less to hold";
     else if (result->verdict == VERDICT_INCONCLUSIVE)
         result->reason = explain_doubt(
-            trial->rig->arena, result->metrics,
-            arena_format(trial->rig->arena, "try --cycles %llu",
+            trial->workspace->arena, result->metrics,
+            arena_format(trial->workspace->arena, "try --cycles %llu",
                          2 * (unsigned long long)cycles_to_confirm(trial->recording.cycles / 4, false)));
 }
 
-static void conclude_after_mishap(struct trial *trial)
+static void conclude_after_failure(struct case_run *trial)
 {
     struct worker *worker = &trial->worker;
     struct result *result = trial->result;
-    struct mishap mishap = worker_stop(worker, worker_activity(worker));
+    struct failure failure = worker_stop(worker, worker_activity(worker));
     /* SIGKILL is how the kernel ends a process for want of memory. */
     if (worker->channel->ending == ENDING_OUT_OF_RESOURCES || worker->process.signal == SIGKILL) {
         trial_judge_metrics(trial, true);
         if (leaked_enough_to_run_out(trial)) {
             result->verdict = VERDICT_LEAK;
-            result->limit = mishap.reason;
+            result->limit = failure.reason;
             return;
         }
     }
     trial_judge_metrics(trial, false);
-    result->verdict = mishap.reason ? mishap.verdict : VERDICT_ERROR;
-    result->reason = mishap.reason ? mishap.reason : "the worker ended before it was asked to";
-    result->signal = mishap.signal;
+    result->verdict = failure.reason ? failure.verdict : VERDICT_ERROR;
+    result->reason = failure.reason ? failure.reason : "the worker ended before it was asked to";
+    result->signal = failure.signal;
 }
 
-static void fix_verdict(struct trial *trial)
+static void fix_verdict(struct case_run *trial)
 {
     enum metric runaway = trial_metric_at_ceiling(trial);
     if (runaway < METRIC_COUNT)
@@ -163,10 +164,10 @@ static void fix_verdict(struct trial *trial)
     else if (trial->worker.state == WORKER_PAUSED)
         conclude_at_decision(trial);
     else
-        conclude_after_mishap(trial);
+        conclude_after_failure(trial);
 }
 
-static void note_measurements(struct trial *trial)
+static void note_measurements(struct case_run *trial)
 {
     struct result *result = trial->result;
     const struct recording *recording = &trial->recording;
@@ -176,14 +177,14 @@ static void note_measurements(struct trial *trial)
     result->mean_cycle_seconds = recording->timing.total_seconds / fmax((double)recording->cycles, 1);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         result_note_trend(result, metric, &recording->metrics[metric]);
-    const char *slowdown = advise_on_slowdown(trial->rig->arena, &recording->nanoseconds);
+    const char *slowdown = advise_on_slowdown(trial->workspace->arena, &recording->nanoseconds);
     if (slowdown)
-        *APPEND(trial->rig->arena, &result->advice) = slowdown;
+        *APPEND(trial->workspace->arena, &result->advice) = slowdown;
 }
 
-static void note_calls(struct trial *trial)
+static void note_calls(struct case_run *trial)
 {
-    struct arena *arena = trial->rig->arena;
+    struct arena *arena = trial->workspace->arena;
     const struct wire_channel *channel = trial->worker.channel;
     uint32_t count = channel->calls.count;
     for (uint32_t i = 0; i < count && i <= WIRE_MOST_CALLS; i++)
@@ -199,7 +200,7 @@ static void note_calls(struct trial *trial)
     }
 }
 
-void trial_conclude(struct trial *trial)
+void trial_conclude(struct case_run *trial)
 {
     fix_verdict(trial);
     if (trial->result->verdict != VERDICT_PASS)
@@ -214,8 +215,8 @@ static struct assessment judge_count(const struct series *series, uint64_t first
         series, (struct rules){.resolution = 1, .first_pass = first_pass, .could_not_go_on = true});
 }
 
-struct evidence trial_evidence(const struct trial *trial)
+struct evidence trial_evidence(const struct case_run *trial)
 {
-    return recording_evidence(trial->rig->arena, &trial->recording, trial->result->metrics, judge_count,
+    return recording_evidence(trial->workspace->arena, &trial->recording, trial->result->metrics, judge_count,
                               trial->first_pass);
 }

@@ -18,7 +18,7 @@ static void await_pause(struct worker *worker, uint64_t next_decision, struct pr
     while (worker_runs(worker));
 }
 
-static bool run_batch(struct trial *trial, uint64_t next_decision, struct progress_listener listener,
+static bool run_batch(struct case_run *trial, uint64_t next_decision, struct progress_listener listener,
                       struct error *error)
 {
     uint64_t cycles = trial->recording.cycles;
@@ -42,36 +42,36 @@ static bool run_batch(struct trial *trial, uint64_t next_decision, struct progre
 }
 
 /* Had another program caused the growth, it would add a fair part of it again in this time. */
-static void check_device_wide_figure(struct trial *trial, double seconds_so_far)
+static void check_device_wide_figure(struct case_run *trial, double seconds_so_far)
 {
-    struct gauge *gauge = &trial->recording.gauge;
-    if (!gauge->source || !gauge->source->is_device_wide)
+    struct memory_reader *reader = &trial->recording.device_memory;
+    if (!reader->source || !reader->source->is_device_wide)
         return;
     bool grew = !assessment_is(&trial->result->metrics[METRIC_DEVICE_MEMORY], VERDICT_PASS);
     double seconds = fmin(fmax(grew ? seconds_so_far / 3 : 0, 0.25), 30);
-    if (gauge_stands_still(gauge, trial->worker.process.pid, seconds))
+    if (reader_stands_still(reader, trial->worker.process.pid, seconds))
         return;
-    trial->recording.unavailable[METRIC_DEVICE_MEMORY] = gauge->problem;
+    trial->recording.unavailable[METRIC_DEVICE_MEMORY] = reader->problem;
     trial->ceilings[METRIC_DEVICE_MEMORY] = 0;
     trial_judge_metrics(trial, false);
 }
 
-static void open_gauge(struct trial *trial, const struct listed_device *device)
+static void open_device_memory(struct case_run *trial, const struct listed_device *device)
 {
-    const struct gauge_source *source = device->gauge.source;
-    struct gauge *gauge = &trial->recording.gauge;
+    const struct memory_source *source = device->calibration.source;
+    struct memory_reader *reader = &trial->recording.device_memory;
     trial->recording.unavailable[METRIC_DEVICE_MEMORY] = device->unavailable[METRIC_DEVICE_MEMORY];
     if (!source)
         return;
-    gauge_open(trial->rig->arena, source, device->gauge.card, gauge);
+    reader_open(trial->workspace->arena, source, device->calibration.card, reader);
     trial->result->memory_source =
-        (struct memory_source){source->name, source->is_device_wide, (uint64_t)device->gauge.step};
-    int64_t used = gauge_read(gauge, trial->worker.process.pid);
+        (struct memory_source_info){source->name, source->is_device_wide, (uint64_t)device->calibration.step};
+    int64_t used = reader_read(reader, trial->worker.process.pid);
     trial->ceilings[METRIC_DEVICE_MEMORY] =
-        ceiling_of_device_memory(trial->rig, used, gauge_room(gauge, used));
+        ceiling_of_device_memory(trial->workspace, used, reader_room(reader, used));
 }
 
-static struct progress progress_of(const struct trial *trial, double started)
+static struct progress progress_of(const struct case_run *trial, double started)
 {
     return (struct progress){trial->recording.cycles, seconds_now() - started,
                              timing_median_seconds(&trial->recording.timing),
@@ -79,7 +79,7 @@ static struct progress progress_of(const struct trial *trial, double started)
                                  trial->held_after_setup.ever_taken[OBJECT_PROGRAM]};
 }
 
-static bool cycle_until_decided(struct trial *trial, const struct trial_settings *settings,
+static bool cycle_until_decided(struct case_run *trial, const struct case_settings *settings,
                                 struct error *error)
 {
     const struct profile *profile = settings->profile;
@@ -116,39 +116,39 @@ static bool cycle_until_decided(struct trial *trial, const struct trial_settings
 }
 
 /* The verdict is fixed by now: releasing what leaked may well crash. */
-static void tear_down(struct trial *trial)
+static void tear_down(struct case_run *trial)
 {
     struct result *result = trial->result;
     if (trial->worker.state != WORKER_PAUSED || trial_metric_at_ceiling(trial) < METRIC_COUNT)
         return;
     worker_resume(&trial->worker, 0);
     worker_await(&trial->worker);
-    struct mishap mishap = worker_stop(&trial->worker, "during teardown");
-    if (!mishap.reason || trial->worker.state == WORKER_INTERRUPTED)
+    struct failure failure = worker_stop(&trial->worker, "during teardown");
+    if (!failure.reason || trial->worker.state == WORKER_INTERRUPTED)
         return;
-    result->teardown = mishap;
+    result->teardown = failure;
     if (result->verdict != VERDICT_LEAK) {
-        result->verdict = mishap.verdict;
-        result->reason = mishap.reason;
-        result->signal = mishap.signal;
+        result->verdict = failure.verdict;
+        result->reason = failure.reason;
+        result->signal = failure.signal;
     }
 }
 
-static bool measure(struct trial *trial, const struct job *job, const struct trial_settings *settings,
+static bool measure(struct case_run *trial, const struct job *job, const struct case_settings *settings,
                     const char *folder, struct error *error)
 {
-    struct arena *arena = trial->rig->arena;
+    struct arena *arena = trial->workspace->arena;
     struct worker *worker = &trial->worker;
     struct result *result = trial->result;
     await_pause(worker, trial->first_pass, settings->listener);
     if (worker->state == WORKER_PAUSED) {
         devices_note_libraries(arena, &worker->channel->listing.driver, &worker->channel->listing.loader,
                                &result->device);
-        devices_note_blind_spots(arena, &worker->channel->sight, trial->recording.unavailable);
-        open_gauge(trial, job->device);
+        devices_note_unavailable(arena, &worker->channel->probes, trial->recording.unavailable);
+        open_device_memory(trial, job->device);
         trial->held_after_setup = worker->channel->holdings;
         recording_add_setup(&trial->recording, &trial->held_after_setup);
-        result->ledger = worker->channel->sight.ledger_is_a_layer ? "layer" : "interposition";
+        result->ledger = worker->channel->probes.ledger_is_a_layer ? "layer" : "interposition";
         if (!recording_open(arena, &trial->recording, folder, error) ||
             !cycle_until_decided(trial, settings, error))
             return false;
@@ -178,15 +178,15 @@ static void note_kernel_memory(struct arena *arena, int64_t before, struct resul
         *APPEND(arena, &result->advice) = advice;
 }
 
-static bool explain_leak(const struct trial *trial, const struct job *job, struct progress_listener listener,
-                         const char *folder, struct error *error)
+static bool explain_leak(const struct case_run *trial, const struct job *job,
+                         struct progress_listener listener, const char *folder, struct error *error)
 {
-    struct arena *arena = trial->rig->arena;
+    struct arena *arena = trial->workspace->arena;
     struct result *result = trial->result;
     struct evidence evidence = trial_evidence(trial);
     evidence.case_is_correct = !job->test_case->file && !case_leaks_on_purpose(job->test_case);
     result->findings = evidence.findings;
-    result->traced_cycles = inquiry_run(trial->rig, job, result, listener, &evidence);
+    result->traced_cycles = inquiry_run(trial->workspace, job, result, listener, &evidence);
     if (evidence.findings.count > 0)
         result->findings = evidence.findings;
     result->blame = judge_cause(arena, &evidence);
@@ -195,27 +195,28 @@ static bool explain_leak(const struct trial *trial, const struct job *job, struc
     return folded_stacks_save(path_join(arena, folder, "heap.folded"), result, error);
 }
 
-bool trial_run(const struct rig *rig, const struct job *job, const struct trial_settings *settings,
-               const char *folder, struct result *result, struct error *error)
+bool case_run_measure(const struct workspace *workspace, const struct job *job,
+                      const struct case_settings *settings, const char *folder, struct result *result,
+                      struct error *error)
 {
     struct arena own = {0};
-    struct trial *trial = arena_alloc(&own, sizeof *trial);
-    trial->rig = rig;
+    struct case_run *trial = arena_alloc(&own, sizeof *trial);
+    trial->workspace = workspace;
     trial->tolerances = settings->tolerances;
     trial->result = result;
     trial->first_pass = settings->cycles ? settings->cycles : settings->profile->cycles;
     trial->recording.commands_count_as_objects = case_leaks_on_purpose(job->test_case);
-    ceilings_of_metrics(rig, trial->ceilings);
+    ceilings_of_metrics(workspace, trial->ceilings);
 
     double started = seconds_now();
     int64_t kernel_memory = procfs_kernel_memory();
-    bool measured = job_start_worker(rig, job, TASK_CYCLE_CASE, &trial->worker, error) &&
+    bool measured = job_start_worker(workspace, job, TASK_CYCLE_CASE, &trial->worker, error) &&
                     measure(trial, job, settings, folder, error);
     process_stop(&trial->worker.process);
     struct error later_error;
     measured = recording_close(&trial->recording, measured ? error : &later_error) && measured;
     result->seconds = seconds_now() - started;
-    note_kernel_memory(rig->arena, kernel_memory, result);
+    note_kernel_memory(workspace->arena, kernel_memory, result);
     if (measured && result->verdict == VERDICT_LEAK)
         measured = explain_leak(trial, job, settings->listener, folder, error);
     worker_close(&trial->worker);

@@ -4,7 +4,7 @@
 
 #include "launch/job.h"
 
-struct trial_settings {
+struct case_settings {
     const struct profile *profile;
     uint64_t cycles; /* of the first pass; 0 leaves it to the profile */
     double tolerances[METRIC_COUNT];
@@ -13,7 +13,8 @@ struct trial_settings {
 
 /* Writes the samples and the worker's output to `folder`, and what was measured to `result`. A driver's
  * crash is a result; this fails only if clleak itself cannot go on. */
-bool trial_run(const struct rig *rig, const struct job *job, const struct trial_settings *settings,
-               const char *folder, struct result *result, struct error *error);
+bool case_run_measure(const struct workspace *workspace, const struct job *job,
+                      const struct case_settings *settings, const char *folder, struct result *result,
+                      struct error *error);
 
 #endif

@@ -26,11 +26,11 @@ static void follow(void *context, const char *activity, uint64_t cycles, uint64_
         follower->next.notify(follower->next.context, activity, cycles, target);
 }
 
-bool job_measure(const struct rig *rig, const struct job *job, struct trial_settings settings,
+bool job_measure(const struct workspace *workspace, const struct job *job, struct case_settings settings,
                  const char *folder, struct result *result, struct error *error)
 {
-    const char *boot = procfs_boot_id(rig->arena);
-    result->reason = attempts_give_up(rig->arena, folder, boot);
+    const char *boot = procfs_boot_id(workspace->arena);
+    result->reason = attempts_give_up(workspace->arena, folder, boot);
     if (result->reason) {
         result->verdict = VERDICT_CRASH;
         result_set_unmeasured(result, "the case never finished");
@@ -38,31 +38,32 @@ bool job_measure(const struct rig *rig, const struct job *job, struct trial_sett
     }
     struct follower follower = {.next = settings.listener};
     settings.listener = (struct progress_listener){follow, &follower};
-    if (!attempt_begin(rig->arena, folder, boot, &follower.attempt, error))
+    if (!attempt_begin(workspace->arena, folder, boot, &follower.attempt, error))
         return false;
-    bool measured = trial_run(rig, job, &settings, folder, result, error);
-    attempt_end(rig->arena, &follower.attempt);
+    bool measured = case_run_measure(workspace, job, &settings, folder, result, error);
+    attempt_end(workspace->arena, &follower.attempt);
     result->interrupted = interrupt_is_pending();
     return measured;
 }
 
-static const char *handover_folder(const struct rig *rig, pid_t pid)
+static const char *handover_folder(const struct workspace *workspace, pid_t pid)
 {
-    return arena_format(rig->arena, "%s/job-%ld", rig->scratch_folder, (long)pid);
+    return arena_format(workspace->arena, "%s/job-%ld", workspace->scratch_folder, (long)pid);
 }
 
 /* A failure is handed over as the note of a run without results. */
-static bool hand_over(const struct rig *rig, struct result *result, const struct error *failure)
+static bool hand_over(const struct workspace *workspace, struct result *result, const struct error *failure)
 {
-    const char *folder = handover_folder(rig, getpid());
+    const char *folder = handover_folder(workspace, getpid());
     const char *message = failure->message;
     struct run run = {.results = {result, failure->kind == ERROR_NONE}, .notes = {&message, 1}};
     struct error ignored;
     return folder_create(folder, &ignored) && results_save(folder, &run, &ignored);
 }
 
-bool job_process_start(const struct rig *rig, const struct job *job, struct trial_settings settings,
-                       const char *folder, struct result *result, pid_t *pid, struct error *error)
+bool job_process_start(const struct workspace *workspace, const struct job *job,
+                       struct case_settings settings, const char *folder, struct result *result, pid_t *pid,
+                       struct error *error)
 {
     pid_t parent = getpid();
     *pid = fork();
@@ -72,8 +73,8 @@ bool job_process_start(const struct rig *rig, const struct job *job, struct tria
     if (getppid() != parent)
         _exit(1);
     struct error failure = {0};
-    job_measure(rig, job, settings, folder, result, &failure);
-    _exit(!hand_over(rig, result, &failure));
+    job_measure(workspace, job, settings, folder, result, &failure);
+    _exit(!hand_over(workspace, result, &failure));
 }
 
 bool job_process_has_ended(pid_t pid)
@@ -83,11 +84,12 @@ bool job_process_has_ended(pid_t pid)
     return waitpid(pid, NULL, WNOHANG) != 0;
 }
 
-bool job_process_collect(const struct rig *rig, pid_t pid, struct result *result, struct error *error)
+bool job_process_collect(const struct workspace *workspace, pid_t pid, struct result *result,
+                         struct error *error)
 {
-    const char *folder = handover_folder(rig, pid);
+    const char *folder = handover_folder(workspace, pid);
     struct run run;
-    bool was_handed_over = results_load(rig->arena, folder, &run, error) && run.notes.count > 0;
+    bool was_handed_over = results_load(workspace->arena, folder, &run, error) && run.notes.count > 0;
     folder_remove(folder);
     if (!was_handed_over)
         return FAILURE(error, "the process that measured %s was killed", result->case_name);

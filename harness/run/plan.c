@@ -61,10 +61,10 @@ static const char *explain_missing_device(struct arena *arena, struct string_lis
 }
 
 /* Or a run on a GPU's machine could be green without ever touching the GPU. */
-static void note_unusable_cards(const struct rig *rig, struct plan *plan)
+static void note_unusable_cards(const struct workspace *workspace, struct plan *plan)
 {
-    struct arena *arena = rig->arena;
-    struct unusable_cards cards = cards_find_unusable(rig, &plan->inventory);
+    struct arena *arena = workspace->arena;
+    struct unusable_cards cards = cards_find_unusable(workspace, &plan->inventory);
     for (size_t i = 0; i < cards.count; i++) {
         const char *explanation = card_explain(arena, &cards.items[i]);
         if (plan->no_device) {
@@ -152,16 +152,16 @@ static void plan_unusable_drivers(struct arena *arena, struct string_list select
     for (size_t i = 0; i < inventory->unusable.count; i++) {
         const struct unusable_driver *unusable = &inventory->unusable.items[i];
         /* One that nobody installed as a driver is only the reason why its card is unusable. */
-        bool is_broken = unusable->mishap.verdict != VERDICT_SKIP && !unusable->driver->is_unregistered;
+        bool is_broken = unusable->failure.verdict != VERDICT_SKIP && !unusable->driver->is_unregistered;
         if (is_broken && (plan->no_device || may_be_wanted(unusable->driver, selectors, inventory)))
             plan_absence(arena, unusable->driver->name,
                          (struct absence){{.name = unusable->driver->origin, .id = unusable->driver->name},
-                                          unusable->mishap,
+                                          unusable->failure,
                                           unusable->output},
                          plan);
         else if (is_broken || (drivers_were_named && !plan->no_device))
             *APPEND(arena, &plan->warnings) =
-                arena_format(arena, "%s is left out: %s", unusable->driver->origin, unusable->mishap.reason);
+                arena_format(arena, "%s is left out: %s", unusable->driver->origin, unusable->failure.reason);
     }
 }
 
@@ -218,18 +218,18 @@ static bool keep_only(struct arena *arena, const char *name, struct plan *plan, 
                      names.count ? text_nearest(name, names) : "");
 }
 
-bool plan_make(const struct rig *rig, const struct options *options, struct baseline *baseline,
+bool plan_make(const struct workspace *workspace, const struct options *options, struct baseline *baseline,
                struct plan *plan, struct error *error)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     struct test_cases cases;
     struct variants variants;
     struct drivers drivers;
     struct inventory inventory;
-    if (!catalogue_select(rig, options->arguments, &cases, error) ||
+    if (!catalogue_select(workspace, options->arguments, &cases, error) ||
         !variants_expand(arena, cases, options->parameters, &variants, error) ||
-        !drivers_find(rig, options->drivers, &drivers, error) ||
-        !devices_list(rig, options->only ? drivers_of_job(drivers, options->only) : drivers, &inventory,
+        !drivers_find(workspace, options->drivers, &drivers, error) ||
+        !devices_list(workspace, options->only ? drivers_of_job(drivers, options->only) : drivers, &inventory,
                       error))
         return false;
     for (size_t i = 0; i < inventory.devices.count; i++)
@@ -240,7 +240,7 @@ bool plan_make(const struct rig *rig, const struct options *options, struct base
                           .variants = variants,
                           .no_device = explain_missing_device(arena, selectors, &inventory)};
     if (options->drivers.count == 0 && !options->only)
-        note_unusable_cards(rig, plan);
+        note_unusable_cards(workspace, plan);
     if (baseline && !plan_against_baseline(arena, options, baseline, plan, error))
         return false;
     plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);

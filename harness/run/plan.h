@@ -10,7 +10,7 @@
 /* A driver that gave no device, or a device of the baseline that has gone. */
 struct absence {
     struct device device;
-    struct mishap mishap;
+    struct failure failure;
     const char *output;
 };
 
@@ -37,7 +37,7 @@ struct plan {
 /* Whether any value of --device selects the device; none selects all. */
 bool selectors_match(struct string_list selectors, const struct device *device, size_t index);
 /* Pairs the devices of `baseline`, unless that is NULL. */
-bool plan_make(const struct rig *rig, const struct options *options, struct baseline *baseline,
+bool plan_make(const struct workspace *workspace, const struct options *options, struct baseline *baseline,
                struct plan *plan, struct error *error);
 
 #endif

@@ -23,18 +23,18 @@ struct run provenance_of_moment(struct arena *arena)
     return run;
 }
 
-struct run provenance_of_machine(const struct rig *rig)
+struct run provenance_of_machine(const struct workspace *workspace)
 {
-    struct run run = provenance_of_moment(rig->arena);
-    run.system = system_describe(rig->arena);
-    run.environment = environment_to_save(rig);
+    struct run run = provenance_of_moment(workspace->arena);
+    run.system = system_describe(workspace->arena);
+    run.environment = environment_to_save(workspace);
     return run;
 }
 
-struct run provenance_of_run(const struct rig *rig, const struct options *options)
+struct run provenance_of_run(const struct workspace *workspace, const struct options *options)
 {
-    struct arena *arena = rig->arena;
-    struct run run = provenance_of_machine(rig);
+    struct arena *arena = workspace->arena;
+    struct run run = provenance_of_machine(workspace);
     run.shard = options->shard.number;
     run.shards = options->shard.count;
     *APPEND(arena, &run.settings) = (struct named_text){"profile", options->profile->name};
@@ -43,9 +43,10 @@ struct run provenance_of_run(const struct rig *rig, const struct options *option
             (struct named_text){"cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles)};
     if (options->no_execute)
         *APPEND(arena, &run.settings) = (struct named_text){"no-execute", "yes"};
-    *APPEND(arena, &run.settings) = (struct named_text){"timeout", arena_format(arena, "%g", rig->timeout)};
     *APPEND(arena, &run.settings) =
-        (struct named_text){"memory-limit", arena_format(arena, "%lld", (long long)rig->memory_limit)};
+        (struct named_text){"timeout", arena_format(arena, "%g", workspace->timeout)};
+    *APPEND(arena, &run.settings) =
+        (struct named_text){"memory-limit", arena_format(arena, "%lld", (long long)workspace->memory_limit)};
     return run;
 }
 
@@ -91,16 +92,16 @@ static bool copy_file(struct arena *arena, const char *from, const char *to, str
            file_write(to, content->bytes, content->size, error);
 }
 
-static bool save_sources(struct arena *arena, const struct rig *rig, const char *source, const char *copy,
-                         const char *folder, struct error *error)
+static bool save_sources(struct arena *arena, const struct workspace *workspace, const char *source,
+                         const char *copy, const char *folder, struct error *error)
 {
     struct file_content code;
     struct file_content other;
     if (!copy_file(arena, source, copy, &code, error) ||
-        !copy_file(arena, path_join(arena, rig->include_folder, "clleak/case.h"),
+        !copy_file(arena, path_join(arena, workspace->include_folder, "clleak/case.h"),
                    path_join(arena, folder, "sources/clleak/case.h"), &other, error))
         return false;
-    const char *kernels = path_join(arena, rig->data_folder, "kernels");
+    const char *kernels = path_join(arena, workspace->data_folder, "kernels");
     struct string_list names = folder_list(arena, kernels);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
@@ -112,28 +113,28 @@ static bool save_sources(struct arena *arena, const struct rig *rig, const char 
     return true;
 }
 
-bool provenance_save(const struct rig *rig, const struct options *options, const struct job *job,
+bool provenance_save(const struct workspace *workspace, const struct options *options, const struct job *job,
                      const char *folder, struct result *result, struct error *error)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     result->command = command_to_repeat(arena, options, job, result);
     if (!job->test_case->source)
         return true;
 
     result->source = arena_format(arena, "sources/cases/%s.c", job->test_case->name);
     struct arena own = {0};
-    bool saved = save_sources(&own, rig, job->test_case->source, path_join(&own, folder, result->source),
-                              folder, error);
+    bool saved = save_sources(&own, workspace, job->test_case->source,
+                              path_join(&own, folder, result->source), folder, error);
     arena_free(&own);
     return saved;
 }
 
-bool provenance_start_clinfo(const struct rig *rig, const struct job *job, const char *folder,
+bool provenance_start_clinfo(const struct workspace *workspace, const struct job *job, const char *folder,
                              struct result *result, struct tool_run *clinfo, struct error *error)
 {
     const struct driver *driver = job->device->driver;
-    result->device.clinfo = arena_format(rig->arena, "drivers/%s/clinfo.txt", driver->name);
-    const char *path = path_join(rig->arena, folder, result->device.clinfo);
+    result->device.clinfo = arena_format(workspace->arena, "drivers/%s/clinfo.txt", driver->name);
+    const char *path = path_join(workspace->arena, folder, result->device.clinfo);
     return path_exists(path) || text_same(clinfo->path, path) ||
-           (system_finish_tool(clinfo, error) && system_start_clinfo(rig, driver, path, clinfo, error));
+           (system_finish_tool(clinfo, error) && system_start_clinfo(workspace, driver, path, clinfo, error));
 }

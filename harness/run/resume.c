@@ -53,15 +53,15 @@ static int alphabetically(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static const char *describe_environment(const struct rig *rig)
+static const char *describe_environment(const struct workspace *workspace)
 {
-    struct arena *arena = rig->arena;
-    struct named_texts saved = environment_to_save(rig);
+    struct arena *arena = workspace->arena;
+    struct named_texts saved = environment_to_save(workspace);
     struct string_list variables = {0};
     for (size_t i = 0; i < saved.count; i++)
         *APPEND(arena, &variables) = arena_format(arena, "%s=%s", saved.items[i].name, saved.items[i].text);
-    for (size_t i = 0; i < rig->user_environment.count; i++) {
-        const char *variable = rig->user_environment.items[i];
+    for (size_t i = 0; i < workspace->user_environment.count; i++) {
+        const char *variable = workspace->user_environment.items[i];
         /* The value may be a secret, so the checksum is too short to give it away. */
         if (!environment_may_be_saved(variable))
             *APPEND(arena, &variables) =
@@ -78,10 +78,10 @@ static const char *unless_zero(struct arena *arena, double number)
     return number > 0 ? arena_format(arena, "%.15g", number) : NULL;
 }
 
-struct named_texts resume_facts(const struct rig *rig, const struct options *options, const struct plan *plan,
-                                const struct baseline *baseline)
+struct named_texts resume_facts(const struct workspace *workspace, const struct options *options,
+                                const struct plan *plan, const struct baseline *baseline)
 {
-    struct arena *arena = rig->arena;
+    struct arena *arena = workspace->arena;
     const struct named_text facts[] = {
         {"clleak", CLLEAK_VERSION},
         {"devices", describe_devices(arena, options, &plan->inventory)},
@@ -96,7 +96,7 @@ struct named_texts resume_facts(const struct rig *rig, const struct options *opt
         {"tolerances", describe_tolerances(arena, options->tolerances)},
         {"timeout", unless_zero(arena, options->timeout)},
         {"memory-limit", unless_zero(arena, options->memory_limit)},
-        {"environment", describe_environment(rig)},
+        {"environment", describe_environment(workspace)},
         {"known", options->no_known ? "--no-known" : text_join(arena, options->known_files, ", ")},
         {"baseline", baseline ? baseline->run.started : NULL},
     };

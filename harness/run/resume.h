@@ -4,8 +4,8 @@
 
 #include "run/plan.h"
 
-struct named_texts resume_facts(const struct rig *rig, const struct options *options, const struct plan *plan,
-                                const struct baseline *baseline);
+struct named_texts resume_facts(const struct workspace *workspace, const struct options *options,
+                                const struct plan *plan, const struct baseline *baseline);
 /* Fails with the first fact that differs. */
 bool resume_check(struct named_texts stored, struct named_texts now, struct error *error);
 

@@ -85,8 +85,8 @@ static bool finish_job(struct runner *runner, struct slot *slot, struct error *e
         (result->verdict > VERDICT_SKIP || (result->verdict == VERDICT_LEAK && !result->intended));
     bool clinfo_can_wait = !may_be_reported && system_tool_runs(&runner->clinfo);
     bool saved = save(runner, error) && (clinfo_can_wait || system_finish_tool(&runner->clinfo, error)) &&
-                 (!may_be_reported ||
-                  system_save_details(&runner->invocation->rig, &result->device, runner->folder, error));
+                 (!may_be_reported || system_save_details(&runner->invocation->workspace, &result->device,
+                                                          runner->folder, error));
     print_finished(runner, false);
     return saved;
 }
@@ -96,9 +96,9 @@ static bool record_absence(struct arena *arena, const struct absence *absence, c
 {
     result->case_name = LISTING_CASE;
     result->device = absence->device;
-    result->verdict = absence->mishap.verdict;
-    result->reason = absence->mishap.reason;
-    result->signal = absence->mishap.signal;
+    result->verdict = absence->failure.verdict;
+    result->reason = absence->failure.reason;
+    result->signal = absence->failure.signal;
     result_set_unmeasured(result, "the driver gave no device");
     return file_write(path_join(arena, folder, "output.log"), absence->output, strlen(absence->output),
                       error);
@@ -111,15 +111,15 @@ static struct progress_line progress_line_of(const struct runner *runner, const 
                                   .job_count = runner->plan->jobs.count};
 }
 
-static bool start_child(struct runner *runner, struct slot *slot, struct trial_settings settings,
+static bool start_child(struct runner *runner, struct slot *slot, struct case_settings settings,
                         const char *folder, struct error *error)
 {
     slot->relay = progress_relay_open();
     if (!slot->relay)
         return FAILURE(error, "cannot start a job: %s", strerror(errno));
     settings.listener = (struct progress_listener){progress_relay_send, slot->relay};
-    if (!job_process_start(&runner->invocation->rig, &slot->planned->job, settings, folder, &slot->result,
-                           &slot->pid, error)) {
+    if (!job_process_start(&runner->invocation->workspace, &slot->planned->job, settings, folder,
+                           &slot->result, &slot->pid, error)) {
         progress_relay_close(slot->relay);
         return false;
     }
@@ -130,13 +130,13 @@ static bool start_child(struct runner *runner, struct slot *slot, struct trial_s
 
 static bool start_job(struct runner *runner, struct slot *slot, struct error *error)
 {
-    const struct rig *rig = &runner->invocation->rig;
+    const struct workspace *workspace = &runner->invocation->workspace;
     const struct options *options = &runner->invocation->options;
     const struct job *job = &slot->planned->job;
     struct result *result = &slot->result;
-    const char *folder = path_join(rig->arena, runner->folder, result->folder);
+    const char *folder = path_join(workspace->arena, runner->folder, result->folder);
     if (slot->planned->absence)
-        return record_absence(rig->arena, slot->planned->absence, folder, result, error) &&
+        return record_absence(workspace->arena, slot->planned->absence, folder, result, error) &&
                finish_job(runner, slot, error);
 
     result->case_name = job->test_case->name;
@@ -145,20 +145,20 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     result->intended = case_leaks_on_purpose(job->test_case);
     result->parameters = job->parameters;
     result->device = job->device->details;
-    struct trial_settings settings = {.profile = options->profile, .cycles = options->cycles};
+    struct case_settings settings = {.profile = options->profile, .cycles = options->cycles};
     tolerances_for_case(options->tolerances, result->case_name, settings.tolerances);
     /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
     bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && runner->most_running == 1;
-    if (!provenance_save(rig, options, job, runner->folder, result, error) ||
-        !provenance_start_clinfo(rig, job, runner->folder, result, &runner->clinfo, error) ||
+    if (!provenance_save(workspace, options, job, runner->folder, result, error) ||
+        !provenance_start_clinfo(workspace, job, runner->folder, result, &runner->clinfo, error) ||
         (!may_run_beside_clinfo && !system_finish_tool(&runner->clinfo, error)))
         return false;
-    gauge_prove(rig, &runner->plan->inventory.devices.items[job->device->index]);
+    device_calibrate(workspace, &runner->plan->inventory.devices.items[job->device->index]);
     if (runner->most_running > 1)
         return start_child(runner, slot, settings, folder, error);
     struct progress_line progress = progress_line_of(runner, slot);
     settings.listener = (struct progress_listener){progress_draw, &progress};
-    bool measured = job_measure(rig, job, settings, folder, result, error);
+    bool measured = job_measure(workspace, job, settings, folder, result, error);
     progress_erase(&progress);
     return measured && finish_job(runner, slot, error);
 }
@@ -212,7 +212,7 @@ static bool await_a_job(struct runner *runner, struct error *error)
     progress_relay_close(ended->relay);
     ended->state = WAITING;
     runner->running--;
-    return job_process_collect(&runner->invocation->rig, ended->pid, &ended->result, error) &&
+    return job_process_collect(&runner->invocation->workspace, ended->pid, &ended->result, error) &&
            finish_job(runner, ended, error);
 }
 
@@ -286,17 +286,17 @@ enum exit_status runner_carry_out(struct invocation *invocation, struct plan *pl
     struct arena *arena = invocation->arena;
     size_t most_running = jobs_at_once(&invocation->options, plan);
     if (invocation->options.memory_limit == 0)
-        invocation->rig.memory_limit = rig_default_memory_limit(most_running);
+        invocation->workspace.memory_limit = workspace_default_memory_limit(most_running);
     struct runner runner = {invocation,
                             plan,
                             known,
                             baseline,
-                            .run = provenance_of_run(&invocation->rig, &invocation->options),
+                            .run = provenance_of_run(&invocation->workspace, &invocation->options),
                             .most_running = most_running,
                             .slots = arena_alloc(arena, plan->jobs.count * sizeof *runner.slots)};
     runner.run.left_out = plan->left_out;
     runner.run.notes = plan->notes;
-    runner.run.plan = resume_facts(&invocation->rig, &invocation->options, plan, baseline);
+    runner.run.plan = resume_facts(&invocation->workspace, &invocation->options, plan, baseline);
     runner.run.results.items = arena_alloc(arena, plan->jobs.count * sizeof *runner.run.results.items);
     size_t longest_title = 0;
     for (size_t i = 0; i < plan->jobs.count; i++) {

@@ -18,21 +18,21 @@ static int64_t resource_limit(int resource)
                                                                                     : -1;
 }
 
-void ceilings_of_metrics(const struct rig *rig, int64_t ceilings[METRIC_COUNT])
+void ceilings_of_metrics(const struct workspace *workspace, int64_t ceilings[METRIC_COUNT])
 {
-    ceilings[METRIC_RSS] = rig->memory_limit;
+    ceilings[METRIC_RSS] = workspace->memory_limit;
     /* Blocks that the CPU never touches are not resident, but may be pinned for a GPU at any time. */
-    ceilings[METRIC_HEAP] = rig->memory_limit;
+    ceilings[METRIC_HEAP] = workspace->memory_limit;
     ceilings[METRIC_MAPPINGS] = short_of(procfs_most_mappings(), 200000);
     ceilings[METRIC_FDS] = short_of(resource_limit(RLIMIT_NOFILE), 16384);
     ceilings[METRIC_THREADS] = short_of(resource_limit(RLIMIT_NPROC), 2048);
 }
 
-int64_t ceiling_of_device_memory(const struct rig *rig, int64_t after_setup, int64_t free_bytes)
+int64_t ceiling_of_device_memory(const struct workspace *workspace, int64_t after_setup, int64_t free_bytes)
 {
     /* Half of what is left, since the card may also drive a screen. */
-    int64_t room = free_bytes >= 0 ? free_bytes / 2 + 1 : rig->memory_limit;
-    return after_setup + (room < rig->memory_limit ? room : rig->memory_limit);
+    int64_t room = free_bytes >= 0 ? free_bytes / 2 + 1 : workspace->memory_limit;
+    return after_setup + (room < workspace->memory_limit ? room : workspace->memory_limit);
 }
 
 struct wire_holdings ceilings_of_holdings(bool leaks_on_purpose)

@@ -85,11 +85,11 @@ bool recording_add_ring(struct recording *recording, const struct wire_sample ri
 
 static int64_t read_device_memory(struct recording *recording, pid_t pid)
 {
-    if (!recording->gauge.source)
+    if (!recording->device_memory.source)
         return -1;
-    int64_t bytes = gauge_read(&recording->gauge, pid);
+    int64_t bytes = reader_read(&recording->device_memory, pid);
     if (bytes < 0)
-        recording->unavailable[METRIC_DEVICE_MEMORY] = recording->gauge.problem;
+        recording->unavailable[METRIC_DEVICE_MEMORY] = recording->device_memory.problem;
     return bytes;
 }
 
@@ -139,7 +139,7 @@ bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct pro
 
 bool recording_close(struct recording *recording, struct error *error)
 {
-    gauge_close(&recording->gauge);
+    reader_close(&recording->device_memory);
     page_history_free(&recording->pages);
     bool samples_closed = sample_file_close(&recording->samples, error);
     return sample_file_close(&recording->checkpoints, error) && samples_closed;

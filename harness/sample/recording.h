@@ -22,8 +22,8 @@ struct recording {
     uint64_t cycles;
     bool is_thinned; /* in its file, which then grows with the logarithm of the cycles */
     uint64_t next_row;
-    int64_t swapped;    /* at the last checkpoint */
-    struct gauge gauge; /* without a source if device memory is unavailable */
+    int64_t swapped;                    /* at the last checkpoint */
+    struct memory_reader device_memory; /* without a source if device memory is unavailable */
     bool
         follows_pages; /* in `pages`, which costs a millisecond or more at a checkpoint where RSS has moved */
     struct page_history pages;

@@ -12,16 +12,16 @@ enum {
     MOST_DIGITS = 18
 };
 
-static void add_sample(struct outline *outline, size_t index, uint64_t cycle, double value)
+static void add_sample(struct plot_samples *samples, size_t index, uint64_t cycle, double value)
 {
-    struct outline_column *column = &outline->columns[index];
+    struct plot_column *column = &samples->columns[index];
     if (!column->has_samples || value <= column->lowest) {
         column->lowest = value;
         column->cycle_of_lowest = cycle;
     }
     if (!column->has_samples || value > column->highest)
         column->highest = value;
-    column->has_samples = outline->has_samples = true;
+    column->has_samples = samples->has_samples = true;
 }
 
 /* Moves past one cell; false unless it holds a whole number. By hand, as a report reads millions. */
@@ -37,23 +37,23 @@ static bool read_cell(const char **at, uint64_t *value)
     return is_number;
 }
 
-static void read_file(FILE *file, uint64_t cycles, struct outline outlines[METRIC_COUNT])
+static void read_file(FILE *file, uint64_t cycles, struct plot_samples by_metric[METRIC_COUNT])
 {
     char line[LONGEST_LINE];
-    struct outline *by_column[MOST_COLUMNS] = {NULL};
+    struct plot_samples *by_column[MOST_COLUMNS] = {NULL};
     size_t column_count = 0;
     for (char *rest = fgets(line, sizeof line, file); rest && column_count < MOST_COLUMNS; column_count++) {
         const char *name = text_trim(strsep(&rest, ","));
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             if (text_equal(name, metric_info[metric].name))
-                by_column[column_count] = &outlines[metric];
+                by_column[column_count] = &by_metric[metric];
     }
     while (fgets(line, sizeof line, file) && *line) {
         const char *at = line;
         uint64_t cycle;
         if (!read_cell(&at, &cycle) || cycle == 0 || cycle > cycles)
             continue;
-        size_t index = (size_t)((double)(cycle - 1) / (double)cycles * OUTLINE_COLUMNS) % OUTLINE_COLUMNS;
+        size_t index = (size_t)((double)(cycle - 1) / (double)cycles * PLOT_COLUMNS) % PLOT_COLUMNS;
         for (size_t column = 1; column < column_count; column++) {
             uint64_t value;
             if (read_cell(&at, &value) && by_column[column])
@@ -62,15 +62,16 @@ static void read_file(FILE *file, uint64_t cycles, struct outline outlines[METRI
     }
 }
 
-void outlines_load(const char *folder, const struct result *result, struct outline outlines[METRIC_COUNT])
+void plot_samples_load(const char *folder, const struct result *result,
+                       struct plot_samples by_metric[METRIC_COUNT])
 {
     static const char *const names[] = {"samples.csv", "checkpoints.csv"};
-    memset(outlines, 0, METRIC_COUNT * sizeof *outlines);
+    memset(by_metric, 0, METRIC_COUNT * sizeof *by_metric);
     struct arena scratch = {0};
     for (size_t i = 0; i < COUNT_OF(names) && result->folder; i++) {
         FILE *file = results_open(folder, path_join(&scratch, result->folder, names[i]));
         if (file) {
-            read_file(file, result->cycles, outlines);
+            read_file(file, result->cycles, by_metric);
             fclose(file);
         }
     }

@@ -5,21 +5,22 @@
 #include "store/result.h"
 
 enum {
-    OUTLINE_COLUMNS = 150
+    PLOT_COLUMNS = 150
 };
 
-struct outline_column {
+struct plot_column {
     bool has_samples;
     double lowest, highest;
     uint64_t cycle_of_lowest;
 };
 
-struct outline {
+struct plot_samples {
     bool has_samples;
-    struct outline_column columns[OUTLINE_COLUMNS]; /* equal shares of the result's cycles */
+    struct plot_column columns[PLOT_COLUMNS]; /* equal shares of the result's cycles */
 };
 
 /* A metric whose file is missing or damaged is left without samples. */
-void outlines_load(const char *folder, const struct result *result, struct outline outlines[METRIC_COUNT]);
+void plot_samples_load(const char *folder, const struct result *result,
+                       struct plot_samples by_metric[METRIC_COUNT]);
 
 #endif

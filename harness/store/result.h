@@ -56,7 +56,7 @@ struct device {
 };
 
 /* How a worker ended, if not well. */
-struct mishap {
+struct failure {
     enum verdict verdict;
     const char *reason; /* NULL if it ended well */
     const char *signal;
@@ -90,7 +90,7 @@ struct kernel_memory {
 };
 
 /* Where the figure for device memory came from. */
-struct memory_source {
+struct memory_source_info {
     const char *name; /* NULL if there was none */
     bool is_device_wide;
     uint64_t step;
@@ -127,7 +127,7 @@ struct result {
     struct blame blame;
     const char *fix;
     const char *limit; /* the one that ended the run */
-    struct mishap teardown;
+    struct failure teardown;
 
     uint64_t pid;             /* 0 for a case, and for a log that gives none */
     const char *cycle;        /* what one is; NULL for a case */
@@ -149,7 +149,7 @@ struct result {
         bool known;
     } trends[METRIC_COUNT];
     struct kernel_memory kernel_memory;
-    struct memory_source memory_source;
+    struct memory_source_info memory_source;
     const char *ledger; /* how the probe saw OpenCL calls */
     struct findings findings;
     struct string_list advice;

@@ -55,10 +55,10 @@ static const struct field blame_fields[] = {
     {0},
 };
 
-static const struct field mishap_fields[] = {
-    CHOICE_FIELD("verdict", verdict_names, struct mishap, verdict),
-    REQUIRED_FIELD("reason", FIELD_TEXT, struct mishap, reason),
-    FIELD("signal", FIELD_TEXT, struct mishap, signal),
+static const struct field failure_fields[] = {
+    CHOICE_FIELD("verdict", verdict_names, struct failure, verdict),
+    REQUIRED_FIELD("reason", FIELD_TEXT, struct failure, reason),
+    FIELD("signal", FIELD_TEXT, struct failure, signal),
     {0},
 };
 
@@ -168,9 +168,9 @@ static const struct field kernel_memory_fields[] = {
 };
 
 static const struct field memory_source_fields[] = {
-    FIELD("source", FIELD_TEXT, struct memory_source, name),
-    FIELD("device_wide", FIELD_FLAG, struct memory_source, is_device_wide),
-    FIELD("step", FIELD_COUNT, struct memory_source, step),
+    FIELD("source", FIELD_TEXT, struct memory_source_info, name),
+    FIELD("device_wide", FIELD_FLAG, struct memory_source_info, is_device_wide),
+    FIELD("step", FIELD_COUNT, struct memory_source_info, step),
     {0},
 };
 
@@ -253,7 +253,7 @@ static json_t *result_to_json(const struct result *result)
     if (result->baseline.was)
         json_object_set_new(object, "baseline", object_of(baseline_fields, &result->baseline));
     if (result->teardown.reason)
-        json_object_set_new(object, "teardown", object_of(mishap_fields, &result->teardown));
+        json_object_set_new(object, "teardown", object_of(failure_fields, &result->teardown));
     json_object_set_new(object, "parameters", ARRAY_OF(parameter_fields, result->parameters));
     json_object_set_new(object, "device", device_to_json(&result->device));
 
@@ -377,7 +377,7 @@ static bool result_from_json(struct arena *arena, const json_t *object, struct r
                          error) &&
            read_optional(arena, object, "baseline", baseline_fields, &result->baseline, error) &&
            read_optional(arena, object, "known", known_fields, &result->known, error) &&
-           read_optional(arena, object, "teardown", mishap_fields, &result->teardown, error) &&
+           read_optional(arena, object, "teardown", failure_fields, &result->teardown, error) &&
            lists_from_json(arena, object, result, error);
 }
 

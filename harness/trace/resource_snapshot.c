@@ -13,18 +13,18 @@ static const char anonymous[] = "anonymous memory";
 
 static int compare(const void *left, const void *right)
 {
-    const struct census_entry *a = left;
-    const struct census_entry *b = right;
+    const struct resource *a = left;
+    const struct resource *b = right;
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
 }
 
-static void sort_and_merge(struct census *census)
+static void sort_and_merge(struct resource_snapshot *snapshot)
 {
-    if (census->count == 0)
+    if (snapshot->count == 0)
         return;
-    qsort(census->items, census->count, sizeof *census->items, compare);
-    struct census_entry *last = census->items;
-    for (const struct census_entry *entry = last + 1; entry < census->items + census->count; entry++) {
+    qsort(snapshot->items, snapshot->count, sizeof *snapshot->items, compare);
+    struct resource *last = snapshot->items;
+    for (const struct resource *entry = last + 1; entry < snapshot->items + snapshot->count; entry++) {
         if (compare(last, entry) != 0) {
             *++last = *entry;
             continue;
@@ -33,21 +33,21 @@ static void sort_and_merge(struct census *census)
         last->mapped += entry->mapped;
         last->resident += entry->resident;
     }
-    census->count = (size_t)(last + 1 - census->items);
+    snapshot->count = (size_t)(last + 1 - snapshot->items);
 }
 
-static void count_mappings(struct arena *arena, pid_t pid, struct census *census)
+static void count_mappings(struct arena *arena, pid_t pid, struct resource_snapshot *snapshot)
 {
     struct smaps smaps = smaps_read(arena, pid);
     for (size_t i = 0; i < smaps.count; i++) {
         const struct smaps_entry *entry = &smaps.items[i];
-        *APPEND(arena, census) = (struct census_entry){
-            FINDING_MAPPING, *entry->name ? entry->name : anonymous, 1,
-            (int64_t)(entry->mapping.end - entry->mapping.start), entry->mapping.resident};
+        *APPEND(arena, snapshot) =
+            (struct resource){FINDING_MAPPING, *entry->name ? entry->name : anonymous, 1,
+                              (int64_t)(entry->mapping.end - entry->mapping.start), entry->mapping.resident};
     }
 }
 
-static void count_fds(struct arena *arena, const char *process, struct census *census)
+static void count_fds(struct arena *arena, const char *process, struct resource_snapshot *snapshot)
 {
     const char *folder = path_join(arena, process, "fd");
     struct string_list fds = folder_list(arena, folder);
@@ -55,12 +55,12 @@ static void count_fds(struct arena *arena, const char *process, struct census *c
         char target[PATH_MAX];
         ssize_t length = readlink(path_join(arena, folder, fds.items[i]), target, sizeof target);
         if (length > 0)
-            *APPEND(arena, census) =
-                (struct census_entry){FINDING_FD, arena_copy(arena, target, (size_t)length), .count = 1};
+            *APPEND(arena, snapshot) =
+                (struct resource){FINDING_FD, arena_copy(arena, target, (size_t)length), .count = 1};
     }
 }
 
-static void count_threads(struct arena *arena, const char *process, struct census *census)
+static void count_threads(struct arena *arena, const char *process, struct resource_snapshot *snapshot)
 {
     const char *folder = path_join(arena, process, "task");
     struct string_list threads = folder_list(arena, folder);
@@ -68,24 +68,24 @@ static void count_threads(struct arena *arena, const char *process, struct censu
         char name[64] = "";
         FILE *file = fopen(arena_format(arena, "%s/%s/comm", folder, threads.items[i]), "re");
         if (file && fgets(name, sizeof name, file))
-            *APPEND(arena, census) =
-                (struct census_entry){FINDING_THREAD, arena_format(arena, "%s", text_trim(name)), .count = 1};
+            *APPEND(arena, snapshot) =
+                (struct resource){FINDING_THREAD, arena_format(arena, "%s", text_trim(name)), .count = 1};
         if (file)
             fclose(file);
     }
 }
 
-struct census census_take(struct arena *arena, pid_t pid, uint64_t cycle, int64_t probe_bytes)
+struct resource_snapshot resource_snapshot_take(struct arena *arena, pid_t pid, uint64_t cycle,
+                                                int64_t probe_bytes)
 {
-    struct census census = {.cycle = cycle};
+    struct resource_snapshot snapshot = {.cycle = cycle};
     const char *process = arena_format(arena, "/proc/%ld", (long)pid);
-    *APPEND(arena, &census) =
-        (struct census_entry){FINDING_MAPPING, anonymous, 0, -probe_bytes, -probe_bytes};
-    count_mappings(arena, pid, &census);
-    count_fds(arena, process, &census);
-    count_threads(arena, process, &census);
-    sort_and_merge(&census);
-    return census;
+    *APPEND(arena, &snapshot) = (struct resource){FINDING_MAPPING, anonymous, 0, -probe_bytes, -probe_bytes};
+    count_mappings(arena, pid, &snapshot);
+    count_fds(arena, process, &snapshot);
+    count_threads(arena, process, &snapshot);
+    sort_and_merge(&snapshot);
+    return snapshot;
 }
 
 static const char *pattern_of(struct arena *arena, const char *name)
@@ -109,21 +109,22 @@ static const char *pattern_of(struct arena *arena, const char *name)
     return pattern;
 }
 
-static void add_changes(struct arena *arena, struct census from, struct census other, int64_t sign,
-                        struct census *changes)
+static void add_changes(struct arena *arena, struct resource_snapshot from, struct resource_snapshot other,
+                        int64_t sign, struct resource_snapshot *changes)
 {
     for (size_t i = 0; i < from.count; i++) {
-        struct census_entry entry = from.items[i];
+        struct resource entry = from.items[i];
         bool is_in_both = other.count > 0 && bsearch(&entry, other.items, other.count, sizeof entry, compare);
         *APPEND(arena, changes) =
-            (struct census_entry){entry.kind, is_in_both ? entry.name : pattern_of(arena, entry.name),
-                                  sign * entry.count, sign * entry.mapped, sign * entry.resident};
+            (struct resource){entry.kind, is_in_both ? entry.name : pattern_of(arena, entry.name),
+                              sign * entry.count, sign * entry.mapped, sign * entry.resident};
     }
 }
 
-struct census census_difference(struct arena *arena, struct census earlier, struct census later)
+struct resource_snapshot resource_snapshot_changes(struct arena *arena, struct resource_snapshot earlier,
+                                                   struct resource_snapshot later)
 {
-    struct census changes = {.cycle = later.cycle - earlier.cycle};
+    struct resource_snapshot changes = {.cycle = later.cycle - earlier.cycle};
     add_changes(arena, later, earlier, 1, &changes);
     add_changes(arena, earlier, later, -1, &changes);
     sort_and_merge(&changes);

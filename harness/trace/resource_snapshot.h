@@ -7,22 +7,24 @@
 
 #include "judge/finding.h"
 
-struct census_entry {
+struct resource {
     enum finding_kind kind;
     const char *name;
     int64_t count, mapped, resident;
 };
 
 /* Sorted, with each kind and name once. */
-struct census {
-    struct census_entry *items;
+struct resource_snapshot {
+    struct resource *items;
     size_t count;
     uint64_t cycle;
 };
 
 /* `probe_bytes` of anonymous memory are the instrument's. */
-struct census census_take(struct arena *arena, pid_t pid, uint64_t cycle, int64_t probe_bytes);
+struct resource_snapshot resource_snapshot_take(struct arena *arena, pid_t pid, uint64_t cycle,
+                                                int64_t probe_bytes);
 /* What was added. Names that are new are grouped by their pattern: "socket:[*]". */
-struct census census_difference(struct arena *arena, struct census earlier, struct census later);
+struct resource_snapshot resource_snapshot_changes(struct arena *arena, struct resource_snapshot earlier,
+                                                   struct resource_snapshot later);
 
 #endif

@@ -14,12 +14,12 @@ static const double most_share = 1.1;
 /* A group of mappings, fds or threads with less of the growth than this is not worth a line. */
 static const double noticeable_share = 0.05;
 
-static bool clues_are_of_usage(const struct clues *clues)
+static bool clues_are_of_usage(const struct trace_session *clues)
 {
     return clues->evidence->references == VERDICT_LEAK;
 }
 
-bool clues_need_heap_stacks(const struct clues *clues)
+bool clues_need_heap_stacks(const struct trace_session *clues)
 {
     return !clues_are_of_usage(clues) && evidence_leak_rate(clues->evidence, METRIC_HEAP) > 0;
 }
@@ -31,7 +31,7 @@ static enum metric metric_counting(enum finding_kind kind)
     return kind == FINDING_FD ? METRIC_FDS : METRIC_THREADS;
 }
 
-static bool needs_census(const struct clues *clues)
+static bool needs_snapshot(const struct trace_session *clues)
 {
     double counts = evidence_leak_rate(clues->evidence, METRIC_MAPPINGS) +
                     evidence_leak_rate(clues->evidence, METRIC_FDS) +
@@ -45,14 +45,14 @@ static bool is_noticeable(double part, double whole)
     return whole > 0 && part >= noticeable_share * whole;
 }
 
-static void add_census_findings(struct arena *arena, struct clues *clues, struct findings *findings)
+static void add_snapshot_findings(struct arena *arena, struct trace_session *clues, struct findings *findings)
 {
     if (clues->earlier.cycle == 0)
         return;
-    struct census changes = census_difference(&clues->arena, clues->earlier, clues->later);
+    struct resource_snapshot changes = resource_snapshot_changes(&clues->arena, clues->earlier, clues->later);
     enum metric pages = evidence_unexplained_pages(clues->evidence);
     for (size_t i = 0; i < changes.count; i++) {
-        const struct census_entry *change = &changes.items[i];
+        const struct resource *change = &changes.items[i];
         struct finding finding = finding_of(change->kind, (double)change->count / (double)changes.cycle);
         if (change->kind == FINDING_MAPPING)
             finding.bytes_per_cycle =
@@ -82,7 +82,7 @@ static bool is_borne_out(const struct evidence *evidence, const struct wire_site
     return site->kind == SITE_HEAP;
 }
 
-void clues_find_growing_sites(struct clues *clues)
+void clues_find_growing_sites(struct trace_session *clues)
 {
     struct site_growths all = site_history_growth(&clues->arena, &clues->history, clues->trace);
     clues->growths = (struct site_growths){all.items, 0};
@@ -91,7 +91,7 @@ void clues_find_growing_sites(struct clues *clues)
             all.items[clues->growths.count++] = all.items[i];
 }
 
-static double site_total(const struct clues *clues, enum site_kind kind)
+static double site_total(const struct trace_session *clues, enum site_kind kind)
 {
     double total = 0;
     for (size_t i = 0; i < clues->growths.count; i++) {
@@ -107,7 +107,7 @@ static bool accounts_for(double found, double rate)
     return rate == 0 || (found >= least_share * rate && found <= most_share * rate);
 }
 
-bool clues_explain_growth(struct clues *clues)
+bool clues_explain_growth(struct trace_session *clues)
 {
     if (clues_are_of_usage(clues)) {
         struct findings counted = clues->evidence->findings;
@@ -117,7 +117,7 @@ bool clues_explain_growth(struct clues *clues)
                             findings_total(counted, FINDING_COMMAND, CAUSE_COUNT));
     }
     struct findings counted = {0};
-    add_census_findings(&clues->arena, clues, &counted);
+    add_snapshot_findings(&clues->arena, clues, &counted);
     double bytes = 0;
     for (size_t i = 0; i < counted.count; i++)
         bytes += fmax(counted.items[i].bytes_per_cycle, 0);
@@ -131,16 +131,16 @@ bool clues_explain_growth(struct clues *clues)
     return explained;
 }
 
-void clues_add_batch(struct clues *clues, pid_t pid, uint64_t cycles, int64_t probe_bytes)
+void clues_add_batch(struct trace_session *clues, pid_t pid, uint64_t cycles, int64_t probe_bytes)
 {
     struct wire_trace *trace = clues->trace;
     site_history_add(&clues->arena, &clues->history, trace);
     series_add(&clues->allocator_free, cycles, trace->allocator_free_bytes);
     series_add(&clues->context_references, cycles, trace->context_references);
     series_add(&clues->queue_references, cycles, trace->queue_references);
-    if (needs_census(clues) && cycles >= 2 * clues->later.cycle) {
+    if (needs_snapshot(clues) && cycles >= 2 * clues->later.cycle) {
         clues->earlier = clues->later;
-        clues->later = census_take(&clues->arena, pid, cycles, probe_bytes);
+        clues->later = resource_snapshot_take(&clues->arena, pid, cycles, probe_bytes);
     }
 }
 
@@ -169,13 +169,13 @@ static void find_owner_of_libraries(struct findings findings)
             findings.items[i].owner = CAUSE_DRIVER;
 }
 
-struct findings clues_collect(struct arena *arena, struct clues *clues, const char *case_module,
+struct findings clues_collect(struct arena *arena, struct trace_session *clues, const char *case_module,
                               const struct device *device)
 {
     const struct wire_trace *trace = clues->trace;
     struct findings findings = {0};
     site_findings_add(arena, trace, clues->growths, case_module, device, &findings);
-    add_census_findings(arena, clues, &findings);
+    add_snapshot_findings(arena, clues, &findings);
     if (clues->evidence->references == VERDICT_PASS && !clues->evidence->commands_may_linger) {
         add_reference_finding(arena, &clues->context_references, OBJECT_CONTEXT, &findings);
         add_reference_finding(arena, &clues->queue_references, OBJECT_QUEUE, &findings);

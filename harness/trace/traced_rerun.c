@@ -12,7 +12,7 @@ struct inquiry {
     const struct result *result;
     bool held_the_most;
     struct worker worker;
-    struct clues clues;
+    struct trace_session clues;
 };
 
 /* Returns whether the worker got there. */
@@ -57,7 +57,7 @@ static void cycle_until_explained(struct inquiry *inquiry, struct progress_liste
     }
 }
 
-uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct result *result,
+uint64_t inquiry_run(const struct workspace *workspace, const struct job *job, const struct result *result,
                      struct progress_listener listener, struct evidence *evidence)
 {
     struct arena own = {0};
@@ -67,7 +67,7 @@ uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct 
     inquiry->clues.evidence = evidence;
     struct worker *worker = &inquiry->worker;
     struct error error;
-    if (job_start_worker(rig, job, TASK_TRACE_CASE, worker, &error)) {
+    if (job_start_worker(workspace, job, TASK_TRACE_CASE, worker, &error)) {
         worker_await(worker);
         inquiry->clues.trace = worker->trace;
         worker->trace->follows_heap = clues_need_heap_stacks(&inquiry->clues);
@@ -79,9 +79,9 @@ uint64_t inquiry_run(const struct rig *rig, const struct job *job, const struct 
         evidence->failure = worker_stop(worker, worker_activity(worker)).reason;
         if (!evidence->failure)
             evidence->findings =
-                clues_collect(rig->arena, &inquiry->clues, job->test_case->module, &result->device);
+                clues_collect(workspace->arena, &inquiry->clues, job->test_case->module, &result->device);
     } else {
-        evidence->failure = arena_format(rig->arena, "%s", error.message);
+        evidence->failure = arena_format(workspace->arena, "%s", error.message);
     }
     uint64_t cycles = worker->cycles_seen;
     worker_close(worker);

@@ -3,47 +3,50 @@
 #include "gpu/calibration.h"
 #include "support/text.h"
 
-static struct listed_device *find_device(const struct rig *rig, struct watch_gauges *gauges,
+static struct listed_device *find_device(const struct workspace *workspace, struct watch_devices *devices,
                                          const struct device *wanted)
 {
     struct drivers drivers;
     struct error ignored;
-    if (!gauges->is_listed && drivers_find(rig, (struct string_list){0}, &drivers, &ignored))
-        devices_list(rig, drivers, &gauges->inventory, &ignored);
-    gauges->is_listed = true;
-    for (size_t i = 0; i < gauges->inventory.devices.count; i++) {
-        const struct device *device = &gauges->inventory.devices.items[i].details;
+    if (!devices->is_listed && drivers_find(workspace, (struct string_list){0}, &drivers, &ignored))
+        devices_list(workspace, drivers, &devices->inventory, &ignored);
+    devices->is_listed = true;
+    for (size_t i = 0; i < devices->inventory.devices.count; i++) {
+        const struct device *device = &devices->inventory.devices.items[i].details;
         if (text_same(device->name, wanted->name) && text_same(device->platform, wanted->platform) &&
             text_same(device->pci_address, wanted->pci_address))
-            return &gauges->inventory.devices.items[i];
+            return &devices->inventory.devices.items[i];
     }
     return NULL;
 }
 
 /* Returns why there is no source, or NULL. */
-static const char *open_source(const struct rig *rig, struct watch_gauges *gauges, struct subject *subject)
+static const char *open_source(const struct workspace *workspace, struct watch_devices *devices,
+                               struct process_samples *samples)
 {
-    if (text_equal(subject->device.type, "cpu"))
+    if (text_equal(samples->device.type, "cpu"))
         return "a CPU device has no memory of its own";
-    struct listed_device *device = find_device(rig, gauges, &subject->device);
+    struct listed_device *device = find_device(workspace, devices, &samples->device);
     if (!device)
         return "its device is not among the installed ones, so no source can be proven";
-    gauge_prove(rig, device);
-    const struct gauge_source *source = device->gauge.source;
+    device_calibrate(workspace, device);
+    const struct memory_source *source = device->calibration.source;
     if (!source)
         return device->unavailable[METRIC_DEVICE_MEMORY];
     if (source->is_device_wide)
         return "there is only a device-wide figure, and a program cannot be made to idle to check it";
-    gauge_open(rig->arena, source, device->gauge.card, &subject->by_cycle.gauge);
-    gauge_open(rig->arena, source, device->gauge.card, &subject->by_time.gauge);
-    subject->memory_source = (struct memory_source){source->name, false, (uint64_t)device->gauge.step};
+    reader_open(workspace->arena, source, device->calibration.card, &samples->by_cycle.device_memory);
+    reader_open(workspace->arena, source, device->calibration.card, &samples->by_time.device_memory);
+    samples->memory_source =
+        (struct memory_source_info){source->name, false, (uint64_t)device->calibration.step};
     return NULL;
 }
 
-void watch_gauge_open(const struct rig *rig, struct watch_gauges *gauges, struct subject *subject)
+void watch_open_device_memory(const struct workspace *workspace, struct watch_devices *devices,
+                              struct process_samples *samples)
 {
-    gauge_close(&subject->by_cycle.gauge);
-    gauge_close(&subject->by_time.gauge);
-    subject->by_cycle.unavailable[METRIC_DEVICE_MEMORY] = subject->by_time.unavailable[METRIC_DEVICE_MEMORY] =
-        open_source(rig, gauges, subject);
+    reader_close(&samples->by_cycle.device_memory);
+    reader_close(&samples->by_time.device_memory);
+    samples->by_cycle.unavailable[METRIC_DEVICE_MEMORY] = samples->by_time.unavailable[METRIC_DEVICE_MEMORY] =
+        open_source(workspace, devices, samples);
 }

@@ -6,12 +6,13 @@
 #include "watch/process_samples.h"
 
 /* Starts zeroed. The devices are listed when the first process uses a GPU. */
-struct watch_gauges {
+struct watch_devices {
     bool is_listed;
     struct inventory inventory;
 };
 
-/* Proves a source for the subject's device and opens it, or notes why there is none. */
-void watch_gauge_open(const struct rig *rig, struct watch_gauges *gauges, struct subject *subject);
+/* Proves a source for the process's device and opens it, or notes why there is none. */
+void watch_open_device_memory(const struct workspace *workspace, struct watch_devices *devices,
+                              struct process_samples *samples);
 
 #endif

@@ -13,11 +13,11 @@ struct watch_settings {
     double own_tolerance; /* for the program's share of the heap */
 };
 
-/* Starts zeroed, but for its settings and its open subject. */
-struct witness {
+/* Starts zeroed, but for its settings and its open samples. */
+struct process_monitor {
     const struct watch_settings *settings;
-    struct subject subject;
-    struct sleuth sleuth;
+    struct process_samples samples;
+    struct trace_control sleuth;
     bool is_against_time;
     uint64_t next_judgement;
     struct point allocated; /* all bytes ever, at an earlier judgement */
@@ -29,15 +29,15 @@ struct witness {
     bool cycles_were_suspect; /* when they ceased */
 };
 
-struct recording *witness_recording(struct witness *witness);
+struct recording *monitor_recording(struct process_monitor *monitor);
 /* For a process that has paused. Lets it go on. */
-bool witness_hear_pause(struct witness *witness, struct error *error);
-bool witness_tick(struct witness *witness, struct error *error);
+bool monitor_hear_pause(struct process_monitor *monitor, struct error *error);
+bool monitor_tick(struct process_monitor *monitor, struct error *error);
 /* Takes the last cycles and stacks, for the final result. */
-bool witness_finish(struct witness *witness, bool ended_by_itself, struct error *error);
+bool monitor_finish(struct process_monitor *monitor, bool ended_by_itself, struct error *error);
 /* As things stand. */
-struct result witness_result(struct arena *arena, struct witness *witness);
-/* Leaves the subject open. */
-void witness_free(struct witness *witness);
+struct result monitor_result(struct arena *arena, struct process_monitor *monitor);
+/* Leaves the samples open. */
+void monitor_free(struct process_monitor *monitor);
 
 #endif

@@ -11,7 +11,7 @@ enum {
     TICKS_PER_SECOND = 100 /* CYCLE_OF_TIME */
 };
 
-struct subject {
+struct process_samples {
     pid_t pid;
     struct string_list arguments;
     const char *folder; /* with a folder for each of the two recordings */
@@ -20,7 +20,7 @@ struct subject {
     int socket;
     struct device device;
     uint32_t device_changes;
-    struct memory_source memory_source;
+    struct memory_source_info memory_source;
 
     double started, last_cycle_seen; /* on the clock of seconds_now */
     struct recording by_cycle, by_time;
@@ -28,20 +28,21 @@ struct subject {
     uint64_t next_checkpoint, next_timed_checkpoint;
 };
 
-/* Takes a zeroed subject. `no_probe` says why a process without `shared` has none. Call subject_close
+/* Takes a zeroed struct. `no_probe` says why a process without `shared` has none. Call samples_close
  * whatever this returns. */
-bool subject_open(struct arena *arena, struct subject *subject, const char *no_probe, struct error *error);
+bool samples_open(struct arena *arena, struct process_samples *samples, const char *no_probe,
+                  struct error *error);
 /* Returns whether the process has named its device anew. */
-bool subject_update_device(struct arena *arena, struct subject *subject);
+bool samples_update_device(struct arena *arena, struct process_samples *samples);
 /* Takes the cycles that are new, and a checkpoint if one is due and the process is paused. */
-bool subject_take_cycles(struct subject *subject, bool is_paused, struct error *error);
+bool samples_take_cycles(struct process_samples *samples, bool is_paused, struct error *error);
 /* Lets a paused process go on, up to `cycle` at the most. */
-void subject_resume(struct subject *subject, uint64_t cycle);
-bool subject_take_tick(struct subject *subject, struct error *error);
+void samples_resume(struct process_samples *samples, uint64_t cycle);
+bool samples_take_tick(struct process_samples *samples, struct error *error);
 /* For a process that has ended by itself: drops the time in which it may have been cleaning up. */
-void subject_drop_shutdown(struct subject *subject);
+void samples_drop_shutdown(struct process_samples *samples);
 /* Keeps the files of one recording, or with NULL of neither. */
-bool subject_close(struct arena *arena, struct subject *subject, const struct recording *kept,
+bool samples_close(struct arena *arena, struct process_samples *samples, const struct recording *kept,
                    struct error *error);
 
 #endif

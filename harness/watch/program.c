@@ -107,18 +107,18 @@ void program_signal_all(int number)
     arena_free(&own);
 }
 
-struct mishap program_mishap(struct arena *arena, const struct program *program)
+struct failure program_failure(struct arena *arena, const struct program *program)
 {
     /* Ctrl-C is how a program without an end is stopped. */
     if (was_interrupted && (program->signal == SIGINT || program->exit_status == 128 + SIGINT))
-        return (struct mishap){0};
+        return (struct failure){0};
     if (program->signal) {
         const char *name = process_signal_name(arena, program->signal);
-        return (struct mishap){
+        return (struct failure){
             VERDICT_CRASH,
             arena_format(arena, "the program ended by %s (%s)", name, strsignal(program->signal)), name};
     }
-    return (struct mishap){
+    return (struct failure){
         VERDICT_ERROR,
         program->exit_status ? arena_format(arena, "the program exited with status %d", program->exit_status)
                              : NULL,

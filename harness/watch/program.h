@@ -23,6 +23,6 @@ bool program_has_started(pid_t pid);
 /* To the program and all that it has started. */
 void program_signal_all(int number);
 /* No reason unless it has ended badly. */
-struct mishap program_mishap(struct arena *arena, const struct program *program);
+struct failure program_failure(struct arena *arena, const struct program *program);
 
 #endif

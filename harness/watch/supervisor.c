@@ -30,12 +30,12 @@ enum {
 static const char without_probe[] = "the probe is not in the process, which may be static or setuid";
 
 struct watched {
-    struct witness witness;
+    struct process_monitor monitor;
     size_t result; /* its index in the run, once it has one; otherwise SIZE_MAX */
 };
 
 struct watch {
-    const struct rig *rig;
+    const struct workspace *workspace;
     const struct watch_settings *settings;
     const char *folder;
     struct watch_listener listener;
@@ -44,7 +44,7 @@ struct watch {
 
     struct program program;
     int socket;
-    struct watch_gauges gauges;
+    struct watch_devices devices;
     struct watched *processes[MOST_AT_ONCE];
     size_t count, ever_seen;
     struct result first_process; /* if it did not use OpenCL; the result in case none does */
@@ -53,7 +53,7 @@ struct watch {
 
 static bool uses_opencl(const struct watched *process)
 {
-    return process->witness.subject.shared && process->witness.subject.shared->uses_opencl;
+    return process->monitor.samples.shared && process->monitor.samples.shared->uses_opencl;
 }
 
 static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *shared, int socket,
@@ -64,25 +64,25 @@ static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *share
         return FAILURE(watch->error, "there is no memory to watch another process");
     watch->processes[watch->count++] = process;
     process->result = SIZE_MAX;
-    process->witness.settings = watch->settings;
-    process->witness.is_against_time = true;
-    struct subject *subject = &process->witness.subject;
-    subject->pid = pid;
-    subject->shared = shared;
-    subject->socket = socket;
-    subject->folder = arena_format(watch->rig->arena, "%s/runs/watch/%zu-%ld", watch->folder,
+    process->monitor.settings = watch->settings;
+    process->monitor.is_against_time = true;
+    struct process_samples *samples = &process->monitor.samples;
+    samples->pid = pid;
+    samples->shared = shared;
+    samples->socket = socket;
+    samples->folder = arena_format(watch->workspace->arena, "%s/runs/watch/%zu-%ld", watch->folder,
                                    ++watch->ever_seen, (long)pid);
-    bool opened = subject_open(watch->rig->arena, subject, no_probe, watch->error);
-    if (subject->arguments.count == 0 && pid == watch->program.pid)
-        subject->arguments = watch->settings->arguments;
+    bool opened = samples_open(watch->workspace->arena, samples, no_probe, watch->error);
+    if (samples->arguments.count == 0 && pid == watch->program.pid)
+        samples->arguments = watch->settings->arguments;
     return opened;
 }
 
 static struct result result_of(struct watch *watch, struct watched *process)
 {
-    struct result result = witness_result(watch->rig->arena, &process->witness);
+    struct result result = monitor_result(watch->workspace->arena, &process->monitor);
     result.folder =
-        path_join(watch->rig->arena, "runs/watch", path_last_part(process->witness.subject.folder));
+        path_join(watch->workspace->arena, "runs/watch", path_last_part(process->monitor.samples.folder));
     return result;
 }
 
@@ -91,7 +91,7 @@ static bool store_result(struct watch *watch, struct watched *process, struct re
 {
     if (process->result == SIZE_MAX) {
         process->result = watch->run->results.count;
-        *APPEND(watch->rig->arena, &watch->run->results) = result;
+        *APPEND(watch->workspace->arena, &watch->run->results) = result;
     }
     watch->run->results.items[process->result] = result;
     if (result.verdict != VERDICT_LEAK && seconds_now() - watch->last_saved < 1)
@@ -102,11 +102,11 @@ static bool store_result(struct watch *watch, struct watched *process, struct re
 
 static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
 {
-    struct arena *arena = watch->rig->arena;
+    struct arena *arena = watch->workspace->arena;
     struct watched *process = watch->processes[index];
-    struct witness *witness = &process->witness;
-    subject_update_device(arena, &witness->subject);
-    bool is_well = witness_finish(witness, ended_by_itself, watch->error);
+    struct process_monitor *monitor = &process->monitor;
+    samples_update_device(arena, &monitor->samples);
+    bool is_well = monitor_finish(monitor, ended_by_itself, watch->error);
     struct result result = result_of(watch, process);
     if (uses_opencl(process)) {
         is_well = is_well && store_result(watch, process, result);
@@ -115,11 +115,11 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
             folder_remove(path_join(arena, watch->folder, watch->first_process.folder));
         watch->first_process = result;
     }
-    is_well = is_well && folded_stacks_save(path_join(arena, witness->subject.folder, "heap.folded"), &result,
+    is_well = is_well && folded_stacks_save(path_join(arena, monitor->samples.folder, "heap.folded"), &result,
                                             watch->error);
-    struct recording *recording = witness_recording(witness);
-    witness_free(witness);
-    is_well = subject_close(arena, &witness->subject, recording, watch->error) && is_well;
+    struct recording *recording = monitor_recording(monitor);
+    monitor_free(monitor);
+    is_well = samples_close(arena, &monitor->samples, recording, watch->error) && is_well;
     free(process);
     watch->processes[index] = watch->processes[--watch->count];
     return is_well;
@@ -160,7 +160,7 @@ static bool admit_process(struct watch *watch, int socket)
     }
     /* The same process before it had the probe, or before an exec. */
     for (size_t i = watch->count; i-- > 0;)
-        if (watch->processes[i]->witness.subject.pid == peer.pid && !end_process(watch, i, true))
+        if (watch->processes[i]->monitor.samples.pid == peer.pid && !end_process(watch, i, true))
             return false;
     return add_process(watch, peer.pid, shared, socket, NULL);
 }
@@ -168,19 +168,19 @@ static bool admit_process(struct watch *watch, int socket)
 static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
 {
     struct watched *process = watch->processes[index];
-    struct subject *subject = &process->witness.subject;
+    struct process_samples *samples = &process->monitor.samples;
     char token;
-    if (subject->shared ? has_spoken && read(subject->socket, &token, 1) != 1
-                        : procfs_parent(subject->pid) < 0)
+    if (samples->shared ? has_spoken && read(samples->socket, &token, 1) != 1
+                        : procfs_parent(samples->pid) < 0)
         return end_process(watch, index, true);
-    if (subject_update_device(watch->rig->arena, subject))
-        watch_gauge_open(watch->rig, &watch->gauges, subject);
-    bool had_seen_a_leak = process->witness.has_seen_a_leak;
-    if ((has_spoken && !witness_hear_pause(&process->witness, watch->error)) ||
-        (seconds_now() - subject->started >= (double)(subject->by_time.cycles + 1) / TICKS_PER_SECOND &&
-         !witness_tick(&process->witness, watch->error)))
+    if (samples_update_device(watch->workspace->arena, samples))
+        watch_open_device_memory(watch->workspace, &watch->devices, samples);
+    bool had_seen_a_leak = process->monitor.has_seen_a_leak;
+    if ((has_spoken && !monitor_hear_pause(&process->monitor, watch->error)) ||
+        (seconds_now() - samples->started >= (double)(samples->by_time.cycles + 1) / TICKS_PER_SECOND &&
+         !monitor_tick(&process->monitor, watch->error)))
         return false;
-    if (had_seen_a_leak || !process->witness.has_seen_a_leak)
+    if (had_seen_a_leak || !process->monitor.has_seen_a_leak)
         return true;
     struct result result = result_of(watch, process);
     watch->listener.warn(watch->listener.context, &result);
@@ -192,7 +192,7 @@ static bool attend_to_all(struct watch *watch)
     struct pollfd fds[MOST_AT_ONCE + 1];
     size_t count = watch->count;
     for (size_t i = 0; i < count; i++)
-        fds[i] = (struct pollfd){.fd = watch->processes[i]->witness.subject.socket, .events = POLLIN};
+        fds[i] = (struct pollfd){.fd = watch->processes[i]->monitor.samples.socket, .events = POLLIN};
     fds[count] = (struct pollfd){.fd = watch->socket, .events = POLLIN};
     poll(fds, count + 1, count == 0 ? 1 : 1000 / TICKS_PER_SECOND / 2);
     /* Backwards, because one that ends gives its place to the last. */
@@ -208,16 +208,17 @@ static bool attend_to_all(struct watch *watch)
 
 static bool start_program(struct watch *watch)
 {
-    const struct rig *rig = watch->rig;
-    struct sockaddr_un address = watch_address(rig->scratch_folder);
+    const struct workspace *workspace = watch->workspace;
+    struct sockaddr_un address = watch_address(workspace->scratch_folder);
     watch->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (bind(watch->socket, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(watch->socket, SOMAXCONN) != 0)
         return FAILURE(watch->error, "cannot open a socket for the program: %s", strerror(errno));
     struct string_list environment;
-    if (!environment_for_watching(rig->arena, rig, watch->settings->cycle_function, &environment,
+    if (!environment_for_watching(workspace->arena, workspace, watch->settings->cycle_function, &environment,
                                   watch->error) ||
-        !program_start(rig->arena, watch->settings->arguments, environment, &watch->program, watch->error))
+        !program_start(workspace->arena, watch->settings->arguments, environment, &watch->program,
+                       watch->error))
         return false;
     /* Each process takes five fds. The program keeps the limit that it was given. */
     struct rlimit limit;
@@ -252,7 +253,7 @@ static void end_program(struct program *program)
 /* Returns its result, or NULL if it needs none because it only started those that have one. */
 static struct result *place_first_process(struct watch *watch, bool has_failed)
 {
-    struct arena *arena = watch->rig->arena;
+    struct arena *arena = watch->workspace->arena;
     struct run *run = watch->run;
     struct result *first = NULL;
     size_t kept = 0;
@@ -273,33 +274,34 @@ static struct result *place_first_process(struct watch *watch, bool has_failed)
     return first;
 }
 
-static void settle_first_process(struct watch *watch, struct mishap mishap)
+static void settle_first_process(struct watch *watch, struct failure failure)
 {
-    struct result *first = place_first_process(watch, mishap.reason != NULL);
+    struct result *first = place_first_process(watch, failure.reason != NULL);
     if (!first)
         return;
     if (first->verdict == VERDICT_PASS && first->call_counts.count == 0 &&
-        path_exists(path_join(watch->rig->arena, watch->rig->scratch_folder, WATCH_OTHERS_MARK))) {
+        path_exists(
+            path_join(watch->workspace->arena, watch->workspace->scratch_folder, WATCH_OTHERS_MARK))) {
         first->verdict = VERDICT_INCONCLUSIVE;
         first->reason = "no process was seen to use OpenCL, and only the first was measured; watch the one "
                         "that does the work";
     }
-    if (mishap.reason && first->verdict == VERDICT_LEAK) {
-        first->teardown = mishap;
-    } else if (mishap.reason) {
-        first->verdict = mishap.verdict;
-        first->reason = mishap.reason;
-        first->signal = mishap.signal;
+    if (failure.reason && first->verdict == VERDICT_LEAK) {
+        first->teardown = failure;
+    } else if (failure.reason) {
+        first->verdict = failure.verdict;
+        first->reason = failure.reason;
+        first->signal = failure.signal;
     }
     first->expected = first->verdict == VERDICT_PASS;
 }
 
-bool watch_run(const struct rig *rig, const struct watch_settings *settings, const char *folder,
+bool watch_run(const struct workspace *workspace, const struct watch_settings *settings, const char *folder,
                struct watch_listener listener, struct run *run, struct error *error)
 {
-    struct watch *watch = arena_alloc(rig->arena, sizeof *watch);
-    *watch = (struct watch){rig, settings, folder,       listener,
-                            run, error,    .socket = -1, .last_saved = seconds_now()};
+    struct watch *watch = arena_alloc(workspace->arena, sizeof *watch);
+    *watch = (struct watch){workspace, settings, folder,       listener,
+                            run,       error,    .socket = -1, .last_saved = seconds_now()};
     if (!(settings->pid
               ? add_process(watch, settings->pid, NULL, -1, "it cannot be read from outside the process")
               : start_program(watch)))
@@ -311,7 +313,7 @@ bool watch_run(const struct rig *rig, const struct watch_settings *settings, con
         is_well = attend_to_all(watch);
         time_is_up = settings->duration > 0 && seconds_now() - started >= settings->duration;
     }
-    struct mishap mishap = program_mishap(rig->arena, &watch->program);
+    struct failure failure = program_failure(workspace->arena, &watch->program);
     struct error later_error;
     watch->error = is_well ? error : &later_error;
     if (watch->socket >= 0)
@@ -326,20 +328,20 @@ bool watch_run(const struct rig *rig, const struct watch_settings *settings, con
         program_poll(&watch->program);
     }
     interrupt_forget();
-    settle_first_process(watch, mishap);
+    settle_first_process(watch, failure);
     return is_well;
 }
 
-bool watch_check_function(const struct rig *rig, const char *name, struct error *error)
+bool watch_check_function(const struct workspace *workspace, const char *name, struct error *error)
 {
     struct worker worker;
     struct string_list names = {0};
     bool started =
-        worker_start(&worker, rig, &(struct wire_request){.task = TASK_LIST_FUNCTIONS}, NULL, error);
+        worker_start(&worker, workspace, &(struct wire_request){.task = TASK_LIST_FUNCTIONS}, NULL, error);
     if (started)
         worker_await(&worker);
     for (size_t i = 0; started && i < WIRE_MOST_FUNCTIONS && *worker.channel->functions[i]; i++)
-        *APPEND(rig->arena, &names) = WIRE_TEXT(rig->arena, worker.channel->functions[i]);
+        *APPEND(workspace->arena, &names) = WIRE_TEXT(workspace->arena, worker.channel->functions[i]);
     worker_close(&worker);
     if (names.count == 0)
         return started &&

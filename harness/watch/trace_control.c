@@ -15,7 +15,7 @@ enum {
     RUNS_UNTIL_STALE = 8
 };
 
-static bool rates_have_moved(const struct sleuth *sleuth)
+static bool rates_have_moved(const struct trace_control *sleuth)
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         double rate = evidence_leak_rate(&sleuth->evidence, metric);
@@ -28,7 +28,7 @@ static bool rates_have_moved(const struct sleuth *sleuth)
     return false;
 }
 
-void sleuth_consider(struct sleuth *sleuth, const struct evidence *evidence, uint64_t cycles)
+void sleuth_consider(struct trace_control *sleuth, const struct evidence *evidence, uint64_t cycles)
 {
     bool anything_grows = evidence->commands_pile_up;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
@@ -44,21 +44,21 @@ void sleuth_consider(struct sleuth *sleuth, const struct evidence *evidence, uin
     sleuth->is_wanted = anything_grows && (sleuth->clues || is_news);
 }
 
-static void switch_off(struct sleuth *sleuth, struct subject *subject)
+static void switch_off(struct trace_control *sleuth, struct process_samples *samples)
 {
-    watch_switch_stacks_off(subject->shared);
+    watch_switch_stacks_off(samples->shared);
     arena_free(&sleuth->clues->arena);
     free(sleuth->clues);
     sleuth->clues = NULL;
     sleuth->is_wanted = false;
 }
 
-static bool has_had_its_time(const struct sleuth *sleuth, uint64_t cycles)
+static bool has_had_its_time(const struct trace_control *sleuth, uint64_t cycles)
 {
     return cycles > (LONGEST_IN_RUNS_SO_FAR + 1) * sleuth->first_cycle;
 }
 
-void sleuth_stop(struct sleuth *sleuth, struct subject *subject, uint64_t cycles)
+void sleuth_stop(struct trace_control *sleuth, struct process_samples *samples, uint64_t cycles)
 {
     if (!sleuth->clues)
         return;
@@ -72,71 +72,71 @@ void sleuth_stop(struct sleuth *sleuth, struct subject *subject, uint64_t cycles
         sleuth->last_cycle == 0 || explains || (traced >= sleuth->traced_cycles && !earlier_ones_hold);
     if (sleuth->clues->history.batches >= FEWEST_BATCHES && is_better) {
         arena_free(&sleuth->arena);
-        sleuth->findings = clues_collect(&sleuth->arena, sleuth->clues, NULL, &subject->device);
+        sleuth->findings = clues_collect(&sleuth->arena, sleuth->clues, NULL, &samples->device);
         sleuth->findings_explain = explains;
         sleuth->traced_cycles = traced;
         sleuth->last_cycle = cycles;
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             sleuth->rates[metric] = evidence_leak_rate(&sleuth->evidence, metric);
     }
-    switch_off(sleuth, subject);
+    switch_off(sleuth, samples);
 }
 
-void sleuth_reset(struct sleuth *sleuth, struct subject *subject)
+void sleuth_reset(struct trace_control *sleuth, struct process_samples *samples)
 {
     if (sleuth->clues)
-        switch_off(sleuth, subject);
+        switch_off(sleuth, samples);
     arena_free(&sleuth->arena);
-    *sleuth = (struct sleuth){0};
+    *sleuth = (struct trace_control){0};
 }
 
-static void switch_on(struct sleuth *sleuth, struct subject *subject, uint64_t cycles)
+static void switch_on(struct trace_control *sleuth, struct process_samples *samples, uint64_t cycles)
 {
     sleuth->clues = calloc(1, sizeof *sleuth->clues);
     if (!sleuth->clues)
         return;
     sleuth->first_cycle = cycles;
     sleuth->clues->evidence = &sleuth->evidence;
-    sleuth->clues->trace = &subject->shared->trace;
+    sleuth->clues->trace = &samples->shared->trace;
     sleuth->clues->history.batch_length = 1 + cycles / CYCLES_PER_FIRST_BATCH;
-    subject->shared->trace.is_on = true;
+    samples->shared->trace.is_on = true;
 }
 
-static uint64_t end_of_batch(const struct sleuth *sleuth)
+static uint64_t end_of_batch(const struct trace_control *sleuth)
 {
     return sleuth->first_cycle + (sleuth->clues->history.batches + 1) * sleuth->clues->history.batch_length;
 }
 
-static void add_batch(struct sleuth *sleuth, struct subject *subject, uint64_t cycles)
+static void add_batch(struct trace_control *sleuth, struct process_samples *samples, uint64_t cycles)
 {
-    struct clues *clues = sleuth->clues;
-    clues_add_batch(clues, subject->pid, end_of_batch(sleuth) - sleuth->first_cycle,
-                    subject->shared->table_bytes);
+    struct trace_session *clues = sleuth->clues;
+    clues_add_batch(clues, samples->pid, end_of_batch(sleuth) - sleuth->first_cycle,
+                    samples->shared->table_bytes);
     if (clues->history.batches < HISTORY_BATCHES)
         return;
     clues_find_growing_sites(clues);
     if (clues_explain_growth(clues) || has_had_its_time(sleuth, cycles))
-        sleuth_stop(sleuth, subject, cycles);
+        sleuth_stop(sleuth, samples, cycles);
     else
         site_history_merge(&clues->history);
 }
 
-uint64_t sleuth_step(struct sleuth *sleuth, struct subject *subject, uint64_t cycles)
+uint64_t sleuth_step(struct trace_control *sleuth, struct process_samples *samples, uint64_t cycles)
 {
     /* What was found while one thing grew says nothing about the next. */
     bool kind_has_changed =
-        sleuth->clues && subject->shared->trace.follows_heap != clues_need_heap_stacks(sleuth->clues);
+        sleuth->clues && samples->shared->trace.follows_heap != clues_need_heap_stacks(sleuth->clues);
     bool is_wanted = sleuth->is_wanted;
     if (sleuth->clues && (!is_wanted || kind_has_changed))
-        switch_off(sleuth, subject);
+        switch_off(sleuth, samples);
     sleuth->is_wanted = is_wanted;
-    if (!sleuth->clues && is_wanted && subject->shared)
-        switch_on(sleuth, subject, cycles);
+    if (!sleuth->clues && is_wanted && samples->shared)
+        switch_on(sleuth, samples, cycles);
     while (sleuth->clues && cycles >= end_of_batch(sleuth))
-        add_batch(sleuth, subject, cycles);
+        add_batch(sleuth, samples, cycles);
     if (!sleuth->clues)
         return UINT64_MAX;
-    subject->shared->trace.follows_heap = clues_need_heap_stacks(sleuth->clues);
-    subject->shared->wants_allocator = evidence_unexplained_pages(&sleuth->evidence) < METRIC_COUNT;
+    samples->shared->trace.follows_heap = clues_need_heap_stacks(sleuth->clues);
+    samples->shared->wants_allocator = evidence_unexplained_pages(&sleuth->evidence) < METRIC_COUNT;
     return end_of_batch(sleuth);
 }

@@ -6,8 +6,8 @@
 #include "watch/process_samples.h"
 
 /* Starts zeroed. All cycles are those of one recording. */
-struct sleuth {
-    struct clues *clues; /* NULL while the stacks are off */
+struct trace_control {
+    struct trace_session *clues; /* NULL while the stacks are off */
     uint64_t first_cycle;
     bool is_wanted;
 
@@ -24,12 +24,12 @@ struct sleuth {
 };
 
 /* Takes the latest judgement, whose findings must last until the next. */
-void sleuth_consider(struct sleuth *sleuth, const struct evidence *evidence, uint64_t cycles);
+void sleuth_consider(struct trace_control *sleuth, const struct evidence *evidence, uint64_t cycles);
 /* For a moment between two cycles. Returns the cycle at which it must be called next. */
-uint64_t sleuth_step(struct sleuth *sleuth, struct subject *subject, uint64_t cycles);
+uint64_t sleuth_step(struct trace_control *sleuth, struct process_samples *samples, uint64_t cycles);
 /* Switches the stacks off, and takes what they have shown so far. */
-void sleuth_stop(struct sleuth *sleuth, struct subject *subject, uint64_t cycles);
+void sleuth_stop(struct trace_control *sleuth, struct process_samples *samples, uint64_t cycles);
 /* Drops its findings too. */
-void sleuth_reset(struct sleuth *sleuth, struct subject *subject);
+void sleuth_reset(struct trace_control *sleuth, struct process_samples *samples);
 
 #endif

@@ -5,15 +5,15 @@
 #include <stdint.h>
 
 enum {
-    BALLAST_SMALL_BUFFERS = 64,
-    BALLAST_BUFFERS = BALLAST_SMALL_BUFFERS + 128,
-    BALLAST_LARGEST = 512 * 1024
+    CALIBRATION_SMALL_BUFFERS = 64,
+    CALIBRATION_BUFFERS = CALIBRATION_SMALL_BUFFERS + 128,
+    CALIBRATION_LARGEST = 512 * 1024
 };
 
 /* Small ones show how fine the figure is, and the rest outweigh a driver's pool. */
-static inline int64_t ballast_size(uint64_t cycle)
+static inline int64_t calibration_size(uint64_t cycle)
 {
-    return cycle <= BALLAST_SMALL_BUFFERS ? 4096 : BALLAST_LARGEST;
+    return cycle <= CALIBRATION_SMALL_BUFFERS ? 4096 : CALIBRATION_LARGEST;
 }
 
 #endif

@@ -111,7 +111,7 @@ struct wire_channel {
     char message[2048];
     struct wire_case description;
     struct wire_listing listing;
-    struct wire_sight sight;
+    struct wire_probe_status probes;
     struct wire_holdings holdings;
     struct wire_calls calls; /* of the second cycle, or of the first if it got no further */
     char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]; /* that the probe stands in front of */

@@ -108,7 +108,7 @@ struct wire_calls {
 };
 
 /* What the probes proved about themselves. A reason is empty if that probe can see. */
-struct wire_sight {
+struct wire_probe_status {
     char rss_reason[256];
     char heap_reason[256];
     char objects_reason[256];

@@ -31,7 +31,7 @@ struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     /* Written by the process. */
     _Atomic uint32_t uses_opencl;
     uint32_t is_python;
-    struct wire_sight sight;
+    struct wire_probe_status probes;
     _Atomic uint32_t device_changes;
     struct wire_device device; /* of its first queue, or else its first context */
     struct wire_library driver, loader;

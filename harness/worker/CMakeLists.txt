@@ -7,6 +7,6 @@ set_target_properties(clleak-worker PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.list"
   RUNTIME_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
 
-add_library(clleak-ballast MODULE calibration_buffers.c)
-target_link_libraries(clleak-ballast PRIVATE clleak_case_header clleak_wire)
-set_target_properties(clleak-ballast PROPERTIES PREFIX "" OUTPUT_NAME ballast LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
+add_library(clleak-calibration MODULE calibration_buffers.c)
+target_link_libraries(clleak-calibration PRIVATE clleak_case_header clleak_wire)
+set_target_properties(clleak-calibration PROPERTIES PREFIX "" OUTPUT_NAME calibration LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")

@@ -4,8 +4,8 @@
 
 static void cycle(const struct clleak_env *env)
 {
-    static char bytes[BALLAST_LARGEST];
-    size_t size = (size_t)ballast_size(env->cycle);
+    static char bytes[CALIBRATION_LARGEST];
+    size_t size = (size_t)calibration_size(env->cycle);
     cl_int status;
     cl_mem buffer = clCreateBuffer(env->context, CL_MEM_READ_WRITE, size, NULL, &status);
     CHECK(status);

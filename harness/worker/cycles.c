@@ -43,7 +43,7 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
         struct wire_holdings before = channel->holdings;
         struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];
         sample->nanoseconds = end - start;
-        probe_note_cycle_time(sample->nanoseconds, &channel->sight);
+        probe_note_cycle_time(sample->nanoseconds, &channel->probes);
         probe_sample(sample, &channel->holdings);
         tracing_cycle_ended(cycle);
         channel->cycles_done = cycle;

@@ -12,9 +12,9 @@
 static void list_devices(struct wire_channel *channel)
 {
     struct found_device found[WIRE_MOST_DEVICES];
-    probe_start(&channel->sight);
+    probe_start(&channel->probes);
     driver_open(channel->request.library, &channel->listing, found);
-    probe_prove_heap(&channel->sight);
+    probe_prove_heap(&channel->probes);
 }
 
 static void cycle_case(struct wire_channel *channel)
@@ -23,7 +23,7 @@ static void cycle_case(struct wire_channel *channel)
     const struct clleak_case *definition = module_load(request->module);
     clleak_no_execute = (int)request->no_execute;
     module_set_parameters(definition, request->parameters);
-    probe_start(&channel->sight);
+    probe_start(&channel->probes);
     tracing_start(request);
 
     struct found_device found[WIRE_MOST_DEVICES];
@@ -36,8 +36,8 @@ static void cycle_case(struct wire_channel *channel)
 
     struct clleak_env env = driver_open_device(found[request->device_number]);
     env.scratch_folder = request->scratch_folder;
-    probe_prove_heap(&channel->sight);
-    probe_prove_ledger(&channel->sight);
+    probe_prove_heap(&channel->probes);
+    probe_prove_ledger(&channel->probes);
     tracing_device_opened();
     if (definition->setup)
         definition->setup(&env);
