@@ -5,7 +5,6 @@ option(CLLEAK_WERROR "Treat compiler warnings as errors" OFF)
 option(CLLEAK_SANITIZE "Build the clleak program and the unit tests with ASan and UBSan" OFF)
 option(CLLEAK_FUZZ "Build the fuzzer too, which needs Clang" OFF)
 option(CLLEAK_PORTABLE "Build for the archive of ci/pack, which carries its libraries" OFF)
-option(CLLEAK_SELF_TESTS "Build clleak's own tests, which need cmocka, Python and PoCL" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -22,10 +21,20 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(Libpng REQUIRED IMPORTED_TARGET libpng>=1.6)
 pkg_check_modules(Libarchive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(Nettle REQUIRED IMPORTED_TARGET nettle)
 if(CLLEAK_PORTABLE)
   # The shared one brings in libxml2 and 30 MB of Unicode tables, for formats that clleak does not use.
   set_target_properties(PkgConfig::Libarchive PROPERTIES INTERFACE_LINK_LIBRARIES "-Wl,--gc-sections,--as-needed;-l:libarchive.a;z;-l:liblzma.so.5;-l:libbz2.so.1.0"
                                                          INTERFACE_LINK_DIRECTORIES "${Libarchive_LIBDIR}")
+endif()
+
+# Running cases does not need what clleak's own tests need.
+pkg_check_modules(Cmocka IMPORTED_TARGET cmocka)
+find_package(Python3 3.9 COMPONENTS Interpreter)
+option(CLLEAK_SELF_TESTS "Build clleak's own tests, if cmocka and Python are installed" ON)
+if(CLLEAK_SELF_TESTS AND NOT (Cmocka_FOUND AND Python3_FOUND))
+  message(STATUS "clleak's own tests are left out, because they need cmocka and Python 3.9; ci/test installs both")
+  set(CLLEAK_SELF_TESTS OFF)
 endif()
 
 # Callbacks have fixed signatures, so unused parameters are normal.

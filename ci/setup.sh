@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
-    libarchive-dev pocl-opencl-icd clinfo)
+    libarchive-dev nettle-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
 packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser python3-pyopencl)
 # shellcheck disable=SC2034
@@ -42,6 +42,7 @@ is_present() {
         libdw-dev) has_library libdw ;;
         libpng-dev) has_library libpng ;;
         libarchive-dev) has_library libarchive ;;
+        nettle-dev) has_library nettle ;;
         libcmocka-dev) has_library cmocka ;;
         libclang-rt-dev) CC=clang can_compile '' -fsanitize=fuzzer-no-link,address ;;
         bubblewrap) has_command bwrap ;;
@@ -81,9 +82,4 @@ build() {
     }
 }
 
-# Running cases does not need what clleak's own tests need.
-build_for_running() {
-    local self_tests=OFF
-    if is_present libcmocka-dev && is_present python3; then self_tests=ON; fi
-    target=clleak build default "-DCLLEAK_SELF_TESTS=$self_tests"
-}
+build_for_running() { target=clleak build default; }

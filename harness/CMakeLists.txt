@@ -27,7 +27,6 @@ foreach(part wire probe worker support os judge store expect logs gpu launch sam
   add_subdirectory(${part})
 endforeach()
 if(CLLEAK_SELF_TESTS)
-  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

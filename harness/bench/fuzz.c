@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/config.h"
+#include "cli/options.h"
 #include "expect/known.h"
 #include "gpu/fdinfo.h"
-#include "judge/log_rules.h"
+
 #include "logs/log.h"
-#include "report/svg.h"
+#include "report/plot.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -24,7 +24,9 @@ static void fuzz_logs(struct arena *arena, const char *text, struct error *error
     if (!log_read(arena, file, choices[strlen(text) % COUNT_OF(choices)], &log, error))
         return;
     for (size_t i = 0; i < log.processes.count && i < 4; i++)
-        judge_log(log_series(arena, log.processes.items[i]), 128, log.processes.items[i]->step);
+        judge_log(arena, log_series(arena, log.processes.items[i]),
+                  (struct log_terms){METRIC_RSS, PAGES_TOLERANCE, .step = log.processes.items[i]->step},
+                  (struct assessment[METRIC_COUNT]){{0}});
 }
 
 static void fuzz_settings(struct arena *arena, const char *text, struct error *error)

@@ -1,3 +1,4 @@
+/* Writes a .tar.gz. */
 #ifndef CLLEAK_BUNDLE_ARCHIVE_H
 #define CLLEAK_BUNDLE_ARCHIVE_H
 

@@ -7,13 +7,14 @@
 #include "launch/environment.h"
 #include "os/interrupt.h"
 #include "os/process.h"
-#include "report/html.h"
-#include "report/image.h"
+#include "report/formats.h"
 #include "report/phrases.h"
+#include "report/plot.h"
 #include "store/folder.h"
 #include "store/privacy.h"
 #include "store/result_json.h"
 #include "store/vendor.h"
+#include "support/checksum.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -143,14 +144,17 @@ static bool add_pictures(struct stage *stage, bool *has_plot, struct error *erro
 
 static bool add_checksums(struct stage *stage, struct error *error)
 {
-    struct command command = {.environment = environment_inherited(stage->arena), .folder = stage->folder};
-    *APPEND(stage->arena, &command.arguments) = "sha256sum";
-    for (size_t i = 0; i < stage->bundle->files.count; i++)
-        *APPEND(stage->arena, &command.arguments) = stage->bundle->files.items[i];
-    struct process process;
-    return process_run(stage->arena, &process, command, 600, error) &&
-           (process.exit_status == 0 || FAILURE(error, "sha256sum failed")) &&
-           add_text(stage, "SHA256SUMS", process.output, error);
+    struct arena *arena = stage->arena;
+    struct string_list lines = {0};
+    for (size_t i = 0; i < stage->bundle->files.count; i++) {
+        const char *name = stage->bundle->files.items[i];
+        const char *checksum;
+        if (!checksum_of_file(arena, path_join(arena, stage->folder, name), CHECKSUM_SHA256, &checksum,
+                              error))
+            return false;
+        *APPEND(arena, &lines) = arena_format(arena, "%s  %s\n", checksum, name);
+    }
+    return add_text(stage, "SHA256SUMS", text_join(arena, lines, ""), error);
 }
 
 static const char *scrub_if_any(struct stage *stage, const char *text)

@@ -1,7 +1,6 @@
 #include "bundle/vendor_report.h"
 
-#include "report/escape.h"
-#include "report/findings.h"
+#include "report/markup.h"
 #include "report/phrases.h"
 #include "store/folder.h"
 #include "store/vendor.h"

@@ -38,4 +38,25 @@ enum exit_status command_merge(struct invocation *invocation);
 /* One line on standard error. */
 void print_diagnostic(const char *message);
 
+void manual_print_overview(FILE *stream, const struct subcommand *commands, size_t count);
+void manual_print_help(struct arena *arena, const struct subcommand *command);
+/* In troff. */
+void manual_print_page(struct arena *arena, const struct subcommand *commands, size_t count);
+
+struct output {
+    FILE *stream;
+    const char *file; /* NULL for standard output */
+    char *text;
+    size_t size;
+};
+
+/* Finds --format among `names`. */
+bool output_choose_format(const struct options *options, const char *const *names, size_t count,
+                          size_t *index, struct error *error);
+/* Refuses to overwrite the results that the arguments name. */
+bool output_open(struct arena *arena, const struct options *options, struct output *output,
+                 struct error *error);
+/* A file is replaced whole or not at all. */
+bool output_close(struct output *output, struct error *error);
+
 #endif

@@ -1,7 +1,6 @@
 /* clleak compare */
 #include "cli/command.h"
-#include "cli/output.h"
-#include "report/changes.h"
+#include "report/formats.h"
 
 static const char *const formats[] = {"text", "json", "html", "markdown"};
 static void (*const writers[])(struct arena *, FILE *, const struct changes *) = {

@@ -1,4 +1,5 @@
-#include "cli/config.h"
+/* The file of --config. docs/commands.md has its format. */
+#include "cli/options.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* clleak history */
-#include "report/history.h"
 #include "cli/command.h"
-#include "cli/output.h"
+#include "report/formats.h"
 
 static const char *const formats[] = {"text", "json", "html"};
 static void (*const writers[])(struct arena *, FILE *,

@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/config.h"
-#include "cli/manual.h"
+#include "cli/options.h"
 #include "os/interrupt.h"
 #include "support/text.h"
 
@@ -65,7 +64,7 @@ static bool prepare(const struct subcommand *command, struct invocation *invocat
     invocation->workspace = (struct workspace){.arena = invocation->arena,
                                                .user_environment = options->environment,
                                                .timeout = options->timeout,
-                                               .memory_limit = (int64_t)options->memory_limit};
+                                               .memory_limit = (int64_t)options->run.memory_limit};
     return !command->starts_workers || workspace_open(&invocation->workspace, &invocation->error);
 }
 

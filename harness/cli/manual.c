@@ -1,4 +1,5 @@
-#include "cli/manual.h"
+/* The help and the man page, from the tables of commands and options. */
+#include "cli/command.h"
 
 static const char exit_statuses[] =
     "0 nothing unexpected, 1 a leak or regression, 2 bad input,\n"

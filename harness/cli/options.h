@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-#include "expect/tolerances.h"
-#include "run/schedule.h"
+#include "run/plan.h"
 
 enum command_id {
     COMMAND_DEVICES = 1 << 0,
@@ -22,35 +21,14 @@ enum command_id {
 };
 
 struct options {
-    struct string_list arguments;
-    bool help;
-    bool json;
-    bool dry_run;
-    bool no_execute;
-    bool force, trust;
-    const char *baseline;
-    struct string_list devices;
-    struct string_list drivers;
-    struct string_list environment;
-    struct string_list parameters;
-    struct string_list known_files;
-    bool no_known;
+    struct run_settings run; /* which gets its share of the others from `clleak run` */
+    struct string_list arguments, devices, drivers, environment;
+    bool help, json, dry_run, force, trust;
+    const char *baseline, *config, *out;
     const char *known_file; /* to write to */
-    const char *only;
-    const char *out;
-    const char *format;
-    const char *output_file;
-    const struct profile *profile;
-    uint64_t cycles;
+    const char *format, *output_file;
     double timeout;
-    double memory_limit;
     struct tolerance_layers tolerances;
-    const char *config;
-    bool resume;
-    struct shard {
-        uint64_t number, count; /* both 0 for a whole run */
-    } shard;
-    uint64_t jobs; /* 0 leaves it to the runner */
     const char *cycle_function;
     double duration;
     uint64_t pid;
@@ -76,5 +54,9 @@ bool options_parse(struct arena *arena, enum command_id command, struct string_l
 bool options_set(struct arena *arena, enum command_id command, const char *name, const char *value,
                  struct options *options, struct error *error);
 struct option_descriptions options_describe(struct arena *arena, enum command_id command);
+
+/* Takes options that were parsed from `words`, and puts the file's settings beneath them. */
+bool config_apply(struct arena *arena, enum command_id command, struct string_list words,
+                  struct options *options, struct error *error);
 
 #endif

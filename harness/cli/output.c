@@ -1,4 +1,5 @@
-#include "cli/output.h"
+/* Where a report goes, and in which format. */
+#include "cli/command.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,11 +1,6 @@
 /* clleak report */
 #include "cli/command.h"
-#include "cli/output.h"
-#include "report/csv.h"
-#include "report/html.h"
-#include "report/junit.h"
-#include "report/markdown.h"
-#include "report/text.h"
+#include "report/formats.h"
 #include "store/folder.h"
 
 static const char *const formats[] = {"text", "html", "markdown", "junit", "csv"};

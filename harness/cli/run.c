@@ -1,10 +1,13 @@
 /* clleak run */
 #include "cli/command.h"
+
+#include "report/formats.h"
 #include "run/runner.h"
 #include "store/folder.h"
 #include "support/case_pattern.h"
 #include "support/files.h"
 #include "support/text.h"
+#include <string.h>
 
 static void print_plan(const struct plan *plan)
 {
@@ -19,8 +22,8 @@ static void print_plan(const struct plan *plan)
 static bool load_known(struct invocation *invocation, struct known_list *known)
 {
     struct arena *arena = invocation->arena;
-    struct string_list files = invocation->options.known_files;
-    if (invocation->options.no_known)
+    struct string_list files = invocation->options.run.known_files;
+    if (invocation->options.run.no_known)
         return true;
     for (size_t i = 0; i < files.count; i++)
         if (!known_load(arena, files.items[i], false, known, NULL, &invocation->error))
@@ -57,9 +60,52 @@ static bool check_case_names(struct invocation *invocation, struct known_list kn
     return true;
 }
 
+struct printer {
+    struct arena *arena;
+    size_t longest_title;
+    struct text_report report;
+};
+
+static void begin_report(void *context, const char *folder)
+{
+    struct printer *printer = context;
+    printer->report = text_report_begin(stdout, folder, printer->longest_title);
+}
+
+static void print_result(void *context, const struct result *result)
+{
+    struct printer *printer = context;
+    text_report_result(printer->arena, &printer->report, result);
+    fflush(stdout);
+}
+
+static enum exit_status carry_out(struct invocation *invocation, struct plan *plan, struct known_list known,
+                                  const struct baseline *baseline)
+{
+    struct printer printer = {.arena = invocation->arena};
+    for (size_t i = 0; i < plan->jobs.count; i++) {
+        size_t length = strcspn(plan->jobs.items[i].name, "@");
+        printer.longest_title = length > printer.longest_title ? length : printer.longest_title;
+    }
+    struct run run;
+    if (!runner_carry_out(&invocation->workspace, &invocation->options.run, plan, known, baseline,
+                          (struct run_listener){begin_report, print_result, &printer}, &run,
+                          &invocation->error))
+        return exit_status_of_error(&invocation->error);
+    if (run.complete || run.results.count > 0)
+        text_report_end(invocation->arena, &printer.report, &run);
+    return exit_status_of_run(&run);
+}
+
 enum exit_status command_run(struct invocation *invocation)
 {
-    const struct options *options = &invocation->options;
+    struct options *options = &invocation->options;
+    options->run.cases = options->arguments;
+    options->run.devices = options->devices;
+    options->run.drivers = options->drivers;
+    options->run.baseline = options->baseline;
+    options->run.out = options->out;
+    options->run.tolerances = options->tolerances;
     struct known_list known = {0};
     struct baseline loaded;
     struct baseline *baseline = options->baseline ? &loaded : NULL;
@@ -67,7 +113,7 @@ enum exit_status command_run(struct invocation *invocation)
     if (!load_known(invocation, &known) ||
         (baseline &&
          !results_load(invocation->arena, options->baseline, &baseline->run, &invocation->error)) ||
-        !plan_make(&invocation->workspace, options, baseline, &plan, &invocation->error) ||
+        !plan_make(&invocation->workspace, &options->run, baseline, &plan, &invocation->error) ||
         !check_case_names(invocation, known))
         return exit_status_of_error(&invocation->error);
     for (size_t i = 0; i < plan.warnings.count; i++)
@@ -77,7 +123,7 @@ enum exit_status command_run(struct invocation *invocation)
     if (options->dry_run)
         print_plan(&plan);
     else if (plan.jobs.count > 0 || !plan.no_device)
-        status = runner_carry_out(invocation, &plan, known, baseline);
+        status = carry_out(invocation, &plan, known, baseline);
     if (!plan.no_device)
         return status;
     print_diagnostic(plan.no_device);

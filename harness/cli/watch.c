@@ -1,16 +1,13 @@
 /* clleak watch */
 #include "cli/command.h"
 #include "launch/system_details.h"
+#include "report/formats.h"
 #include "report/phrases.h"
-#include "report/text.h"
 #include "run/provenance.h"
 #include "store/folder.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "watch/supervisor.h"
-
-/* A program that keeps one timing a launch adds 9 B, and Python's garbage 2 B. */
-static const double default_own_tolerance = 16;
 
 static void warn(void *arena, const struct result *result)
 {
@@ -40,7 +37,7 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
     tolerances_for_case(options->tolerances, "watch", settings->tolerances);
     settings->own_tolerance = tolerances_include(options->tolerances, METRIC_HEAP)
                                   ? settings->tolerances[METRIC_HEAP]
-                                  : default_own_tolerance;
+                                  : OWN_HEAP_TOLERANCE;
     return !options->cycle_function ||
            watch_check_function(&invocation->workspace, options->cycle_function, error);
 }
@@ -58,8 +55,7 @@ static bool save_details(const struct workspace *workspace, const char *folder, 
     const char *path = path_join(workspace->arena, folder, result->device.clinfo);
     struct tool_run clinfo = {0};
     return (path_exists(path) || system_start_clinfo(workspace, NULL, path, &clinfo, error)) &&
-           system_finish_tool(&clinfo, error) &&
-           system_save_details(workspace, &result->device, folder, error);
+           tool_finish(&clinfo, error) && system_save_details(workspace, &result->device, folder, error);
 }
 
 enum exit_status command_watch(struct invocation *invocation)

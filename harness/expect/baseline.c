@@ -40,7 +40,7 @@ const char *result_in_brief(struct arena *arena, const struct result *result, en
 void baseline_apply(struct arena *arena, const struct baseline *baseline, struct result *result)
 {
     const struct result *before = find_partner(arena, baseline, result);
-    struct difference difference = judge_difference(result_outcome(before), result_outcome(result));
+    struct difference difference = outcomes_compare(result_outcome(before), result_outcome(result));
     const char *was = result_in_brief(arena, before, difference.metric);
     if (before && before->device.driver_version)
         was = arena_format(arena, "%s on %s", was, before->device.driver_version);

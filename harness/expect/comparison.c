@@ -1,16 +1,16 @@
 #include "expect/comparison.h"
 
-#include <math.h>
-
-const char *const change_names[CHANGE_COUNT] = {"regressed", "worse", "unknown", "removed",
-                                                "added",     "fixed", "better",  "same"};
-
-/* An interval covers the noise within one run. This covers what differs between two, such as path lengths. */
-static const double least_factor = 1.1;
+struct outcome result_outcome(const struct result *result)
+{
+    if (!result)
+        return (struct outcome){.verdict = VERDICT_SKIP};
+    return (struct outcome){result->verdict, result->metrics, result->intended,
+                            verdict_is_failure(result->teardown.verdict)};
+}
 
 static bool is_above(const struct assessment *a, const struct assessment *b)
 {
-    return a->has_growth && b->has_growth && a->growth.low > least_factor * fmax(b->growth.high, 0);
+    return a->has_growth && b->has_growth && growth_exceeds(a->growth, b->growth, FACTOR_BETWEEN_RUNS);
 }
 
 static bool leaks(const struct assessment *assessment)
@@ -41,10 +41,12 @@ static enum change change_of_metric(const struct assessment *before, const struc
 /* Pages follow a leak on the heap late and in steps, so they come and go between runs. */
 static bool leaks_by_itself(const struct assessment *metrics, enum metric metric)
 {
-    for (enum metric cause = METRIC_HEAP; cause <= METRIC_RSS; cause++)
-        if ((metric == METRIC_RSS || metric == METRIC_MAPPED) && cause < metric && leaks(&metrics[cause]) &&
-            metrics[metric].growth.low <= 2 * metrics[cause].growth.high + metrics[metric].tolerance)
+    for (enum metric cause = 0; cause < metric; cause++) {
+        double implied =
+            metric_rate_implied(cause, metrics[cause].growth.high, metric, metrics[metric].tolerance);
+        if (leaks(&metrics[cause]) && implied >= 0 && metrics[metric].growth.low <= implied)
             return false;
+    }
     return leaks(&metrics[metric]) && !metric_info[metric].is_evidence_only;
 }
 
@@ -78,14 +80,14 @@ static enum change change_of_verdict(enum verdict before, enum verdict after)
     if (before == VERDICT_SKIP || after == VERDICT_SKIP)
         return before == VERDICT_SKIP ? CHANGE_ADDED : CHANGE_REMOVED;
     /* An error may as well be the machine's. */
-    if ((after == VERDICT_CRASH || after == VERDICT_TIMEOUT) && before < VERDICT_SKIP)
+    if ((after == VERDICT_CRASH || after == VERDICT_TIMEOUT) && verdict_is_on_growth(before))
         return before == VERDICT_LEAK ? CHANGE_WORSE : CHANGE_REGRESSED;
-    return before > VERDICT_SKIP && after == VERDICT_PASS ? CHANGE_FIXED : CHANGE_UNKNOWN;
+    return verdict_is_failure(before) && after == VERDICT_PASS ? CHANGE_FIXED : CHANGE_UNKNOWN;
 }
 
-struct difference judge_difference(struct outcome before, struct outcome after)
+struct difference outcomes_compare(struct outcome before, struct outcome after)
 {
-    if (before.verdict < VERDICT_SKIP && after.verdict < VERDICT_SKIP && !after.intended)
+    if (verdict_is_on_growth(before.verdict) && verdict_is_on_growth(after.verdict) && !after.intended)
         return difference_of_growth(before, after);
     enum change change = change_of_verdict(before.verdict, after.verdict);
     return (struct difference){after.intended && change == CHANGE_FIXED ? CHANGE_UNKNOWN : change,

@@ -2,21 +2,7 @@
 #ifndef CLLEAK_EXPECT_COMPARISON_H
 #define CLLEAK_EXPECT_COMPARISON_H
 
-#include "judge/verdict.h"
-
-enum change {
-    CHANGE_REGRESSED,
-    CHANGE_WORSE,
-    CHANGE_UNKNOWN,
-    CHANGE_REMOVED,
-    CHANGE_ADDED,
-    CHANGE_FIXED,
-    CHANGE_BETTER,
-    CHANGE_SAME,
-    CHANGE_COUNT
-};
-
-extern const char *const change_names[CHANGE_COUNT];
+#include "store/result.h"
 
 /* A missing result counts as a skip. */
 struct outcome {
@@ -31,7 +17,9 @@ struct difference {
     enum metric metric; /* that shows it best; METRIC_COUNT if neither leaks */
 };
 
-struct difference judge_difference(struct outcome before, struct outcome after);
+/* Takes NULL for a result that is missing. */
+struct outcome result_outcome(const struct result *result);
+struct difference outcomes_compare(struct outcome before, struct outcome after);
 bool change_is_regression(enum change change);
 
 #endif

@@ -8,9 +8,6 @@
 #include "support/text.h"
 #include "support/units.h"
 
-/* Room for the same leak to measure a little higher on another day. */
-static const double ceiling_headroom = 1.25;
-
 static bool pattern_matches(const char *pattern, const char *text)
 {
     text = text ? text : "";
@@ -35,23 +32,15 @@ static bool is_about(const struct known_entry *entry, const struct result *resul
            (!entry->settings || strcasecmp(entry->settings, settings) == 0);
 }
 
-/* A leak on the heap shows in resident and mapped pages too, sooner or later and with the allocator's
- * overhead. */
-static bool shows_in(enum metric leaking, enum metric other)
-{
-    return (leaking == METRIC_HEAP && other == METRIC_RSS) ||
-           ((leaking == METRIC_HEAP || leaking == METRIC_RSS) && other == METRIC_MAPPED);
-}
-
 /* The highest rate that the entry allows the metric; negative if it says nothing about it. */
 static double allowance(const struct known_entry *entry, enum metric metric,
                         const struct assessment *assessment)
 {
     if (entry->verdict != VERDICT_LEAK)
         return -1;
-    if (shows_in(entry->metric, metric))
-        return 2 * entry->ceiling + assessment->tolerance;
-    return entry->metric == metric ? entry->ceiling : -1;
+    return entry->metric == metric
+               ? entry->ceiling
+               : metric_rate_implied(entry->metric, entry->ceiling, metric, assessment->tolerance);
 }
 
 static const struct known_entry *most_generous(struct known_list entries, enum metric metric,
@@ -127,8 +116,7 @@ void expectation_apply(struct arena *arena, struct known_list known, struct resu
         if (is_about(&known.items[i], result, settings))
             *APPEND(arena, &entries) = known.items[i];
 
-    bool teardown_is_known = !result->teardown.reason || result->teardown.verdict == VERDICT_SKIP ||
-                             result->verdict != VERDICT_LEAK;
+    bool teardown_is_known = !verdict_is_failure(result->teardown.verdict) || result->verdict != VERDICT_LEAK;
     for (size_t i = 0; i < entries.count; i++)
         teardown_is_known = teardown_is_known || entries.items[i].verdict == result->teardown.verdict;
 
@@ -190,14 +178,14 @@ const char *expectation_entries_for(struct arena *arena, const struct result *re
 
     struct known_list written = {0};
     struct string_list texts = {0};
-    if (result->teardown.reason && result->teardown.verdict > VERDICT_SKIP)
+    if (verdict_is_failure(result->teardown.verdict))
         *APPEND(arena, &texts) = entry_for_failure(arena, result, result->teardown.verdict, note);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
         /* A metric that grew without being proven a leak may be proven one next time. */
         bool grew = assessment->has_growth && assessment->verdict != VERDICT_PASS &&
                     assessment->growth.per_cycle > assessment->tolerance;
-        double ceiling = ceiling_headroom * assessment->growth.per_cycle;
+        double ceiling = CEILING_HEADROOM * assessment->growth.per_cycle;
         const struct known_entry *covering = most_generous(written, metric, assessment);
         if (metric_info[metric].is_evidence_only || !grew ||
             (covering && allowance(covering, metric, assessment) >= ceiling))

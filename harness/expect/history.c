@@ -84,7 +84,7 @@ static void find_changes(struct track *track, size_t run_count)
         if (!night->result)
             continue;
         track->latest = night->result;
-        struct difference difference = judge_difference(result_outcome(reference ? reference : night->result),
+        struct difference difference = outcomes_compare(result_outcome(reference ? reference : night->result),
                                                         result_outcome(night->result));
         night->change = difference.change;
         if (track->first_change == SIZE_MAX && difference.metric < METRIC_COUNT)

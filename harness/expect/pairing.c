@@ -96,10 +96,13 @@ bool devices_check_comparable(struct devices before, struct devices after, struc
 
 bool driver_has_changed(const struct device *before, const struct device *after)
 {
+    /* Stored results may have a shorter checksum of another kind. */
+    bool checksums_compare =
+        before->checksum && after->checksum && strlen(before->checksum) == strlen(after->checksum);
     return !text_same(before->platform, after->platform) ||
            !text_same(before->driver_version, after->driver_version) ||
            !text_same(before->build_id, after->build_id) ||
-           (before->checksum && after->checksum && !text_equal(before->checksum, after->checksum));
+           (checksums_compare && !text_equal(before->checksum, after->checksum));
 }
 
 static void add_side(struct arena *arena, struct comparison *comparison, const struct run *run,
@@ -146,7 +149,7 @@ struct comparison runs_compare(struct arena *arena, const struct run *before, co
         if (pair.before && i + 1 < halves && pairs[i + 1].after && pairs[i + 1].devices == pair.devices &&
             text_equal(pairs[i + 1].title, pair.title))
             pair.after = pairs[++i].after;
-        pair.difference = judge_difference(result_outcome(pair.before), result_outcome(pair.after));
+        pair.difference = outcomes_compare(result_outcome(pair.before), result_outcome(pair.after));
         pairs[comparison.results.count++] = pair;
     }
     return comparison;

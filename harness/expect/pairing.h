@@ -2,6 +2,7 @@
 #ifndef CLLEAK_EXPECT_PAIRING_H
 #define CLLEAK_EXPECT_PAIRING_H
 
+#include "expect/comparison.h"
 #include "store/result.h"
 
 struct devices {

@@ -1,1 +1,1 @@
-clleak_add_library(gpu USES clleak_os clleak_wire clleak_launch ${CMAKE_DL_LIBS})
+clleak_add_library(gpu USES clleak_os clleak_wire ${CMAKE_DL_LIBS})

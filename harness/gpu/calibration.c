@@ -1,7 +1,7 @@
 #include "gpu/calibration.h"
 
-#include "launch/job.h"
-#include "support/files.h"
+#include "support/text.h"
+#include "support/units.h"
 #include "wire/calibration_buffers.h"
 
 /* A figure for the process comes before one that other programs move too. */
@@ -54,27 +54,14 @@ static bool is_proven(struct candidate *candidate, pid_t pid)
 }
 
 /* Returns why no source is proven, or NULL. */
-static const char *try_sources(struct worker *worker, struct candidate *candidates,
-                               struct listed_device *device)
+static const char *choose_source(struct arena *arena, struct candidate *candidates, pid_t pid,
+                                 struct calibrated_source *found)
 {
-    struct arena *arena = worker->workspace->arena;
-    worker_await(worker);
-    for (uint64_t cycle = 1; cycle <= CALIBRATION_BUFFERS && worker->state == WORKER_PAUSED; cycle++) {
-        worker_resume(worker, cycle);
-        worker_await(worker);
-        for (size_t i = 0; i < COUNT_OF(sources); i++)
-            take_reading(&candidates[i], worker->process.pid, cycle);
-    }
-    if (worker->state != WORKER_PAUSED) {
-        const char *reason = worker_stop(worker, worker_activity(worker)).reason;
-        return arena_format(arena, "the buffers to prove a source with failed: %s",
-                            reason ? reason : "it ended");
-    }
     struct string_list problems = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        if (is_proven(&candidates[i], worker->process.pid)) {
-            device->calibration = (struct calibrated_source){sources[i], device->card,
-                                                             larger(candidates[i].step, calibration_size(1))};
+        if (is_proven(&candidates[i], pid)) {
+            *found = (struct calibrated_source){sources[i], candidates[i].reader.card,
+                                                larger(candidates[i].step, calibration_size(1))};
             return NULL;
         }
         /* A device-wide source that does not open shares its reason with the one for processes. */
@@ -84,27 +71,21 @@ static const char *try_sources(struct worker *worker, struct candidate *candidat
     return arena_format(arena, "no source works (%s)", text_join(arena, problems, "; "));
 }
 
-void device_calibrate(const struct workspace *workspace, struct listed_device *device)
+const char *calibration_find_source(struct arena *arena, struct card card, struct calibration_process process,
+                                    struct calibrated_source *found)
 {
-    const char **unavailable = &device->unavailable[METRIC_DEVICE_MEMORY];
-    if (*unavailable || device->calibration.source)
-        return;
     struct candidate candidates[COUNT_OF(sources)] = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
-        reader_open(workspace->arena, sources[i], device->card, &candidates[i].reader);
-
-    /* In a worker of its own: the driver would keep the freed buffers as a pool, in which a leak could hide.
-     */
-    struct test_case calibration = {
-        .name = "calibration",
-        .module = path_join(workspace->arena, workspace->library_folder, "calibration.so")};
-    struct worker worker;
-    struct error error;
-    *unavailable = job_start_worker(workspace, &(struct job){.test_case = &calibration, .device = device},
-                                    TASK_CYCLE_CASE, &worker, &error)
-                       ? try_sources(&worker, candidates, device)
-                       : arena_format(workspace->arena, "%s", error.message);
-    worker_close(&worker);
+        reader_open(arena, sources[i], card, &candidates[i].reader);
+    const char *problem = NULL;
+    for (uint64_t cycle = 1; cycle <= CALIBRATION_BUFFERS && !problem; cycle++) {
+        problem = process.touch_buffer(process.context, cycle);
+        for (size_t i = 0; i < COUNT_OF(sources); i++)
+            take_reading(&candidates[i], process.pid, cycle);
+    }
+    if (!problem)
+        problem = choose_source(arena, candidates, process.pid, found);
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         reader_close(&candidates[i].reader);
+    return problem;
 }

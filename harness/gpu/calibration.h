@@ -2,9 +2,17 @@
 #ifndef CLLEAK_GPU_CALIBRATION_H
 #define CLLEAK_GPU_CALIBRATION_H
 
-#include "launch/devices.h"
+#include "gpu/memory_source.h"
 
-/* Sets the device's `reader`, or else why its memory is unavailable. Does nothing the second time. */
-void device_calibrate(const struct workspace *workspace, struct listed_device *device);
+struct calibration_process {
+    pid_t pid;
+    /* Makes it create and touch one more buffer. Returns why it did not, or NULL. */
+    const char *(*touch_buffer)(void *context, uint64_t number);
+    void *context;
+};
+
+/* Returns why no source is proven, or NULL. */
+const char *calibration_find_source(struct arena *arena, struct card card, struct calibration_process process,
+                                    struct calibrated_source *found);
 
 #endif

@@ -3,15 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* With their headers, the smallest blocks take a third more in pages than they count as heap. */
-static const double most_pages_per_heap_byte = 1.5;
-
-/* A GPU driver maps one buffer after another until it has enough to reuse them. radeonsi and nouveau stop at
- * 4 to 10 MiB. */
-static const double largest_buffer_pool = 32.0 * MIB;
-/* Theirs have 512 KiB to 2 MiB each. */
-static const double smallest_pooled_buffer = 256.0 * KIB;
-
 static void drop_oldest(struct page_history *history)
 {
     arena_free(&history->snapshots[0].arena);
@@ -29,7 +20,7 @@ struct page_snapshot *page_history_add(struct page_history *history, struct poin
         return NULL;
     double rise = (double)(rss.value - previous.value);
     bool is_explained =
-        rise == 0 || (rise > 0 && rise <= most_pages_per_heap_byte * (double)(heap - history->heap));
+        rise == 0 || (rise > 0 && rise <= USUAL_PAGES_PER_HEAP_BYTE * (double)(heap - history->heap));
     series_add(&history->rss, rss.cycle, rss.value);
     history->heap = heap;
     if (is_explained && history->count > 0)
@@ -67,24 +58,25 @@ static struct mapping_changes changes_between(const struct page_history *history
 /* Judges RSS less what has filled the room that there was after a quarter of the run, and less all growth in
  * one kind of mapping, unless that is MAPPING_KIND_COUNT. */
 static struct assessment judge_rest(const struct page_history *history, enum mapping_kind left_out,
-                                    struct series_judge judge)
+                                    struct rules rules)
 {
     struct arena scratch = {0};
     struct series *rest = arena_alloc(&scratch, sizeof *rest);
     for (size_t i = 0; i < history->rss.count; i++) {
         struct point point = history->rss.points[i];
-        struct mapping_changes changes = changes_between(history, history->rss.last.cycle / 4, point.cycle);
+        struct mapping_changes changes =
+            changes_between(history, history->rss.last.cycle / WARM_UP_PARTS, point.cycle);
         int64_t other = left_out < MAPPING_KIND_COUNT ? changes.other_growth[left_out] : 0;
         series_add(rest, point.cycle, point.value - changes.filled - other);
     }
-    struct assessment assessment = judge.judge(rest, judge.rules);
+    struct assessment assessment = judge_series(rest, rules);
     arena_free(&scratch);
     return assessment;
 }
 
 static bool is_noticeable(int64_t bytes, uint64_t cycles, double tolerance)
 {
-    return (double)bytes > tolerance / 4 * (double)cycles;
+    return (double)bytes > NOTICEABLE_FILLING * tolerance * (double)cycles;
 }
 
 /* What the last quarter of the run still added to the room that there was at `from`. */
@@ -99,7 +91,7 @@ static struct filling latest_filling(const struct page_history *history, uint64_
         return (struct filling){0};
     bool is_shared = 2 * latest.filled_shared > latest.filled;
     return (struct filling){(double)filled / (double)length, (double)latest.room_left,
-                            fmax((double)latest.room_left, is_shared ? largest_buffer_pool : 0), is_shared};
+                            fmax((double)latest.room_left, is_shared ? LARGEST_BUFFER_POOL : 0), is_shared};
 }
 
 /* Whether all of the growth in the second half of the run went into room that was there by then. */
@@ -119,13 +111,7 @@ static bool follows_other_growth(const struct assessment metrics[METRIC_COUNT])
     const struct assessment *heap = &metrics[METRIC_HEAP];
     return assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK) ||
            (heap->has_growth && heap->verdict != VERDICT_PASS &&
-            metrics[METRIC_RSS].growth.per_cycle <= most_pages_per_heap_byte * heap->growth.per_cycle);
-}
-
-static void put_in_doubt(struct assessment *assessment)
-{
-    assessment->verdict = VERDICT_INCONCLUSIVE;
-    assessment->doubt = DOUBT_MAY_BE_BOUNDED;
+            metrics[METRIC_RSS].growth.per_cycle <= USUAL_PAGES_PER_HEAP_BYTE * heap->growth.per_cycle);
 }
 
 /* Each buffer that joins a pool adds a mapping and its address space too. */
@@ -133,31 +119,31 @@ static void allow_for_buffer_pool(struct assessment metrics[METRIC_COUNT])
 {
     double rate = metrics[METRIC_RSS].growth.per_cycle;
     if (assessment_is(&metrics[METRIC_MAPPED], VERDICT_LEAK) &&
-        metrics[METRIC_MAPPED].growth.per_cycle <= 2 * rate)
-        put_in_doubt(&metrics[METRIC_MAPPED]);
+        metrics[METRIC_MAPPED].growth.per_cycle <= metric_rate_implied(METRIC_RSS, rate, METRIC_MAPPED, 0))
+        assessment_put_in_doubt(&metrics[METRIC_MAPPED], DOUBT_MAY_BE_BOUNDED);
     if (assessment_is(&metrics[METRIC_MAPPINGS], VERDICT_LEAK) &&
-        metrics[METRIC_MAPPINGS].growth.per_cycle * smallest_pooled_buffer <= rate)
-        put_in_doubt(&metrics[METRIC_MAPPINGS]);
+        metrics[METRIC_MAPPINGS].growth.per_cycle * SMALLEST_POOLED_BUFFER <= rate)
+        assessment_put_in_doubt(&metrics[METRIC_MAPPINGS], DOUBT_MAY_BE_BOUNDED);
 }
 
-void judge_bounded_growth(const struct page_history *history, struct series_judge judge,
-                          bool has_own_allocator, struct assessment metrics[METRIC_COUNT])
+void judge_bounded_growth(const struct page_history *history, struct rules rules, bool has_own_allocator,
+                          struct assessment metrics[METRIC_COUNT])
 {
     struct assessment *rss = &metrics[METRIC_RSS];
     if (!rss->has_growth || rss->verdict == VERDICT_PASS || history->count < 2 ||
         follows_other_growth(metrics))
         return;
     uint64_t end = history->rss.last.cycle;
-    uint64_t from = end / 4;
+    uint64_t from = end / WARM_UP_PARTS;
     struct mapping_changes changes = changes_between(history, from, end);
     bool may_be_a_pool =
         is_noticeable(changes.other_growth[MAPPING_SHARED], end - from, rss->tolerance) &&
-        (double)(changes.other_growth[MAPPING_SHARED] + changes.filled_shared) < largest_buffer_pool;
+        (double)(changes.other_growth[MAPPING_SHARED] + changes.filled_shared) < LARGEST_BUFFER_POOL;
     bool may_end = is_filling_a_later_mapping(history, rss->tolerance);
     if (!may_be_a_pool && !may_end && !is_noticeable(changes.filled, end - from, rss->tolerance))
         return;
 
-    struct assessment rest = judge_rest(history, may_be_a_pool ? MAPPING_SHARED : MAPPING_KIND_COUNT, judge);
+    struct assessment rest = judge_rest(history, may_be_a_pool ? MAPPING_SHARED : MAPPING_KIND_COUNT, rules);
     rest.filling = latest_filling(history, from, rss->tolerance);
     /* An allocator that cannot be seen takes another mapping when it has filled one. */
     bool may_be_allocators = (has_own_allocator || metrics[METRIC_HEAP].unavailable) &&
@@ -170,7 +156,7 @@ void judge_bounded_growth(const struct page_history *history, struct series_judg
     if (is_bounded || leaks_beside_it) {
         *rss = rest;
     } else if (!has_outgrown_its_room) {
-        put_in_doubt(rss);
+        assessment_put_in_doubt(rss, DOUBT_MAY_BE_BOUNDED);
         if (may_be_a_pool)
             allow_for_buffer_pool(metrics);
     }
@@ -191,14 +177,15 @@ static void say_what_was_ruled_out(struct arena *arena, struct assessment *asses
                                                         format_bytes_bound(assessment->growth.high).text)};
 }
 
-void drop_allocator_steps(struct arena *arena, const struct page_history *history, struct series_judge judge,
+void drop_allocator_steps(struct arena *arena, const struct page_history *history, struct rules rules,
                           struct assessment metrics[METRIC_COUNT])
 {
     if (!assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS) || !is_uneven(&metrics[METRIC_RSS]) ||
-        history->count < 2 || judge_rest(history, MAPPING_MAIN_HEAP, judge).verdict != VERDICT_PASS)
+        history->count < 2 || judge_rest(history, MAPPING_MAIN_HEAP, rules).verdict != VERDICT_PASS)
         return;
     if (is_uneven(&metrics[METRIC_MAPPED]) &&
-        metrics[METRIC_MAPPED].growth.high <= 2 * metrics[METRIC_RSS].growth.high)
+        metrics[METRIC_MAPPED].growth.high <=
+            metric_rate_implied(METRIC_RSS, metrics[METRIC_RSS].growth.high, METRIC_MAPPED, 0))
         say_what_was_ruled_out(arena, &metrics[METRIC_MAPPED]);
     say_what_was_ruled_out(arena, &metrics[METRIC_RSS]);
 }

@@ -3,8 +3,36 @@
 #ifndef CLLEAK_JUDGE_BOUNDED_GROWTH_H
 #define CLLEAK_JUDGE_BOUNDED_GROWTH_H
 
-#include "judge/mappings.h"
 #include "judge/verdict.h"
+
+enum mapping_kind {
+    MAPPING_PRIVATE,
+    MAPPING_SHARED,    /* as the buffers of a device are */
+    MAPPING_MAIN_HEAP, /* malloc's */
+    MAPPING_KIND_COUNT
+};
+
+struct mapping {
+    uint64_t start, end;
+    int64_t resident;
+    int64_t reserve; /* inaccessible address space right behind it, into which it may be extended */
+    enum mapping_kind kind;
+};
+
+/* In the order of their addresses, without the inaccessible ones. */
+struct mappings {
+    struct mapping *items;
+    size_t count;
+};
+
+struct mapping_changes {
+    /* Newly resident in room that was there before, and that is small enough to count as a bound. */
+    int64_t filled, filled_shared;
+    int64_t room_left;                        /* in the mappings that were filled */
+    int64_t other_growth[MAPPING_KIND_COUNT]; /* newly resident anywhere else */
+};
+
+struct mapping_changes mappings_compare(struct mappings earlier, struct mappings later);
 
 enum {
     PAGE_HISTORY_SNAPSHOTS = 128
@@ -29,19 +57,13 @@ struct page_history {
 struct page_snapshot *page_history_add(struct page_history *history, struct point rss, int64_t heap);
 void page_history_free(struct page_history *history);
 
-/* The rules by which the whole of RSS was judged. */
-struct series_judge {
-    struct assessment (*judge)(const struct series *series, const void *rules);
-    const void *rules;
-};
-
 /* Judges `metrics[METRIC_RSS]` again without what is bounded. `has_own_allocator` says that the process also
  * hands out memory that the heap does not count. */
-void judge_bounded_growth(const struct page_history *history, struct series_judge judge,
-                          bool has_own_allocator, struct assessment metrics[METRIC_COUNT]);
+void judge_bounded_growth(const struct page_history *history, struct rules rules, bool has_own_allocator,
+                          struct assessment metrics[METRIC_COUNT]);
 /* For a run whose time is up. If only uneven steps of malloc's own pool leave RSS and address space in doubt,
  * while live heap is flat, they become unavailable and say what they did rule out. */
-void drop_allocator_steps(struct arena *arena, const struct page_history *history, struct series_judge judge,
+void drop_allocator_steps(struct arena *arena, const struct page_history *history, struct rules rules,
                           struct assessment metrics[METRIC_COUNT]);
 
 #endif

@@ -1,11 +1,5 @@
 #include "judge/cause.h"
 
-/* The share of the growth that must be shown to be someone's before it is called theirs. */
-static const double convincing_share = 0.8;
-
-/* Findings that add up to more include a pool or cache that was only turning over. */
-static const double most_credible_share = 1.25;
-
 static const char *subject_of(const struct evidence *evidence)
 {
     return evidence->is_program ? "program" : "case";
@@ -13,44 +7,38 @@ static const char *subject_of(const struct evidence *evidence)
 
 static bool leaks(const struct evidence *evidence, enum metric metric)
 {
-    return assessment_is(&evidence->metrics[metric], VERDICT_LEAK);
+    return evidence->growth[metric].per_cycle > 0;
 }
 
 static double share_of(const struct evidence *evidence, enum metric metric, enum finding_kind kind,
                        enum cause owner)
 {
-    return findings_total(evidence->findings, kind, owner) / evidence->metrics[metric].growth.per_cycle;
-}
-
-double evidence_leak_rate(const struct evidence *evidence, enum metric metric)
-{
-    return leaks(evidence, metric) ? evidence->metrics[metric].growth.per_cycle : 0;
+    return findings_total(evidence->findings, kind, owner) / evidence->growth[metric].per_cycle;
 }
 
 enum metric evidence_unexplained_pages(const struct evidence *evidence)
 {
     enum metric pages = leaks(evidence, METRIC_RSS) ? METRIC_RSS : METRIC_MAPPED;
-    /* By the intervals, which are wide for an array that doubles and leaves its old copies resident. */
-    double on_heap = leaks(evidence, METRIC_HEAP) ? evidence->metrics[METRIC_HEAP].growth.high : 0;
-    return leaks(evidence, pages) && evidence->metrics[pages].growth.low > 2 * on_heap ? pages : METRIC_COUNT;
+    /* By the intervals, which are wide for an array that doubles. */
+    double implied = metric_rate_implied(METRIC_HEAP, evidence->growth[METRIC_HEAP].high, pages, 0);
+    return leaks(evidence, pages) && evidence->growth[pages].low > implied ? pages : METRIC_COUNT;
 }
 
 static bool mappings_are_drivers(const struct evidence *evidence)
 {
     return leaks(evidence, METRIC_MAPPINGS) &&
-           share_of(evidence, METRIC_MAPPINGS, FINDING_MAPPING, CAUSE_DRIVER) >= convincing_share;
+           share_of(evidence, METRIC_MAPPINGS, FINDING_MAPPING, CAUSE_DRIVER) >= CONVINCING_SHARE;
 }
 
 static bool more_than_heap_leaks(const struct evidence *evidence)
 {
-    /* A large block is a mapping of its own. */
-    bool mappings_are_blocks = evidence_leak_rate(evidence, METRIC_HEAP) >=
-                               64.0 * KIB * evidence_leak_rate(evidence, METRIC_MAPPINGS);
+    bool mappings_are_blocks = evidence->growth[METRIC_HEAP].per_cycle >=
+                               HEAP_PER_MAPPING * evidence->growth[METRIC_MAPPINGS].per_cycle;
     bool pages_leak = evidence_unexplained_pages(evidence) < METRIC_COUNT &&
                       !(evidence->has_own_allocator &&
-                        share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST) >= convincing_share);
+                        share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST) >= CONVINCING_SHARE);
     bool is_all_drivers = mappings_are_drivers(evidence) &&
-                          share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER) >= convincing_share;
+                          share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER) >= CONVINCING_SHARE;
     return ((pages_leak || !mappings_are_blocks) && !is_all_drivers) || leaks(evidence, METRIC_FDS) ||
            leaks(evidence, METRIC_THREADS) || leaks(evidence, METRIC_DEVICE_MEMORY);
 }
@@ -64,24 +52,23 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
 {
     double driver = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER);
     double host = share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST);
-    if (driver + host > most_credible_share)
-        return (struct blame){CAUSE_UNKNOWN, "references balance, but the leak was not told from blocks that "
-                                             "only replace older ones; try more cycles"};
+    if (driver + host > MOST_CREDIBLE_SHARE)
+        return (struct blame){CAUSE_UNKNOWN, "references balance, but the stacks could not separate the leak "
+                                             "from a pool that is being reused; try more cycles"};
     if (more_than_heap_leaks(evidence))
         return (struct blame){CAUSE_UNKNOWN, "references balance, but more than the heap grows, and only its "
                                              "blocks can be traced to their code"};
     /* The program cannot free what a buffer uses until the runtime has let go of the buffer. */
     bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
-    if (host >= convincing_share && host > driver && !runtime_keeps_objects)
+    if (host >= CONVINCING_SHARE && host > driver && !runtime_keeps_objects)
         return (struct blame){
             CAUSE_HOST,
             arena_format(arena,
                          "references balance, and the blocks that stay were allocated by the %s's own code",
                          subject_of(evidence))};
     double tolerated =
-        host * evidence->metrics[METRIC_HEAP].growth.per_cycle < evidence->own_tolerance && host < 1 ? host
-                                                                                                     : 0;
-    if (driver >= convincing_share * (1 - tolerated) && driver > host - tolerated)
+        host * evidence->growth[METRIC_HEAP].per_cycle < evidence->own_tolerance && host < 1 ? host : 0;
+    if (driver >= CONVINCING_SHARE * (1 - tolerated) && driver > host - tolerated)
         return (struct blame){
             CAUSE_DRIVER,
             "every reference was released, and the blocks that stay were allocated inside the driver"};
@@ -94,9 +81,9 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
 static struct blame blame_for_rest(const struct evidence *evidence)
 {
     enum metric pages = leaks(evidence, METRIC_RSS) ? METRIC_RSS : METRIC_MAPPED;
-    if (assessment_is(&evidence->metrics[METRIC_HEAP], VERDICT_PASS) && leaks(evidence, pages) &&
-        !a_count_leaks(evidence) && !leaks(evidence, METRIC_DEVICE_MEMORY) &&
-        share_of(evidence, pages, FINDING_ALLOCATOR, CAUSE_COUNT) >= convincing_share)
+    if (evidence->heap_is_flat && leaks(evidence, pages) && !a_count_leaks(evidence) &&
+        !leaks(evidence, METRIC_DEVICE_MEMORY) &&
+        share_of(evidence, pages, FINDING_ALLOCATOR, CAUSE_COUNT) >= CONVINCING_SHARE)
         return (struct blame){CAUSE_ALLOCATOR,
                               "live heap is flat, and the allocator's free bytes account for the growth"};
     if (findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0)

@@ -1,4 +1,4 @@
-/* Whose leak it is. */
+/* Decides whose leak it is, from counts and findings. */
 #ifndef CLLEAK_JUDGE_CAUSE_H
 #define CLLEAK_JUDGE_CAUSE_H
 
@@ -6,7 +6,8 @@
 #include "judge/verdict.h"
 
 struct evidence {
-    const struct assessment *metrics;
+    struct growth growth[METRIC_COUNT]; /* that is to be explained; zero for the other metrics */
+    bool heap_is_flat;
     enum verdict references;  /* a pass means that they balance */
     bool case_is_correct;     /* it is built in, and outside usage/ */
     bool commands_pile_up;    /* the program waits for fewer than it enqueues */
@@ -25,8 +26,6 @@ struct blame {
 
 /* `rss` or `mapped`, if it leaks by much more than the heap's blocks explain; otherwise METRIC_COUNT. */
 enum metric evidence_unexplained_pages(const struct evidence *evidence);
-/* 0 unless the metric leaks. */
-double evidence_leak_rate(const struct evidence *evidence, enum metric metric);
 struct blame judge_cause(struct arena *arena, const struct evidence *evidence);
 
 #endif

@@ -7,6 +7,8 @@ const char *const cause_names[CAUSE_COUNT] = {"unknown", "usage", "driver", "hos
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {"object",    "command", "kept", "heap",
                                                             "allocator", "mapping", "fd",   "thread"};
 
+const char *const object_type_names[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(WIRE_OBJECT_NAME)};
+
 struct finding finding_of(enum finding_kind kind, double per_cycle)
 {
     bool is_bytes = kind == FINDING_HEAP || kind == FINDING_ALLOCATOR;
@@ -15,6 +17,14 @@ struct finding finding_of(enum finding_kind kind, double per_cycle)
                             .bytes_per_cycle = is_bytes ? per_cycle : NAN,
                             .blocks_per_cycle = NAN,
                             .trimmed_bytes = NAN};
+}
+
+struct finding finding_of_objects(enum finding_kind kind, enum object_type type, double per_cycle)
+{
+    struct finding finding = finding_of(kind, per_cycle);
+    finding.owner = kind == FINDING_KEPT ? CAUSE_DRIVER : CAUSE_USAGE;
+    finding.object = object_type_names[type];
+    return finding;
 }
 
 struct finding finding_of_commands(double per_cycle)
@@ -71,7 +81,7 @@ static int compare(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
-    int order = descending(a->kind <= FINDING_KEPT, b->kind <= FINDING_KEPT);
+    int order = descending(a->object != NULL, b->object != NULL);
     if (order == 0)
         order = descending(fmax(a->bytes_per_cycle, 0), fmax(b->bytes_per_cycle, 0));
     if (order == 0)

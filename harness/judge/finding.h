@@ -3,6 +3,7 @@
 #define CLLEAK_JUDGE_FINDING_H
 
 #include "support/arena.h"
+#include "wire/records.h"
 
 enum cause {
     CAUSE_UNKNOWN,
@@ -28,6 +29,7 @@ enum finding_kind {
 };
 
 extern const char *const finding_kind_names[FINDING_KIND_COUNT];
+extern const char *const object_type_names[OBJECT_TYPE_COUNT];
 
 /* A string that does not apply is NULL, and a number NAN. */
 struct finding {
@@ -38,8 +40,7 @@ struct finding {
     double blocks_per_cycle;
     double trimmed_bytes;
     const char *object;
-    const char
-        *target; /* what a mapping or fd points to, a thread's name, or what shows that an object is kept */
+    const char *target; /* of a mapping or fd; a thread's name; or what shows that an object is kept */
     const char *call;
     const char *missing_call;
     const char *line; /* in the program's own source */
@@ -54,6 +55,8 @@ struct findings {
 };
 
 struct finding finding_of(enum finding_kind kind, double per_cycle);
+/* Of the kind FINDING_OBJECT or FINDING_KEPT. */
+struct finding finding_of_objects(enum finding_kind kind, enum object_type type, double per_cycle);
 struct finding finding_of_commands(double per_cycle);
 /* The sum of `per_cycle`. With CAUSE_COUNT, whoever the owner is. */
 double findings_total(struct findings findings, enum finding_kind kind, enum cause owner);

@@ -3,14 +3,9 @@
 #include <math.h>
 
 enum {
-    WINDOWS = 6,
     SLICES_PER_WINDOW = 16,
-    SLICES = WINDOWS * SLICES_PER_WINDOW,
-    DOUBLINGS = 3
+    SLICES = GROWTH_WINDOWS * SLICES_PER_WINDOW
 };
-
-/* Growth is levelling off when its later half is slower than this share of its earlier half. */
-static const double steady_share = 0.8;
 
 struct span {
     const struct series *series;
@@ -78,31 +73,37 @@ static double unprecedented_rise(struct span span, double slope)
     return fmax(latest - highest_earlier, 0);
 }
 
-/* Whether the floor has now stood still for much longer than it ever did, as a cache does once it is full. */
-static bool has_stopped(struct span span)
+bool growth_has_stopped(const double *levels, size_t count, struct pause_rule rule)
 {
     int pause = 0;
     int longest_earlier_pause = 0;
-    double previous = -INFINITY;
-    for (int i = 0; i < SLICES; i++) {
-        struct stretch slice = part(span, i, SLICES);
-        if (slice.count == 0)
-            continue;
-        double level = stretch_floor(slice, 0);
-        if (level > previous && pause > longest_earlier_pause)
+    double level_to_beat = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        bool rises = levels[i] > level_to_beat + rule.least_rise;
+        if (rises && pause > longest_earlier_pause)
             longest_earlier_pause = pause;
-        pause = level > previous ? 0 : pause + 1;
-        previous = level;
+        pause = rises ? 0 : pause + 1;
+        level_to_beat = rises || !rule.needs_a_record ? levels[i] : level_to_beat;
     }
-    /* A doubling array pauses twice as long each time, and slices blur both ends of a pause. */
-    return pause > 2.5 * longest_earlier_pause + 1;
+    /* One more, since the levels blur both ends of a pause. */
+    return pause > rule.factor * longest_earlier_pause + 1;
+}
+
+static bool has_stopped(struct span span)
+{
+    double floors[SLICES];
+    size_t count = 0;
+    for (int i = 0; i < SLICES; i++)
+        if (part(span, i, SLICES).count > 0)
+            floors[count++] = stretch_floor(part(span, i, SLICES), 0);
+    return growth_has_stopped(floors, count, (struct pause_rule){.factor = PAUSE_THAT_ENDS_GROWTH});
 }
 
 /* The largest amount by which memory that never came back grew at once, before the last window. A leak
  * that comes in such steps can line up with the windows and still be off by one. */
 static double largest_lasting_step(struct span span)
 {
-    struct stretch last_window = part(span, WINDOWS - 1, WINDOWS);
+    struct stretch last_window = part(span, GROWTH_WINDOWS - 1, GROWTH_WINDOWS);
     struct stretch all = part(span, 0, 1);
     double kept = stretch_floor(last_window, 0);
     double largest = 0;
@@ -118,15 +119,15 @@ static bool slows_down(struct span span)
     double middle = (span.from + span.until) / 2;
     double earlier = slope_of((struct span){span.series, span.from, middle});
     double later = slope_of((struct span){span.series, middle, span.until});
-    return later < steady_share * earlier;
+    return later < STEADY_SHARE * earlier;
 }
 
 bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double resolution,
                       struct floor_fit *fit)
 {
     struct span span = {series, (double)from_cycle, (double)series->last.cycle};
-    for (int i = 0; i < WINDOWS; i++)
-        if (part(span, i, WINDOWS).count == 0)
+    for (int i = 0; i < GROWTH_WINDOWS; i++)
+        if (part(span, i, GROWTH_WINDOWS).count == 0)
             return false;
 
     double length = span.until - span.from;
@@ -134,14 +135,14 @@ bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double r
     double lowest = INFINITY;
     double highest = -INFINITY;
     double least_rise = INFINITY;
-    double floors[WINDOWS];
-    for (int i = 0; i < WINDOWS; i++) {
-        double off_the_line = stretch_floor(part(span, i, WINDOWS), slope);
+    double floors[GROWTH_WINDOWS];
+    for (int i = 0; i < GROWTH_WINDOWS; i++) {
+        double off_the_line = stretch_floor(part(span, i, GROWTH_WINDOWS), slope);
         lowest = fmin(lowest, off_the_line);
         highest = fmax(highest, off_the_line);
-        floors[i] = stretch_floor(part(span, i, WINDOWS), 0);
+        floors[i] = stretch_floor(part(span, i, GROWTH_WINDOWS), 0);
         if (i > 0)
-            least_rise = fmin(least_rise, (floors[i] - floors[i - 1]) / (length / WINDOWS));
+            least_rise = fmin(least_rise, (floors[i] - floors[i - 1]) / (length / GROWTH_WINDOWS));
     }
 
     /* Samples are too correlated for a standard error. Instead, each end of the line may be off by as much
@@ -152,13 +153,13 @@ bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double r
         /* Memory that was given back must not hide a leak, so a fall does not lower the top. */
         .growth = {slope, slope - margin, fmax(slope, 0) + margin, from_cycle},
         .least_rise = least_rise,
-        .ends_higher = floors[WINDOWS - 1] > floors[0] || unprecedented_rise(span, 0) > 0,
+        .ends_higher = floors[GROWTH_WINDOWS - 1] > floors[0] || unprecedented_rise(span, 0) > 0,
         .levels_off = slows_down(span) || has_stopped(span),
     };
     return true;
 }
 
-static bool fit_steps(const struct series *series, int doublings, struct growth *growth)
+bool growth_fit_steps(const struct series *series, int doublings, struct growth *growth)
 {
     double end = (double)series->last.cycle;
     /* Each mark lies an eighth before its share of the run, so that the last has a floor too. */
@@ -166,7 +167,7 @@ static bool fit_steps(const struct series *series, int doublings, struct growth 
     double slope = slope_underneath(span, end / 2);
     *growth = (struct growth){slope, slope, slope, (uint64_t)span.from};
 
-    double rates[DOUBLINGS] = {0};
+    double rates[DOUBLINGS_FOR_A_LEAK] = {0};
     for (int i = 0; i < doublings; i++) {
         double mark = ldexp(span.from, i);
         double kept_before = stretch_floor(series_between(series, mark, end), 0);
@@ -177,13 +178,8 @@ static bool fit_steps(const struct series *series, int doublings, struct growth 
         growth->low = fmin(growth->low, rates[i]);
         growth->high = fmax(growth->high, rates[i]);
     }
-    return isfinite(slope) && growth->low > 0 && rates[doublings - 1] >= steady_share * rates[0] &&
+    return isfinite(slope) && growth->low > 0 && rates[doublings - 1] >= STEADY_SHARE * rates[0] &&
            !has_stopped(span);
-}
-
-bool growth_fit_steps(const struct series *series, struct growth *growth)
-{
-    return fit_steps(series, DOUBLINGS, growth);
 }
 
 bool growth_fit_few_points(const struct series *series, struct growth *growth)
@@ -202,9 +198,19 @@ bool growth_fit_few_points(const struct series *series, struct growth *growth)
 double growth_that_goes_on(const struct series *series)
 {
     struct floor_fit fit;
-    if (!growth_fit_floor(series, series->last.cycle / 4, 0, &fit))
+    if (!growth_fit_floor(series, series->last.cycle / WARM_UP_PARTS, 0, &fit))
         return growth_fit_few_points(series, &fit.growth) && fit.growth.low > 0 ? fit.growth.per_cycle : 0;
     if (fit.least_rise > 0 && !fit.levels_off)
         return fmax(fit.growth.per_cycle, 0);
-    return fit_steps(series, DOUBLINGS - 1, &fit.growth) ? fit.growth.per_cycle : 0;
+    return growth_fit_steps(series, DOUBLINGS_FOR_A_LEAK - 1, &fit.growth) ? fit.growth.per_cycle : 0;
+}
+
+bool growth_is_even(struct growth growth)
+{
+    return growth.low >= EVEN_SHARE * growth.per_cycle;
+}
+
+bool growth_exceeds(struct growth growth, struct growth other, double factor)
+{
+    return growth.low > factor * fmax(other.high, 0);
 }

@@ -5,10 +5,7 @@
 #include <stdbool.h>
 
 #include "judge/series.h"
-
-enum {
-    FEWEST_CYCLES_FOR_A_RUNAWAY = 3
-};
+#include "judge/thresholds.h"
 
 struct growth {
     double per_cycle, low, high;
@@ -27,8 +24,8 @@ bool growth_fit_floor(const struct series *series, uint64_t from_cycle, double r
                       struct floor_fit *fit);
 
 /* For growth in rare or widening steps, which no window sees: whether memory that never came back grew in
- * each of the last three spans that double, without dying down. */
-bool growth_fit_steps(const struct series *series, struct growth *growth);
+ * each of the last so many spans that double, without dying down. */
+bool growth_fit_steps(const struct series *series, int doublings, struct growth *growth);
 
 /* For an exact figure of a runaway that ended too soon for windows: its least, mean and greatest rate from
  * point to point. Returns false if even those are too few. */
@@ -36,5 +33,17 @@ bool growth_fit_few_points(const struct series *series, struct growth *growth);
 
 /* For a part of a leak that is proven already, and so needs less proof: its rate in either shape, or 0. */
 double growth_that_goes_on(const struct series *series);
+
+struct pause_rule {
+    double factor;       /* of the longest earlier pause */
+    double least_rise;   /* that ends a pause */
+    bool needs_a_record; /* for noisy levels: a rise counts from the highest so far, not from the last */
+};
+
+/* Whether the levels have now stood still for much longer than they ever did, as a full cache does. */
+bool growth_has_stopped(const double *levels, size_t count, struct pause_rule rule);
+bool growth_is_even(struct growth growth);
+/* Whether the whole of one interval lies above the whole of the other, by that factor. */
+bool growth_exceeds(struct growth growth, struct growth other, double factor);
 
 #endif

@@ -1,14 +1,15 @@
-#include "judge/log_rules.h"
+/* The rules for a log, and a second fit for rows that are too few or too noisy for the usual one. */
+#include "judge/judge.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "judge/program_rules.h"
-
 enum {
-    FEWEST_ROWS = 8,
     MOST_LEVELS = 48
 };
+
+const struct blame blame_of_a_log = {
+    CAUSE_UNKNOWN, "a log does not show whose memory it is; run the program under clleak watch"};
 
 /* The rows after the first eighth, or the floors of equal shares of them. */
 struct levels {
@@ -52,8 +53,7 @@ static struct growth growth_of(const struct levels *levels, double step)
                            slopes[count - 1 - count / 10] + margin, (uint64_t)levels->rows[0] - 1};
 }
 
-/* Kendall's statistic, which shuffled rows reach about once in a thousand. Rows are correlated, so it is only
- * a veto. */
+/* By Kendall's score. Rows are correlated, so it is only a veto. */
 static bool is_in_order(const struct levels *levels)
 {
     double score = 0;
@@ -61,7 +61,7 @@ static bool is_in_order(const struct levels *levels)
         for (size_t j = i + 1; j < levels->count; j++)
             score += (levels->values[j] > levels->values[i]) - (levels->values[j] < levels->values[i]);
     double n = (double)levels->count;
-    return score >= 3.1 * sqrt(n * (n - 1) * (2 * n + 5) / 18);
+    return score >= SURPRISING_ORDER * sqrt(n * (n - 1) * (2 * n + 5) / 18);
 }
 
 static double extreme(const struct levels *levels, size_t from, size_t until,
@@ -79,35 +79,27 @@ static bool floor_keeps_rising(const struct levels *levels, double total)
     double first = extreme(levels, 0, n / 3, fmin);
     double second = extreme(levels, n / 3, 2 * n / 3, fmin);
     double third = extreme(levels, 2 * n / 3, n, fmin);
-    return fmin(second - first, third - second) >= total / 8;
+    return fmin(second - first, third - second) >= LEAST_RISE_OF_A_THIRD * total;
 }
 
 /* A cache that has filled sets no more records, or has stood still for longer than it ever did. */
 static bool still_grows(const struct levels *levels, double total)
 {
     size_t n = levels->count;
-    size_t pause = 0;
-    size_t longest_pause = 0;
-    double record = levels->values[0];
-    for (size_t i = 1; i < n; i++) {
-        bool is_record = levels->values[i] > record + total / (double)n / 2;
-        longest_pause = is_record && pause > longest_pause ? pause : longest_pause;
-        pause = is_record ? 0 : pause + 1;
-        record = is_record ? levels->values[i] : record;
-    }
+    struct pause_rule rule = {.factor = 1, .least_rise = total / (double)n / 2, .needs_a_record = true};
     size_t late = n - (n + 2) / 3;
-    return pause <= longest_pause + 1 &&
-           extreme(levels, late, n, fmax) - extreme(levels, 0, late, fmax) >= total / 6;
+    return !growth_has_stopped(levels->values, n, rule) &&
+           extreme(levels, late, n, fmax) - extreme(levels, 0, late, fmax) >= LEAST_LATE_RECORD * total;
 }
 
-struct assessment judge_log(const struct series *series, double tolerance, double step)
+static struct assessment judge_rows(const struct series *series, double tolerance, double step)
 {
     uint64_t rows = series->last.cycle;
     struct assessment assessment =
         judge_series(series, (struct rules){tolerance, step, .counts_pages = true});
     if (rows < FEWEST_ROWS)
         return (struct assessment){.verdict = VERDICT_INCONCLUSIVE, .tolerance = tolerance};
-    double least_growth = fmax(MIB, 3 * step);
+    double least_growth = fmax(LEAST_LEAK_OF_PAGES, LEAST_STEPS_OF_A_LEAK * step);
     if (assessment.verdict == VERDICT_PASS ||
         (assessment.verdict == VERDICT_LEAK && assessment.growth.per_cycle * (double)rows >= least_growth))
         return assessment;
@@ -124,17 +116,38 @@ struct assessment judge_log(const struct series *series, double tolerance, doubl
     if (extreme(&levels, 0, levels.count, fmax) - extreme(&levels, 0, levels.count, fmin) <= step)
         assessment.growth.high =
             fmin(assessment.growth.high, 2 * step / (double)(rows - assessment.growth.from_cycle));
-    double of_level = assessment.growth.low > 0 ? 0 : (double)series->last.value / 200;
+    double of_level = assessment.growth.low > 0 ? 0 : NEGLIGIBLE_SHARE_OF_LEVEL * (double)series->last.value;
     assessment_pass_if_negligible(&assessment, rows, fmax(least_growth, of_level));
     return assessment;
 }
 
-struct assessment judge_log_in_total(const struct series *series, double tolerance, double step)
+/* Unless the user chose the tolerance, a leak is also found where the rows are so many that it would hide
+ * one. */
+static struct assessment judge_figures(const struct series *series, struct log_terms terms)
 {
-    struct assessment by_row = judge_log(series, tolerance, step);
-    double share_of_total = MIB / fmax((double)series->last.cycle, 1);
-    if (by_row.verdict == VERDICT_LEAK || share_of_total >= tolerance)
+    double step = fmax(terms.step, metric_info[terms.metric].resolution);
+    struct assessment by_row = judge_rows(series, terms.tolerance, step);
+    double share_of_total = LEAST_LEAK_OF_PAGES / fmax((double)series->last.cycle, 1);
+    if (by_row.verdict == VERDICT_LEAK || terms.tolerance_was_given || share_of_total >= terms.tolerance)
         return by_row;
-    struct assessment in_total = judge_log(series, share_of_total, step);
+    struct assessment in_total = judge_rows(series, share_of_total, step);
     return in_total.verdict == VERDICT_LEAK ? in_total : by_row;
+}
+
+struct judgement judge_log(struct arena *arena, const struct series *series, struct log_terms terms,
+                           struct assessment metrics[METRIC_COUNT])
+{
+    struct assessment *assessment = &metrics[terms.metric];
+    *assessment = judge_figures(series, terms);
+    if (assessment->verdict != VERDICT_LEAK && terms.peaks &&
+        judge_figures(terms.peaks, terms).verdict == VERDICT_LEAK) {
+        assessment->verdict = VERDICT_INCONCLUSIVE;
+        return (struct judgement){
+            VERDICT_INCONCLUSIVE,
+            .reason = "its highest figures grow and its lowest do not; if the rows are of several "
+                      "processes or cards, log their pid or index too"};
+    }
+    /* A log of device memory or of address space passes without a figure for the heap or RSS. */
+    return assessment->verdict == VERDICT_PASS ? (struct judgement){.verdict = VERDICT_PASS}
+                                               : judge_together(arena, metrics, "log for longer");
 }

@@ -1,10 +1,5 @@
-#include "judge/mappings.h"
-
-#include "support/units.h"
-
-/* More untouched room than this is a reserved arena, which can hold a leak for longer than any run. It is
- * twice an arena of glibc's, and far more than the rings of Mesa's drivers, which have up to 8 MiB. */
-static const int64_t largest_bounding_room = 128 * MIB;
+/* What was touched inside a process's mappings between two moments. */
+#include "judge/bounded_growth.h"
 
 /* Neighbours merge and split as the process maps and unmaps, so what is compared is a region: a chain of
  * earlier and later mappings that overlap. This is one moment's side of it. */
@@ -53,7 +48,7 @@ struct mapping_changes mappings_compare(struct mappings earlier, struct mappings
         int64_t growth = after.resident - before.resident;
         /* Whatever the region was extended by may hold all of the growth. */
         int64_t filled = growth - (after.size > before.size ? after.size - before.size : 0);
-        if (filled < 0 || before.size - before.resident + before.reserve > largest_bounding_room)
+        if (filled < 0 || before.size - before.resident + before.reserve > LARGEST_BOUNDING_ROOM)
             filled = 0;
         changes.filled += filled;
         changes.filled_shared += kind == MAPPING_SHARED ? filled : 0;

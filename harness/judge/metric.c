@@ -6,18 +6,36 @@
 
 const struct metric_info metric_info[METRIC_COUNT] = {
     [METRIC_OBJECTS] = {.name = "objects", .resolution = 1},
-    [METRIC_HEAP] = {.name = "heap", .default_tolerance = 1, .resolution = 24, .is_bytes = true},
-    [METRIC_RSS] = {.name = "rss", .default_tolerance = 128, .resolution = 4096, .is_bytes = true},
+    [METRIC_HEAP] = {.name = "heap", .default_tolerance = HEAP_TOLERANCE, .resolution = 24, .is_bytes = true},
+    [METRIC_RSS] = {.name = "rss",
+                    .default_tolerance = PAGES_TOLERANCE,
+                    .resolution = 4096,
+                    .is_bytes = true},
     [METRIC_DEVICE_MEMORY] = {.name = "device_memory",
-                              .default_tolerance = 128,
+                              .default_tolerance = PAGES_TOLERANCE,
                               .resolution = 4096,
                               .is_bytes = true},
-    [METRIC_MAPPED] = {.name = "mapped", .default_tolerance = 4096, .resolution = 4096, .is_bytes = true},
+    [METRIC_MAPPED] = {.name = "mapped",
+                       .default_tolerance = ADDRESS_SPACE_TOLERANCE,
+                       .resolution = 4096,
+                       .is_bytes = true},
     [METRIC_MAPPINGS] = {.name = "mappings", .resolution = 1},
     [METRIC_FDS] = {.name = "fds", .resolution = 1},
     [METRIC_THREADS] = {.name = "threads", .resolution = 1},
     [METRIC_HEAP_BLOCKS] = {.name = "heap_blocks", .resolution = 1, .is_evidence_only = true},
 };
+
+bool metric_counts_pages(enum metric metric)
+{
+    return metric_info[metric].is_bytes && metric != METRIC_HEAP;
+}
+
+double metric_rate_implied(enum metric leaking, double rate, enum metric other, double slack)
+{
+    bool shows_there = (leaking == METRIC_HEAP && (other == METRIC_RSS || other == METRIC_MAPPED)) ||
+                       (leaking == METRIC_RSS && other == METRIC_MAPPED);
+    return shows_there ? MOST_PAGES_PER_HEAP_BYTE * rate + slack : -1;
+}
 
 struct short_text metric_format(enum metric metric, double amount)
 {

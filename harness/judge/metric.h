@@ -1,8 +1,8 @@
-/* What is measured. */
+/* The figures that are measured, and their default tolerances. */
 #ifndef CLLEAK_JUDGE_METRIC_H
 #define CLLEAK_JUDGE_METRIC_H
 
-#include "support/units.h"
+#include "judge/thresholds.h"
 
 /* In the order in which reports give them. */
 enum metric {
@@ -28,6 +28,10 @@ struct metric_info {
 
 extern const struct metric_info metric_info[METRIC_COUNT];
 
+bool metric_counts_pages(enum metric metric);
+/* A leak on the heap shows in resident and mapped pages too, late and in steps. This gives the most that a
+ * leak at `rate` explains in the other metric, plus `slack`, or -1 if it does not show there. */
+double metric_rate_implied(enum metric leaking, double rate, enum metric other, double slack);
 /* "568 B" or "3". */
 struct short_text metric_format(enum metric metric, double amount);
 /* Finds a metric that gets a verdict, in any letter case. */

@@ -1,142 +1,131 @@
-#include "judge/program_rules.h"
+/* The rules for a real program, which starts up, keeps small things of its own, and ends when it likes. */
+#include "judge/judge.h"
 
 #include <math.h>
 
-static const double unmistakable_bytes = 64.0 * MIB;
-
-/* What a clean program may add now and then: a log file, a thread with its arena, a buffer that is made late.
- */
-static const double negligible_growth[METRIC_COUNT] = {
-    [METRIC_OBJECTS] = 8,          [METRIC_HEAP] = MIB,    [METRIC_RSS] = MIB, [METRIC_DEVICE_MEMORY] = MIB,
-    [METRIC_MAPPED] = 256.0 * MIB, [METRIC_MAPPINGS] = 32, [METRIC_FDS] = 8,   [METRIC_THREADS] = 8,
-};
-
-static double growth_in_all(const struct assessment *assessment, uint64_t cycles)
+static struct fewest_cycles fewest_cycles_for(const struct program_terms *terms, enum metric metric)
 {
-    return assessment->growth.per_cycle * (double)(cycles - assessment->growth.from_cycle);
+    struct fewest_cycles fewest = {FEWEST_CYCLES_FOR_A_LEAK, PROGRAM_CYCLES_FOR_A_LARGE_LEAK,
+                                   PROGRAM_CYCLES_FOR_A_LEAK, PROGRAM_CYCLES_FOR_A_LEAK};
+    if (terms->is_against_time)
+        fewest = (struct fewest_cycles){TICKS_FOR_A_PASS, TICKS_FOR_A_PASS, TICKS_FOR_AN_EVEN_LEAK,
+                                        TICKS_FOR_ANY_LEAK};
+    if (terms->is_against_time && terms->opencl_calls > 0 && terms->opencl_calls < CALLS_OF_A_SET_UP)
+        fewest.for_a_large_leak = fewest.for_an_even_leak = TICKS_FOR_ANY_LEAK;
+    /* No driver frees programs in batches, so builds need only outlast its kernel cache. */
+    if (!terms->is_against_time && terms->cycles_are_builds && metric == METRIC_HEAP)
+        fewest.for_an_even_leak = fewest.for_any_leak = FEWEST_CYCLES_FOR_A_LEAK;
+    if (metric == METRIC_MAPPED)
+        fewest.for_a_large_leak = fewest.for_an_even_leak;
+    return metric_info[metric].is_bytes ? fewest : (struct fewest_cycles){.for_a_pass = fewest.for_a_pass};
 }
 
-static void put_in_doubt(struct assessment *assessment, enum doubt doubt)
+static struct rule_set program_rules(const struct measurements *measured, const struct program_terms *terms)
 {
-    assessment->verdict = VERDICT_INCONCLUSIVE;
-    assessment->doubt = doubt;
-}
-
-bool growth_is_even(struct growth growth)
-{
-    return growth.low >= 0.75 * growth.per_cycle;
-}
-
-bool assessment_is_suspect(const struct assessment *assessment)
-{
-    return assessment_is(assessment, VERDICT_LEAK) ||
-           (assessment_is(assessment, VERDICT_INCONCLUSIVE) && assessment->has_growth &&
-            assessment->doubt != DOUBT_LEVELS_OFF && assessment->doubt != DOUBT_MAY_BE_BOUNDED &&
-            (assessment->doubt == DOUBT_NOT_CONFIRMED || assessment->growth.low > assessment->tolerance));
-}
-
-bool series_still_rises(const struct series *series, double tolerance)
-{
-    double eighth = (double)series->last.cycle / 8;
-    double before = -INFINITY;
-    for (int i = 4; i < 8; i++) {
-        double level = stretch_floor(series_between(series, i * eighth, (i + 1) * eighth), 0);
-        if (!isfinite(level) || level <= before + tolerance * eighth)
-            return false;
-        before = level;
+    /* None for the heap, which is first judged as if it were all the driver's. */
+    static const double negligible[METRIC_COUNT] = {
+        [METRIC_OBJECTS] = NEGLIGIBLE_COUNT,       [METRIC_RSS] = NEGLIGIBLE_BYTES,
+        [METRIC_DEVICE_MEMORY] = NEGLIGIBLE_BYTES, [METRIC_MAPPED] = NEGLIGIBLE_ADDRESS_SPACE,
+        [METRIC_MAPPINGS] = NEGLIGIBLE_MAPPINGS,   [METRIC_FDS] = NEGLIGIBLE_COUNT,
+        [METRIC_THREADS] = NEGLIGIBLE_COUNT};
+    struct rule_set set = {.has_own_allocator = terms->has_own_allocator};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        struct rules *rules = &set.metrics[metric];
+        *rules = rules_for_metric(measured, metric, terms->tolerances[metric]);
+        rules->could_not_go_on = metric_info[metric].is_bytes;
+        rules->negligible = negligible[metric];
+        rules->fewest_cycles = fewest_cycles_for(terms, metric);
     }
-    return true;
+    return set;
 }
 
-void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible)
+/* Heap that is not shown to be the driver's gets the program's own, higher tolerance. */
+static void allow_for_own_heap(const struct series *series, struct rules rules,
+                               const struct program_terms *terms, struct assessment metrics[METRIC_COUNT])
 {
-    double tolerance = negligible / (double)(cycles - assessment->growth.from_cycle);
-    if (assessment_is(assessment, VERDICT_INCONCLUSIVE) && assessment->has_growth &&
-        assessment->doubt != DOUBT_NOT_CONFIRMED && assessment->growth.high < tolerance) {
-        assessment->verdict = VERDICT_PASS;
-        assessment->tolerance = fmax(assessment->tolerance, tolerance);
-    }
-}
-
-void assessment_allow_for_pool(struct assessment *pages, const struct series *rss, double resolution,
-                               double turnover)
-{
-    enum {
-        CYCLES_IN_A_POOL = 32
-    };
-    bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS &&
-                     pages->doubt != DOUBT_NOT_CONFIRMED && pages->doubt != DOUBT_MAY_BE_BOUNDED &&
-                     pages->doubt != DOUBT_TOO_FEW_CYCLES;
-    if (!is_uneven)
+    struct assessment *heap = &metrics[METRIC_HEAP];
+    double rate = heap->growth.per_cycle;
+    bool is_traced_to_driver =
+        findings_total(terms->traced, FINDING_HEAP, CAUSE_DRIVER) > rules.tolerance &&
+        findings_total(terms->traced, FINDING_HEAP, CAUSE_COUNT) <= MOST_CREDIBLE_SHARE * rate;
+    /* What unreleased objects cost is the driver's memory too, though no stack is taken to show it. */
+    bool is_drivers = rate > rules.tolerance &&
+                      (is_traced_to_driver || assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK));
+    if (heap->unavailable || heap->verdict == VERDICT_PASS || heap->doubt == DOUBT_TOO_FEW_CYCLES ||
+        is_drivers)
         return;
-    /* A few such steps can look like an array that doubles, so it is their sum that counts. */
+    rules.tolerance = terms->own_tolerance;
+    rules.negligible = NEGLIGIBLE_BYTES;
+    struct assessment as_own = judge_series(series, rules);
+    /* Steady growth passes as the program's own only if it was shown to be that. */
+    if (as_own.verdict == VERDICT_PASS && heap->verdict == VERDICT_LEAK &&
+        findings_total(terms->traced, FINDING_HEAP, CAUSE_HOST) < rate / 2)
+        assessment_put_in_doubt(heap, DOUBT_NO_OWNER);
+    else
+        *heap = as_own;
+}
+
+static void allow_for_allocators_pool(const struct series *rss, struct rules rules, double turnover,
+                                      struct assessment *pages)
+{
+    /* Wherever the pages lie, it is the shape of the whole that tells a pool's steps from steady growth. */
+    enum doubt doubt = pages->doubt == DOUBT_MAY_BE_BOUNDED ? judge_series(rss, rules).doubt : pages->doubt;
+    bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS && doubt != DOUBT_NOT_CONFIRMED &&
+                     doubt != DOUBT_TOO_FEW_CYCLES;
+    /* A few steps of the pool can look like an array that doubles, so it is their sum that counts. */
     double from = (double)pages->growth.from_cycle;
     double end = (double)rss->last.cycle;
-    double pool = fmin(CYCLES_IN_A_POOL * turnover, (double)rss->last.value / 3);
+    double pool = fmin(CYCLES_IN_AN_ALLOCATORS_POOL * turnover, POOL_SHARE_OF_RSS * (double)rss->last.value);
     double rise = (double)rss->last.value - stretch_floor(series_between(rss, from, end), 0);
-    if (rise + resolution >= pool)
+    if (!is_uneven || rise + rules.resolution >= pool)
         return;
     pages->verdict = VERDICT_PASS;
     pages->tolerance = fmax(pages->tolerance, pool / (end - from));
     pages->growth.high = fmin(pages->growth.high, pool / (end - from));
 }
 
-/* A leak needs `least_growth` in all. */
-static struct assessment judge_growth(const struct series *series, enum metric metric,
-                                      struct untidy_rules rules, double least_growth)
+struct evidence judge_program_so_far(struct arena *arena, const struct measurements *measured,
+                                     const struct program_terms *terms,
+                                     struct assessment metrics[METRIC_COUNT])
 {
-    uint64_t cycles = series->last.cycle;
-    bool is_bytes = metric_info[metric].is_bytes;
-    struct assessment assessment =
-        judge_series(series, (struct rules){rules.tolerance, rules.resolution,
-                                            .counts_pages = is_bytes && metric != METRIC_HEAP,
-                                            .could_not_go_on = is_bytes});
-    double growth = growth_in_all(&assessment, cycles);
-    uint64_t needed = rules.cycles_for_any;
-    if (growth_is_even(assessment.growth))
-        needed = growth >= unmistakable_bytes && metric != METRIC_MAPPED ? rules.cycles_for_large
-                                                                         : rules.cycles_for_even;
-    bool is_too_soon = is_bytes && cycles < needed;
-    if (assessment.verdict == VERDICT_LEAK && (is_too_soon || growth < least_growth))
-        put_in_doubt(&assessment, DOUBT_NOT_CONFIRMED);
-    return assessment;
+    struct rule_set rules = program_rules(measured, terms);
+    judge_metrics(measured, &rules, metrics);
+    allow_for_own_heap(&measured->metrics[METRIC_HEAP], rules.metrics[METRIC_HEAP], terms, metrics);
+    if (assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS))
+        allow_for_allocators_pool(&measured->metrics[METRIC_RSS], rules.metrics[METRIC_RSS], terms->turnover,
+                                  &metrics[METRIC_RSS]);
+    struct rules for_counts = {
+        .resolution = 1, .negligible = NEGLIGIBLE_COUNT, .certain = REFERENCES_THAT_SHOW_A_CAUSE};
+    struct evidence evidence = judge_counts(arena, measured, for_counts, metrics);
+    evidence.is_program = true;
+    evidence.has_own_allocator = terms->has_own_allocator;
+    evidence.own_tolerance = terms->own_tolerance;
+    return evidence;
 }
 
-static struct assessment with_leeway(struct assessment assessment, const struct series *series,
-                                     struct untidy_rules rules, double negligible)
+struct judgement judge_program(struct arena *arena, const struct measurements *measured,
+                               const struct program_terms *terms, const char *length,
+                               struct assessment metrics[METRIC_COUNT])
 {
-    assessment_pass_if_negligible(&assessment, series->last.cycle, negligible);
-    /* A metric that is read at checkpoints ends a little before the run does. */
-    if (assessment.verdict == VERDICT_PASS && series->last.cycle < rules.cycles_for_pass / 8 * 7)
-        put_in_doubt(&assessment, DOUBT_TOO_FEW_CYCLES);
-    return assessment;
+    bool is_short = measured->cycles < fewest_cycles_for(terms, METRIC_HEAP).for_a_pass;
+    if (!is_short)
+        judge_coarse_metrics(arena, measured, 0, metrics);
+    struct judgement judgement = judge_together(arena, metrics, "let it run longer");
+    if (judgement.verdict == VERDICT_INCONCLUSIVE && is_short)
+        judgement.reason = arena_format(arena, "it ended too soon to tell, after %s", length);
+    if (judgement.verdict == VERDICT_PASS && terms->is_against_time && terms->suspect_cycles > 0)
+        return (struct judgement){
+            VERDICT_INCONCLUSIVE,
+            .reason = arena_format(
+                arena, "it grew during its %s cycles, which are too few to tell, and then stood still",
+                format_count(terms->suspect_cycles).text)};
+    return judgement;
 }
 
-struct assessment judge_untidy(const struct series *series, enum metric metric, struct untidy_rules rules)
+struct judgement judge_launch_script(struct judgement judgement)
 {
-    double negligible = negligible_growth[metric];
-    return with_leeway(judge_growth(series, metric, rules, negligible), series, rules, negligible);
-}
-
-struct assessment judge_untidy_heap(const struct series *series, struct untidy_rules rules,
-                                    double own_tolerance, struct findings findings)
-{
-    struct assessment strict = judge_growth(series, METRIC_HEAP, rules, 0);
-    double rate = strict.growth.per_cycle;
-    double traced = findings_total(findings, FINDING_HEAP, CAUSE_COUNT);
-    double drivers = findings_total(findings, FINDING_HEAP, CAUSE_DRIVER);
-    /* Findings that add up to more include a pool that was only turning over. */
-    bool is_drivers = drivers > rules.tolerance && rate > rules.tolerance && traced <= 1.25 * rate;
-    if (strict.verdict == VERDICT_PASS || is_drivers)
-        return with_leeway(strict, series, rules, 0);
-
-    rules.tolerance = own_tolerance;
-    struct assessment lenient = judge_untidy(series, METRIC_HEAP, rules);
-    /* Steady growth passes as the program's own only if it was shown to be that. */
-    if (lenient.verdict == VERDICT_PASS && strict.verdict == VERDICT_LEAK &&
-        findings_total(findings, FINDING_HEAP, CAUSE_HOST) < rate / 2) {
-        put_in_doubt(&strict, DOUBT_NO_OWNER);
-        return strict;
-    }
-    return lenient;
+    static const char reason[] = "no process was seen to use OpenCL, and only the first was measured; watch "
+                                 "the one that does the work";
+    return judgement.verdict == VERDICT_PASS ? (struct judgement){VERDICT_INCONCLUSIVE, .reason = reason}
+                                             : judgement;
 }

@@ -2,30 +2,34 @@
 
 #include <math.h>
 
-#include "support/units.h"
-
 const char *const verdict_names[VERDICT_COUNT] = {"pass",  "leak",  "inconclusive", "skip",
                                                   "error", "crash", "timeout"};
 
-enum {
-    CONFIRMATION_FACTOR = 4,
-    /* Four times the 128 entries of the largest kernel cache that is known. */
-    FEWEST_CYCLES_FOR_A_LEAK = 512,
-    /* Still enough to see such a cache level off. */
-    FEWEST_SLOW_CYCLES_FOR_A_LEAK = 192,
-};
+bool verdict_is_decided(enum verdict verdict)
+{
+    return verdict == VERDICT_PASS || verdict == VERDICT_LEAK;
+}
+
+bool verdict_is_on_growth(enum verdict verdict)
+{
+    return verdict_is_decided(verdict) || verdict == VERDICT_INCONCLUSIVE;
+}
+
+bool verdict_is_failure(enum verdict verdict)
+{
+    return verdict == VERDICT_ERROR || verdict == VERDICT_CRASH || verdict == VERDICT_TIMEOUT;
+}
 
 uint64_t cycles_to_confirm(uint64_t first_pass, bool is_short_of_time)
 {
-    uint64_t cycles = CONFIRMATION_FACTOR * first_pass;
+    uint64_t cycles = WARM_UP_PARTS * first_pass;
     uint64_t fewest = is_short_of_time ? FEWEST_SLOW_CYCLES_FOR_A_LEAK : FEWEST_CYCLES_FOR_A_LEAK;
     return cycles > fewest ? cycles : fewest;
 }
 
-/* Two windows' floors can lie as little as half a window apart, so each need show only part of the rate. */
 static bool rises_in_every_window(const struct floor_fit *fit)
 {
-    return fit->least_rise >= fit->growth.per_cycle / 4;
+    return fit->least_rise >= LEAST_SHARE_IN_A_WINDOW * fit->growth.per_cycle;
 }
 
 static bool rules_out_a_leak(const struct floor_fit *fit, double tolerance)
@@ -38,10 +42,9 @@ static bool is_steady_leak(const struct floor_fit *fit, double tolerance)
     return fit->growth.low > tolerance && rises_in_every_window(fit) && !fit->levels_off;
 }
 
-/* With nothing leaking, an allocator goes on touching fresh pages for a thousand cycles or so. */
-static bool is_material(struct growth growth, uint64_t cycles, struct rules rules)
+static double growth_in_all(struct growth growth, uint64_t cycles)
 {
-    return !rules.counts_pages || growth.per_cycle * (double)(cycles - growth.from_cycle) >= (double)MIB;
+    return growth.per_cycle * (double)(cycles - growth.from_cycle);
 }
 
 static enum doubt doubt_about(const struct floor_fit *fit, double tolerance)
@@ -53,43 +56,65 @@ static enum doubt doubt_about(const struct floor_fit *fit, double tolerance)
     return fit->growth.low > 0 && rises_in_every_window(fit) ? DOUBT_NEAR_TOLERANCE : DOUBT_UNEVEN;
 }
 
-struct assessment judge_series(const struct series *series, struct rules rules)
+static struct assessment judge_few_points(const struct series *series, struct rules rules)
 {
     struct assessment assessment = {.verdict = VERDICT_INCONCLUSIVE, .tolerance = rules.tolerance};
+    struct growth growth;
+    if (rules.is_exact && rules.could_not_go_on && growth_fit_few_points(series, &growth) &&
+        (growth.low > rules.tolerance || growth.high <= rules.tolerance)) {
+        assessment.verdict = growth.low > rules.tolerance ? VERDICT_LEAK : VERDICT_PASS;
+        assessment.has_growth = true;
+        assessment.growth = growth;
+    }
+    return assessment;
+}
+
+static struct assessment judge_shape(const struct series *series, struct rules rules)
+{
     uint64_t cycles = series->last.cycle;
     struct floor_fit fit;
-    if (!growth_fit_floor(series, cycles / CONFIRMATION_FACTOR, rules.resolution, &fit))
-        return assessment;
-    assessment.has_growth = true;
-    assessment.growth = fit.growth;
-    assessment.doubt = doubt_about(&fit, rules.tolerance);
-
+    if (!growth_fit_floor(series, cycles / WARM_UP_PARTS, rules.resolution, &fit))
+        return judge_few_points(series, rules);
+    struct assessment assessment = {.verdict = VERDICT_INCONCLUSIVE,
+                                    .doubt = doubt_about(&fit, rules.tolerance),
+                                    .has_growth = true,
+                                    .growth = fit.growth,
+                                    .tolerance = rules.tolerance};
     uint64_t enough = cycles_to_confirm(rules.first_pass, rules.is_short_of_time);
+    double least = rules.counts_pages ? LEAST_LEAK_OF_PAGES : 0;
     struct growth steps;
     if (rules_out_a_leak(&fit, rules.tolerance)) {
         assessment.verdict = VERDICT_PASS;
     } else if (is_steady_leak(&fit, rules.tolerance) && (cycles >= enough || rules.could_not_go_on) &&
-               is_material(fit.growth, cycles, rules)) {
+               growth_in_all(fit.growth, cycles) >= least) {
         assessment.verdict = VERDICT_LEAK;
-    } else if (cycles >= (rules.counts_pages ? 2 : 1) * enough && growth_fit_steps(series, &steps) &&
-               steps.low > rules.tolerance && is_material(steps, cycles, rules)) {
+    } else if (cycles >= (rules.counts_pages ? 2 : 1) * enough &&
+               growth_fit_steps(series, DOUBLINGS_FOR_A_LEAK, &steps) && steps.low > rules.tolerance &&
+               growth_in_all(steps, cycles) >= least) {
         assessment.verdict = VERDICT_LEAK;
         assessment.growth = steps;
     }
     return assessment;
 }
 
-struct assessment judge_exact_count(const struct series *series, struct rules rules)
+struct assessment judge_series(const struct series *series, struct rules rules)
 {
-    struct assessment assessment = judge_series(series, rules);
-    struct growth growth;
-    if (assessment.has_growth || !rules.could_not_go_on || !growth_fit_few_points(series, &growth) ||
-        (growth.low <= rules.tolerance && growth.high > rules.tolerance))
-        return assessment;
-    return (struct assessment){.verdict = growth.low > rules.tolerance ? VERDICT_LEAK : VERDICT_PASS,
-                               .has_growth = true,
-                               .growth = growth,
-                               .tolerance = rules.tolerance};
+    struct assessment assessment = judge_shape(series, rules);
+    uint64_t cycles = series->last.cycle;
+    double total = growth_in_all(assessment.growth, cycles);
+    struct fewest_cycles fewest = rules.fewest_cycles;
+    uint64_t if_even = total >= UNMISTAKABLE_BYTES ? fewest.for_a_large_leak : fewest.for_an_even_leak;
+    bool is_too_soon = cycles < (growth_is_even(assessment.growth) ? if_even : fewest.for_any_leak);
+    if (assessment.verdict == VERDICT_LEAK && (is_too_soon || total < rules.negligible))
+        assessment_put_in_doubt(&assessment, DOUBT_NOT_CONFIRMED);
+    assessment_pass_if_negligible(&assessment, cycles, rules.negligible);
+    if (assessment.verdict == VERDICT_INCONCLUSIVE && assessment.doubt == DOUBT_NOT_CONFIRMED &&
+        rules.certain > 0 && assessment.growth.per_cycle * (double)cycles >= rules.certain)
+        assessment.verdict = VERDICT_LEAK;
+    /* A metric that is read at checkpoints ends a little before the run does. */
+    if (assessment.verdict == VERDICT_PASS && cycles < fewest.for_a_pass / 8 * 7)
+        assessment_put_in_doubt(&assessment, DOUBT_TOO_FEW_CYCLES);
+    return assessment;
 }
 
 struct assessment judge_runaway(const struct series *series, struct rules rules)
@@ -98,7 +123,7 @@ struct assessment judge_runaway(const struct series *series, struct rules rules)
         .verdict = VERDICT_LEAK, .has_growth = true, .tolerance = rules.tolerance};
     uint64_t cycles = series->last.cycle;
     struct floor_fit fit;
-    for (uint64_t length = cycles - cycles / CONFIRMATION_FACTOR;
+    for (uint64_t length = cycles - cycles / WARM_UP_PARTS;
          growth_fit_floor(series, cycles - length, rules.resolution, &fit); length /= 2) {
         if (is_steady_leak(&fit, rules.tolerance)) {
             assessment.growth = fit.growth;
@@ -112,31 +137,38 @@ struct assessment judge_runaway(const struct series *series, struct rules rules)
     return assessment;
 }
 
+void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible)
+{
+    double tolerance = negligible / (double)(cycles - assessment->growth.from_cycle);
+    if (assessment_is(assessment, VERDICT_INCONCLUSIVE) && assessment->has_growth &&
+        assessment->doubt != DOUBT_NOT_CONFIRMED && assessment->growth.high < tolerance) {
+        assessment->verdict = VERDICT_PASS;
+        assessment->tolerance = fmax(assessment->tolerance, tolerance);
+    }
+}
+
 void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
                                 struct rules rules)
 {
     struct floor_fit fit;
     if (assessment_is(assessment, VERDICT_INCONCLUSIVE) && series->last.cycle >= 2 * rules.first_pass &&
-        growth_fit_floor(series, series->last.cycle / 5 * 2, rules.resolution, &fit) &&
+        growth_fit_floor(series, (uint64_t)(SETTLED_FROM_SHARE * (double)series->last.cycle),
+                         rules.resolution, &fit) &&
         rules_out_a_leak(&fit, rules.tolerance)) {
         assessment->verdict = VERDICT_PASS;
         assessment->growth = fit.growth;
     }
 }
 
-void assessment_drop_if_coarse(struct arena *arena, struct assessment *assessment,
-                               const struct series *series, struct rules rules, double most_cycles,
-                               const char *source)
+bool series_is_flat(const struct series *series, double tolerance)
 {
-    double step = rules.resolution;
-    rules.resolution = 0;
-    if (!assessment_is(assessment, VERDICT_INCONCLUSIVE) || step <= metric_info[METRIC_RSS].resolution ||
-        step < rules.tolerance * most_cycles / 2 || judge_series(series, rules).verdict != VERDICT_PASS)
-        return;
-    *assessment = (struct assessment){
-        .unavailable =
-            arena_format(arena, "%s showed no growth, but in steps of %s that rules out only %s a cycle",
-                         source, format_bytes(step).text, format_bytes_bound(assessment->growth.high).text)};
+    return judge_shape(series, (struct rules){.tolerance = tolerance}).verdict == VERDICT_PASS;
+}
+
+void assessment_put_in_doubt(struct assessment *assessment, enum doubt doubt)
+{
+    assessment->verdict = VERDICT_INCONCLUSIVE;
+    assessment->doubt = doubt;
 }
 
 bool assessment_is(const struct assessment *assessment, enum verdict verdict)
@@ -144,39 +176,10 @@ bool assessment_is(const struct assessment *assessment, enum verdict verdict)
     return !assessment->unavailable && assessment->verdict == verdict;
 }
 
-static enum metric first_with(const struct assessment metrics[METRIC_COUNT], enum verdict verdict)
+bool assessment_is_suspect(const struct assessment *assessment)
 {
-    enum metric metric = 0;
-    while (metric < METRIC_COUNT &&
-           (metric_info[metric].is_evidence_only || !assessment_is(&metrics[metric], verdict)))
-        metric++;
-    return metric;
-}
-
-enum verdict judge_together(const struct assessment metrics[METRIC_COUNT])
-{
-    if (first_with(metrics, VERDICT_LEAK) < METRIC_COUNT)
-        return VERDICT_LEAK;
-    bool saw_memory = !metrics[METRIC_HEAP].unavailable || !metrics[METRIC_RSS].unavailable;
-    return saw_memory && first_with(metrics, VERDICT_INCONCLUSIVE) == METRIC_COUNT ? VERDICT_PASS
-                                                                                   : VERDICT_INCONCLUSIVE;
-}
-
-const char *explain_doubt(struct arena *arena, const struct assessment metrics[METRIC_COUNT],
-                          const char *remedy)
-{
-    static const char *const doubts[] = {
-        [DOUBT_TOO_FEW_CYCLES] = "has too few samples",
-        [DOUBT_NOT_CONFIRMED] = "grows, but the run ended before that was confirmed",
-        [DOUBT_LEVELS_OFF] = "grew, but seems to level off",
-        [DOUBT_NEAR_TOLERANCE] = "grows at close to its tolerance",
-        [DOUBT_UNEVEN] = "moves too unevenly to rule out a leak",
-        [DOUBT_NO_OWNER] = "grows a little, and it was not shown whether in the program or in the driver",
-        [DOUBT_MAY_BE_BOUNDED] =
-            "grows, but so far no further than a pool of buffers or an allocator's spare room would",
-    };
-    enum metric metric = first_with(metrics, VERDICT_INCONCLUSIVE);
-    if (metric == METRIC_COUNT)
-        return "neither heap nor rss could be measured";
-    return arena_format(arena, "%s %s; %s", metric_info[metric].name, doubts[metrics[metric].doubt], remedy);
+    return assessment_is(assessment, VERDICT_LEAK) ||
+           (assessment_is(assessment, VERDICT_INCONCLUSIVE) && assessment->has_growth &&
+            assessment->doubt != DOUBT_LEVELS_OFF && assessment->doubt != DOUBT_MAY_BE_BOUNDED &&
+            (assessment->doubt == DOUBT_NOT_CONFIRMED || assessment->growth.low > assessment->tolerance));
 }

@@ -1,4 +1,4 @@
-/* From growth to a verdict, for one metric and for all together. */
+/* The verdicts, and how one series gets its verdict under a set of rules. */
 #ifndef CLLEAK_JUDGE_VERDICT_H
 #define CLLEAK_JUDGE_VERDICT_H
 
@@ -19,6 +19,20 @@ enum verdict {
 
 extern const char *const verdict_names[VERDICT_COUNT];
 
+/* A pass or a leak. */
+bool verdict_is_decided(enum verdict verdict);
+/* One of those, or inconclusive: the growth was looked at. */
+bool verdict_is_on_growth(enum verdict verdict);
+/* An error, a crash or a timeout. */
+bool verdict_is_failure(enum verdict verdict);
+
+/* How a process ended, if it did not end well. The verdict is a failure or a skip. */
+struct failure {
+    enum verdict verdict;
+    const char *reason; /* NULL if it ended well */
+    const char *signal;
+};
+
 /* Why a metric is inconclusive. */
 enum doubt {
     DOUBT_TOO_FEW_CYCLES,
@@ -30,13 +44,22 @@ enum doubt {
     DOUBT_MAY_BE_BOUNDED
 };
 
+/* A member that is zero asks for nothing. */
 struct rules {
     double tolerance;
     double resolution;
     uint64_t first_pass;   /* cycles before the first decision */
     bool counts_pages;     /* an allocator takes pages in large steps long after the start */
-    bool could_not_go_on;  /* the run met a limit, so steady growth needs no longer run */
+    bool could_not_go_on;  /* the run cannot be made longer, so steady growth needs no longer run */
     bool is_short_of_time; /* cycles are so slow that a leak gets fewer of them */
+    bool is_exact;         /* so a run that could not go on is decided by a few cycles that all agree */
+
+    /* A leak needs `negligible` in all, and uneven movement passes below it. */
+    double negligible;
+    double certain; /* steady growth of so much in all is a leak, however soon */
+    struct fewest_cycles {
+        uint64_t for_a_pass, for_a_large_leak, for_an_even_leak, for_any_leak;
+    } fewest_cycles;
 };
 
 /* Pages that are still being touched inside mappings of fixed size, and are left out of the growth of RSS. */
@@ -61,24 +84,20 @@ struct assessment {
 uint64_t cycles_to_confirm(uint64_t first_pass, bool is_short_of_time);
 
 struct assessment judge_series(const struct series *series, struct rules rules);
-/* The same for references, which need no fit if a limit ended the run after a few cycles that all agree. */
-struct assessment judge_exact_count(const struct series *series, struct rules rules);
 /* For the metric that reached a ceiling: a leak however late it began. */
 struct assessment judge_runaway(const struct series *series, struct rules rules);
+/* Passes what is in doubt by no more than `negligible` in all, and raises its tolerance to say so. */
+void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible);
 /* For a run whose time is up: passes a metric in doubt if it has been flat for more than the last half of the
  * run, which no array that doubles can be, and for as long as a first pass asks. */
 void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
                                 struct rules rules);
-/* For a figure that moves in steps of `rules.resolution`: if it was flat, and only its steps keep it from a
- * pass within `most_cycles`, makes it unavailable and says what `source` did rule out. */
-void assessment_drop_if_coarse(struct arena *arena, struct assessment *assessment,
-                               const struct series *series, struct rules rules, double most_cycles,
-                               const char *source);
+/* Whether the series would rule out a leak, were it not for the resolution. */
+bool series_is_flat(const struct series *series, double tolerance);
 
+void assessment_put_in_doubt(struct assessment *assessment, enum doubt doubt);
 bool assessment_is(const struct assessment *assessment, enum verdict verdict);
-enum verdict judge_together(const struct assessment metrics[METRIC_COUNT]);
-/* Says what is in doubt, and then what to try. */
-const char *explain_doubt(struct arena *arena, const struct assessment metrics[METRIC_COUNT],
-                          const char *remedy);
+/* Whether it is a leak, or grows as one would that is not proven yet. */
+bool assessment_is_suspect(const struct assessment *assessment);
 
 #endif

@@ -1,1 +1,1 @@
-clleak_add_library(launch USES clleak_gpu clleak_store clleak_sample)
+clleak_add_library(launch USES clleak_gpu clleak_store)

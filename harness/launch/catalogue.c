@@ -7,6 +7,8 @@
 #include "support/case_pattern.h"
 #include "support/files.h"
 
+const char *const pace_names[PACE_COUNT] = {"fast", "slow", "very slow"};
+
 struct string_list catalogue_names(const struct workspace *workspace)
 {
     struct arena *arena = workspace->arena;

@@ -3,7 +3,16 @@
 #define CLLEAK_LAUNCH_CATALOGUE_H
 
 #include "launch/workspace.h"
-#include "run/schedule.h"
+
+/* The values of enum clleak_pace. */
+enum pace {
+    PACE_FAST,
+    PACE_SLOW,
+    PACE_VERY_SLOW,
+    PACE_COUNT
+};
+
+extern const char *const pace_names[PACE_COUNT];
 
 struct parameter {
     const char *name;

@@ -6,6 +6,7 @@
 #include "gpu/source_amd.h"
 #include "launch/worker.h"
 #include "os/procfs.h"
+#include "support/checksum.h"
 #include "support/files.h"
 
 static const char *unless_empty(char *text)
@@ -65,8 +66,9 @@ static struct listed_device read_device(struct arena *arena, const struct driver
         .driver = driver, .number = number, .details = devices_describe(arena, found)};
     device.details.id = arena_format(arena, "%s.%u", driver->name, number);
     devices_note_libraries(arena, &channel->listing.driver, &channel->listing.loader, &device.details);
-    if (!device.details.build_id)
-        device.details.checksum = file_checksum(arena, device.details.library ? device.details.library : "");
+    struct error ignored;
+    if (!device.details.build_id && device.details.library)
+        checksum_of_file(arena, device.details.library, CHECKSUM_SHA256, &device.details.checksum, &ignored);
     devices_note_unavailable(arena, &channel->probes, device.unavailable);
     if (found->type == DEVICE_CPU)
         device.unavailable[METRIC_DEVICE_MEMORY] = "a CPU device has no memory of its own";

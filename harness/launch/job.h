@@ -22,4 +22,9 @@ struct progress_listener {
 bool job_start_worker(const struct workspace *workspace, const struct job *job, enum wire_task task,
                       struct worker *worker, struct error *error);
 
+/* Takes a worker's `object_limit`. */
+const char *job_describe_object_limit(struct arena *arena, const struct job *job, uint32_t limit);
+/* Sets the device's `calibration`, or else why its memory is unavailable. Does nothing the second time. */
+void device_calibrate(const struct workspace *workspace, struct listed_device *device);
+
 #endif

@@ -214,8 +214,8 @@ struct failure worker_stop(struct worker *worker, const char *activity)
                                              format_bytes((double)workspace->memory_limit).text, activity),
                                 NULL};
     case WORKER_INTERRUPTED:
-        return (struct failure){VERDICT_INCONCLUSIVE,
-                                arena_format(workspace->arena, "interrupted %s", activity), NULL};
+        return (struct failure){VERDICT_ERROR, arena_format(workspace->arena, "interrupted %s", activity),
+                                NULL};
     case WORKER_ENDED:
         return failure_at_end(worker, activity);
     default:

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "logs/figure.h"
 #include "support/text.h"
@@ -35,17 +36,14 @@ static double read_time(const char *at, bool is_duration)
 }
 
 /* For YYYY-MM-DD, with any separator. */
-static double days_of_date(const char *cell, const char **rest)
+static double seconds_of_date(const char *cell, const char **rest)
 {
     char *end;
-    long year = strtol(cell, &end, 10);
-    long month = (long)(strtoul(end + 1, &end, 10) % 100);
-    long day = *end ? (long)(strtoul(end + 1, &end, 10) % 100) : 0;
+    struct tm date = {.tm_year = (int)strtol(cell, &end, 10) - 1900};
+    date.tm_mon = (int)(strtoul(end + 1, &end, 10) % 100) - 1;
+    date.tm_mday = *end ? (int)(strtoul(end + 1, &end, 10) % 100) : 0;
     *rest = *end ? end + 1 : end;
-    /* The year is taken to start in March, which puts the leap day last. */
-    year -= month < 3;
-    long days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day;
-    return (double)days;
+    return (double)timegm(&date);
 }
 
 static double read_number(const struct log_clock *clock, const char *cell)
@@ -67,8 +65,8 @@ double log_clock_read(struct log_clock *clock, const char *cell)
     size_t digits = strspn(cell, "0123456789");
     if (digits == 4 && cell[4] && strchr("-/.", cell[4]) && strchr(cell + 5, cell[4])) {
         const char *time;
-        double days = days_of_date(cell, &time);
-        return days * seconds_per_day + (*time ? read_time(time, false) : 0);
+        double date = seconds_of_date(cell, &time);
+        return date + (*time ? read_time(time, false) : 0);
     }
     const char *colon = strchr(cell, ':');
     if (!colon)

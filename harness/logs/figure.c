@@ -10,24 +10,7 @@
 double log_unit_of(const char *word, size_t length, const char **name)
 {
     /* Linux and its tools write kB for 1,024 bytes. */
-    static const struct {
-        const char *word, *name;
-        double bytes;
-    } units[] = {
-        {"k", "KiB", KIB},          {"kb", "KiB", KIB},           {"kib", "KiB", KIB}, {"ki", "KiB", KIB},
-        {"m", "MiB", MIB},          {"mib", "MiB", MIB},          {"mi", "MiB", MIB},  {"mb", "MB", 1e6},
-        {"g", "GiB", GIB},          {"gib", "GiB", GIB},          {"gi", "GiB", GIB},  {"gb", "GB", 1e9},
-        {"t", "TiB", 1024.0 * GIB}, {"tib", "TiB", 1024.0 * GIB}, {"b", "bytes", 1},   {"byte", "bytes", 1},
-        {"bytes", "bytes", 1},
-    };
-    for (size_t i = 0; i < COUNT_OF(units) && length > 0; i++) {
-        if (strncasecmp(word, units[i].word, length) == 0 && strlen(units[i].word) == length) {
-            if (name)
-                *name = units[i].name;
-            return units[i].bytes;
-        }
-    }
-    return 0;
+    return size_unit_of(word, length, KIB, name);
 }
 
 struct digits {

@@ -5,31 +5,10 @@
 
 #include "support/units.h"
 
-static int next_byte(struct log_lines *lines)
+static int next_character(struct log_lines *lines)
 {
     lines->bytes_read++;
     return getc_unlocked(lines->stream);
-}
-
-/* Only figures and column names matter, so of UTF-16 only ASCII and the blanks are kept. */
-static int next_character(struct log_lines *lines)
-{
-    int first = next_byte(lines);
-    if (lines->encoding == NOT_KNOWN) {
-        lines->encoding = ONE_BYTE;
-        if (first == 0xFF || first == 0xFE) {
-            lines->encoding = first == 0xFF ? UTF16_LITTLE : UTF16_BIG;
-            next_byte(lines);
-            first = next_byte(lines);
-        }
-    }
-    if (lines->encoding == ONE_BYTE || first == EOF)
-        return first;
-    int second = next_byte(lines);
-    int unit = lines->encoding == UTF16_LITTLE ? first + 256 * second : 256 * first + second;
-    if (unit == 0xA0 || unit == 0x202F)
-        return ' ';
-    return unit < 0x80 ? unit : '?';
 }
 
 static size_t length_to_blank(const char *at)

@@ -1,4 +1,4 @@
-/* The lines of a log of any length, in any encoding and with any line ends. */
+/* The lines of a log of any length, with any line ends. */
 #ifndef CLLEAK_LOGS_LINES_H
 #define CLLEAK_LOGS_LINES_H
 
@@ -15,12 +15,6 @@ struct log_lines {
     FILE *stream;
     size_t number; /* of the line in `text` */
     size_t bytes_read;
-    enum {
-        NOT_KNOWN,
-        ONE_BYTE,
-        UTF16_LITTLE,
-        UTF16_BIG
-    } encoding;
     bool after_return;
     bool is_cut_off; /* the line had no end */
     char text[LOG_LONGEST_LINE + 1];

@@ -9,6 +9,7 @@
 #include "logs/clock.h"
 #include "logs/figure.h"
 #include "logs/lines.h"
+#include "support/decoding.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -234,11 +235,15 @@ bool log_read(struct arena *arena, const char *path, struct log_choices choices,
     reader->arena = arena;
     reader->log = log;
     reader->seconds = NAN;
-    reader->lines.stream = stream;
+    int first_byte = ungetc(getc(stream), stream);
+    FILE *text = reader->lines.stream = BEGINS_UTF16(first_byte) ? decoding_open(stream, "UTF-16") : stream;
     struct stat status;
-    bool is_read = (fstat(fileno(stream), &status) != 0 || status.st_size <= GIB ||
+    bool is_read = (text || FAILURE(error, "cannot decode %s: %s", path, strerror(errno))) &&
+                   (fstat(fileno(stream), &status) != 0 || status.st_size <= GIB ||
                     BAD_INPUT(error, "%s is larger than the limit of 1 GiB", path)) &&
                    read_lines(reader, path, choices, error) && check_order(path, log, error);
+    if (text && text != stream)
+        fclose(text);
     if (!is_input)
         fclose(stream);
     return is_read;

@@ -2,8 +2,8 @@
 #ifndef CLLEAK_LOGS_LOG_H
 #define CLLEAK_LOGS_LOG_H
 
-#include "judge/series.h"
 #include "logs/layout.h"
+#include "store/result.h"
 
 enum {
     LOG_FEW_ROWS = 7
@@ -41,5 +41,9 @@ bool log_read(struct arena *arena, const char *path, struct log_choices choices,
               struct error *error);
 /* Gives a process with few rows its series too. */
 const struct series *log_series(struct arena *arena, struct log_process *process);
+
+/* Adds a result to `run` for each process, and saves its samples in `folder`. */
+bool log_add_results(struct arena *arena, const struct log *log, const char *name, struct log_terms terms,
+                     const char *folder, struct run *run, struct error *error);
 
 #endif

@@ -1,4 +1,5 @@
-#include "probe/blocks.h"
+/* Ties heap blocks to the sites that allocated them. None of it is called in a run that decides a verdict. */
+#include "probe/heap.h"
 
 #include <pthread.h>
 

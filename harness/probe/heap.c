@@ -8,8 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probe/blocks.h"
-#include "probe/symbols.h"
+#include "probe/system.h"
 #include "probe/tallies.h"
 
 static struct {

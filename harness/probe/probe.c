@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "probe/blocks.h"
 #include "probe/heap.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/entries.h"
@@ -62,7 +61,7 @@ void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE])
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
 {
     /* The heap is read last, which gives the driver's threads a moment to finish with the cycle. */
-    sample->rss = resident_read() - probe_bytes_in_use();
+    sample->rss = resident_read() - table_bytes_in_use();
     *holdings = ledger_read();
     sample->objects = wire_references(holdings);
     sample->unawaited_commands = holdings->commands.unawaited;
@@ -71,25 +70,10 @@ void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
     sample->heap_blocks = heap.count;
 }
 
-int64_t probe_bytes_in_use(void)
-{
-    return table_bytes_in_use();
-}
-
-void probe_list_calls(struct wire_calls *calls)
-{
-    entries_list_calls(calls);
-}
-
 void probe_start_tracing(struct wire_trace *trace)
 {
     pthread_atfork(NULL, NULL, sites_forget);
     sites_start(trace);
-}
-
-void probe_follow_heap(uint64_t cycle)
-{
-    blocks_cycle_ended(cycle);
 }
 
 int64_t probe_allocator_free_bytes(void)

@@ -19,15 +19,9 @@ void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]);
 void probe_note_cycle_time(int64_t nanoseconds, struct wire_probe_status *probes);
 /* Allocates nothing, and leaves `nanoseconds` alone. */
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings);
-int64_t probe_bytes_in_use(void);
-
-/* Starts a new list of the OpenCL calls that are made, or with NULL stops. */
-void probe_list_calls(struct wire_calls *calls);
 
 /* From now on each OpenCL object and command gets a stack. */
 void probe_start_tracing(struct wire_trace *trace);
-/* Comes after each cycle, if heap blocks are to get stacks too. */
-void probe_follow_heap(uint64_t cycle);
 /* What the allocator has taken from the system and holds unused. */
 int64_t probe_allocator_free_bytes(void);
 /* Has it give back what it can, and returns by how much RSS fell. */

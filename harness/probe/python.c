@@ -1,4 +1,5 @@
-#include "probe/python.h"
+/* The line of a Python script that a thread is running, where it can be asked for safely. */
+#include "probe/watch.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

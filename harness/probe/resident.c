@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "probe/fd.h"
+#include "probe/system.h"
 
 static int source_fd = -1;
 static const char *figure_follows;

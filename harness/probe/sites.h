@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "probe/symbols.h"
+#include "probe/system.h"
 #include "wire/trace.h"
 
 /* The OpenCL function that this thread is in, or NULL. */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "probe/symbols.h"
+#include "probe/system.h"
 #include "wire/records.h"
 
 /* For the functions below, which are on the path of every allocation. */

@@ -6,19 +6,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "probe/blocks.h"
-#include "probe/clock.h"
+#include "probe/heap.h"
 #include "probe/library.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 #include "probe/probe.h"
-#include "probe/python.h"
 #include "probe/resident.h"
 #include "probe/sites.h"
+#include "probe/system.h"
 #include "probe/table.h"
 #include "probe/tallies.h"
-#include "probe/watch_link.h"
+#include "probe/watch.h"
 
 /* Reading RSS costs a tenth of a quick cycle, so after the start it is read no more often than this. */
 enum {

@@ -1,4 +1,5 @@
-#include "probe/watch_link.h"
+/* A watched process's end of the way to clleak. */
+#include "probe/watch.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -6,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "probe/fd.h"
+#include "probe/system.h"
 
 static int memory_fd = -1;
 static int socket_fd = -1;

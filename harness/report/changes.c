@@ -1,10 +1,10 @@
-#include "report/changes.h"
+/* The comparison of two runs, in each format. */
+#include "report/formats.h"
 
 #include "expect/baseline.h"
-#include "report/escape.h"
-#include "report/page.h"
+#include "report/markup.h"
 #include "report/phrases.h"
-#include "report/svg.h"
+#include "report/plot.h"
 #include "store/json_fields.h"
 #include "store/result_json.h"
 #include "support/text.h"

@@ -1,4 +1,5 @@
-#include "report/csv.h"
+/* The report for spreadsheets: one row a result. */
+#include "report/formats.h"
 
 #include <string.h>
 

@@ -1,4 +1,6 @@
-#include "report/escape.h"
+/* Text from drivers and users, made to stay text in HTML, XML and Markdown. Each returns a copy in `arena`.
+ */
+#include "report/markup.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "report/findings.h"
+/* Findings in words. */
+#include "report/phrases.h"
 
 #include <math.h>
 #include <string.h>

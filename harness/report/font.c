@@ -1,4 +1,5 @@
-#include "report/font.h"
+/* The letters that a plot's labels need, as dots. */
+#include "report/plot.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "report/history.h"
+/* The rates of a row of runs, in each format. */
+#include "report/formats.h"
 
 #include <math.h>
 
 #include "expect/baseline.h"
 #include "expect/pairing.h"
-#include "report/escape.h"
-#include "report/page.h"
+#include "report/markup.h"
 #include "report/phrases.h"
 #include "store/json_fields.h"
 #include "store/result_json.h"

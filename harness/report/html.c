@@ -1,12 +1,12 @@
-#include "report/html.h"
+/* The report for a browser: one file, without scripts, that needs no network. */
+#include "report/formats.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/escape.h"
-#include "report/page.h"
+#include "report/markup.h"
 #include "report/phrases.h"
-#include "report/svg.h"
+#include "report/plot.h"
 #include "support/text.h"
 
 enum {

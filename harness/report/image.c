@@ -1,12 +1,11 @@
+/* A canvas that is saved as PNG. */
 /* Drawn here, since a graphics library would bring fonts and a window system to a machine that has neither.
  */
-#include "report/image.h"
+#include "report/plot.h"
 
 #include <math.h>
 #include <png.h>
 #include <string.h>
-
-#include "report/font.h"
 
 enum {
     SCALE = 2,

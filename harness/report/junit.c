@@ -1,6 +1,7 @@
-#include "report/junit.h"
+/* The report for CI services: a suite a device, and a test a result. */
+#include "report/formats.h"
 
-#include "report/escape.h"
+#include "report/markup.h"
 #include "report/phrases.h"
 
 enum ending {

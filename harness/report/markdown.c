@@ -1,6 +1,7 @@
-#include "report/markdown.h"
+/* The report for a CI job's summary: what needs attention, then a table a device. */
+#include "report/formats.h"
 
-#include "report/escape.h"
+#include "report/markup.h"
 #include "report/phrases.h"
 #include "support/text.h"
 

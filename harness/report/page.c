@@ -1,6 +1,6 @@
-#include "report/page.h"
+/* What all HTML pages share. Each is one file, without scripts, that needs no network. */
 
-#include "report/escape.h"
+#include "report/markup.h"
 #include "style.css.h"
 
 void page_begin(FILE *stream, const char *title)

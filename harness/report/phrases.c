@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "report/findings.h"
-#include "report/scaling.h"
 #include "support/text.h"
 #include "support/units.h"
 

@@ -4,8 +4,9 @@
 
 #include "store/result.h"
 
-/* "Portable Computing Language 6.0 on cpu-haswell" */
 extern const char no_execute_explained[];
+
+/* "Portable Computing Language 6.0 on cpu-haswell" */
 
 const char *phrase_device(struct arena *arena, const struct device *device);
 /* What leaks and how fast, what a pass rules out, or the reason. */
@@ -29,5 +30,12 @@ struct string_list phrase_run_notes(struct arena *arena, const struct run *run);
 const char *phrase_totals(struct arena *arena, const struct run *run);
 /* The leaking metric that says most; METRIC_COUNT if there is none. */
 enum metric leading_leak(const struct result *result);
+
+const char *phrase_finding(struct arena *arena, const struct finding *finding);
+/* Adds a few lines on the largest findings, with what to do about them. */
+void phrase_findings(struct arena *arena, const struct result *result, struct string_list *lines);
+
+/* A sentence for each leaking case, device and parameter. */
+struct string_list phrase_scaling(struct arena *arena, const struct run *run);
 
 #endif

@@ -2,6 +2,9 @@
 #ifndef CLLEAK_REPORT_PLOT_H
 #define CLLEAK_REPORT_PLOT_H
 
+#include <stdbool.h>
+#include <stdio.h>
+
 #include "store/plot_samples.h"
 
 enum {
@@ -40,5 +43,22 @@ struct canvas {
 /* `samples` must not be empty. */
 void plot_draw(const struct canvas *canvas, const struct result *result, enum metric metric,
                const struct plot_samples *samples);
+
+/* PNG is the one kind of image that every issue tracker shows. */
+bool plot_save_png(const char *path, const struct result *result, enum metric metric,
+                   const struct plot_samples *samples, struct error *error);
+
+/* An element for an HTML page, whose style sheet gives it its inks. */
+void plot_as_svg(FILE *stream, const struct result *result, enum metric metric,
+                 const struct plot_samples *samples);
+
+enum {
+    GLYPH_WIDTH = 5,
+    GLYPH_HEIGHT = 9,
+    GLYPH_ASCENT = 7
+};
+
+/* A character that the font lacks is blank. */
+bool glyph_has_dot(char character, int row, int column);
 
 #endif

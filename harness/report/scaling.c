@@ -1,10 +1,8 @@
-#include "report/scaling.h"
+/* Whether a leak scales with a parameter that was run with several values. */
+#include "report/phrases.h"
 
 #include "support/text.h"
 #include "support/units.h"
-
-/* The rates at the two ends must be this far apart, intervals and all, to count as scaling. */
-static const double scaling_factor = 1.2;
 
 struct sweep {
     const struct result *smallest, *largest;
@@ -36,8 +34,7 @@ static struct sweep sweep_through(const struct result *results, size_t count, co
 {
     struct sweep sweep = {NULL, NULL, parameter};
     for (const struct result *other = results; other < results + count; other++) {
-        bool was_judged = other->verdict == VERDICT_LEAK || other->verdict == VERDICT_PASS;
-        if (!was_judged || !differs_only_in(member, other, parameter))
+        if (!verdict_is_decided(other->verdict) || !differs_only_in(member, other, parameter))
             continue;
         if (!sweep.smallest || value_in(other, parameter) < value_in(sweep.smallest, parameter))
             sweep.smallest = other;
@@ -68,9 +65,10 @@ static const char *phrase_sweep(struct arena *arena, struct sweep sweep)
         if (!small->has_growth || !large->has_growth ||
             (small->verdict != VERDICT_LEAK && large->verdict != VERDICT_LEAK))
             continue;
-        if (large->verdict == VERDICT_LEAK && large->growth.low > scaling_factor * small->growth.high)
+        if (large->verdict == VERDICT_LEAK &&
+            growth_exceeds(large->growth, small->growth, FACTOR_THAT_SCALES))
             return phrase_ends(arena, sweep, metric, "the leak scales with");
-        bool is_level = large->growth.high < 2 * small->growth.low;
+        bool is_level = large->growth.high < FACTOR_THAT_STAYS_LEVEL * small->growth.low;
         if (!sentence)
             sentence = phrase_ends(arena, sweep, metric,
                                    is_level ? "the leak does not scale with"

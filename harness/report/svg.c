@@ -1,4 +1,5 @@
-#include "report/svg.h"
+/* A canvas that is written as SVG. */
+#include "report/plot.h"
 
 static const char *const ink_classes[INK_COUNT] = {"grid", "warm", "data", "fit", "limit"};
 

@@ -1,4 +1,5 @@
-#include "report/text.h"
+/* The report for a terminal. `clleak run` prints it a result at a time. */
+#include "report/formats.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,15 +1,13 @@
 #include "run/advice.h"
 
-#include "support/units.h"
+#include "judge/thresholds.h"
 
 const char *advise_on_slowdown(struct arena *arena, const struct series *nanoseconds)
 {
     enum {
-        PARTS = 8,
-        FEWEST_CYCLES = 128,
-        LEAST_NANOSECONDS_LOST = 20000
+        PARTS = 8
     };
-    if (nanoseconds->samples < FEWEST_CYCLES)
+    if (nanoseconds->samples < FEWEST_CYCLES_IN_A_FIRST_PASS)
         return NULL;
     /* The fastest cycle of each part, which a busy machine changes least. The first part is warm-up. */
     double length = (double)nanoseconds->last.cycle / PARTS;
@@ -19,7 +17,7 @@ const char *advise_on_slowdown(struct arena *arena, const struct series *nanosec
         if (i > 2 && fastest[i] <= fastest[i - 2])
             return NULL;
     }
-    if (fastest[PARTS - 1] < 2 * fastest[1] + LEAST_NANOSECONDS_LOST)
+    if (fastest[PARTS - 1] < SLOWDOWN_FACTOR * fastest[1] + SLOWDOWN_NANOSECONDS)
         return NULL;
     return arena_format(arena, "cycles got slower as the run went on, from %s to %s",
                         format_duration(fastest[1] * 1e-9).text,
@@ -28,7 +26,7 @@ const char *advise_on_slowdown(struct arena *arena, const struct series *nanosec
 
 const char *advise_on_kernel_memory(struct arena *arena, double growth, uint64_t cycles)
 {
-    if (cycles == 0 || growth < 16.0 * MIB || growth < 128.0 * (double)cycles)
+    if (cycles == 0 || growth < NOTICEABLE_KERNEL_MEMORY || growth < PAGES_TOLERANCE * (double)cycles)
         return NULL;
     return arena_format(arena,
                         "the machine's kernel memory grew by %s and stayed up after the worker ended; other "

@@ -3,6 +3,8 @@
 #define CLLEAK_RUN_CASE_RUN_H
 
 #include "launch/job.h"
+#include "run/schedule.h"
+#include "sample/recording.h"
 
 struct case_settings {
     const struct profile *profile;
@@ -16,5 +18,25 @@ struct case_settings {
 bool case_run_measure(const struct workspace *workspace, const struct job *job,
                       const struct case_settings *settings, const char *folder, struct result *result,
                       struct error *error);
+
+/* The rest is between case_run.c and case_result.c. */
+
+struct case_run {
+    const struct workspace *workspace;
+    const struct job *job;
+    struct case_terms terms;
+    int64_t ceilings[METRIC_COUNT];
+    struct wire_holdings held_after_setup;
+    struct worker worker;
+    struct recording recording;
+    struct result *result;
+};
+
+/* METRIC_COUNT if there is none. */
+enum metric case_metric_at_ceiling(const struct case_run *run);
+/* Has the judge fix the verdict, and fills in the rest of what was measured. */
+void case_result_fill(struct case_run *run);
+/* Repeats a leaking case with stacks on, and has the judge name the cause. */
+void case_result_explain(const struct case_run *run, struct progress_listener listener);
 
 #endif

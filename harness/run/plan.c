@@ -108,7 +108,7 @@ static bool may_have_been_selected(struct string_list selectors, const struct de
     return selectors_match(selectors, gone, SIZE_MAX);
 }
 
-static bool plan_against_baseline(struct arena *arena, const struct options *options,
+static bool plan_against_baseline(struct arena *arena, const struct run_settings *settings,
                                   struct baseline *baseline, struct plan *plan, struct error *error)
 {
     struct devices here = {0};
@@ -116,12 +116,12 @@ static bool plan_against_baseline(struct arena *arena, const struct options *opt
         *APPEND(arena, &here) = &plan->inventory.devices.items[i].details;
     struct devices before = devices_of_run(arena, &baseline->run);
     if (!devices_check_comparable(before, here, error))
-        return IN_CONTEXT(error, "--baseline %s", options->baseline);
+        return IN_CONTEXT(error, "--baseline %s", settings->baseline);
     baseline->devices = devices_pair(arena, before, here);
-    for (size_t i = here.count; i < baseline->devices.count && !options->only; i++) {
+    for (size_t i = here.count; i < baseline->devices.count && !settings->only; i++) {
         const struct device *gone = baseline->devices.items[i].before;
         /* A merged baseline also has the devices of other machines. */
-        if (gone->machine || !may_have_been_selected(options->devices, gone))
+        if (gone->machine || !may_have_been_selected(settings->devices, gone))
             continue;
         struct device device = {gone->id, gone->name, gone->type, .driver_version = gone->driver_version,
                                 .platform = gone->platform};
@@ -218,35 +218,35 @@ static bool keep_only(struct arena *arena, const char *name, struct plan *plan, 
                      names.count ? text_nearest(name, names) : "");
 }
 
-bool plan_make(const struct workspace *workspace, const struct options *options, struct baseline *baseline,
-               struct plan *plan, struct error *error)
+bool plan_make(const struct workspace *workspace, const struct run_settings *settings,
+               struct baseline *baseline, struct plan *plan, struct error *error)
 {
     struct arena *arena = workspace->arena;
     struct test_cases cases;
     struct variants variants;
     struct drivers drivers;
     struct inventory inventory;
-    if (!catalogue_select(workspace, options->arguments, &cases, error) ||
-        !variants_expand(arena, cases, options->parameters, &variants, error) ||
-        !drivers_find(workspace, options->drivers, &drivers, error) ||
-        !devices_list(workspace, options->only ? drivers_of_job(drivers, options->only) : drivers, &inventory,
-                      error))
+    if (!catalogue_select(workspace, settings->cases, &cases, error) ||
+        !variants_expand(arena, cases, settings->parameters, &variants, error) ||
+        !drivers_find(workspace, settings->drivers, &drivers, error) ||
+        !devices_list(workspace, settings->only ? drivers_of_job(drivers, settings->only) : drivers,
+                      &inventory, error))
         return false;
     for (size_t i = 0; i < inventory.devices.count; i++)
-        inventory.devices.items[i].details.no_execute = options->no_execute;
+        inventory.devices.items[i].details.no_execute = settings->no_execute;
 
-    struct string_list selectors = options->only ? (struct string_list){0} : options->devices;
+    struct string_list selectors = settings->only ? (struct string_list){0} : settings->devices;
     *plan = (struct plan){.inventory = inventory,
                           .variants = variants,
                           .no_device = explain_missing_device(arena, selectors, &inventory)};
-    if (options->drivers.count == 0 && !options->only)
+    if (settings->drivers.count == 0 && !settings->only)
         note_unusable_cards(workspace, plan);
-    if (baseline && !plan_against_baseline(arena, options, baseline, plan, error))
+    if (baseline && !plan_against_baseline(arena, settings, baseline, plan, error))
         return false;
-    plan_unusable_drivers(arena, selectors, options->drivers.count > 0, &inventory, plan);
+    plan_unusable_drivers(arena, selectors, settings->drivers.count > 0, &inventory, plan);
     for (size_t i = 0; i < inventory.devices.count && !plan->no_device; i++)
         if (selectors_match(selectors, &inventory.devices.items[i].details, i))
-            plan_device(arena, &inventory.devices.items[i], variants, options->profile, plan);
-    keep_shard(options->shard, plan);
-    return !options->only || keep_only(arena, options->only, plan, error);
+            plan_device(arena, &inventory.devices.items[i], variants, settings->profile, plan);
+    keep_shard(settings->shard, plan);
+    return !settings->only || keep_only(arena, settings->only, plan, error);
 }

@@ -2,10 +2,39 @@
 #ifndef CLLEAK_RUN_PLAN_H
 #define CLLEAK_RUN_PLAN_H
 
-#include "cli/options.h"
 #include "expect/baseline.h"
+#include "expect/tolerances.h"
 #include "run/case_run.h"
-#include "run/variants.h"
+
+/* What the user asked of a run. */
+struct run_settings {
+    struct string_list cases, devices, drivers, parameters;
+    struct string_list known_files;
+    bool no_known, no_execute, resume;
+    const char *baseline, *only, *out;
+    const struct profile *profile;
+    uint64_t cycles;
+    double memory_limit; /* this and the next are 0 if the runner is to choose */
+    uint64_t jobs;
+    struct tolerance_layers tolerances;
+    struct shard {
+        uint64_t number, count; /* both 0 for a whole run */
+    } shard;
+};
+
+struct variant {
+    const struct test_case *test_case;
+    struct parameter_values parameters;
+};
+
+struct variants {
+    struct variant *items;
+    size_t count;
+};
+
+/* Takes the NAME=VALUE[,VALUE...] of --set. A case without that parameter runs once, as it is. */
+bool variants_expand(struct arena *arena, struct test_cases cases, struct string_list assignments,
+                     struct variants *variants, struct error *error);
 
 /* A driver that gave no device, or a device of the baseline that has gone. */
 struct absence {
@@ -37,7 +66,7 @@ struct plan {
 /* Whether any value of --device selects the device; none selects all. */
 bool selectors_match(struct string_list selectors, const struct device *device, size_t index);
 /* Pairs the devices of `baseline`, unless that is NULL. */
-bool plan_make(const struct workspace *workspace, const struct options *options, struct baseline *baseline,
-               struct plan *plan, struct error *error);
+bool plan_make(const struct workspace *workspace, const struct run_settings *settings,
+               struct baseline *baseline, struct plan *plan, struct error *error);
 
 #endif

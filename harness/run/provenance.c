@@ -31,17 +31,17 @@ struct run provenance_of_machine(const struct workspace *workspace)
     return run;
 }
 
-struct run provenance_of_run(const struct workspace *workspace, const struct options *options)
+struct run provenance_of_run(const struct workspace *workspace, const struct run_settings *settings)
 {
     struct arena *arena = workspace->arena;
     struct run run = provenance_of_machine(workspace);
-    run.shard = options->shard.number;
-    run.shards = options->shard.count;
-    *APPEND(arena, &run.settings) = (struct named_text){"profile", options->profile->name};
-    if (options->cycles)
+    run.shard = settings->shard.number;
+    run.shards = settings->shard.count;
+    *APPEND(arena, &run.settings) = (struct named_text){"profile", settings->profile->name};
+    if (settings->cycles)
         *APPEND(arena, &run.settings) =
-            (struct named_text){"cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles)};
-    if (options->no_execute)
+            (struct named_text){"cycles", arena_format(arena, "%llu", (unsigned long long)settings->cycles)};
+    if (settings->no_execute)
         *APPEND(arena, &run.settings) = (struct named_text){"no-execute", "yes"};
     *APPEND(arena, &run.settings) =
         (struct named_text){"timeout", arena_format(arena, "%g", workspace->timeout)};
@@ -56,27 +56,29 @@ static void add_flag(struct arena *arena, struct string_list *words, const char 
     *APPEND(arena, words) = text_as_shell_word(arena, value);
 }
 
-static const char *command_to_repeat(struct arena *arena, const struct options *options,
+static const char *command_to_repeat(const struct workspace *workspace, const struct run_settings *settings,
                                      const struct job *job, const struct result *result)
 {
+    struct arena *arena = workspace->arena;
     struct string_list words = {0};
     add_flag(arena, &words, "clleak run", job->test_case->file ? job->test_case->file : job->test_case->name);
     add_flag(arena, &words, "--icd", job->device->driver->origin);
     add_flag(arena, &words, "--device", arena_format(arena, "%u", job->device->number));
-    if (options->no_execute)
+    if (settings->no_execute)
         *APPEND(arena, &words) = "--no-execute";
-    if (options->profile != profile_default())
-        add_flag(arena, &words, "--profile", options->profile->name);
-    if (options->cycles)
-        add_flag(arena, &words, "--cycles", arena_format(arena, "%llu", (unsigned long long)options->cycles));
-    struct string_list tolerances = tolerances_as_flags(arena, options->tolerances, job->test_case->name);
+    if (settings->profile != profile_default())
+        add_flag(arena, &words, "--profile", settings->profile->name);
+    if (settings->cycles)
+        add_flag(arena, &words, "--cycles",
+                 arena_format(arena, "%llu", (unsigned long long)settings->cycles));
+    struct string_list tolerances = tolerances_as_flags(arena, settings->tolerances, job->test_case->name);
     for (size_t i = 0; i < tolerances.count; i++)
         add_flag(arena, &words, "--tolerance", tolerances.items[i]);
-    struct string_list settings = result_settings(arena, result);
-    for (size_t i = 0; i < settings.count; i++)
-        add_flag(arena, &words, "--set", settings.items[i]);
-    for (size_t i = 0; i < options->environment.count; i++) {
-        const char *variable = options->environment.items[i];
+    struct string_list values = result_settings(arena, result);
+    for (size_t i = 0; i < values.count; i++)
+        add_flag(arena, &words, "--set", values.items[i]);
+    for (size_t i = 0; i < workspace->user_environment.count; i++) {
+        const char *variable = workspace->user_environment.items[i];
         add_flag(arena, &words, "--env",
                  environment_may_be_saved(variable)
                      ? variable
@@ -113,11 +115,11 @@ static bool save_sources(struct arena *arena, const struct workspace *workspace,
     return true;
 }
 
-bool provenance_save(const struct workspace *workspace, const struct options *options, const struct job *job,
-                     const char *folder, struct result *result, struct error *error)
+bool provenance_save(const struct workspace *workspace, const struct run_settings *settings,
+                     const struct job *job, const char *folder, struct result *result, struct error *error)
 {
     struct arena *arena = workspace->arena;
-    result->command = command_to_repeat(arena, options, job, result);
+    result->command = command_to_repeat(workspace, settings, job, result);
     if (!job->test_case->source)
         return true;
 
@@ -136,5 +138,5 @@ bool provenance_start_clinfo(const struct workspace *workspace, const struct job
     result->device.clinfo = arena_format(workspace->arena, "drivers/%s/clinfo.txt", driver->name);
     const char *path = path_join(workspace->arena, folder, result->device.clinfo);
     return path_exists(path) || text_same(clinfo->path, path) ||
-           (system_finish_tool(clinfo, error) && system_start_clinfo(workspace, driver, path, clinfo, error));
+           (tool_finish(clinfo, error) && system_start_clinfo(workspace, driver, path, clinfo, error));
 }

@@ -2,18 +2,17 @@
 #ifndef CLLEAK_RUN_PROVENANCE_H
 #define CLLEAK_RUN_PROVENANCE_H
 
-#include "cli/options.h"
 #include "launch/system_details.h"
-#include "run/case_run.h"
+#include "run/plan.h"
 
 /* Each gives a run without results: with its time; with its machine and environment too; and with the
  * settings of `run`. */
 struct run provenance_of_moment(struct arena *arena);
 struct run provenance_of_machine(const struct workspace *workspace);
-struct run provenance_of_run(const struct workspace *workspace, const struct options *options);
+struct run provenance_of_run(const struct workspace *workspace, const struct run_settings *settings);
 /* Saves the case's sources, and notes them and the command in `result`. */
-bool provenance_save(const struct workspace *workspace, const struct options *options, const struct job *job,
-                     const char *folder, struct result *result, struct error *error);
+bool provenance_save(const struct workspace *workspace, const struct run_settings *settings,
+                     const struct job *job, const char *folder, struct result *result, struct error *error);
 /* Starts clinfo once for each driver, after the one before has finished, and notes its file in `result`. */
 bool provenance_start_clinfo(const struct workspace *workspace, const struct job *job, const char *folder,
                              struct result *result, struct tool_run *clinfo, struct error *error);

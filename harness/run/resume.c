@@ -4,9 +4,15 @@
 #include <string.h>
 
 #include "launch/environment.h"
-#include "support/files.h"
 
-static const char *describe_cases(struct arena *arena, struct variants variants)
+static const char *describe_file(struct arena *arena, const char *path, enum checksum_kind kind)
+{
+    const char *checksum;
+    struct error ignored;
+    return path && checksum_of_file(arena, path, kind, &checksum, &ignored) ? checksum : "unreadable";
+}
+
+static const char *describe_cases(struct arena *arena, struct variants variants, enum checksum_kind kind)
 {
     struct string_list words = {0};
     for (size_t i = 0; i < variants.count; i++) {
@@ -15,23 +21,22 @@ static const char *describe_cases(struct arena *arena, struct variants variants)
         *APPEND(arena, &words) = result_title(arena, &titled);
         *APPEND(arena, &words) = test_case->was_named && test_case->pace != PACE_FAST ? "named" : "";
         *APPEND(arena, &words) =
-            file_checksum(arena, test_case->source ? test_case->source : test_case->module);
+            describe_file(arena, test_case->source ? test_case->source : test_case->module, kind);
     }
-    const char *all = text_join(arena, words, "\n");
-    return arena_format(arena, "%zu with the checksum %016llx", variants.count,
-                        (unsigned long long)text_hash(all, strlen(all)));
+    return arena_format(arena, "%zu with the checksum %.16s", variants.count,
+                        checksum_of_text(arena, text_join(arena, words, "\n"), kind));
 }
 
-static const char *describe_devices(struct arena *arena, const struct options *options,
-                                    const struct inventory *inventory)
+static const char *describe_devices(struct arena *arena, const struct run_settings *settings,
+                                    const struct inventory *inventory, enum checksum_kind kind)
 {
     struct string_list devices = {0};
     for (size_t i = 0; i < inventory->devices.count; i++) {
         const struct device *device = &inventory->devices.items[i].details;
-        if (options->only || selectors_match(options->devices, device, i))
-            *APPEND(arena, &devices) =
-                arena_format(arena, "%s (%s, driver %s, build %s)", device->id, device->name,
-                             device->driver_version, device->build_id ? device->build_id : device->checksum);
+        if (settings->only || selectors_match(settings->devices, device, i))
+            *APPEND(arena, &devices) = arena_format(
+                arena, "%s (%s, driver %s, build %s)", device->id, device->name, device->driver_version,
+                device->build_id ? device->build_id : describe_file(arena, device->library, kind));
     }
     return text_join(arena, devices, ", ");
 }
@@ -53,7 +58,7 @@ static int alphabetically(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static const char *describe_environment(const struct workspace *workspace)
+static const char *describe_environment(const struct workspace *workspace, enum checksum_kind kind)
 {
     struct arena *arena = workspace->arena;
     struct named_texts saved = environment_to_save(workspace);
@@ -62,11 +67,12 @@ static const char *describe_environment(const struct workspace *workspace)
         *APPEND(arena, &variables) = arena_format(arena, "%s=%s", saved.items[i].name, saved.items[i].text);
     for (size_t i = 0; i < workspace->user_environment.count; i++) {
         const char *variable = workspace->user_environment.items[i];
+        if (environment_may_be_saved(variable))
+            continue;
         /* The value may be a secret, so the checksum is too short to give it away. */
-        if (!environment_may_be_saved(variable))
-            *APPEND(arena, &variables) =
-                arena_format(arena, "%.*s=(%04x)", (int)strcspn(variable, "="), variable,
-                             (unsigned)(text_hash(variable, strlen(variable)) % 0xFFF1));
+        const char *start = arena_copy(arena, checksum_of_text(arena, variable, kind), 16);
+        *APPEND(arena, &variables) = arena_format(arena, "%.*s=(%04llx)", (int)strcspn(variable, "="),
+                                                  variable, strtoull(start, NULL, 16) % 0xFFF1);
     }
     if (variables.count > 0)
         qsort((void *)variables.items, variables.count, sizeof *variables.items, alphabetically);
@@ -78,26 +84,28 @@ static const char *unless_zero(struct arena *arena, double number)
     return number > 0 ? arena_format(arena, "%.15g", number) : NULL;
 }
 
-struct named_texts resume_facts(const struct workspace *workspace, const struct options *options,
-                                const struct plan *plan, const struct baseline *baseline)
+struct named_texts resume_facts(const struct workspace *workspace, const struct run_settings *settings,
+                                const struct plan *plan, const struct baseline *baseline,
+                                enum checksum_kind kind)
 {
     struct arena *arena = workspace->arena;
     const struct named_text facts[] = {
         {"clleak", CLLEAK_VERSION},
-        {"devices", describe_devices(arena, options, &plan->inventory)},
-        {"profile", options->profile->name},
-        {"no-execute", options->no_execute ? "yes" : NULL},
-        {"cases", describe_cases(arena, plan->variants)},
-        {"only", options->only},
-        {"shard", options->shard.count ? arena_format(arena, "%zu/%zu", (size_t)options->shard.number,
-                                                      (size_t)options->shard.count)
-                                       : NULL},
-        {"cycles", unless_zero(arena, (double)options->cycles)},
-        {"tolerances", describe_tolerances(arena, options->tolerances)},
-        {"timeout", unless_zero(arena, options->timeout)},
-        {"memory-limit", unless_zero(arena, options->memory_limit)},
-        {"environment", describe_environment(workspace)},
-        {"known", options->no_known ? "--no-known" : text_join(arena, options->known_files, ", ")},
+        {"checksums", kind == CHECKSUM_SHA256 ? "SHA-256" : NULL},
+        {"devices", describe_devices(arena, settings, &plan->inventory, kind)},
+        {"profile", settings->profile->name},
+        {"no-execute", settings->no_execute ? "yes" : NULL},
+        {"cases", describe_cases(arena, plan->variants, kind)},
+        {"only", settings->only},
+        {"shard", settings->shard.count ? arena_format(arena, "%zu/%zu", (size_t)settings->shard.number,
+                                                       (size_t)settings->shard.count)
+                                        : NULL},
+        {"cycles", unless_zero(arena, (double)settings->cycles)},
+        {"tolerances", describe_tolerances(arena, settings->tolerances)},
+        {"timeout", unless_zero(arena, workspace->timeout)},
+        {"memory-limit", unless_zero(arena, settings->memory_limit)},
+        {"environment", describe_environment(workspace, kind)},
+        {"known", settings->no_known ? "--no-known" : text_join(arena, settings->known_files, ", ")},
         {"baseline", baseline ? baseline->run.started : NULL},
     };
     struct named_texts given = {0};
@@ -106,6 +114,11 @@ struct named_texts resume_facts(const struct workspace *workspace, const struct 
             *APPEND(arena, &given) =
                 (struct named_text){facts[i].name, text_as_utf8(arena, facts[i].text, SIZE_MAX)};
     return given;
+}
+
+enum checksum_kind resume_checksum_kind(struct named_texts stored)
+{
+    return named_text_find(stored, "checksums") ? CHECKSUM_SHA256 : CHECKSUM_CASELESS;
 }
 
 bool resume_check(struct named_texts stored, struct named_texts now, struct error *error)

@@ -5,10 +5,8 @@
 #include <unistd.h>
 
 #include "expect/expectation.h"
-#include "gpu/calibration.h"
 #include "launch/system_details.h"
 #include "os/interrupt.h"
-#include "report/text.h"
 #include "run/job_process.h"
 #include "run/progress.h"
 #include "run/provenance.h"
@@ -16,6 +14,7 @@
 #include "store/attempts.h"
 #include "store/folder.h"
 #include "support/files.h"
+#include "support/text.h"
 
 struct slot {
     const struct planned_job *planned;
@@ -31,15 +30,16 @@ struct slot {
 };
 
 struct runner {
-    struct invocation *invocation;
+    struct workspace *workspace;
+    const struct run_settings *settings;
     struct plan *plan;
     struct known_list known;
     const struct baseline *baseline;
     const char *folder;
     struct run run;
     struct slot *slots; /* one a job */
-    size_t most_running, running, printed;
-    struct text_report report;
+    size_t most_running, running, shown;
+    struct run_listener listener;
     struct tool_run clinfo;
 };
 
@@ -53,16 +53,15 @@ static bool save(struct runner *runner, struct error *error)
 }
 
 /* In the plan's order, however the jobs overtake each other. */
-static void print_finished(struct runner *runner, bool past_gaps)
+static void show_finished(struct runner *runner, bool past_gaps)
 {
-    for (; runner->printed < runner->plan->jobs.count; runner->printed++) {
-        const struct slot *slot = &runner->slots[runner->printed];
+    for (; runner->shown < runner->plan->jobs.count; runner->shown++) {
+        const struct slot *slot = &runner->slots[runner->shown];
         if (slot->state == DONE)
-            text_report_result(runner->invocation->arena, &runner->report, &slot->result);
+            runner->listener.show_result(runner->listener.context, &slot->result);
         else if (!past_gaps)
             break;
     }
-    fflush(stdout);
 }
 
 static void accept_result(struct runner *runner, struct slot *slot)
@@ -71,9 +70,9 @@ static void accept_result(struct runner *runner, struct slot *slot)
     slot->result.position = slot->planned->position;
     if (slot->planned->absence)
         return;
-    expectation_apply(runner->invocation->arena, runner->known, &slot->result);
+    expectation_apply(runner->workspace->arena, runner->known, &slot->result);
     if (runner->baseline)
-        baseline_apply(runner->invocation->arena, runner->baseline, &slot->result);
+        baseline_apply(runner->workspace->arena, runner->baseline, &slot->result);
 }
 
 static bool finish_job(struct runner *runner, struct slot *slot, struct error *error)
@@ -82,12 +81,12 @@ static bool finish_job(struct runner *runner, struct slot *slot, struct error *e
     accept_result(runner, slot);
     bool may_be_reported =
         !slot->planned->absence &&
-        (result->verdict > VERDICT_SKIP || (result->verdict == VERDICT_LEAK && !result->intended));
-    bool clinfo_can_wait = !may_be_reported && system_tool_runs(&runner->clinfo);
-    bool saved = save(runner, error) && (clinfo_can_wait || system_finish_tool(&runner->clinfo, error)) &&
-                 (!may_be_reported || system_save_details(&runner->invocation->workspace, &result->device,
-                                                          runner->folder, error));
-    print_finished(runner, false);
+        (verdict_is_failure(result->verdict) || (result->verdict == VERDICT_LEAK && !result->intended));
+    bool clinfo_can_wait = !may_be_reported && tool_runs(&runner->clinfo);
+    bool saved =
+        save(runner, error) && (clinfo_can_wait || tool_finish(&runner->clinfo, error)) &&
+        (!may_be_reported || system_save_details(runner->workspace, &result->device, runner->folder, error));
+    show_finished(runner, false);
     return saved;
 }
 
@@ -118,8 +117,8 @@ static bool start_child(struct runner *runner, struct slot *slot, struct case_se
     if (!slot->relay)
         return FAILURE(error, "cannot start a job: %s", strerror(errno));
     settings.listener = (struct progress_listener){progress_relay_send, slot->relay};
-    if (!job_process_start(&runner->invocation->workspace, &slot->planned->job, settings, folder,
-                           &slot->result, &slot->pid, error)) {
+    if (!job_process_start(runner->workspace, &slot->planned->job, settings, folder, &slot->result,
+                           &slot->pid, error)) {
         progress_relay_close(slot->relay);
         return false;
     }
@@ -130,8 +129,7 @@ static bool start_child(struct runner *runner, struct slot *slot, struct case_se
 
 static bool start_job(struct runner *runner, struct slot *slot, struct error *error)
 {
-    const struct workspace *workspace = &runner->invocation->workspace;
-    const struct options *options = &runner->invocation->options;
+    const struct workspace *workspace = runner->workspace;
     const struct job *job = &slot->planned->job;
     struct result *result = &slot->result;
     const char *folder = path_join(workspace->arena, runner->folder, result->folder);
@@ -145,20 +143,21 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     result->intended = case_leaks_on_purpose(job->test_case);
     result->parameters = job->parameters;
     result->device = job->device->details;
-    struct case_settings settings = {.profile = options->profile, .cycles = options->cycles};
-    tolerances_for_case(options->tolerances, result->case_name, settings.tolerances);
+    struct case_settings for_case = {.profile = runner->settings->profile,
+                                     .cycles = runner->settings->cycles};
+    tolerances_for_case(runner->settings->tolerances, result->case_name, for_case.tolerances);
     /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
     bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && runner->most_running == 1;
-    if (!provenance_save(workspace, options, job, runner->folder, result, error) ||
+    if (!provenance_save(workspace, runner->settings, job, runner->folder, result, error) ||
         !provenance_start_clinfo(workspace, job, runner->folder, result, &runner->clinfo, error) ||
-        (!may_run_beside_clinfo && !system_finish_tool(&runner->clinfo, error)))
+        (!may_run_beside_clinfo && !tool_finish(&runner->clinfo, error)))
         return false;
     device_calibrate(workspace, &runner->plan->inventory.devices.items[job->device->index]);
     if (runner->most_running > 1)
-        return start_child(runner, slot, settings, folder, error);
+        return start_child(runner, slot, for_case, folder, error);
     struct progress_line progress = progress_line_of(runner, slot);
-    settings.listener = (struct progress_listener){progress_draw, &progress};
-    bool measured = job_measure(workspace, job, settings, folder, result, error);
+    for_case.listener = (struct progress_listener){progress_draw, &progress};
+    bool measured = job_measure(workspace, job, for_case, folder, result, error);
     progress_erase(&progress);
     return measured && finish_job(runner, slot, error);
 }
@@ -212,13 +211,12 @@ static bool await_a_job(struct runner *runner, struct error *error)
     progress_relay_close(ended->relay);
     ended->state = WAITING;
     runner->running--;
-    return job_process_collect(&runner->invocation->workspace, ended->pid, &ended->result, error) &&
+    return job_process_collect(runner->workspace, ended->pid, &ended->result, error) &&
            finish_job(runner, ended, error);
 }
 
-static bool run_jobs(struct runner *runner)
+static bool run_jobs(struct runner *runner, struct error *error)
 {
-    struct error *error = &runner->invocation->error;
     struct error later_error;
     bool is_well = true;
     for (;;) {
@@ -229,17 +227,19 @@ static bool run_jobs(struct runner *runner)
             break;
         is_well = await_a_job(runner, is_well ? error : &later_error) && is_well;
     }
-    return system_finish_tool(&runner->clinfo, is_well ? error : &later_error) && is_well &&
+    return tool_finish(&runner->clinfo, is_well ? error : &later_error) && is_well &&
            (!interrupt_is_pending() || FAILURE(error, "interrupted"));
 }
 
 static bool take_up_stored(struct runner *runner, struct error *error)
 {
-    struct arena *arena = runner->invocation->arena;
+    struct arena *arena = runner->workspace->arena;
     struct run stored;
     if (!results_load(arena, runner->folder, &stored, error))
         return false;
-    if (!resume_check(stored.plan, runner->run.plan, error))
+    struct named_texts facts = resume_facts(runner->workspace, runner->settings, runner->plan,
+                                            runner->baseline, resume_checksum_kind(stored.plan));
+    if (!resume_check(stored.plan, facts, error))
         return IN_CONTEXT(error, "cannot resume %s", runner->folder);
     runner->run.started = stored.started;
     for (size_t i = 0; i < runner->plan->jobs.count; i++) {
@@ -258,65 +258,62 @@ static bool take_up_stored(struct runner *runner, struct error *error)
 
 static bool open_folder(struct runner *runner, struct error *error)
 {
-    struct arena *arena = runner->invocation->arena;
-    const struct options *options = &runner->invocation->options;
-    if (!(options->resume ? results_folder_resume : results_folder_create)(arena, options->out,
-                                                                           &runner->folder, error))
+    struct arena *arena = runner->workspace->arena;
+    if (!(runner->settings->resume ? results_folder_resume : results_folder_create)(
+            arena, runner->settings->out, &runner->folder, error))
         return false;
     return (!path_exists(results_file(arena, runner->folder)) || take_up_stored(runner, error)) &&
            save(runner, error);
 }
 
 /* Only the catalogue is known to bear company: a user's own case may count on being alone. */
-static size_t jobs_at_once(const struct options *options, const struct plan *plan)
+static size_t jobs_at_once(const struct run_settings *settings, const struct plan *plan)
 {
-    if (options->jobs > 0)
-        return options->jobs;
+    if (settings->jobs > 0)
+        return settings->jobs;
     for (size_t i = 0; i < plan->jobs.count; i++) {
         const struct planned_job *planned = &plan->jobs.items[i];
         if (!planned->absence && !text_equal(planned->job.device->details.type, "cpu"))
             return 1;
     }
-    return options->arguments.count == 0 && plan->jobs.count > 1 ? 2 : 1;
+    return settings->cases.count == 0 && plan->jobs.count > 1 ? 2 : 1;
 }
 
-enum exit_status runner_carry_out(struct invocation *invocation, struct plan *plan, struct known_list known,
-                                  const struct baseline *baseline)
+bool runner_carry_out(struct workspace *workspace, const struct run_settings *settings, struct plan *plan,
+                      struct known_list known, const struct baseline *baseline, struct run_listener listener,
+                      struct run *run, struct error *error)
 {
-    struct arena *arena = invocation->arena;
-    size_t most_running = jobs_at_once(&invocation->options, plan);
-    if (invocation->options.memory_limit == 0)
-        invocation->workspace.memory_limit = workspace_default_memory_limit(most_running);
-    struct runner runner = {invocation,
+    struct arena *arena = workspace->arena;
+    size_t most_running = jobs_at_once(settings, plan);
+    if (settings->memory_limit == 0)
+        workspace->memory_limit = workspace_default_memory_limit(most_running);
+    struct runner runner = {workspace,
+                            settings,
                             plan,
                             known,
                             baseline,
-                            .run = provenance_of_run(&invocation->workspace, &invocation->options),
+                            .run = provenance_of_run(workspace, settings),
                             .most_running = most_running,
+                            .listener = listener,
                             .slots = arena_alloc(arena, plan->jobs.count * sizeof *runner.slots)};
     runner.run.left_out = plan->left_out;
     runner.run.notes = plan->notes;
-    runner.run.plan = resume_facts(&invocation->workspace, &invocation->options, plan, baseline);
+    runner.run.plan = resume_facts(workspace, settings, plan, baseline, CHECKSUM_SHA256);
     runner.run.results.items = arena_alloc(arena, plan->jobs.count * sizeof *runner.run.results.items);
-    size_t longest_title = 0;
-    for (size_t i = 0; i < plan->jobs.count; i++) {
-        const char *name = plan->jobs.items[i].name;
-        runner.slots[i] =
-            (struct slot){&plan->jobs.items[i], .result.folder = path_join(arena, "runs", name)};
-        longest_title = strcspn(name, "@") > longest_title ? strcspn(name, "@") : longest_title;
-    }
-    if (!open_folder(&runner, &invocation->error))
-        return exit_status_of_error(&invocation->error);
-    runner.report = text_report_begin(stdout, runner.folder, longest_title);
-    print_finished(&runner, false);
+    for (size_t i = 0; i < plan->jobs.count; i++)
+        runner.slots[i] = (struct slot){&plan->jobs.items[i],
+                                        .result.folder = path_join(arena, "runs", plan->jobs.items[i].name)};
+    if (!open_folder(&runner, error))
+        return false;
+    listener.begin(listener.context, runner.folder);
+    show_finished(&runner, false);
 
-    runner.run.complete = run_jobs(&runner);
+    runner.run.complete = run_jobs(&runner, error);
     struct error later_error;
-    if (!save(&runner, runner.run.complete ? &invocation->error : &later_error))
+    if (!save(&runner, runner.run.complete ? error : &later_error))
         runner.run.complete = false;
     folder_sync(runner.folder);
-    print_finished(&runner, true);
-    if (runner.run.complete || runner.run.results.count > 0)
-        text_report_end(arena, &runner.report, &runner.run);
-    return exit_status_of_run(&runner.run);
+    show_finished(&runner, true);
+    *run = runner.run;
+    return true;
 }

@@ -2,12 +2,20 @@
 #ifndef CLLEAK_RUN_RUNNER_H
 #define CLLEAK_RUN_RUNNER_H
 
-#include "cli/command.h"
 #include "expect/known.h"
 #include "run/plan.h"
 
-/* `baseline` may be NULL. */
-enum exit_status runner_carry_out(struct invocation *invocation, struct plan *plan, struct known_list known,
-                                  const struct baseline *baseline);
+struct run_listener {
+    void (*begin)(void *context, const char *folder);
+    /* In the plan's order. */
+    void (*show_result)(void *context, const struct result *result);
+    void *context;
+};
+
+/* `baseline` may be NULL. Fails if the run cannot begin. One that cannot go on is not `complete`, and sets
+ * `error` too. */
+bool runner_carry_out(struct workspace *workspace, const struct run_settings *settings, struct plan *plan,
+                      struct known_list known, const struct baseline *baseline, struct run_listener listener,
+                      struct run *run, struct error *error);
 
 #endif

@@ -3,18 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "sample/recording.h"
 #include "support/text.h"
-
-enum {
-    FEWEST_CYCLES_IN_A_FIRST_PASS = 128,
-    /* With fewer, one block or one page is more than the default tolerances allow, so nothing could pass. */
-    FEWEST_CYCLES_WHEN_SHORT_OF_TIME = 48,
-    /* Drivers free in batches of up to some thousand commands, and a shorter run takes that for a leak. */
-    CYCLES_TO_OUTLAST_BATCHES = 16000,
-    LONGEST_RUN_IN_CONFIRMATIONS = 16,
-};
-
-const char *const pace_names[PACE_COUNT] = {"fast", "slow", "very slow"};
 
 static const struct profile profiles[] = {
     {.name = "default", .cycles = 5000, .first_pass_seconds = 3, .run_on_seconds = 90, .slowest = PACE_SLOW},
@@ -49,19 +39,19 @@ bool schedule_is_short_of_time(const struct profile *profile, struct progress pr
 {
     /* A kernel cache fills by builds, however long they take. */
     return !progress.creates_programs &&
-           (double)cycles_to_confirm(0, false) * progress.median_cycle_seconds > profile->run_on_seconds;
+           FEWEST_CYCLES_FOR_A_LEAK * progress.median_cycle_seconds > profile->run_on_seconds;
 }
 
 bool schedule_cycles_are_slow(struct progress progress)
 {
     /* The median, so that neither the first build nor a busy machine shortens a fast case. */
-    return progress.median_cycle_seconds >= 1e-3;
+    return progress.median_cycle_seconds >= SECONDS_OF_A_SLOW_CYCLE;
 }
 
 bool schedule_first_pass_is_spent(const struct profile *profile, struct progress progress)
 {
     bool has_had_its_share = schedule_is_short_of_time(profile, progress) &&
-                             progress.cycles >= FEWEST_CYCLES_WHEN_SHORT_OF_TIME &&
+                             progress.cycles >= FEWEST_SLOW_CYCLES_IN_A_FIRST_PASS &&
                              4 * progress.seconds >= profile->run_on_seconds;
     return schedule_cycles_are_slow(progress) && progress.seconds >= profile->first_pass_seconds &&
            (progress.cycles >= FEWEST_CYCLES_IN_A_FIRST_PASS || has_had_its_share);
@@ -93,7 +83,7 @@ static bool has_doubt(const struct assessment metrics[METRIC_COUNT], enum doubt 
 uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pass, struct progress progress,
                                 const struct assessment metrics[METRIC_COUNT])
 {
-    enum verdict verdict = judge_together(metrics);
+    enum verdict verdict = verdict_of_metrics(metrics);
     bool is_short_of_time = schedule_is_short_of_time(profile, progress);
     uint64_t enough = cycles_to_confirm(first_pass, is_short_of_time);
     if (verdict == VERDICT_PASS)
@@ -125,9 +115,7 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
 uint64_t schedule_next_checkpoint(uint64_t cycles, uint64_t next_decision)
 {
     /* Dense at first, because a limit can end a run at any cycle. */
-    uint64_t stride = cycles / 16 < next_decision / 64 ? cycles / 16 : next_decision / 64;
-    /* An even stride could keep step with a sawtooth and show it as a ramp. */
-    uint64_t scatter = (cycles * UINT64_C(0x9E3779B97F4A7C15) >> 32) % (stride / 2 + 1);
-    uint64_t next = cycles + (stride > 0 ? stride - scatter : 1);
+    uint64_t next =
+        checkpoint_after(cycles, cycles / 16 < next_decision / 64 ? cycles / 16 : next_decision / 64);
     return next < next_decision ? next : next_decision;
 }

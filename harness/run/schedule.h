@@ -2,17 +2,8 @@
 #ifndef CLLEAK_RUN_SCHEDULE_H
 #define CLLEAK_RUN_SCHEDULE_H
 
-#include "judge/verdict.h"
-
-/* The values of enum clleak_pace. */
-enum pace {
-    PACE_FAST,
-    PACE_SLOW,
-    PACE_VERY_SLOW,
-    PACE_COUNT
-};
-
-extern const char *const pace_names[PACE_COUNT];
+#include "judge/judge.h"
+#include "launch/catalogue.h"
 
 struct profile {
     const char *name;

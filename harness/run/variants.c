@@ -1,4 +1,4 @@
-#include "run/variants.h"
+#include "run/plan.h"
 
 #include <math.h>
 #include <stdlib.h>

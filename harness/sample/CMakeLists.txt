@@ -1,1 +1,1 @@
-clleak_add_library(sample USES clleak_gpu clleak_store)
+clleak_add_library(sample USES clleak_launch)

@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "os/procfs.h"
-#include "support/units.h"
 
 /* Well short of the system's limit: at the limit a leak levels off, and would pass. */
 static int64_t short_of(int64_t system_limit, int64_t most)
@@ -33,21 +32,4 @@ int64_t ceiling_of_device_memory(const struct workspace *workspace, int64_t afte
     /* Half of what is left, since the card may also drive a screen. */
     int64_t room = free_bytes >= 0 ? free_bytes / 2 + 1 : workspace->memory_limit;
     return after_setup + (room < workspace->memory_limit ? room : workspace->memory_limit);
-}
-
-struct wire_holdings ceilings_of_holdings(bool leaks_on_purpose)
-{
-    /* A context or a queue can cost tens of MiB on a GPU that also drives a screen. */
-    struct wire_holdings most = {.references = {[OBJECT_CONTEXT] = 256, [OBJECT_QUEUE] = 256}};
-    if (!leaks_on_purpose)
-        return most;
-    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
-        most.references[type] = 1024;
-    most.references[OBJECT_CONTEXT] = 16;
-    most.references[OBJECT_QUEUE] = 16;
-    most.references[OBJECT_PROGRAM] = 32;
-    most.references[OBJECT_EVENT] = 0;
-    most.commands.unawaited = 1024;
-    most.buffer_bytes = 256 * MIB;
-    return most;
 }

@@ -4,16 +4,11 @@
 
 #include "judge/metric.h"
 #include "launch/workspace.h"
-#include "wire/records.h"
 
 /* For each metric, the level at which a run ends; 0 for none. */
 void ceilings_of_metrics(const struct workspace *workspace, int64_t ceilings[METRIC_COUNT]);
 /* For a card whose figure was `after_setup`, and that then had `free_bytes` left, or -1 if that is unknown.
  */
 int64_t ceiling_of_device_memory(const struct workspace *workspace, int64_t after_setup, int64_t free_bytes);
-/* A result's `limit` where the next of these ended its run. */
-#define LIMIT_OF_HOLDINGS "the case held all that it may"
-/* What a case may hold of the OpenCL runtime. */
-struct wire_holdings ceilings_of_holdings(bool leaks_on_purpose);
 
 #endif

@@ -1,10 +1,10 @@
 #include "sample/recording.h"
 
+#include <math.h>
+#include <unistd.h>
+
 #include "sample/smaps.h"
 #include "support/files.h"
-
-#define OBJECT_TYPE_NAME(identifier, name) name,
-const char *const object_type_names[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(OBJECT_TYPE_NAME)};
 
 bool recording_open(struct arena *arena, struct recording *recording, const char *folder, struct error *error)
 {
@@ -16,7 +16,8 @@ bool recording_open(struct arena *arena, struct recording *recording, const char
                                  "threads",
                                  "device_memory",
                                  "unfinished_commands",
-                                 WIRE_OBJECT_TYPES(OBJECT_TYPE_NAME)};
+                                 WIRE_OBJECT_TYPES(WIRE_OBJECT_NAME)};
+    recording->measured.steps[METRIC_MAPPED] = sysconf(_SC_PAGESIZE);
     return folder_create(folder, error) &&
            sample_file_open(&recording->samples, path_join(arena, folder, "samples.csv"),
                             (struct string_list){samples, COUNT_OF(samples)}, error) &&
@@ -27,9 +28,9 @@ bool recording_open(struct arena *arena, struct recording *recording, const char
 /* Adds a reading to its series, and returns what the file gets. A negative reading is a failed one. */
 static int64_t record(struct recording *recording, enum metric metric, int64_t value)
 {
-    if (recording->unavailable[metric] || value < 0)
+    if (recording->measured.unavailable[metric] || value < 0)
         return SAMPLE_UNAVAILABLE;
-    series_add(&recording->metrics[metric], recording->cycles, value);
+    series_add(&recording->measured.metrics[metric], recording->measured.cycles, value);
     return value;
 }
 
@@ -37,7 +38,7 @@ void recording_add_setup(struct recording *recording, const struct wire_holdings
 {
     record(recording, METRIC_OBJECTS, wire_references(holdings));
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
-        series_add(&recording->objects[type], 0, holdings->references[type]);
+        series_add(&recording->measured.objects[type], 0, holdings->references[type]);
 }
 
 /* Series are for the judge and take every sample. The file of a very long watch does not. */
@@ -46,16 +47,16 @@ static bool gets_a_row(struct recording *recording)
     enum {
         ROWS_BEFORE_THINNING = 20000
     };
-    if (recording->is_thinned && recording->cycles < recording->next_row)
+    if (recording->is_thinned && recording->measured.cycles < recording->next_row)
         return false;
-    recording->next_row = recording->cycles + 1 + recording->cycles / ROWS_BEFORE_THINNING;
+    recording->next_row = recording->measured.cycles + 1 + recording->measured.cycles / ROWS_BEFORE_THINNING;
     return true;
 }
 
 bool recording_add_sample(struct recording *recording, uint64_t cycle, struct wire_sample sample,
                           int64_t swapped, struct error *error)
 {
-    recording->cycles = cycle;
+    recording->measured.cycles = cycle;
     timing_add(&recording->timing, sample.nanoseconds);
     series_add(&recording->nanoseconds, cycle, sample.nanoseconds);
     const int64_t row[] = {
@@ -76,9 +77,9 @@ bool recording_add_ring(struct recording *recording, const struct wire_sample ri
     /* The larger of the batch's two ends, since a sample that is too low would pull a floor down. */
     int64_t swapped = swapped_now > recording->swapped ? swapped_now : recording->swapped;
     recording->swapped = swapped_now > 0 ? swapped_now : 0;
-    for (size_t taken = 0; recording->cycles < cycles_done && taken < WIRE_RING_SIZE; taken++)
-        if (!recording_add_sample(recording, recording->cycles + 1,
-                                  ring[(recording->cycles + 1) % WIRE_RING_SIZE], swapped, error))
+    for (size_t taken = 0; recording->measured.cycles < cycles_done && taken < WIRE_RING_SIZE; taken++)
+        if (!recording_add_sample(recording, recording->measured.cycles + 1,
+                                  ring[(recording->measured.cycles + 1) % WIRE_RING_SIZE], swapped, error))
             return false;
     return true;
 }
@@ -89,7 +90,7 @@ static int64_t read_device_memory(struct recording *recording, pid_t pid)
         return -1;
     int64_t bytes = reader_read(&recording->device_memory, pid);
     if (bytes < 0)
-        recording->unavailable[METRIC_DEVICE_MEMORY] = recording->device_memory.problem;
+        recording->measured.unavailable[METRIC_DEVICE_MEMORY] = recording->device_memory.problem;
     return bytes;
 }
 
@@ -99,13 +100,13 @@ static void follow_pages(struct recording *recording, pid_t pid)
     enum {
         MOST_MAPPINGS = 8192
     };
-    const struct series *rss = &recording->metrics[METRIC_RSS];
+    const struct series *rss = &recording->measured.metrics[METRIC_RSS];
     if (!recording->follows_pages || rss->samples == 0 ||
-        recording->metrics[METRIC_MAPPINGS].last.value > MOST_MAPPINGS)
+        recording->measured.metrics[METRIC_MAPPINGS].last.value > MOST_MAPPINGS)
         return;
-    struct page_snapshot *snapshot =
-        page_history_add(&recording->pages, (struct point){recording->cycles, rss->last.value},
-                         recording->metrics[METRIC_HEAP].last.value);
+    struct page_snapshot *snapshot = page_history_add(
+        &recording->measured.pages, (struct point){recording->measured.cycles, rss->last.value},
+        recording->measured.metrics[METRIC_HEAP].last.value);
     if (snapshot)
         snapshot->mappings = smaps_read_mappings(&snapshot->arena, pid);
 }
@@ -117,21 +118,22 @@ bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct pro
         FIRST_OBJECT_COLUMN = 7
     };
     struct wire_commands commands = holdings->commands;
-    series_add(&recording->unawaited_commands, recording->cycles, commands.unawaited);
-    series_add(&recording->unproven_commands, recording->cycles, commands.unproven);
+    series_add(&recording->measured.unawaited_commands, recording->measured.cycles, commands.unawaited);
+    series_add(&recording->measured.unproven_commands, recording->measured.cycles, commands.unproven);
     int64_t row[FIRST_OBJECT_COLUMN + OBJECT_TYPE_COUNT] = {
-        (int64_t)recording->cycles,
+        (int64_t)recording->measured.cycles,
         record(recording, METRIC_MAPPED, status.mapped - probe_bytes),
         record(recording, METRIC_MAPPINGS, procfs_count_mappings(pid)),
         record(recording, METRIC_FDS, procfs_count_fds(pid)),
         record(recording, METRIC_THREADS, status.threads),
         record(recording, METRIC_DEVICE_MEMORY, read_device_memory(recording, pid)),
-        recording->unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : commands.unproven,
+        recording->measured.unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : commands.unproven,
     };
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
         int64_t held = holdings->references[type];
-        series_add(&recording->objects[type], recording->cycles, held);
-        row[FIRST_OBJECT_COLUMN + type] = recording->unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : held;
+        series_add(&recording->measured.objects[type], recording->measured.cycles, held);
+        row[FIRST_OBJECT_COLUMN + type] =
+            recording->measured.unavailable[METRIC_OBJECTS] ? SAMPLE_UNAVAILABLE : held;
     }
     follow_pages(recording, pid);
     return sample_file_add(&recording->checkpoints, row, error);
@@ -140,31 +142,36 @@ bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct pro
 bool recording_close(struct recording *recording, struct error *error)
 {
     reader_close(&recording->device_memory);
-    page_history_free(&recording->pages);
+    page_history_free(&recording->measured.pages);
     bool samples_closed = sample_file_close(&recording->samples, error);
     return sample_file_close(&recording->checkpoints, error) && samples_closed;
 }
 
-struct evidence recording_evidence(struct arena *arena, const struct recording *recording,
-                                   const struct assessment *metrics, count_judge *judge_count,
-                                   uint64_t first_pass)
+void recording_use_source(struct arena *arena, struct recording *recording, struct calibrated_source source)
 {
-    struct assessment unawaited = judge_count(&recording->unawaited_commands, first_pass);
-    struct evidence evidence = {
-        .metrics = metrics,
-        .references = judge_count(&recording->metrics[METRIC_OBJECTS], first_pass).verdict,
-        .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
-        .commands_may_linger = judge_count(&recording->unproven_commands, first_pass).verdict != VERDICT_PASS,
-    };
-    if (evidence.commands_pile_up)
-        *APPEND(arena, &evidence.findings) = finding_of_commands(unawaited.growth.per_cycle);
-    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
-        struct assessment held = judge_count(&recording->objects[type], first_pass);
-        struct finding finding = finding_of(FINDING_OBJECT, held.growth.per_cycle);
-        finding.owner = CAUSE_USAGE;
-        finding.object = object_type_names[type];
-        if (held.verdict == VERDICT_LEAK)
-            *APPEND(arena, &evidence.findings) = finding;
-    }
-    return evidence;
+    reader_open(arena, source.source, source.card, &recording->device_memory);
+    recording->measured.device_memory_source = source.source->name;
+    recording->measured.steps[METRIC_DEVICE_MEMORY] = source.step;
+}
+
+void recording_describe(const struct recording *recording, struct result *result)
+{
+    const struct measurements *measured = &recording->measured;
+    const struct memory_source *source = recording->device_memory.source;
+    result->cycles = measured->cycles;
+    result->median_cycle_seconds = timing_median_seconds(&recording->timing);
+    result->mean_cycle_seconds = recording->timing.total_seconds / fmax((double)measured->cycles, 1);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        result_note_trend(result, metric, &measured->metrics[metric]);
+    if (measured->device_memory_source)
+        result->memory_source =
+            (struct memory_source_info){measured->device_memory_source, source && source->is_device_wide,
+                                        (uint64_t)measured->steps[METRIC_DEVICE_MEMORY]};
+}
+
+uint64_t checkpoint_after(uint64_t cycles, uint64_t stride)
+{
+    /* An even stride could keep step with a sawtooth and show it as a ramp. */
+    uint64_t scatter = (cycles * UINT64_C(0x9E3779B97F4A7C15) >> 32) % (stride / 2 + 1);
+    return cycles + (stride > 0 ? stride - scatter : 1);
 }

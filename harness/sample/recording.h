@@ -3,34 +3,26 @@
 #define CLLEAK_SAMPLE_RECORDING_H
 
 #include "gpu/memory_source.h"
-#include "judge/bounded_growth.h"
-#include "judge/cause.h"
 #include "os/procfs.h"
 #include "sample/timing.h"
+#include "store/result.h"
 #include "store/samples.h"
 #include "wire/channel.h"
 
 struct recording {
-    struct series metrics[METRIC_COUNT];
-    struct series objects[OBJECT_TYPE_COUNT];
-    struct series unawaited_commands, unproven_commands;
+    struct measurements measured;
     /* Set where commands are known to be held up on purpose. Elsewhere they may well have finished. */
     bool commands_count_as_objects;
-    const char *unavailable[METRIC_COUNT];
-    struct timing timing;
-    struct series nanoseconds;
-    uint64_t cycles;
+    /* Snapshots of the mappings cost a millisecond or more at a checkpoint where RSS has moved. */
+    bool follows_pages;
     bool is_thinned; /* in its file, which then grows with the logarithm of the cycles */
     uint64_t next_row;
+    struct timing timing;
+    struct series nanoseconds;
     int64_t swapped;                    /* at the last checkpoint */
     struct memory_reader device_memory; /* without a source if device memory is unavailable */
-    bool
-        follows_pages; /* in `pages`, which costs a millisecond or more at a checkpoint where RSS has moved */
-    struct page_history pages;
     struct sample_file samples, checkpoints;
 };
-
-extern const char *const object_type_names[OBJECT_TYPE_COUNT];
 
 /* Takes a zeroed recording. Call recording_close whatever this returns. */
 bool recording_open(struct arena *arena, struct recording *recording, const char *folder,
@@ -46,11 +38,10 @@ bool recording_add_ring(struct recording *recording, const struct wire_sample ri
 bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct process_status status,
                               const struct wire_holdings *holdings, int64_t probe_bytes, struct error *error);
 bool recording_close(struct recording *recording, struct error *error);
-
-typedef struct assessment count_judge(const struct series *series, uint64_t first_pass);
-/* What the counts of objects and commands show of a cause. Its findings have no stacks. */
-struct evidence recording_evidence(struct arena *arena, const struct recording *recording,
-                                   const struct assessment *metrics, count_judge *judge_count,
-                                   uint64_t first_pass);
+void recording_use_source(struct arena *arena, struct recording *recording, struct calibrated_source source);
+/* Fills in the length, the times and the trends of a result that has its metrics. */
+void recording_describe(const struct recording *recording, struct result *result);
+/* The cycle of the next checkpoint, which is at most `stride` later, or the next cycle. */
+uint64_t checkpoint_after(uint64_t cycles, uint64_t stride);
 
 #endif

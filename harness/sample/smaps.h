@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "judge/mappings.h"
+#include "judge/bounded_growth.h"
 #include "support/arena.h"
 
 struct smaps_entry {

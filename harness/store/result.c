@@ -3,14 +3,8 @@
 #include "support/text.h"
 
 const char *const known_status_names[KNOWN_STATUS_COUNT] = {"known", "exceeded", "fixed"};
-
-const char *named_text_find(struct named_texts texts, const char *name)
-{
-    for (size_t i = 0; i < texts.count; i++)
-        if (text_equal(texts.items[i].name, name))
-            return texts.items[i].text;
-    return NULL;
-}
+const char *const change_names[CHANGE_COUNT] = {"regressed", "worse", "unknown", "removed",
+                                                "added",     "fixed", "better",  "same"};
 
 bool devices_are_same(const struct device *a, const struct device *b)
 {
@@ -45,12 +39,19 @@ void result_set_unmeasured(struct result *result, const char *reason)
         result->metrics[metric] = (struct assessment){.unavailable = reason};
 }
 
-struct outcome result_outcome(const struct result *result)
+struct judgement result_judgement(const struct result *result)
 {
-    if (!result)
-        return (struct outcome){.verdict = VERDICT_SKIP};
-    bool teardown_failed = result->teardown.reason && result->teardown.verdict > VERDICT_SKIP;
-    return (struct outcome){result->verdict, result->metrics, result->intended, teardown_failed};
+    return (struct judgement){result->verdict, result->reason, result->signal, result->limit,
+                              result->teardown};
+}
+
+void result_set_judgement(struct result *result, struct judgement judgement)
+{
+    result->verdict = judgement.verdict;
+    result->reason = judgement.reason;
+    result->signal = judgement.signal;
+    result->limit = judgement.limit;
+    result->teardown = judgement.teardown;
 }
 
 const char *result_label(struct arena *arena, const struct result *result)

@@ -2,8 +2,7 @@
 #ifndef CLLEAK_STORE_RESULT_H
 #define CLLEAK_STORE_RESULT_H
 
-#include "expect/comparison.h"
-#include "judge/cause.h"
+#include "judge/judge.h"
 
 /* The case of a result that stands for a driver or a device that is not there to be measured. */
 #define LISTING_CASE "driver/list-devices"
@@ -13,16 +12,6 @@
 enum {
     RESULTS_FORMAT = 1,
     TREND_LENGTH = 8
-};
-
-struct named_text {
-    const char *name;
-    const char *text;
-};
-
-struct named_texts {
-    struct named_text *items;
-    size_t count;
 };
 
 struct parameter_value {
@@ -55,13 +44,6 @@ struct device {
     bool no_execute;     /* it was taken to run no commands, so no data was checked */
 };
 
-/* How a worker ended, if not well. */
-struct failure {
-    enum verdict verdict;
-    const char *reason; /* NULL if it ended well */
-    const char *signal;
-};
-
 enum known_status {
     KNOWN_AS_LISTED,
     KNOWN_EXCEEDED,
@@ -78,6 +60,21 @@ struct known_match {
     const char *reason; /* what was exceeded */
     bool is_built_in;   /* not stored */
 };
+
+/* From a baseline, the worst first. */
+enum change {
+    CHANGE_REGRESSED,
+    CHANGE_WORSE,
+    CHANGE_UNKNOWN,
+    CHANGE_REMOVED,
+    CHANGE_ADDED,
+    CHANGE_FIXED,
+    CHANGE_BETTER,
+    CHANGE_SAME,
+    CHANGE_COUNT
+};
+
+extern const char *const change_names[CHANGE_COUNT];
 
 struct baseline_match {
     enum change change;
@@ -186,8 +183,6 @@ struct run {
     } results;
 };
 
-/* NULL if there is none. */
-const char *named_text_find(struct named_texts texts, const char *name);
 bool devices_are_same(const struct device *a, const struct device *b);
 /* NAME=VALUE for each parameter that the user set. */
 struct string_list result_settings(struct arena *arena, const struct result *result);
@@ -196,8 +191,8 @@ const char *result_title(struct arena *arena, const struct result *result);
 /* The same with the process, for people. */
 const char *result_label(struct arena *arena, const struct result *result);
 void result_note_trend(struct result *result, enum metric metric, const struct series *series);
-/* Takes NULL for a result that is missing. */
-struct outcome result_outcome(const struct result *result);
+struct judgement result_judgement(const struct result *result);
+void result_set_judgement(struct result *result, struct judgement judgement);
 /* Marks every metric as unavailable, for a result that measured nothing. */
 void result_set_unmeasured(struct result *result, const char *reason);
 

@@ -1,1 +1,1 @@
-clleak_add_library(support USES m)
+clleak_add_library(support USES m PkgConfig::Nettle)

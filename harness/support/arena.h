@@ -16,6 +16,16 @@ struct string_list {
     size_t count;
 };
 
+struct named_text {
+    const char *name;
+    const char *text;
+};
+
+struct named_texts {
+    struct named_text *items;
+    size_t count;
+};
+
 /* Returns zeroed memory, or ends the program when there is none. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 char *arena_copy(struct arena *arena, const char *text, size_t length);

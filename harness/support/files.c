@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <iconv.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/decoding.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -92,18 +92,16 @@ bool file_read(struct arena *arena, const char *path, size_t limit, struct file_
 
 static bool convert_to_utf8(struct arena *arena, const char *encoding, struct file_content *content)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return false;
-    struct file_content rest = *content;
-    size_t room = 3 * content->size;
-    char *converted = arena_alloc(arena, room + 1);
-    char *end = converted;
-    bool valid = iconv(converter, &rest.bytes, &rest.size, &end, &room) != (size_t)-1;
-    iconv_close(converter);
-    if (valid)
-        *content = (struct file_content){converted, (size_t)(end - converted)};
-    return valid;
+    FILE *source = fmemopen(content->bytes, content->size, "r");
+    FILE *text = source ? decoding_open(source, encoding) : NULL;
+    if (text)
+        *content = read_stream(arena, text, content->size, SIZE_MAX);
+    bool is_valid = text && !ferror(text);
+    if (text)
+        fclose(text);
+    if (source)
+        fclose(source);
+    return is_valid;
 }
 
 static void normalise_line_ends(char *text)
@@ -280,15 +278,4 @@ void folder_remove(const char *path)
         OPEN_FOLDERS = 16
     };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-const char *file_checksum(struct arena *arena, const char *path)
-{
-    struct arena own = {0};
-    struct file_content content;
-    struct error ignored;
-    uint64_t hash =
-        file_read(&own, path, 1 * GIB, &content, &ignored) ? text_hash(content.bytes, content.size) : 0;
-    arena_free(&own);
-    return arena_format(arena, "%016llx", (unsigned long long)hash);
 }

@@ -25,8 +25,7 @@ bool file_read(struct arena *arena, const char *path, size_t limit, struct file_
                struct error *error);
 /* Gives UTF-8 with LF line ends, from UTF-8, UTF-16 or Windows-1252 with any BOM and line ends. */
 bool file_read_text(struct arena *arena, const char *path, size_t limit, char **text, struct error *error);
-/* Tells one content from another; all zeros if the file cannot be read. */
-const char *file_checksum(struct arena *arena, const char *path);
+
 /* Readers see the old content or the new, even after a power cut. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 /* Creates missing folders on the way. */

@@ -262,3 +262,11 @@ void text_print_line(FILE *stream, const char *indent, const char *text)
     text_print_safely(stream, text);
     fputc('\n', stream);
 }
+
+const char *named_text_find(struct named_texts texts, const char *name)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        if (text_equal(texts.items[i].name, name))
+            return texts.items[i].text;
+    return NULL;
+}

@@ -19,6 +19,8 @@ char *text_trim(char *text);
 struct string_list text_split(struct arena *arena, const char *text, char separator);
 const char *text_join(struct arena *arena, struct string_list parts, const char *separator);
 bool list_contains(struct string_list list, const char *text);
+/* NULL if there is none. */
+const char *named_text_find(struct named_texts texts, const char *name);
 
 bool text_is_utf8(const char *text);
 /* Copies at most `limit` bytes, with U+FFFD for each byte that is not UTF-8. */
@@ -40,7 +42,7 @@ const char *text_made_safe(struct arena *arena, const char *text, bool keep_line
 /* The candidate with the fewest edits from `typed`; NULL only when there are no candidates. */
 const char *text_nearest(const char *typed, struct string_list candidates);
 
-/* Tells texts apart, whatever their letter case. It is stored, so it must not change. */
+/* For tables, and to find a word in any letter case. It is stored, so it must not change. */
 uint64_t text_hash(const char *text, size_t length);
 
 #endif

@@ -11,6 +11,15 @@ struct unit {
     double factor;
 };
 
+/* The first name of each size is its usual one. */
+static const struct unit size_units[] = {
+    {"bytes", 1},          {"byte", 1},         {"B", 1},   {"", 1},
+    {"KiB", KIB},          {"Ki", KIB},         {"k", KIB}, {"kB", 1e3},
+    {"MiB", MIB},          {"Mi", MIB},         {"M", MIB}, {"MB", 1e6},
+    {"GiB", GIB},          {"Gi", GIB},         {"G", GIB}, {"GB", 1e9},
+    {"TiB", 1024.0 * GIB}, {"T", 1024.0 * GIB}, {NULL, 0},
+};
+
 static const double largest_quantity = 1e15;
 
 static bool is_thousands_group(const char *text)
@@ -38,6 +47,13 @@ static const char *read_number(const char *text, bool allow_groups, double *numb
     return length > 0 && *end == '\0' ? text : NULL;
 }
 
+static double factor_of(const struct unit *units, const char *word, size_t length)
+{
+    while (units->name && (strlen(units->name) != length || strncasecmp(word, units->name, length) != 0))
+        units++;
+    return units->factor;
+}
+
 static bool parse_quantity(const char *text, const struct unit *units, bool allow_groups, double *quantity)
 {
     static const char blanks[] = " \t\r\n";
@@ -49,22 +65,26 @@ static bool parse_quantity(const char *text, const struct unit *units, bool allo
     size_t length = strcspn(unit, blanks);
     if (unit[length + strspn(unit + length, blanks)] != '\0')
         return false;
-    for (; units->name; units++) {
-        if (strlen(units->name) == length && strncasecmp(unit, units->name, length) == 0) {
-            *quantity = number * units->factor;
-            return *quantity <= largest_quantity;
-        }
-    }
-    return false;
+    double factor = factor_of(units, unit, length);
+    *quantity = number * factor;
+    return factor > 0 && *quantity <= largest_quantity;
+}
+
+double size_unit_of(const char *word, size_t length, double kilobyte, const char **name)
+{
+    double bytes = length > 0 ? factor_of(size_units, word, length) : 0;
+    bytes = bytes == 1e3 ? kilobyte : bytes;
+    const struct unit *usual = size_units;
+    while (usual->name && usual->factor != bytes)
+        usual++;
+    if (name && usual->name)
+        *name = usual->name;
+    return bytes;
 }
 
 bool parse_size(const char *text, double *bytes, struct error *error)
 {
-    static const struct unit units[] = {
-        {"", 1},    {"B", 1},     {"byte", 1}, {"bytes", 1}, {"k", KIB},   {"KiB", KIB}, {"kB", 1e3},
-        {"M", MIB}, {"MiB", MIB}, {"MB", 1e6}, {"G", GIB},   {"GiB", GIB}, {"GB", 1e9},  {NULL, 0},
-    };
-    if (parse_quantity(text, units, false, bytes))
+    if (parse_quantity(text, size_units, false, bytes))
         return true;
     if (strchr(text, ','))
         return BAD_INPUT(error, "the comma in '%s' is ambiguous; write 1500 or 1.5", text);

@@ -2,6 +2,7 @@
 #ifndef CLLEAK_SUPPORT_UNITS_H
 #define CLLEAK_SUPPORT_UNITS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "support/error.h"
@@ -12,6 +13,9 @@
 
 /* k, M, G, KiB, MiB and GiB are powers of 1,024; kB, MB and GB are powers of 1,000. */
 bool parse_size(const char *text, double *bytes, struct error *error);
+/* In bytes, with its usual name unless `name` is NULL; 0 for a word that is no unit. `kilobyte` is what kB
+ * stands for. */
+double size_unit_of(const char *word, size_t length, double kilobyte, const char **name);
 bool parse_duration(const char *text, double *seconds, struct error *error);
 /* A whole number of at least 1: 5000, 5,000, 5k or 1e6. */
 bool parse_count(const char *text, uint64_t *count, struct error *error);

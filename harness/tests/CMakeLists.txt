@@ -1,5 +1,3 @@
-pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
-
 function(clleak_add_unit_test name)
   add_executable(${name}_test unit/${name}_test.c ${ARGN})
   target_link_libraries(${name}_test PRIVATE clleak_run clleak_logs PkgConfig::Cmocka Threads::Threads)
@@ -44,18 +42,18 @@ target_include_directories(launcher SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(launcher PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(launcher PRIVATE -g -O0)
 
-file(GLOB end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
+file(GLOB_RECURSE end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(file IN LISTS end_to_end_files)
-  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name "${file}")
+  string(REGEX REPLACE "^.*test_(.*)\\.py$" "\\1" name "${file}")
   add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B -m unittest -v "${file}"
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
   set_tests_properties(e2e/${name} PROPERTIES LABELS "self;e2e" TIMEOUT 900
     ENVIRONMENT "CLLEAK_BUILD=${PROJECT_BINARY_DIR};CLLEAK_CTEST=${CMAKE_CTEST_COMMAND}")
   # A file whose one test lacks its tool shows as a skip.
   set_tests_properties(e2e/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 1 test in [^\n]*\n+OK \\(skipped=1\\)")
-  # The tests of what users type and save, which also run under the sanitizers.
-  if(name MATCHES "^(analyze|command_line|compare|config|html|known_leaks|reports)$")
-    set_property(TEST e2e/${name} APPEND PROPERTY LABELS input)
+  # These run under the sanitizers too. input/ has the tests of what users type and save.
+  if(file MATCHES "^input/" OR name MATCHES "^(bundle|causes|faults|watch)$")
+    set_property(TEST e2e/${name} APPEND PROPERTY LABELS sanitized)
   endif()
 endforeach()
 

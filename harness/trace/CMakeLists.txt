@@ -1,6 +1,6 @@
 pkg_check_modules(Libdw IMPORTED_TARGET libdw)
 if(Libdw_FOUND)
-  clleak_add_library(trace EXCEPT symbols_none.c USES clleak_launch clleak_sample PkgConfig::Libdw)
+  clleak_add_library(trace EXCEPT symbols_none.c USES clleak_sample PkgConfig::Libdw)
 else()
-  clleak_add_library(trace EXCEPT symbols_libdw.c USES clleak_launch clleak_sample)
+  clleak_add_library(trace EXCEPT symbols_libdw.c USES clleak_sample)
 endif()

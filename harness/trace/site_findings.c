@@ -1,6 +1,5 @@
 #include "trace/site_findings.h"
 
-#include "sample/recording.h"
 #include "support/text.h"
 #include "trace/stacks.h"
 

@@ -3,25 +3,22 @@
 #include <math.h>
 #include <string.h>
 
-#include "sample/recording.h"
 #include "support/text.h"
 #include "trace/site_findings.h"
 
-/* The findings account for a rate once they add up to this much of it. More means a cache that is still
- * filling. */
-static const double least_share = 0.93;
-static const double most_share = 1.1;
-/* A group of mappings, fds or threads with less of the growth than this is not worth a line. */
-static const double noticeable_share = 0.05;
-
-static bool clues_are_of_usage(const struct trace_session *clues)
+static double rate_of(const struct trace_session *session, enum metric metric)
 {
-    return clues->evidence->references == VERDICT_LEAK;
+    return session->evidence->growth[metric].per_cycle;
 }
 
-bool clues_need_heap_stacks(const struct trace_session *clues)
+static bool references_leak(const struct trace_session *session)
 {
-    return !clues_are_of_usage(clues) && evidence_leak_rate(clues->evidence, METRIC_HEAP) > 0;
+    return session->evidence->references == VERDICT_LEAK;
+}
+
+bool trace_session_needs_heap_stacks(const struct trace_session *session)
+{
+    return !references_leak(session) && rate_of(session, METRIC_HEAP) > 0;
 }
 
 static enum metric metric_counting(enum finding_kind kind)
@@ -31,36 +28,35 @@ static enum metric metric_counting(enum finding_kind kind)
     return kind == FINDING_FD ? METRIC_FDS : METRIC_THREADS;
 }
 
-static bool needs_snapshot(const struct trace_session *clues)
+static bool needs_snapshot(const struct trace_session *session)
 {
-    double counts = evidence_leak_rate(clues->evidence, METRIC_MAPPINGS) +
-                    evidence_leak_rate(clues->evidence, METRIC_FDS) +
-                    evidence_leak_rate(clues->evidence, METRIC_THREADS);
-    return !clues_are_of_usage(clues) &&
-           (counts > 0 || evidence_unexplained_pages(clues->evidence) < METRIC_COUNT);
+    double counts =
+        rate_of(session, METRIC_MAPPINGS) + rate_of(session, METRIC_FDS) + rate_of(session, METRIC_THREADS);
+    return !references_leak(session) &&
+           (counts > 0 || evidence_unexplained_pages(session->evidence) < METRIC_COUNT);
 }
 
 static bool is_noticeable(double part, double whole)
 {
-    return whole > 0 && part >= noticeable_share * whole;
+    return whole > 0 && part >= NOTICEABLE_SHARE * whole;
 }
 
-static void add_snapshot_findings(struct arena *arena, struct trace_session *clues, struct findings *findings)
+static void add_snapshot_findings(struct arena *arena, struct trace_session *session,
+                                  struct findings *findings)
 {
-    if (clues->earlier.cycle == 0)
+    if (session->earlier.cycle == 0)
         return;
-    struct resource_snapshot changes = resource_snapshot_changes(&clues->arena, clues->earlier, clues->later);
-    enum metric pages = evidence_unexplained_pages(clues->evidence);
+    struct resource_snapshot changes =
+        resource_snapshot_changes(&session->arena, session->earlier, session->later);
+    enum metric pages = evidence_unexplained_pages(session->evidence);
     for (size_t i = 0; i < changes.count; i++) {
         const struct resource *change = &changes.items[i];
         struct finding finding = finding_of(change->kind, (double)change->count / (double)changes.cycle);
         if (change->kind == FINDING_MAPPING)
             finding.bytes_per_cycle =
                 (double)(pages == METRIC_MAPPED ? change->mapped : change->resident) / (double)changes.cycle;
-        if (is_noticeable(finding.per_cycle,
-                          evidence_leak_rate(clues->evidence, metric_counting(change->kind))) ||
-            (pages < METRIC_COUNT &&
-             is_noticeable(finding.bytes_per_cycle, evidence_leak_rate(clues->evidence, pages)))) {
+        if (is_noticeable(finding.per_cycle, rate_of(session, metric_counting(change->kind))) ||
+            (pages < METRIC_COUNT && is_noticeable(finding.bytes_per_cycle, rate_of(session, pages)))) {
             finding.target = text_as_utf8(arena, change->name, WIRE_PATH_SIZE);
             *APPEND(arena, findings) = finding;
         }
@@ -82,20 +78,20 @@ static bool is_borne_out(const struct evidence *evidence, const struct wire_site
     return site->kind == SITE_HEAP;
 }
 
-void clues_find_growing_sites(struct trace_session *clues)
+static void find_growing_sites(struct trace_session *session)
 {
-    struct site_growths all = site_history_growth(&clues->arena, &clues->history, clues->trace);
-    clues->growths = (struct site_growths){all.items, 0};
+    struct site_growths all = site_history_growth(&session->arena, &session->history, session->trace);
+    session->growths = (struct site_growths){all.items, 0};
     for (size_t i = 0; i < all.count; i++)
-        if (is_borne_out(clues->evidence, all.items[i].site))
-            all.items[clues->growths.count++] = all.items[i];
+        if (is_borne_out(session->evidence, all.items[i].site))
+            all.items[session->growths.count++] = all.items[i];
 }
 
-static double site_total(const struct trace_session *clues, enum site_kind kind)
+static double site_total(const struct trace_session *session, enum site_kind kind)
 {
     double total = 0;
-    for (size_t i = 0; i < clues->growths.count; i++) {
-        const struct site_growth *growth = &clues->growths.items[i];
+    for (size_t i = 0; i < session->growths.count; i++) {
+        const struct site_growth *growth = &session->growths.items[i];
         if (growth->site->kind == kind)
             total += kind == SITE_HEAP ? growth->bytes_per_cycle : growth->count_per_cycle;
     }
@@ -104,52 +100,68 @@ static double site_total(const struct trace_session *clues, enum site_kind kind)
 
 static bool accounts_for(double found, double rate)
 {
-    return rate == 0 || (found >= least_share * rate && found <= most_share * rate);
+    return rate == 0 || (found >= LEAST_EXPLAINED_SHARE * rate && found <= MOST_EXPLAINED_SHARE * rate);
 }
 
-bool clues_explain_growth(struct trace_session *clues)
+bool trace_session_explains_growth(struct trace_session *session)
 {
-    if (clues_are_of_usage(clues)) {
-        struct findings counted = clues->evidence->findings;
-        return accounts_for(site_total(clues, SITE_OBJECT),
+    find_growing_sites(session);
+    if (references_leak(session)) {
+        struct findings counted = session->evidence->findings;
+        return accounts_for(site_total(session, SITE_OBJECT),
                             findings_total(counted, FINDING_OBJECT, CAUSE_COUNT)) &&
-               accounts_for(site_total(clues, SITE_COMMAND),
+               accounts_for(site_total(session, SITE_COMMAND),
                             findings_total(counted, FINDING_COMMAND, CAUSE_COUNT));
     }
     struct findings counted = {0};
-    add_snapshot_findings(&clues->arena, clues, &counted);
+    add_snapshot_findings(&session->arena, session, &counted);
     double bytes = 0;
     for (size_t i = 0; i < counted.count; i++)
         bytes += fmax(counted.items[i].bytes_per_cycle, 0);
-    enum metric pages = evidence_unexplained_pages(clues->evidence);
-    bool explained =
-        accounts_for(site_total(clues, SITE_HEAP), evidence_leak_rate(clues->evidence, METRIC_HEAP)) &&
-        (pages == METRIC_COUNT || accounts_for(bytes, evidence_leak_rate(clues->evidence, pages)));
+    enum metric pages = evidence_unexplained_pages(session->evidence);
+    bool explained = accounts_for(site_total(session, SITE_HEAP), rate_of(session, METRIC_HEAP)) &&
+                     (pages == METRIC_COUNT || accounts_for(bytes, rate_of(session, pages)));
     for (enum finding_kind kind = FINDING_MAPPING; kind <= FINDING_THREAD; kind++)
         explained = explained && accounts_for(findings_total(counted, kind, CAUSE_COUNT),
-                                              evidence_leak_rate(clues->evidence, metric_counting(kind)));
+                                              rate_of(session, metric_counting(kind)));
     return explained;
 }
 
-void clues_add_batch(struct trace_session *clues, pid_t pid, uint64_t cycles, int64_t probe_bytes)
+static void add_batch(struct trace_session *session, pid_t pid, uint64_t cycles, int64_t probe_bytes)
 {
-    struct wire_trace *trace = clues->trace;
-    site_history_add(&clues->arena, &clues->history, trace);
-    series_add(&clues->allocator_free, cycles, trace->allocator_free_bytes);
-    series_add(&clues->context_references, cycles, trace->context_references);
-    series_add(&clues->queue_references, cycles, trace->queue_references);
-    if (needs_snapshot(clues) && cycles >= 2 * clues->later.cycle) {
-        clues->earlier = clues->later;
-        clues->later = resource_snapshot_take(&clues->arena, pid, cycles, probe_bytes);
+    struct wire_trace *trace = session->trace;
+    site_history_add(&session->arena, &session->history, trace);
+    series_add(&session->allocator_free, cycles, trace->allocator_free_bytes);
+    series_add(&session->context_references, cycles, trace->context_references);
+    series_add(&session->queue_references, cycles, trace->queue_references);
+    if (needs_snapshot(session) && cycles >= 2 * session->later.cycle) {
+        session->earlier = session->later;
+        session->later = resource_snapshot_take(&session->arena, pid, cycles, probe_bytes);
     }
+}
+
+uint64_t trace_session_batch_end(const struct trace_session *session)
+{
+    return session->first_cycle + (session->history.batches + 1) * session->history.batch_length;
+}
+
+bool trace_session_advance(struct trace_session *session, pid_t pid, uint64_t cycle, int64_t probe_bytes)
+{
+    while (cycle >= trace_session_batch_end(session)) {
+        add_batch(session, pid, trace_session_batch_end(session) - session->first_cycle, probe_bytes);
+        if (session->history.batches < HISTORY_BATCHES)
+            continue;
+        if (cycle > session->last_cycle || trace_session_explains_growth(session))
+            return true;
+        site_history_merge(&session->history);
+    }
+    return false;
 }
 
 static void add_reference_finding(struct arena *arena, const struct series *references, enum object_type type,
                                   struct findings *findings)
 {
-    struct finding finding = finding_of(FINDING_KEPT, growth_that_goes_on(references));
-    finding.owner = CAUSE_DRIVER;
-    finding.object = object_type_names[type];
+    struct finding finding = finding_of_objects(FINDING_KEPT, type, growth_that_goes_on(references));
     finding.target = "its reference count climbs";
     if (finding.per_cycle > 0)
         *APPEND(arena, findings) = finding;
@@ -169,23 +181,22 @@ static void find_owner_of_libraries(struct findings findings)
             findings.items[i].owner = CAUSE_DRIVER;
 }
 
-struct findings clues_collect(struct arena *arena, struct trace_session *clues, const char *case_module,
-                              const struct device *device)
+struct findings trace_session_findings(struct arena *arena, struct trace_session *session,
+                                       const char *case_module, const struct device *device)
 {
-    const struct wire_trace *trace = clues->trace;
+    const struct wire_trace *trace = session->trace;
     struct findings findings = {0};
-    site_findings_add(arena, trace, clues->growths, case_module, device, &findings);
-    add_snapshot_findings(arena, clues, &findings);
-    if (clues->evidence->references == VERDICT_PASS && !clues->evidence->commands_may_linger) {
-        add_reference_finding(arena, &clues->context_references, OBJECT_CONTEXT, &findings);
-        add_reference_finding(arena, &clues->queue_references, OBJECT_QUEUE, &findings);
+    site_findings_add(arena, trace, session->growths, case_module, device, &findings);
+    add_snapshot_findings(arena, session, &findings);
+    if (session->evidence->references == VERDICT_PASS && !session->evidence->commands_may_linger) {
+        add_reference_finding(arena, &session->context_references, OBJECT_CONTEXT, &findings);
+        add_reference_finding(arena, &session->queue_references, OBJECT_QUEUE, &findings);
     }
-    struct finding allocator = finding_of(FINDING_ALLOCATOR, growth_that_goes_on(&clues->allocator_free));
+    struct finding allocator = finding_of(FINDING_ALLOCATOR, growth_that_goes_on(&session->allocator_free));
     allocator.owner = CAUSE_ALLOCATOR;
     allocator.trimmed_bytes = trace->trimmed_bytes < 0 ? NAN : (double)trace->trimmed_bytes;
-    enum metric pages = evidence_unexplained_pages(clues->evidence);
-    if (pages < METRIC_COUNT &&
-        is_noticeable(allocator.per_cycle, evidence_leak_rate(clues->evidence, pages)))
+    enum metric pages = evidence_unexplained_pages(session->evidence);
+    if (pages < METRIC_COUNT && is_noticeable(allocator.per_cycle, rate_of(session, pages)))
         *APPEND(arena, &findings) = allocator;
     find_owner_of_libraries(findings);
     findings_sort(findings);

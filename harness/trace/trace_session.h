@@ -6,10 +6,12 @@
 #include "trace/resource_snapshot.h"
 #include "trace/site_history.h"
 
-/* Starts zeroed, but for the first two and the history's `batch_length`. Free its arena when done. */
+/* Starts zeroed, but for the first four and the history's `batch_length`. Free its arena when done. */
 struct trace_session {
     const struct evidence *evidence; /* the growth to account for, with findings that have no stacks */
     struct wire_trace *trace;
+    uint64_t first_cycle; /* after which the stacks went on */
+    uint64_t last_cycle;  /* after which no further stage begins */
     struct arena arena;
     struct site_history history;
     struct site_growths growths;
@@ -17,14 +19,16 @@ struct trace_session {
     struct series allocator_free, context_references, queue_references;
 };
 
-bool clues_need_heap_stacks(const struct trace_session *clues);
-/* `cycles` count from when the stacks went on. */
-void clues_add_batch(struct trace_session *clues, pid_t pid, uint64_t cycles, int64_t probe_bytes);
-/* The two that follow use what this has found. */
-void clues_find_growing_sites(struct trace_session *clues);
-bool clues_explain_growth(struct trace_session *clues);
-/* `case_module` is NULL for a watched program. */
-struct findings clues_collect(struct arena *arena, struct trace_session *clues, const char *case_module,
-                              const struct device *device);
+bool trace_session_needs_heap_stacks(const struct trace_session *session);
+/* The cycle at which the process should pause next. */
+uint64_t trace_session_batch_end(const struct trace_session *session);
+/* Takes the batches that have ended by `cycle`. They come in stages, each twice as long as the last. Returns
+ * true at the end of a stage that explains the growth, or is the last. */
+bool trace_session_advance(struct trace_session *session, pid_t pid, uint64_t cycle, int64_t probe_bytes);
+/* Finds the sites that grow, and says whether they add up to the growth. */
+bool trace_session_explains_growth(struct trace_session *session);
+/* Comes after that. `case_module` is NULL for a watched program. */
+struct findings trace_session_findings(struct arena *arena, struct trace_session *session,
+                                       const char *case_module, const struct device *device);
 
 #endif

@@ -5,7 +5,7 @@
 #include "launch/job.h"
 
 /* Sets the evidence's `findings`, or else its `failure`. Returns how many cycles it ran. */
-uint64_t inquiry_run(const struct workspace *workspace, const struct job *job, const struct result *result,
-                     struct progress_listener listener, struct evidence *evidence);
+uint64_t traced_rerun(const struct workspace *workspace, const struct job *job, const struct result *result,
+                      uint64_t most_cycles, struct progress_listener listener, struct evidence *evidence);
 
 #endif

@@ -1,6 +1,6 @@
 #include "watch/device_memory.h"
 
-#include "gpu/calibration.h"
+#include "launch/job.h"
 #include "support/text.h"
 
 static struct listed_device *find_device(const struct workspace *workspace, struct watch_devices *devices,
@@ -35,10 +35,8 @@ static const char *open_source(const struct workspace *workspace, struct watch_d
         return device->unavailable[METRIC_DEVICE_MEMORY];
     if (source->is_device_wide)
         return "there is only a device-wide figure, and a program cannot be made to idle to check it";
-    reader_open(workspace->arena, source, device->calibration.card, &samples->by_cycle.device_memory);
-    reader_open(workspace->arena, source, device->calibration.card, &samples->by_time.device_memory);
-    samples->memory_source =
-        (struct memory_source_info){source->name, false, (uint64_t)device->calibration.step};
+    recording_use_source(workspace->arena, &samples->by_cycle, device->calibration);
+    recording_use_source(workspace->arena, &samples->by_time, device->calibration);
     return NULL;
 }
 
@@ -47,6 +45,7 @@ void watch_open_device_memory(const struct workspace *workspace, struct watch_de
 {
     reader_close(&samples->by_cycle.device_memory);
     reader_close(&samples->by_time.device_memory);
-    samples->by_cycle.unavailable[METRIC_DEVICE_MEMORY] = samples->by_time.unavailable[METRIC_DEVICE_MEMORY] =
-        open_source(workspace, devices, samples);
+    samples->by_cycle.measured.unavailable[METRIC_DEVICE_MEMORY] =
+        samples->by_time.measured.unavailable[METRIC_DEVICE_MEMORY] =
+            open_source(workspace, devices, samples);
 }

@@ -13,20 +13,19 @@ struct watch_settings {
     double own_tolerance; /* for the program's share of the heap */
 };
 
-/* Starts zeroed, but for its settings and its open samples. */
+/* Starts zeroed, but for its settings, its open samples and `is_against_time`. */
 struct process_monitor {
     const struct watch_settings *settings;
     struct process_samples samples;
-    struct trace_control sleuth;
-    bool is_against_time;
+    struct trace_control tracing;
+    struct program_terms terms;
     uint64_t next_judgement;
     struct point allocated; /* all bytes ever, at an earlier judgement */
-    double turnover;        /* bytes a cycle since then */
-    struct arena scratch;   /* of the latest judgement */
+
+    struct arena scratch; /* of the latest judgement */
     struct assessment metrics[METRIC_COUNT];
     struct evidence evidence;
     bool has_seen_a_leak;
-    bool cycles_were_suspect; /* when they ceased */
 };
 
 struct recording *monitor_recording(struct process_monitor *monitor);

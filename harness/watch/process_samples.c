@@ -16,7 +16,7 @@ static const char *folder_of(struct arena *arena, const struct process_samples *
 
 static void note_unavailable(struct arena *arena, struct process_samples *samples, const char *no_probe)
 {
-    const char **unavailable = samples->by_time.unavailable;
+    const char **unavailable = samples->by_time.measured.unavailable;
     devices_note_unavailable(
         arena, samples->shared ? &samples->shared->probes : &(struct wire_probe_status){0}, unavailable);
     if (!samples->shared)
@@ -25,7 +25,7 @@ static void note_unavailable(struct arena *arena, struct process_samples *sample
                                             ? "the process has made no context"
                                             : "its device is not known, so no source can be proven";
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        samples->by_cycle.unavailable[metric] = unavailable[metric];
+        samples->by_cycle.measured.unavailable[metric] = unavailable[metric];
 }
 
 bool samples_open(struct arena *arena, struct process_samples *samples, const char *no_probe,
@@ -51,11 +51,10 @@ bool samples_update_device(struct arena *arena, struct process_samples *samples)
     return true;
 }
 
-/* Dense enough for each window of the judge, and uneven so as not to keep step with a sawtooth. */
-static uint64_t checkpoint_after(uint64_t cycles)
+/* Dense enough for each window of the judge. */
+static uint64_t next_checkpoint(uint64_t cycles)
 {
-    uint64_t stride = cycles < WIRE_RING_SIZE ? cycles / 10 : cycles / 24;
-    return cycles + 1 + stride - (cycles * UINT64_C(0x9E3779B97F4A7C15) >> 32) % (stride / 4 + 1);
+    return checkpoint_after(cycles, 1 + (cycles < WIRE_RING_SIZE ? cycles / 10 : cycles / 20));
 }
 
 static bool take_checkpoint(struct process_samples *samples, struct recording *recording,
@@ -72,24 +71,25 @@ bool samples_take_cycles(struct process_samples *samples, bool is_paused, struct
 {
     struct recording *recording = &samples->by_cycle;
     uint64_t done = samples->shared ? samples->shared->cycles_done : 0;
-    if (done > recording->cycles)
+    if (done > recording->measured.cycles)
         samples->last_cycle_seen = seconds_now();
     struct process_status status =
         is_paused ? procfs_status(samples->pid) : (struct process_status){.swapped = recording->swapped};
-    if (done > recording->cycles &&
+    if (done > recording->measured.cycles &&
         !recording_add_ring(recording, samples->shared->ring, done, status.swapped, error))
         return false;
-    if (recording->cycles > samples->clock.last.cycle)
-        series_add(&samples->clock, recording->cycles, (int64_t)(recording->timing.total_seconds * 1e9));
-    if (!is_paused || recording->cycles < samples->next_checkpoint)
+    if (recording->measured.cycles > samples->clock.last.cycle)
+        series_add(&samples->clock, recording->measured.cycles,
+                   (int64_t)(recording->timing.total_seconds * 1e9));
+    if (!is_paused || recording->measured.cycles < samples->next_checkpoint)
         return true;
-    samples->next_checkpoint = checkpoint_after(recording->cycles);
+    samples->next_checkpoint = next_checkpoint(recording->measured.cycles);
     return take_checkpoint(samples, recording, status, error);
 }
 
 void samples_resume(struct process_samples *samples, uint64_t cycle)
 {
-    uint64_t ring_is_full = samples->by_cycle.cycles + WIRE_RING_SIZE - 1;
+    uint64_t ring_is_full = samples->by_cycle.measured.cycles + WIRE_RING_SIZE - 1;
     uint64_t due = samples->next_checkpoint < ring_is_full ? samples->next_checkpoint : ring_is_full;
     samples->shared->batch_end = cycle < due ? cycle : due;
     /* If this fails the process is dead, which the next poll finds. */
@@ -101,7 +101,7 @@ bool samples_take_tick(struct process_samples *samples, struct error *error)
     struct recording *recording = &samples->by_time;
     uint64_t tick = (uint64_t)((seconds_now() - samples->started) * TICKS_PER_SECOND);
     struct process_status status =
-        tick > recording->cycles ? procfs_status(samples->pid) : (struct process_status){.rss = -1};
+        tick > recording->measured.cycles ? procfs_status(samples->pid) : (struct process_status){.rss = -1};
     if (status.rss < 0)
         return true;
     struct wire_sample sample = {.rss = status.rss, .nanoseconds = 1000000000 / TICKS_PER_SECOND};
@@ -116,21 +116,21 @@ bool samples_take_tick(struct process_samples *samples, struct error *error)
         return false;
     if (tick < samples->next_timed_checkpoint)
         return true;
-    samples->next_timed_checkpoint = checkpoint_after(tick);
+    samples->next_timed_checkpoint = next_checkpoint(tick);
     return take_checkpoint(samples, recording, status, error);
 }
 
 void samples_drop_shutdown(struct process_samples *samples)
 {
     struct recording *recording = &samples->by_time;
-    recording->cycles -= recording->cycles / 8;
+    recording->measured.cycles -= recording->measured.cycles / 8;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        series_cut(&recording->metrics[metric], recording->cycles);
+        series_cut(&recording->measured.metrics[metric], recording->measured.cycles);
     for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
-        series_cut(&recording->objects[type], recording->cycles);
-    series_cut(&recording->pages.rss, recording->cycles);
-    series_cut(&recording->unawaited_commands, recording->cycles);
-    series_cut(&recording->unproven_commands, recording->cycles);
+        series_cut(&recording->measured.objects[type], recording->measured.cycles);
+    series_cut(&recording->measured.pages.rss, recording->measured.cycles);
+    series_cut(&recording->measured.unawaited_commands, recording->measured.cycles);
+    series_cut(&recording->measured.unproven_commands, recording->measured.cycles);
 }
 
 bool samples_close(struct arena *arena, struct process_samples *samples, const struct recording *kept,

@@ -20,7 +20,6 @@ struct process_samples {
     int socket;
     struct device device;
     uint32_t device_changes;
-    struct memory_source_info memory_source;
 
     double started, last_cycle_seen; /* on the clock of seconds_now */
     struct recording by_cycle, by_time;

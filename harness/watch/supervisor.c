@@ -65,7 +65,7 @@ static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *share
     watch->processes[watch->count++] = process;
     process->result = SIZE_MAX;
     process->monitor.settings = watch->settings;
-    process->monitor.is_against_time = true;
+    process->monitor.terms.is_against_time = true;
     struct process_samples *samples = &process->monitor.samples;
     samples->pid = pid;
     samples->shared = shared;
@@ -177,7 +177,8 @@ static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
         watch_open_device_memory(watch->workspace, &watch->devices, samples);
     bool had_seen_a_leak = process->monitor.has_seen_a_leak;
     if ((has_spoken && !monitor_hear_pause(&process->monitor, watch->error)) ||
-        (seconds_now() - samples->started >= (double)(samples->by_time.cycles + 1) / TICKS_PER_SECOND &&
+        (seconds_now() - samples->started >=
+             (double)(samples->by_time.measured.cycles + 1) / TICKS_PER_SECOND &&
          !monitor_tick(&process->monitor, watch->error)))
         return false;
     if (had_seen_a_leak || !process->monitor.has_seen_a_leak)
@@ -279,20 +280,11 @@ static void settle_first_process(struct watch *watch, struct failure failure)
     struct result *first = place_first_process(watch, failure.reason != NULL);
     if (!first)
         return;
-    if (first->verdict == VERDICT_PASS && first->call_counts.count == 0 &&
-        path_exists(
-            path_join(watch->workspace->arena, watch->workspace->scratch_folder, WATCH_OTHERS_MARK))) {
-        first->verdict = VERDICT_INCONCLUSIVE;
-        first->reason = "no process was seen to use OpenCL, and only the first was measured; watch the one "
-                        "that does the work";
-    }
-    if (failure.reason && first->verdict == VERDICT_LEAK) {
-        first->teardown = failure;
-    } else if (failure.reason) {
-        first->verdict = failure.verdict;
-        first->reason = failure.reason;
-        first->signal = failure.signal;
-    }
+    struct judgement judgement = result_judgement(first);
+    if (first->call_counts.count == 0 &&
+        path_exists(path_join(watch->workspace->arena, watch->workspace->scratch_folder, WATCH_OTHERS_MARK)))
+        judgement = judge_launch_script(judgement);
+    result_set_judgement(first, judge_late_failure(judgement, failure));
     first->expected = first->verdict == VERDICT_PASS;
 }
 

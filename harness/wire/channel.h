@@ -45,6 +45,13 @@ enum wire_device_type {
     DEVICE_ACCELERATOR
 };
 
+enum wire_limit {
+    LIMIT_NONE,
+    LIMIT_OF_BUFFER_BYTES,
+    LIMIT_OF_COMMANDS,
+    LIMIT_OF_REFERENCES /* plus the type of object */
+};
+
 struct wire_request {
     enum wire_task task;
     char module[WIRE_PATH_SIZE];
@@ -116,7 +123,7 @@ struct wire_channel {
     struct wire_calls calls; /* of the second cycle, or of the first if it got no further */
     char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]; /* that the probe stands in front of */
     int64_t probe_bytes;                                 /* of address space that is the instrument's */
-    uint32_t holds_the_most;
+    uint32_t object_limit; /* of `most_held`, that one more cycle would pass; an enum wire_limit */
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */
 };

@@ -68,6 +68,7 @@ static inline struct wire_level wire_heap_total(const struct wire_heap *heap)
     X(SVM_BLOCK, "svm_block")                                                                                \
     X(MAP, "map")
 
+#define WIRE_OBJECT_NAME(identifier, name) name,
 #define WIRE_OBJECT_ENUMERATOR(identifier, name) OBJECT_##identifier,
 enum object_type {
     WIRE_OBJECT_TYPES(WIRE_OBJECT_ENUMERATOR) OBJECT_TYPE_COUNT

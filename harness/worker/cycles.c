@@ -2,8 +2,10 @@
 
 #include <stdbool.h>
 
-#include "probe/clock.h"
+#include "probe/opencl/entries.h"
 #include "probe/probe.h"
+#include "probe/system.h"
+#include "probe/table.h"
 #include "worker/late_threads.h"
 #include "worker/link.h"
 #include "worker/tracing.h"
@@ -16,15 +18,18 @@ static bool would_pass(int64_t before, int64_t after, int64_t most)
     return most > 0 && after > before && after + (after - before) > most;
 }
 
-/* Whether one more cycle like the last would take the case past a limit. */
-static bool holds_the_most(const struct wire_holdings *before, const struct wire_holdings *after,
-                           const struct wire_holdings *most)
+/* The limit that one more cycle like the last would take the case past. */
+static uint32_t limit_ahead(const struct wire_holdings *before, const struct wire_holdings *after,
+                            const struct wire_holdings *most)
 {
-    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+    for (uint32_t type = 0; type < OBJECT_TYPE_COUNT; type++)
         if (would_pass(before->references[type], after->references[type], most->references[type]))
-            return true;
-    return would_pass(before->buffer_bytes, after->buffer_bytes, most->buffer_bytes) ||
-           would_pass(before->commands.unawaited, after->commands.unawaited, most->commands.unawaited);
+            return LIMIT_OF_REFERENCES + type;
+    if (would_pass(before->buffer_bytes, after->buffer_bytes, most->buffer_bytes))
+        return LIMIT_OF_BUFFER_BYTES;
+    return would_pass(before->commands.unawaited, after->commands.unawaited, most->commands.unawaited)
+               ? LIMIT_OF_COMMANDS
+               : LIMIT_NONE;
 }
 
 static void run_batch(const struct clleak_case *definition, struct clleak_env *env,
@@ -33,12 +38,12 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
     int64_t deadline = clock_nanoseconds() + longest_batch_nanoseconds;
     for (uint64_t cycle = channel->cycles_done + 1; cycle <= channel->batch_end; cycle++) {
         env->cycle = (cl_uint)cycle;
-        probe_list_calls(cycle <= 2 ? &channel->calls : NULL);
+        entries_list_calls(cycle <= 2 ? &channel->calls : NULL);
         int64_t start = clock_nanoseconds();
         definition->cycle(env);
         late_threads_await();
         int64_t end = clock_nanoseconds();
-        probe_list_calls(NULL);
+        entries_list_calls(NULL);
 
         struct wire_holdings before = channel->holdings;
         struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];
@@ -47,8 +52,8 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
         probe_sample(sample, &channel->holdings);
         tracing_cycle_ended(cycle);
         channel->cycles_done = cycle;
-        channel->holds_the_most = holds_the_most(&before, &channel->holdings, &channel->request.most_held);
-        if (channel->holds_the_most || end > deadline)
+        channel->object_limit = limit_ahead(&before, &channel->holdings, &channel->request.most_held);
+        if (channel->object_limit || end > deadline)
             return;
     }
 }
@@ -59,7 +64,7 @@ void cycles_run(const struct clleak_case *definition, struct clleak_env *env, st
     probe_sample(&channel->ring[0], &channel->holdings);
     for (;;) {
         tracing_before_pause(env);
-        channel->probe_bytes = probe_bytes_in_use();
+        channel->probe_bytes = table_bytes_in_use();
         link_pause();
         if (channel->batch_end == 0)
             return;

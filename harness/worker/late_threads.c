@@ -5,8 +5,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "probe/clock.h"
-#include "probe/fd.h"
+#include "probe/system.h"
 
 static int threads_folder = -1;
 static int64_t settled_count = INT64_MAX;

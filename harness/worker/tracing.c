@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "probe/heap.h"
 #include "probe/library.h"
 #include "probe/probe.h"
 #include "wire/trace.h"
@@ -33,7 +34,7 @@ void tracing_device_opened(void)
 void tracing_cycle_ended(uint64_t cycle)
 {
     if (trace && trace->follows_heap)
-        probe_follow_heap(cycle);
+        blocks_cycle_ended(cycle);
 }
 
 void tracing_before_pause(const struct clleak_env *env)

@@ -1,4 +1,4 @@
-#include "probe/opencl/command_buffers.h"
+/* Command buffers are reached through extension functions, which pass by the loader and its layers. */
 
 #include <stdatomic.h>
 #include <string.h>

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "probe/library.h"
-#include "probe/opencl/layer_entry.h"
 #include "probe/sites.h"
 
 static pthread_once_t loader_lookup = PTHREAD_ONCE_INIT;

@@ -1,3 +1,4 @@
+/* The probe's stand-ins for the OpenCL functions, and how calls reach them. */
 #ifndef CLLEAK_PROBE_OPENCL_ENTRIES_H
 #define CLLEAK_PROBE_OPENCL_ENTRIES_H
 
@@ -27,5 +28,11 @@ extern struct observer {
     const char *(*before_call)(enum call call);
     void (*created)(enum object_type type, const void *handle);
 } entries_observer;
+
+/* Gives a wrapper for `function` if it is one that the ledger follows, and otherwise `function`. */
+void *command_buffers_wrap(cl_platform_id platform, const char *name, void *function);
+
+/* Fills in the first `entry_count` entries of `own`, and from then on takes calls through them alone. */
+void clleak_attach_layer(size_t entry_count, const cl_icd_dispatch *below, cl_icd_dispatch *own);
 
 #endif

@@ -1,8 +1,8 @@
 /* The library that OPENCL_LAYERS names. It holds no state: the probe is in the process already. */
 #include <string.h>
 
-#include "probe/opencl/layer_entry.h"
-#include "probe/symbols.h"
+#include "probe/opencl/entries.h"
+#include "probe/system.h"
 
 /* Absent in a driver's child processes, which inherit OPENCL_LAYERS. */
 #pragma weak clleak_attach_layer

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "probe/opencl/command_buffers.h"
+#include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 
 struct api api_below;

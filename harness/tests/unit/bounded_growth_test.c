@@ -23,11 +23,6 @@ struct moment {
 static const struct rules rules = {
     .tolerance = 128, .resolution = PAGE, .first_pass = 1000, .counts_pages = true};
 
-static struct assessment judge_by_rules(const struct series *series, const void *unused)
-{
-    return judge_series(series, rules);
-}
-
 static void add_moment(struct page_history *history, const struct moment *moment)
 {
     struct page_snapshot *snapshot = page_history_add(history, (struct point){moment->cycle, moment->rss}, 0);
@@ -38,7 +33,7 @@ static void add_moment(struct page_history *history, const struct moment *moment
 static struct assessment judge_history(const struct page_history *history)
 {
     struct assessment metrics[METRIC_COUNT] = {[METRIC_RSS] = judge_series(&history->rss, rules)};
-    judge_bounded_growth(history, (struct series_judge){judge_by_rules, NULL}, false, metrics);
+    judge_bounded_growth(history, rules, false, metrics);
     return metrics[METRIC_RSS];
 }
 
@@ -168,7 +163,7 @@ static struct assessment judge_steps_in(enum mapping_kind kind, struct arena *ar
                    &(struct moment){21 * i, bytes, {{PAGE, PAGE + (uint64_t)bytes, bytes, 0, kind}}, 1});
     }
     struct assessment metrics[METRIC_COUNT] = {[METRIC_RSS] = judge_history(history)};
-    drop_allocator_steps(arena, history, (struct series_judge){judge_by_rules, NULL}, metrics);
+    drop_allocator_steps(arena, history, rules, metrics);
     page_history_free(history);
     return metrics[METRIC_RSS];
 }

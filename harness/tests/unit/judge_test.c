@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#include "judge/program_rules.h"
 #include "run/advice.h"
 #include "run/schedule.h"
 #include "sample/timing.h"
@@ -249,9 +248,9 @@ static void nothing_passes_when_no_memory_was_measured(void **state)
 {
     struct assessment metrics[METRIC_COUNT] = {{0}};
     metrics[METRIC_HEAP].unavailable = "blind";
-    assert_int_equal(judge_together(metrics), VERDICT_PASS);
+    assert_int_equal(verdict_of_metrics(metrics), VERDICT_PASS);
     metrics[METRIC_RSS].unavailable = "blind";
-    assert_int_equal(judge_together(metrics), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict_of_metrics(metrics), VERDICT_INCONCLUSIVE);
 }
 
 static void a_series_keeps_its_floor_in_bounded_memory(void **state)
@@ -343,32 +342,6 @@ static void advice_needs_more_than_noise(void **state)
     arena_free(&arena);
 }
 
-/* RSS of 200 MB in a program that allocates 1.5 MB a cycle, with steps that come as an array's would. */
-static enum verdict verdict_on_pool(int64_t first_step, int64_t even_growth, double turnover)
-{
-    static struct series rss;
-    series_clear(&rss);
-    for (int64_t cycle = 1; cycle <= 3000; cycle++)
-        series_add(&rss, (uint64_t)cycle,
-                   200000000 + even_growth * cycle +
-                       first_step * ((cycle > 500) + 2 * (cycle > 1000) + 4 * (cycle > 2000)));
-    struct assessment pages =
-        judge_untidy(&rss, METRIC_RSS,
-                     (struct untidy_rules){.tolerance = metric_info[METRIC_RSS].default_tolerance,
-                                           .resolution = 4096,
-                                           .cycles_for_any = 2000});
-    assessment_allow_for_pool(&pages, &rss, 4096, turnover);
-    return pages.verdict;
-}
-
-static void only_a_few_steps_of_a_busy_allocator_are_excused(void **state)
-{
-    assert_int_equal(verdict_on_pool(1500000, 0, 1500000), VERDICT_PASS);
-    assert_int_equal(verdict_on_pool(1500000, 0, 4096), VERDICT_LEAK);
-    assert_int_equal(verdict_on_pool(15000000, 0, 1500000), VERDICT_LEAK);
-    assert_int_equal(verdict_on_pool(0, 1000, 1500000), VERDICT_LEAK);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -392,7 +365,7 @@ int main(void)
         cmocka_unit_test(a_cache_of_slow_cycles_is_no_leak_in_a_shortened_run),
         cmocka_unit_test(a_step_that_time_cannot_outrun_passes_and_an_array_does_not),
         cmocka_unit_test(advice_needs_more_than_noise),
-        cmocka_unit_test(only_a_few_steps_of_a_busy_allocator_are_excused),
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

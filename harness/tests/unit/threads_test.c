@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "probe/blocks.h"
+#include "probe/heap.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 #include "probe/sites.h"

@@ -1,0 +1,110 @@
+/* The rules for a case, and what each way of ending makes of its verdict. */
+#include "judge/judge.h"
+
+static struct rule_set case_rules(const struct measurements *measured, struct case_terms terms,
+                                  bool could_not_go_on)
+{
+    struct rule_set set = {0};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        struct rules *rules = &set.metrics[metric];
+        *rules = rules_for_metric(measured, metric, terms.tolerances[metric]);
+        rules->first_pass = terms.first_pass;
+        rules->is_short_of_time = terms.is_short_of_time;
+        rules->could_not_go_on = could_not_go_on;
+        rules->is_exact = metric == METRIC_OBJECTS;
+    }
+    return set;
+}
+
+void judge_case_so_far(struct arena *arena, const struct measurements *measured, struct case_terms terms,
+                       double most_cycles, struct assessment metrics[METRIC_COUNT])
+{
+    struct rule_set rules = case_rules(measured, terms, false);
+    judge_metrics(measured, &rules, metrics);
+    judge_coarse_metrics(arena, measured, most_cycles, metrics);
+}
+
+static bool leaked_enough_to_run_out(uint64_t cycles, const struct assessment metrics[METRIC_COUNT])
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        double total = metrics[metric].growth.per_cycle * (double)cycles;
+        bool is_much = total >= (metric_info[metric].is_bytes ? BYTES_TO_RUN_OUT : COUNT_TO_RUN_OUT);
+        if (!metric_info[metric].is_evidence_only && assessment_is(&metrics[metric], VERDICT_LEAK) &&
+            (is_much || cycles >= FEWEST_CYCLES_FOR_A_LEAK))
+            return true;
+    }
+    return false;
+}
+
+static bool leaked_to_ceiling(const struct measurements *measured, const struct rule_set *rules,
+                              struct case_end end, struct assessment metrics[METRIC_COUNT])
+{
+    const struct series *series = &measured->metrics[end.metric];
+    bool grew_to_it =
+        series->last.cycle >= FEWEST_CYCLES_FOR_A_RUNAWAY &&
+        (double)(series->last.value - series->first.value) >= RUNAWAY_SHARE_OF_CEILING * end.ceiling;
+    if (grew_to_it)
+        metrics[end.metric] = judge_runaway(series, rules->metrics[end.metric]);
+    return grew_to_it || assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK) ||
+           leaked_enough_to_run_out(measured->cycles, metrics);
+}
+
+static struct judgement judge_at_decision(struct arena *arena, const struct measurements *measured,
+                                          const struct rule_set *rules,
+                                          struct assessment metrics[METRIC_COUNT])
+{
+    judge_coarse_metrics(arena, measured, 0, metrics);
+    /* More cycles would have cleared these doubts, but there is no time for them. */
+    if (verdict_of_metrics(metrics) == VERDICT_INCONCLUSIVE) {
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            assessment_pass_if_settled(&metrics[metric], &measured->metrics[metric], rules->metrics[metric]);
+        drop_allocator_steps(arena, &measured->pages, rules->metrics[METRIC_RSS], metrics);
+    }
+    unsigned long long more = 2 * cycles_to_confirm(measured->cycles / WARM_UP_PARTS, false);
+    return judge_together(arena, metrics, arena_format(arena, "try --cycles %llu", more));
+}
+
+static struct judgement stopped_at_limit(struct arena *arena, enum verdict verdict, const char *limit,
+                                         const char *remedy)
+{
+    return (struct judgement){
+        verdict, .limit = limit,
+        .reason = verdict == VERDICT_INCONCLUSIVE
+                      ? arena_format(arena, "%s before growth could be judged%s", limit, remedy)
+                      : NULL};
+}
+
+struct judgement judge_case(struct arena *arena, const struct measurements *measured, struct case_terms terms,
+                            struct case_end end, struct assessment metrics[METRIC_COUNT])
+{
+    /* If it met a limit because it leaks, the leak needs no longer run. */
+    struct rule_set rules = case_rules(measured, terms, true);
+    judge_metrics(measured, &rules, metrics);
+    if (end.kind == CASE_AT_OBJECT_LIMIT) {
+        judge_coarse_metrics(arena, measured, 0, metrics);
+        return stopped_at_limit(arena, verdict_of_metrics(metrics), end.limit, "; make each cycle keep less");
+    }
+    if (end.kind == CASE_AT_CEILING && leaked_to_ceiling(measured, &rules, end, metrics))
+        return (struct judgement){VERDICT_LEAK, .limit = end.limit};
+    if (end.kind == CASE_OUT_OF_RESOURCES && leaked_enough_to_run_out(measured->cycles, metrics))
+        return (struct judgement){VERDICT_LEAK, .limit = end.failure.reason};
+
+    rules = case_rules(measured, terms, false);
+    judge_metrics(measured, &rules, metrics);
+    if (end.kind == CASE_DECIDED)
+        return judge_at_decision(arena, measured, &rules, metrics);
+    if (end.kind == CASE_AT_CEILING)
+        return stopped_at_limit(arena, VERDICT_INCONCLUSIVE, end.limit,
+                                metric_info[end.metric].is_bytes ? "; raise --memory-limit" : "");
+    return (struct judgement){end.kind == CASE_INTERRUPTED ? VERDICT_INCONCLUSIVE : end.failure.verdict,
+                              end.failure.reason, .signal = end.failure.signal};
+}
+
+struct evidence judge_case_counts(struct arena *arena, const struct measurements *measured,
+                                  struct case_terms terms, const struct assessment metrics[METRIC_COUNT])
+{
+    /* A tolerance that the user has raised changes the verdict, but not whose leak it is. */
+    struct rules rules = {
+        .resolution = 1, .first_pass = terms.first_pass, .could_not_go_on = true, .is_exact = true};
+    return judge_counts(arena, measured, rules, metrics);
+}

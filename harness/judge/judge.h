@@ -1,0 +1,125 @@
+/* The one judge. It is given what was measured and how the run ended, and gives the verdict with its reason.
+ * Cases, programs and logs each have a file of rules. docs/method.md explains them. */
+#ifndef CLLEAK_JUDGE_JUDGE_H
+#define CLLEAK_JUDGE_JUDGE_H
+
+#include "judge/bounded_growth.h"
+#include "judge/cause.h"
+
+/* All that is known of one process over its cycles. Starts zeroed. */
+struct measurements {
+    uint64_t cycles;
+    struct series metrics[METRIC_COUNT];
+    const char *unavailable[METRIC_COUNT]; /* why a metric has no series */
+    int64_t steps[METRIC_COUNT];           /* by which its source moves */
+    const char *device_memory_source;
+    struct series objects[OBJECT_TYPE_COUNT];
+    struct series unawaited_commands, unproven_commands;
+    struct page_history pages;
+};
+
+struct judgement {
+    enum verdict verdict;
+    const char *reason;
+    const char *signal;
+    const char *limit;       /* that ended the run early */
+    struct failure teardown; /* a failure after the cycles */
+};
+
+/* ---- For any set of rules ---- */
+
+struct rule_set {
+    struct rules metrics[METRIC_COUNT];
+    bool has_own_allocator; /* the process hands out memory that the heap does not count */
+};
+
+/* The rules that follow from a metric and its source alone. */
+struct rules rules_for_metric(const struct measurements *measured, enum metric metric, double tolerance);
+void judge_metrics(const struct measurements *measured, const struct rule_set *rules,
+                   struct assessment metrics[METRIC_COUNT]);
+/* If RSS or device memory is flat, and only the steps of its source keep it from a pass within `most_cycles`,
+ * this makes it unavailable and says what it did rule out. */
+void judge_coarse_metrics(struct arena *arena, const struct measurements *measured, double most_cycles,
+                          struct assessment metrics[METRIC_COUNT]);
+/* What the counts of objects and commands show of a cause. Its findings have no stacks. */
+struct evidence judge_counts(struct arena *arena, const struct measurements *measured, struct rules rules,
+                             const struct assessment metrics[METRIC_COUNT]);
+enum verdict verdict_of_metrics(const struct assessment metrics[METRIC_COUNT]);
+/* An inconclusive one says what is in doubt, and then gives the remedy. */
+struct judgement judge_together(struct arena *arena, const struct assessment metrics[METRIC_COUNT],
+                                const char *remedy);
+/* A failure after the cycles is kept beside a leak, and replaces any other verdict. */
+struct judgement judge_late_failure(struct judgement judgement, struct failure failure);
+
+/* ---- A case, which can be run on until it is decided ---- */
+
+struct case_terms {
+    const double *tolerances;
+    uint64_t first_pass;
+    bool is_short_of_time;
+};
+
+struct case_end {
+    enum {
+        CASE_DECIDED,
+        CASE_AT_OBJECT_LIMIT,
+        CASE_AT_CEILING,
+        CASE_OUT_OF_RESOURCES,
+        CASE_INTERRUPTED,
+        CASE_FAILED
+    } kind;
+    const char *limit;  /* that was met, in words */
+    enum metric metric; /* that met its ceiling */
+    double ceiling;
+    struct failure failure; /* for the last three kinds */
+};
+
+/* For a case that could still run up to `most_cycles`. */
+void judge_case_so_far(struct arena *arena, const struct measurements *measured, struct case_terms terms,
+                       double most_cycles, struct assessment metrics[METRIC_COUNT]);
+struct judgement judge_case(struct arena *arena, const struct measurements *measured, struct case_terms terms,
+                            struct case_end end, struct assessment metrics[METRIC_COUNT]);
+struct evidence judge_case_counts(struct arena *arena, const struct measurements *measured,
+                                  struct case_terms terms, const struct assessment metrics[METRIC_COUNT]);
+
+/* ---- A program, which can be neither run on nor run again ---- */
+
+struct program_terms {
+    const double *tolerances;
+    double own_tolerance; /* for the program's share of the heap */
+    bool is_against_time;
+    bool cycles_are_builds;
+    bool has_own_allocator;
+    uint64_t opencl_calls;
+    double turnover;         /* bytes that a cycle allocates */
+    struct findings traced;  /* what stacks have shown so far */
+    uint64_t suspect_cycles; /* for which it grew before it stood still, and was judged against time */
+};
+
+/* Sets `metrics`, and returns what the counts show of a cause. */
+struct evidence judge_program_so_far(struct arena *arena, const struct measurements *measured,
+                                     const struct program_terms *terms,
+                                     struct assessment metrics[METRIC_COUNT]);
+/* Takes those metrics. `length` says how long it ran. */
+struct judgement judge_program(struct arena *arena, const struct measurements *measured,
+                               const struct program_terms *terms, const char *length,
+                               struct assessment metrics[METRIC_COUNT]);
+/* For a process that has used no OpenCL, and has started others that were not measured. */
+struct judgement judge_launch_script(struct judgement judgement);
+
+/* ---- A log, which may have few rows and coarse steps ---- */
+
+struct log_terms {
+    enum metric metric;
+    double tolerance;
+    bool tolerance_was_given;
+    double step;                /* what the last digit of a figure stands for */
+    const struct series *peaks; /* the highest of neighbouring rows, if they may be of several processes */
+};
+
+/* Sets the one metric that the log has. */
+struct judgement judge_log(struct arena *arena, const struct series *series, struct log_terms terms,
+                           struct assessment metrics[METRIC_COUNT]);
+extern const struct blame blame_of_a_log;
+
+#endif

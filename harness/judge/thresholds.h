@@ -1,0 +1,142 @@
+/* Every figure on which a verdict, a cause or a warning turns, with its reason. */
+#ifndef CLLEAK_JUDGE_THRESHOLDS_H
+#define CLLEAK_JUDGE_THRESHOLDS_H
+
+#include "support/units.h"
+
+/* Default tolerances, in bytes a cycle. Live heap is exact. Pages come and go with the allocator, and address
+ * space takes steps of 64 MiB. */
+#define HEAP_TOLERANCE 1
+#define PAGES_TOLERANCE 128
+#define ADDRESS_SPACE_TOLERANCE 4096
+/* A program that keeps one timing a launch adds 9 B of its own, and Python's garbage adds 2 B. */
+#define OWN_HEAP_TOLERANCE 16
+
+/* ---- The shape of growth ---- */
+
+/* The first of so many parts of a run is warm-up. A suspect runs so many first passes for the same reason. */
+#define WARM_UP_PARTS 4
+/* Few enough for each to hold a tooth of Clover's sawtooth, and enough to tell a step from a slope. */
+#define GROWTH_WINDOWS 6
+/* Two windows' floors can lie half a window apart, so each needs to show only this share of the rate. */
+#define LEAST_SHARE_IN_A_WINDOW 0.25
+/* Growth is levelling off when its later half is slower than this share of its earlier half. */
+#define STEADY_SHARE 0.8
+/* Growth has stopped after a pause so many times its longest. An array that doubles pauses twice as long. */
+#define PAUSE_THAT_ENDS_GROWTH 2.5
+/* Growth in steps must show in so many spans that double, since two steps can be chance. */
+#define DOUBLINGS_FOR_A_LEAK 3
+/* An array that doubles cannot be flat from this share of a run on, but an early step can. */
+#define SETTLED_FROM_SHARE 0.4
+/* Growth is even if the bottom of its interval is this share of its rate. A start-up is not. */
+#define EVEN_SHARE 0.75
+
+/* ---- Pages ---- */
+
+/* With nothing leaking, an allocator goes on touching fresh pages for a thousand cycles or so. */
+#define LEAST_LEAK_OF_PAGES (1.0 * MIB)
+/* Leaked heap costs up to this many times its bytes in pages: an array that doubles leaves its old copies. */
+#define MOST_PAGES_PER_HEAP_BYTE 2.0
+/* What the smallest blocks cost with their headers. Pages beyond that are worth a look at the mappings. */
+#define USUAL_PAGES_PER_HEAP_BYTE 1.5
+/* More untouched room is a reserved arena, and no bound. glibc's arenas have 64 MiB, and Mesa's rings 8. */
+#define LARGEST_BOUNDING_ROOM (128 * MIB)
+/* radeonsi and nouveau map buffers of 512 KiB to 2 MiB until they have 4 to 10 MiB to reuse. */
+#define LARGEST_BUFFER_POOL (32.0 * MIB)
+#define SMALLEST_POOLED_BUFFER (256.0 * KIB)
+/* Filling that is slower than this share of the tolerance cannot change a verdict. */
+#define NOTICEABLE_FILLING 0.25
+
+/* ---- Cases ---- */
+
+/* The largest known kernel cache has 128 entries. A first pass fills it, and a leak must outlast it. */
+#define FEWEST_CYCLES_IN_A_FIRST_PASS 128
+#define FEWEST_CYCLES_FOR_A_LEAK 512
+/* Where those take too long. With fewer than 48, one block or page is more than the tolerances allow. */
+#define FEWEST_SLOW_CYCLES_IN_A_FIRST_PASS 48
+#define FEWEST_SLOW_CYCLES_FOR_A_LEAK 192
+/* A first pass of slower cycles is limited by time. Launches take a twentieth of this on PoCL. */
+#define SECONDS_OF_A_SLOW_CYCLE 1e-3
+/* Drivers free in batches of up to some thousand commands, and a shorter run takes that for a leak. */
+#define CYCLES_TO_OUTLAST_BATCHES 16000
+/* A doubt that so many times the cycles for a leak do not clear will stay. */
+#define LONGEST_RUN_IN_CONFIRMATIONS 16
+/* A case that merely needs much memory meets a ceiling at once, or creeps over it. A runaway does not. */
+#define FEWEST_CYCLES_FOR_A_RUNAWAY 3
+#define RUNAWAY_SHARE_OF_CEILING 0.25
+/* Any driver grows a little in its first cycles, so less than this is not what it ran out of. */
+#define BYTES_TO_RUN_OUT (16.0 * MIB)
+#define COUNT_TO_RUN_OUT 64
+
+/* ---- Programs ---- */
+
+/* What a clean program may add now and then: a late buffer, a thread with its arena, a log file. */
+#define NEGLIGIBLE_BYTES (1.0 * MIB)
+#define NEGLIGIBLE_ADDRESS_SPACE (256.0 * MIB)
+#define NEGLIGIBLE_MAPPINGS 32
+#define NEGLIGIBLE_COUNT 8
+/* So many references, taken steadily, are the cause of a leak however short the run is. */
+#define REFERENCES_THAT_SHOW_A_CAUSE 16
+/* Clean PyOpenCL and CLBlast loops look like leaks until about 750 launches, but do not gain 64 MiB. */
+#define PROGRAM_CYCLES_FOR_A_LEAK 2000
+#define UNMISTAKABLE_BYTES (64.0 * MIB)
+#define PROGRAM_CYCLES_FOR_A_LARGE_LEAK 32
+/* The same in ticks of 10 ms. Uneven growth needs longest, since a start-up looks just like it. */
+#define TICKS_FOR_A_PASS 200
+#define TICKS_FOR_AN_EVEN_LEAK 400
+#define TICKS_FOR_ANY_LEAK 1000
+/* Loading a driver and a first build take hundreds of MiB in fewer calls than this. */
+#define CALLS_OF_A_SET_UP 200
+/* With live heap flat, malloc still adds to its pool what so many cycles allocate, up to a share of RSS. */
+#define CYCLES_IN_AN_ALLOCATORS_POOL 32
+#define POOL_SHARE_OF_RSS (1.0 / 3)
+/* A program that makes no cycle for longer, and for most of its time, is judged against time. */
+#define SECONDS_WITHOUT_A_CYCLE 2
+
+/* ---- Logs ---- */
+
+/* Fewer rows cannot be in a surprising order. */
+#define FEWEST_ROWS 8
+/* Kendall's score, in standard deviations, that shuffled rows reach about once in a thousand times. */
+#define SURPRISING_ORDER 3.1
+/* Rounding of the last digit alone can give two steps. */
+#define LEAST_STEPS_OF_A_LEAK 3
+/* Of the whole growth, what a leak adds at least from third to third, and in records of the last third. */
+#define LEAST_RISE_OF_A_THIRD (1.0 / 8)
+#define LEAST_LATE_RECORD (1.0 / 6)
+/* The share of its size by which an idle process wanders. */
+#define NEGLIGIBLE_SHARE_OF_LEVEL 0.005
+
+/* ---- Causes ---- */
+
+/* The share of the growth that must be shown to be someone's before it is called theirs. */
+#define CONVINCING_SHARE 0.8
+/* Findings that add up to more of the growth include a pool or a cache that was only turning over. */
+#define MOST_CREDIBLE_SHARE 1.25
+/* malloc gives a block a mapping of its own from 128 KiB on, so this much heap explains a mapping. */
+#define HEAP_PER_MAPPING (64.0 * KIB)
+/* Stacks stay on until their findings add up to between these shares of the growth. */
+#define LEAST_EXPLAINED_SHARE 0.93
+#define MOST_EXPLAINED_SHARE 1.1
+/* A group of mappings, fds or threads with less of the growth is not worth a finding. */
+#define NOTICEABLE_SHARE 0.05
+
+/* ---- Two rates ---- */
+
+/* An interval covers the noise of one run. This covers what differs between two, such as path lengths. */
+#define FACTOR_BETWEEN_RUNS 1.1
+/* A parameter also changes how blocks are rounded. A leak that does not double with it does not scale. */
+#define FACTOR_THAT_SCALES 1.2
+#define FACTOR_THAT_STAYS_LEVEL 2
+/* Room for an accepted leak to measure a little higher on another day. */
+#define CEILING_HEADROOM 1.25
+
+/* ---- Warnings ---- */
+
+/* A busy machine can slow even the fastest cycles by less than this. */
+#define SLOWDOWN_FACTOR 2
+#define SLOWDOWN_NANOSECONDS 20000
+/* Other programs move the kernel's memory by a few MiB. */
+#define NOTICEABLE_KERNEL_MEMORY (16.0 * MIB)
+
+#endif

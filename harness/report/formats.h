@@ -1,0 +1,47 @@
+/* Every format of a run, of a comparison and of a history. */
+#ifndef CLLEAK_REPORT_FORMATS_H
+#define CLLEAK_REPORT_FORMATS_H
+
+#include <stdio.h>
+
+#include "expect/history.h"
+#include "expect/pairing.h"
+#include "store/folder.h"
+
+struct text_report {
+    FILE *stream;
+    const char *folder; /* of the results, as the user would type it */
+    int title_width;
+    bool colour;
+    const char *heading; /* the last one printed */
+};
+
+struct text_report text_report_begin(FILE *stream, const char *folder, size_t longest_title);
+void text_report_result(struct arena *arena, struct text_report *report, const struct result *result);
+void text_report_end(struct arena *arena, const struct text_report *report, const struct run *run);
+
+void report_as_text(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
+
+void report_as_csv(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
+
+void report_as_html(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
+
+void report_as_junit(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
+
+void report_as_markdown(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
+
+struct changes {
+    struct stored_run before, after;
+    struct comparison comparison;
+};
+
+void changes_as_text(struct arena *arena, FILE *stream, const struct changes *changes);
+void changes_as_json(struct arena *arena, FILE *stream, const struct changes *changes);
+void changes_as_html(struct arena *arena, FILE *stream, const struct changes *changes);
+void changes_as_markdown(struct arena *arena, FILE *stream, const struct changes *changes);
+
+void history_as_text(struct arena *arena, FILE *stream, const struct history *history);
+void history_as_json(struct arena *arena, FILE *stream, const struct history *history);
+void history_as_html(struct arena *arena, FILE *stream, const struct history *history);
+
+#endif

@@ -1,0 +1,40 @@
+#include "support/checksum.h"
+
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <string.h>
+
+#include "support/files.h"
+#include "support/text.h"
+#include "support/units.h"
+
+static const char *checksum_of(struct arena *arena, const char *bytes, size_t size, enum checksum_kind kind)
+{
+    if (kind == CHECKSUM_CASELESS)
+        return arena_format(arena, "%016llx", (unsigned long long)text_hash(bytes, size));
+    struct sha256_ctx context;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_init(&context);
+    sha256_update(&context, size, (const uint8_t *)bytes);
+    sha256_digest(&context, sizeof digest, digest);
+    char *text = arena_alloc(arena, BASE16_ENCODE_LENGTH(sizeof digest) + 1);
+    base16_encode_update(text, sizeof digest, digest);
+    return text;
+}
+
+const char *checksum_of_text(struct arena *arena, const char *text, enum checksum_kind kind)
+{
+    return checksum_of(arena, text, strlen(text), kind);
+}
+
+bool checksum_of_file(struct arena *arena, const char *path, enum checksum_kind kind, const char **checksum,
+                      struct error *error)
+{
+    struct arena own = {0};
+    struct file_content content;
+    bool was_read = file_read(&own, path, 2 * GIB, &content, error);
+    if (was_read)
+        *checksum = checksum_of(arena, content.bytes, content.size, kind);
+    arena_free(&own);
+    return was_read;
+}

@@ -1,0 +1,137 @@
+/* The result of a watched process, as things stand. */
+#include <math.h>
+#include <string.h>
+
+#include "launch/worker.h"
+#include "support/files.h"
+#include "watch/process_monitor.h"
+
+/* An interpreter's script says more than the interpreter. */
+static const char *name_of(struct arena *arena, struct string_list arguments)
+{
+    const char *name = arguments.count > 0 ? path_last_part(arguments.items[0]) : "unknown";
+    for (size_t i = arguments.count; i-- > 1;)
+        if (text_starts_with(path_last_part(arguments.items[0]), "python") &&
+            text_ends_with(arguments.items[i], ".py"))
+            name = path_stem(arena, arguments.items[i]);
+    return path_join(arena, "watch", text_as_file_name(arena, name));
+}
+
+static void describe_process(struct arena *arena, struct process_monitor *monitor, struct result *result)
+{
+    const struct process_samples *samples = &monitor->samples;
+    const char *function = monitor->settings->cycle_function;
+    struct string_list words = {0};
+    for (size_t i = 0; i < samples->arguments.count; i++)
+        *APPEND(arena, &words) = text_as_shell_word(arena, samples->arguments.items[i]);
+    result->command = text_join(arena, words, " ");
+    result->case_name = name_of(arena, samples->arguments);
+    result->pid = (uint64_t)samples->pid;
+    result->device = samples->device;
+
+    result->cycle = function ? function : "kernel launch";
+    result->summary = arena_format(arena, "a watched process; a cycle is a %s%s", function ? "call of " : "",
+                                   result->cycle);
+    if (monitor->terms.is_against_time) {
+        result->cycle = CYCLE_OF_TIME;
+        result->summary =
+            arena_format(arena, "a watched process, judged against time; a cycle is " CYCLE_OF_TIME "%s",
+                         function && samples->by_cycle.measured.cycles == 0
+                             ? arena_format(arena, ", as %s was never called", function)
+                             : "");
+    }
+    const struct wire_watch *shared = samples->shared;
+    if (shared && samples->by_cycle.measured.cycles > 0)
+        result->ledger = shared->probes.ledger_is_a_layer ? "layer" : "interposition";
+    for (size_t i = 0; shared && i < WIRE_MOST_FUNCTIONS; i++)
+        if (shared->call_counts[i] > 0)
+            *APPEND(arena, &result->call_counts) =
+                (struct call_count){WIRE_TEXT(arena, shared->functions[i]), shared->call_counts[i]};
+}
+
+static double cycles_per_second(const struct process_monitor *monitor)
+{
+    const struct series *clock = &monitor->samples.clock;
+    struct stretch judged = series_between(clock, (double)clock->last.cycle / 4, (double)clock->last.cycle);
+    if (monitor->terms.is_against_time)
+        return TICKS_PER_SECOND;
+    if (judged.count == 0 || clock->last.value <= judged.points->value)
+        return 0;
+    return 1e9 * (double)(clock->last.cycle - judged.points->cycle) /
+           (double)(clock->last.value - judged.points->value);
+}
+
+static double seconds_until_full(struct process_monitor *monitor, const struct evidence *evidence,
+                                 double cycles_a_second)
+{
+    const struct process_samples *samples = &monitor->samples;
+    double on_host = fmax(evidence->growth[METRIC_HEAP].per_cycle, evidence->growth[METRIC_RSS].per_cycle);
+    double on_device = evidence->growth[METRIC_DEVICE_MEMORY].per_cycle;
+    struct recording *recording = monitor_recording(monitor);
+    /* Once the process has ended, what it held is available again. */
+    bool has_ended = procfs_status(samples->pid).rss < 0;
+    int64_t on_card = recording->measured.metrics[METRIC_DEVICE_MEMORY].last.value;
+    double device_room = on_device > 0
+                             ? (double)(has_ended ? reader_room(&recording->device_memory, 0) - on_card
+                                                  : reader_room(&recording->device_memory, on_card))
+                             : 0;
+    double host_room = (double)(procfs_available_memory() -
+                                (has_ended ? recording->measured.metrics[METRIC_RSS].last.value : 0));
+    double cycles = fmin(on_host > 0 && host_room > 0 ? host_room / on_host : INFINITY,
+                         on_device > 0 && device_room > 0 ? device_room / on_device : INFINITY);
+    return isfinite(cycles) && cycles_a_second > 0 ? cycles / cycles_a_second : 0;
+}
+
+static void explain_growth(struct arena *arena, struct process_monitor *monitor, struct result *result)
+{
+    struct evidence evidence = monitor->evidence;
+    struct findings traced = monitor->tracing.findings;
+    bool objects_are_traced = findings_total(traced, FINDING_OBJECT, CAUSE_COUNT) > 0;
+    if (traced.count > 0 && (evidence.references == VERDICT_LEAK) == objects_are_traced)
+        evidence.findings = traced;
+    if (!monitor->samples.shared)
+        evidence.failure =
+            "from outside, it cannot be seen whose memory grows; start the program under clleak watch";
+    else if (monitor->tracing.last_cycle == 0)
+        evidence.failure = "there was no time for stacks after the growth showed; let it run longer";
+    if (result->verdict == VERDICT_LEAK) {
+        result->blame = judge_cause(arena, &evidence);
+        result->seconds_until_full = seconds_until_full(monitor, &evidence, result->cycles_per_second);
+    }
+    if (result->verdict == VERDICT_LEAK || trace_control_suspects(&monitor->tracing, METRIC_HEAP))
+        result->findings = findings_copy(arena, evidence.findings);
+    if (result->blame.cause != CAUSE_USAGE)
+        findings_remove(&result->findings, FINDING_COMMAND);
+    /* The stacks may have been on while pages were still being touched for the first time. */
+
+    if (!trace_control_suspects(&monitor->tracing, METRIC_RSS) &&
+        !trace_control_suspects(&monitor->tracing, METRIC_MAPPED) &&
+        !trace_control_suspects(&monitor->tracing, METRIC_MAPPINGS)) {
+        findings_remove(&result->findings, FINDING_MAPPING);
+        findings_remove(&result->findings, FINDING_ALLOCATOR);
+    }
+    result->traced_cycles = monitor->tracing.traced_cycles;
+}
+
+struct result monitor_result(struct arena *arena, struct process_monitor *monitor)
+{
+    const struct recording *recording = monitor_recording(monitor);
+    struct result result = {.cycles_per_second = cycles_per_second(monitor),
+                            .seconds = seconds_now() - monitor->samples.started};
+    describe_process(arena, monitor, &result);
+    memcpy(result.metrics, monitor->metrics, sizeof result.metrics);
+    const char *length =
+        monitor->terms.is_against_time
+            ? arena_format(arena, "%s", format_duration(result.seconds).text)
+            : arena_format(arena, "%s cycles", format_count(recording->measured.cycles).text);
+    result_set_judgement(&result,
+                         judge_program(arena, &recording->measured, &monitor->terms, length, result.metrics));
+    recording_describe(recording, &result);
+    if (monitor->terms.is_against_time)
+        result.median_cycle_seconds = result.mean_cycle_seconds = 0;
+    if (result.verdict != VERDICT_LEAK && monitor->has_seen_a_leak)
+        *APPEND(arena, &result.advice) = "it grew like a leak for a while, and then no longer";
+    result.expected = result.verdict == VERDICT_PASS;
+    explain_growth(arena, monitor, &result);
+    return result;
+}
