@@ -1,15 +1,18 @@
+add_custom_target(unit_tests)
+
 function(clleak_add_unit_test name)
   add_executable(${name}_test unit/${name}_test.c ${ARGN})
   target_link_libraries(${name}_test PRIVATE clleak_run clleak_logs PkgConfig::Cmocka Threads::Threads)
+  target_compile_definitions(${name}_test PRIVATE "FIXTURES=\"${CMAKE_CURRENT_SOURCE_DIR}/fixtures\"")
+  add_dependencies(unit_tests ${name}_test)
   add_test(NAME unit/${name} COMMAND ${name}_test)
   set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
 endfunction()
 
-clleak_add_unit_test(bounded_growth)
-target_compile_definitions(bounded_growth_test PRIVATE "TRACES=\"${CMAKE_CURRENT_SOURCE_DIR}/fixtures/traces\"")
-clleak_add_unit_test(judge)
+foreach(name bounded_growth cause comparison corpus judge rules store support)
+  clleak_add_unit_test(${name})
+endforeach()
 clleak_add_unit_test(probe ../probe/library.c ../probe/opencl/queues.c ../probe/sites.c ../probe/table.c)
-clleak_add_unit_test(support)
 
 set(probe_tables blocks.c opencl/ledger.c library.c opencl/queues.c sites.c table.c tallies.c)
 list(TRANSFORM probe_tables PREPEND ../probe/)

@@ -8,7 +8,7 @@ import subprocess
 import tarfile
 import time
 
-from support import CLLEAK, FAULTY, LAUNCH, POCL, WARM_CACHE, ClleakTest
+from support import CLLEAK, FAULTY, FIXTURES, LAUNCH, POCL, WARM_CACHE, ClleakTest
 
 CASES = ["buffer/create-release", "buffer/retain-release", "event/user-complete", "image/over-buffer", LAUNCH,
          "usage/event-unreleased", "--profile", "quick"]
@@ -31,20 +31,25 @@ class LongRunTest(ClleakTest):
         return process
 
     def await_file(self, process, pattern):
-        while not any(self.folder.glob(pattern)):
-            self.assertIsNone(process.poll())
+        while process.poll() is None and not any(self.folder.glob(pattern)):
             time.sleep(0.01)
+        self.assertTrue(any(self.folder.glob(pattern)))
+
+    def close_gate(self):
+        """The fault `wait` holds a worker until this file exists, or until a second worker enters its card."""
+        gate = self.folder / "gate"
+        gate.unlink(missing_ok=True)
+        self.environment["CLLEAK_FAULTY_GATE"] = str(gate)
+        return gate
 
 
 class Resume(LongRunTest):
-    def test_killed_at_random_moments_it_ends_like_an_unbroken_run(self):
-        started = time.monotonic()
+    def test_killed_in_or_after_each_case_it_ends_like_an_unbroken_run(self):
         unbroken = self.into("whole", *CASES)
-        seconds = time.monotonic() - started
         generator = random.Random(20)
-        for kill in range(8):
+        for kill, result in enumerate(unbroken.results):
             process = self.start("broken", *CASES, "--resume", "--jobs", str(1 + kill % 2))
-            time.sleep(generator.uniform(0, seconds / 2))
+            self.await_file(process, f"broken/{result['folder']}/{generator.choice(['samples.csv', 'output.log'])}")
             process.kill()
             process.wait()
         resumed = self.into("broken", *CASES, "--resume")
@@ -54,12 +59,14 @@ class Resume(LongRunTest):
         self.assertEqual(self.into("broken", *CASES, "--resume").results, stored)
 
     def test_an_interrupted_case_runs_again(self):
-        flags = [LAUNCH, "--cycles=1000", "--env", "CLLEAK_FAULTS=slow period=500"]
+        flags = [LAUNCH, "--cycles=1000", "--env", "CLLEAK_FAULTS=wait from=9"]
         for jobs in ("1", "2"):
+            gate = self.close_gate()
             process = self.start(jobs, *flags, "--jobs", jobs, driver=FAULTY)
             self.await_file(process, f"{jobs}/runs/*/*/samples.csv")
             process.terminate()
             self.assertEqual(process.wait(), -signal.SIGTERM)
+            gate.touch()
             self.assertEqual(self.into(jobs, *flags, "--resume", driver=FAULTY).result["verdict"], "pass")
 
     def test_a_case_that_takes_the_machine_down_is_recorded(self):
@@ -92,8 +99,16 @@ class Resume(LongRunTest):
                 self.assert_one_line(outcome, "cannot resume", fact)
                 self.assertEqual(outcome.document, stored)
 
+    def test_an_edit_of_letter_case_alone_is_noticed(self):
+        source = (FIXTURES / "nothing.c").read_text()
+        self.into("run", self.write("own.c", f"/* size */\n{source}"))
+        self.into("run", "own.c", "--resume")
+        self.write("own.c", f"/* Size */\n{source}")
+        self.assert_one_line(self.into("run", "own.c", "--resume", status=2), "cannot resume", "cases")
+
     def test_a_second_run_into_the_same_folder_is_refused(self):
-        flags = [LAUNCH, "--env", "CLLEAK_FAULTS=slow period=50000000"]
+        flags = [LAUNCH, "--env", "CLLEAK_FAULTS=wait"]
+        self.close_gate()
         first = self.start("run", *flags, driver=FAULTY)
         self.await_file(first, "run/results.json")
         self.assert_one_line(self.into("run", *flags, "--resume", driver=FAULTY, status=2), "another run")
@@ -109,7 +124,8 @@ class Resume(LongRunTest):
 class Jobs(LongRunTest):
     def test_two_workers_share_a_cpu_but_never_a_gpu(self):
         self.environment["CLLEAK_FAULTY_LOCK"] = str(self.folder / "lock")
-        flags = [LAUNCH, "event/none", "--jobs=2", "--cycles=1000", "--env", "CLLEAK_FAULTS=slow period=1000"]
+        flags = [LAUNCH, "event/none", "--jobs=2", "--cycles=1000", "--env", "CLLEAK_FAULTS=wait,slow period=200"]
+        self.close_gate()
         self.assertIn("two workers are on one card", self.into("cpu", *flags, driver=FAULTY, status=3).stdout)
         self.environment["CLLEAK_FAULTY_GPU"] = "1"
         self.assertEqual([each["verdict"] for each in self.into("gpu", *flags, driver=FAULTY).results], ["pass"] * 2)
@@ -118,7 +134,8 @@ class Jobs(LongRunTest):
         self.environment["CLLEAK_FAULTY_LOCK"] = str(self.folder / "lock")
         self.environment["PATH"] = str(self.folder)  # no clinfo, which would take the lock too
         (self.folder / "ld").symlink_to(shutil.which("ld"))  # with which PoCL links kernels
-        flags = ["--profile=quick", "--env", "CLLEAK_FAULTS=slow at=teardown period=1000000"]
+        flags = ["--profile=quick", "--env", "CLLEAK_FAULTS=wait at=teardown"]
+        self.close_gate()
         shared = self.into("unasked", *flags, "--shard=1/40", driver=FAULTY, status=3)
         self.assertIn("two workers are on one card", shared.stdout)
         cases = [each["case"] for each in shared.results]

@@ -55,19 +55,21 @@ class RealPocl(ClleakTest):
         outcome = self.run_on(POCL, "usage/buffer-unreleased", "--set", "size=16M")
         self.assertEqual((outcome.result["verdict"], outcome.result["cycles"]), ("leak", 16))
 
-    def use_slow_clinfo(self):
-        script = '#!/bin/sh\nsleep 2\ncat "$OCL_ICD_VENDORS"*\nfind . -name samples.csv\n'
+    def use_slow_clinfo(self, wait):
+        script = f'#!/bin/sh\n{wait}\ncat "$OCL_ICD_VENDORS"*\nfind . -name samples.csv\n'
         self.write("tools/clinfo", script).chmod(0o755)
         self.environment["PATH"] = f"{self.folder}/tools:{self.environment['PATH']}"
 
     def test_each_drivers_clinfo_is_saved_though_its_cases_end_first(self):
-        self.use_slow_clinfo()
+        self.use_slow_clinfo("ended() { find . -name $1 | wc -l; }\n"
+                             "until [ $(ended output.log) -ge $((2 + 2 * $(ended clinfo.txt))) ]; do sleep 0.01; done")
         outcome = self.run_on(FAULTY, "--icd", POCL, "buffer/create-release", "queue/create-release")
         saved = {(outcome.folder / result["device"]["clinfo"]).read_text().split("\n")[0] for result in outcome.results}
         self.assertEqual(saved, {FAULTY, POCL})
 
     def test_clinfo_has_left_a_gpu_before_its_first_case(self):
-        self.use_slow_clinfo()
+        # The second only gives a wrong order the time to show.
+        self.use_slow_clinfo("sleep 1")
         outcome = self.run_on(FAULTY, "buffer/create-release", "--env", "CLLEAK_FAULTY_GPU=1")
         self.assertEqual((outcome.folder / outcome.result["device"]["clinfo"]).read_text(), f"{FAULTY}\n")
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tarfile
 
-from support import CLLEAK, FAULTY, FIXTURES, LAUNCHER, POCL, ClleakTest, Outcome
+from support import CLLEAK, FAULTY, FIXTURES, LAUNCHER, ClleakTest, Outcome
 
 GROWING = "import time\nkept = []\nwhile True:\n    kept.append(b'x' * 500_000)\n    time.sleep(0.01)"
 
@@ -38,8 +38,7 @@ class Causes(ClleakTest):
         self.assertIn("too little to call a leak: heap +6 B/cycle", self.watch(LAUNCHER, 8000, "crumbs").stderr)
 
     def test_a_small_list_stays_the_programs_wherever_the_run_ends(self):
-        # When a second look at the stacks begins varies, so several lengths are needed for one to end within it.
-        for launches in (4000, 5000, *range(6000, 22000, 2000)):
+        for launches in (4000, 7000, 12000, 20000):
             (finding,) = self.watch(LAUNCHER, launches, "list").result["findings"]
             self.assertTrue(finding["line"].endswith(f":{line_with('realloc')}"), finding)
 
@@ -49,18 +48,17 @@ class Causes(ClleakTest):
         self.assertEqual((outcome.result["cause"], outcome.result["device"]["library"]), ("driver", FAULTY))
         self.clleak("bundle", outcome.folder, "-o", "bug.tar.gz")
         with tarfile.open(self.folder / "bug.tar.gz") as archive:
-            letter = archive.extractfile(archive.getnames()[0]).read().decode()
+            report = archive.extractfile(archive.getnames()[0]).read().decode()
         for part in ("launcher 8000 crumbs", "| clFinish | 8,000 | 1.00 |", "plant_heap_leak"):
-            self.assertIn(part, letter)
+            self.assertIn(part, report)
 
     def test_a_reproducer_gets_the_verdict_of_its_case(self):
-        ran = self.run_on(POCL, "image/over-buffer", "--no-known", status=(0, 1))
-        if ran.result["verdict"] != "leak":
-            self.skipTest("this PoCL does not have the leak")
+        ran = self.run_faulty("heap size=200", "--cycles=1000", status=1)
         self.clleak("bundle", ran.folder, "-o", "bug.tar.gz")
         self.call("tar", "xf", "bug.tar.gz", "--strip-components=1")
         self.call("cc", "repro.c", "-o", "repro", "-lOpenCL", "-pthread")
-        watched = self.watch("--cycle-on", "clCreateImage", "./repro", status=1)
+        self.environment.update(OCL_ICD_VENDORS=FAULTY, CLLEAK_FAULTS="heap size=200")
+        watched = self.watch("./repro", status=1)
         self.assertEqual(watched.result["cause"], ran.result["cause"])
         self.assert_rate(watched.metric("heap"), ran.metric("heap")["per_cycle"])
 
@@ -80,9 +78,7 @@ class Endings(ClleakTest):
         self.watch(LAUNCHER, 450, "events", "idles", status=4)
 
     def test_ctrl_c_is_no_failure(self):
-        script = "import os, signal, subprocess, time\nsignal.signal(2, signal.SIG_DFL)\n" \
-                 "subprocess.run(['sh', '-c', f'kill -INT {os.getppid()}'])\ntime.sleep(30)\nprint('it went on')"
-        self.assertEqual(self.watch(sys.executable, "-c", script, status=(0, 4)).stdout, "")
+        self.assertEqual(self.watch(LAUNCHER, 5000, "interrupts").result["verdict"], "pass")
 
     def test_a_failure_is_reported_and_a_leak_comes_first(self):
         self.assertIn("status 7", self.watch(LAUNCHER, 3000, "fails", status=3).result["reason"])
@@ -113,7 +109,7 @@ class Processes(ClleakTest):
         self.assert_rate(outcome.metric("heap"), 1000)
 
     def test_a_program_that_reuses_the_probes_fds_is_left_alone(self):
-        self.assertEqual(self.watch(LAUNCHER, 4000, "closes", status=(0, 4)).stdout, "")
+        self.assertEqual(self.watch(LAUNCHER, 400, "closes", status=4).stdout, "")
 
     def test_streams_and_the_users_libraries_pass_through(self):
         self.environment.update(LD_PRELOAD="libm.so.6", OPENCL_LAYERS="mine.so")

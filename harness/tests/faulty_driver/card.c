@@ -18,6 +18,9 @@ void card_enter(void)
     const char *path = getenv("CLLEAK_FAULTY_LOCK");
     if (path && flock(open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), LOCK_EX | LOCK_NB) != 0) {
         fputs("two workers are on one card\n", stderr);
+        const char *gate = getenv("CLLEAK_FAULTY_GATE");
+        if (gate)
+            creat(gate, 0666);
         _exit(2);
     }
     card_use(0);

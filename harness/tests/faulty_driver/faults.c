@@ -230,6 +230,14 @@ static int hang(struct fault *fault)
     return 0;
 }
 
+static int wait_at_gate(struct fault *fault)
+{
+    const char *gate = getenv("CLLEAK_FAULTY_GATE");
+    while (gate && access(gate, F_OK) != 0)
+        usleep(1000);
+    return 0;
+}
+
 static int fail(struct fault *fault)
 {
     return (int)fault->status;
@@ -263,6 +271,7 @@ static const struct {
     {"slower", dawdle_more},   {"keep", keep_buffer},    {"thread_heap", leak_on_own_thread},
     {"device", leak_on_card},  {"fatal", kill_clleak},   {"lost", lose_block},
     {"ring", write_to_ring},   {"chunks", leak_chunks},  {"late_thread", start_late_thread},
+    {"wait", wait_at_gate},
 };
 
 /* A mistyped fault must not look like a clean driver. */

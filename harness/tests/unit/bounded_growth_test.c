@@ -80,7 +80,7 @@ static struct assessment replay(const char *path, int64_t leak, int *leaks_by_rs
 
 static void the_pools_of_real_drivers_are_no_leak_and_hide_none(void **state)
 {
-    const char *const paths[] = {TRACES "/radeonsi.txt", TRACES "/nouveau.txt"};
+    const char *const paths[] = {FIXTURES "/traces/radeonsi.txt", FIXTURES "/traces/nouveau.txt"};
     int leaks_by_rss_alone = 0;
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         int leaks = 0;

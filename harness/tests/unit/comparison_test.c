@@ -1,0 +1,108 @@
+/* Results against earlier ones, and against known leaks. */
+#include "testing.h"
+
+#include "expect/expectation.h"
+#include "expect/pairing.h"
+
+static struct arena arena;
+
+static struct assessment rising(double rate, double margin, double tolerance)
+{
+    return (struct assessment){.verdict = rate > tolerance ? VERDICT_LEAK : VERDICT_PASS,
+                               .has_growth = true,
+                               .growth = {rate, rate - margin, rate + margin, 0},
+                               .tolerance = tolerance};
+}
+
+static struct result with_heap(double rate, double margin)
+{
+    struct result result = {
+        "buffer/fill", .device = {.name = "a device", .platform = "a platform", .driver_version = "1.0"}};
+    result.metrics[METRIC_HEAP] = rising(rate, margin, HEAP_TOLERANCE);
+    result.metrics[METRIC_RSS] = rising(0, 1, PAGES_TOLERANCE);
+    result.verdict = result.metrics[METRIC_HEAP].verdict;
+    return result;
+}
+
+static enum change change_between(struct result before, struct result after)
+{
+    return outcomes_compare(result_outcome(&before), result_outcome(&after)).change;
+}
+
+static void rates_differ_by_more_than_a_tenth_beyond_their_intervals(void **state)
+{
+    assert_int_equal(change_between(with_heap(100, 0), with_heap(109, 0)), CHANGE_SAME);
+    assert_int_equal(change_between(with_heap(100, 0), with_heap(111, 0)), CHANGE_WORSE);
+    assert_int_equal(change_between(with_heap(111, 0), with_heap(100, 0)), CHANGE_BETTER);
+    assert_int_equal(change_between(with_heap(100, 5), with_heap(115, 5)), CHANGE_SAME);
+}
+
+static void a_leak_comes_and_goes(void **state)
+{
+    assert_int_equal(change_between(with_heap(0, 0.1), with_heap(24, 1)), CHANGE_REGRESSED);
+    assert_int_equal(change_between(with_heap(24, 1), with_heap(0, 0.1)), CHANGE_FIXED);
+    struct result blind = with_heap(0, 0.1);
+    blind.metrics[METRIC_HEAP] = (struct assessment){.unavailable = "blind"};
+    assert_int_equal(change_between(with_heap(24, 1), blind), CHANGE_UNKNOWN);
+}
+
+static void pages_that_follow_the_heap_are_no_news(void **state)
+{
+    struct result after = with_heap(1000, 0);
+    after.metrics[METRIC_RSS] = rising(2100, 0, PAGES_TOLERANCE);
+    assert_int_equal(change_between(with_heap(1000, 0), after), CHANGE_SAME);
+    after.metrics[METRIC_RSS] = rising(2200, 0, PAGES_TOLERANCE);
+    assert_int_equal(change_between(with_heap(1000, 0), after), CHANGE_WORSE);
+}
+
+static void a_crash_is_a_regression_and_an_error_is_not_known_to_be(void **state)
+{
+    struct result pass = with_heap(0, 0.1);
+    assert_int_equal(change_between(pass, (struct result){.verdict = VERDICT_CRASH}), CHANGE_REGRESSED);
+    assert_int_equal(change_between(pass, (struct result){.verdict = VERDICT_ERROR}), CHANGE_UNKNOWN);
+    assert_int_equal(change_between(pass, (struct result){.verdict = VERDICT_SKIP}), CHANGE_REMOVED);
+    assert_int_equal(change_between((struct result){.verdict = VERDICT_TIMEOUT}, pass), CHANGE_FIXED);
+}
+
+static void an_accepted_leak_may_grow_by_a_quarter(void **state)
+{
+    struct result accepted = with_heap(1000, 0);
+    struct known_list known = {0};
+    struct error error;
+    assert_true(known_parse(&arena, "known.ini", expectation_entries_for(&arena, &accepted, "ours"), false,
+                            &known, &error));
+    const struct {
+        double rate;
+        enum known_status status;
+    } later[] = {{1240, KNOWN_AS_LISTED}, {1260, KNOWN_EXCEEDED}, {0, KNOWN_FIXED}};
+    for (size_t i = 0; i < COUNT_OF(later); i++) {
+        struct result result = with_heap(later[i].rate, 0.1);
+        expectation_apply(&arena, known, &result);
+        assert_non_null(result.known.entry);
+        assert_int_equal(result.known.status, later[i].status);
+        assert_int_equal(result.expected, later[i].status != KNOWN_EXCEEDED);
+    }
+}
+
+static void checksums_of_two_kinds_show_no_change_of_driver(void **state)
+{
+    struct device stored = {.checksum = "0123456789abcdef"};
+    assert_true(driver_has_changed(&stored, &(struct device){.checksum = "fedcba9876543210"}));
+    assert_false(
+        driver_has_changed(&stored, &(struct device){.checksum = "fedcba9876543210fedcba9876543210"}));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rates_differ_by_more_than_a_tenth_beyond_their_intervals),
+        cmocka_unit_test(a_leak_comes_and_goes),
+        cmocka_unit_test(pages_that_follow_the_heap_are_no_news),
+        cmocka_unit_test(a_crash_is_a_regression_and_an_error_is_not_known_to_be),
+        cmocka_unit_test(an_accepted_leak_may_grow_by_a_quarter),
+        cmocka_unit_test(checksums_of_two_kinds_show_no_change_of_driver),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(&arena);
+    return failed;
+}

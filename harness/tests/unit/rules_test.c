@@ -1,0 +1,224 @@
+/* Where the rules for cases, programs and logs draw their lines. The figures are those of docs/method.md. */
+#include "testing.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "judge/judge.h"
+
+static struct measurements measured;
+static struct assessment metrics[METRIC_COUNT];
+static double tolerances[METRIC_COUNT];
+static struct arena arena;
+
+static int use_default_tolerances(void **state)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        tolerances[metric] = metric_info[metric].default_tolerance;
+    return 0;
+}
+
+/* One metric rises in a straight line from 200 MB, and the others are flat. */
+static void measure_line(enum metric rising, double rate, uint64_t cycles)
+{
+    measured.cycles = cycles;
+    series_clear(&measured.unproven_commands);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        series_clear(&measured.metrics[metric]);
+        for (uint64_t cycle = 1; cycle <= cycles; cycle++)
+            series_add(&measured.metrics[metric], cycle,
+                       200000000 + (metric == rising ? llround(rate * (double)cycle) : 0));
+    }
+}
+
+static struct judgement as_case(uint64_t first_pass, struct case_end end)
+{
+    return judge_case(&arena, &measured, (struct case_terms){tolerances, .first_pass = first_pass}, end,
+                      metrics);
+}
+
+static enum verdict case_with(enum metric metric, double rate, uint64_t cycles, uint64_t first_pass)
+{
+    measure_line(metric, rate, cycles);
+    return as_case(first_pass, (struct case_end){.kind = CASE_DECIDED}).verdict;
+}
+
+static enum verdict as_program(struct program_terms terms)
+{
+    terms.tolerances = tolerances;
+    terms.own_tolerance = OWN_HEAP_TOLERANCE;
+    judge_program_so_far(&arena, &measured, &terms, metrics);
+    return judge_program(&arena, &measured, &terms, "a while", metrics).verdict;
+}
+
+static enum verdict program_with(enum metric metric, double rate, uint64_t cycles)
+{
+    measure_line(metric, rate, cycles);
+    return as_program((struct program_terms){0});
+}
+
+static void a_case_leaks_above_each_default_tolerance(void **state)
+{
+    const double lines[METRIC_COUNT] = {[METRIC_HEAP] = 1, [METRIC_RSS] = 128, [METRIC_MAPPED] = 4096};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (lines[metric] == 0)
+            continue;
+        assert_int_equal(case_with(metric, 0.9 * lines[metric], 20000, 5000), VERDICT_PASS);
+        assert_int_equal(case_with(metric, 1.1 * lines[metric], 20000, 5000), VERDICT_LEAK);
+    }
+}
+
+static void a_leak_must_outlast_four_first_passes_and_a_kernel_cache(void **state)
+{
+    assert_int_equal(case_with(METRIC_HEAP, 100, 3900, 1000), VERDICT_INCONCLUSIVE);
+    assert_int_equal(case_with(METRIC_HEAP, 100, 4000, 1000), VERDICT_LEAK);
+    assert_int_equal(case_with(METRIC_HEAP, 100, 500, 50), VERDICT_INCONCLUSIVE);
+    assert_int_equal(case_with(METRIC_HEAP, 100, 512, 50), VERDICT_LEAK);
+}
+
+static void pages_must_add_up_to_a_mebibyte(void **state)
+{
+    assert_int_equal(case_with(METRIC_RSS, 300, 4000, 1000), VERDICT_INCONCLUSIVE);
+    assert_int_equal(case_with(METRIC_RSS, 400, 4000, 1000), VERDICT_LEAK);
+}
+
+static void a_ceiling_is_a_leak_only_for_what_grew_to_it(void **state)
+{
+    struct case_end end = {CASE_AT_CEILING, "the ceiling", METRIC_RSS, .ceiling = 1e9};
+    measure_line(METRIC_RSS, 1e8, 4);
+    assert_int_equal(as_case(5000, end).verdict, VERDICT_LEAK);
+    measure_line(METRIC_RSS, 7e7, 4);
+    struct judgement crept = as_case(5000, end);
+    assert_int_equal(crept.verdict, VERDICT_INCONCLUSIVE);
+    assert_non_null(strstr(crept.reason, "--memory-limit"));
+}
+
+static void running_out_is_a_leak_only_after_much_growth(void **state)
+{
+    struct case_end end = {CASE_OUT_OF_RESOURCES, .failure = {VERDICT_ERROR, "out of memory", NULL}};
+    measure_line(METRIC_HEAP, 200000, 100);
+    assert_string_equal(as_case(5000, end).limit, "out of memory");
+    measure_line(METRIC_HEAP, 150000, 100);
+    assert_int_equal(as_case(5000, end).verdict, VERDICT_ERROR);
+    end.kind = CASE_INTERRUPTED;
+    assert_int_equal(as_case(5000, end).verdict, VERDICT_INCONCLUSIVE);
+}
+
+static void a_late_failure_replaces_all_but_a_leak(void **state)
+{
+    struct failure crash = {VERDICT_CRASH, "a crash", "SIGSEGV"};
+    struct judgement leak = judge_late_failure((struct judgement){.verdict = VERDICT_LEAK}, crash);
+    assert_int_equal(leak.verdict, VERDICT_LEAK);
+    assert_string_equal(leak.teardown.signal, "SIGSEGV");
+    assert_int_equal(judge_late_failure((struct judgement){.verdict = VERDICT_PASS}, crash).verdict,
+                     VERDICT_CRASH);
+}
+
+static void a_program_needs_its_cycles_for_a_pass_and_for_a_leak(void **state)
+{
+    assert_int_equal(program_with(METRIC_HEAP, 0, 400), VERDICT_INCONCLUSIVE);
+    assert_int_equal(program_with(METRIC_HEAP, 0, 512), VERDICT_PASS);
+    assert_int_equal(program_with(METRIC_HEAP, 1000, 1900), VERDICT_INCONCLUSIVE);
+    assert_int_equal(program_with(METRIC_HEAP, 1000, 2000), VERDICT_LEAK);
+    assert_int_equal(program_with(METRIC_HEAP, 800000, 100), VERDICT_INCONCLUSIVE);
+    assert_int_equal(program_with(METRIC_HEAP, 1000000, 100), VERDICT_LEAK);
+}
+
+static void against_time_a_leak_needs_four_seconds(void **state)
+{
+    measure_line(METRIC_RSS, 50000, 390);
+    assert_int_equal(as_program((struct program_terms){.is_against_time = true}), VERDICT_INCONCLUSIVE);
+    measure_line(METRIC_RSS, 50000, 400);
+    assert_int_equal(as_program((struct program_terms){.is_against_time = true}), VERDICT_LEAK);
+    assert_int_equal(as_program((struct program_terms){.is_against_time = true, .opencl_calls = 20}),
+                     VERDICT_INCONCLUSIVE);
+}
+
+static enum verdict program_traced_to(enum cause owner, double rate)
+{
+    struct finding finding = finding_of(FINDING_HEAP, rate);
+    finding.owner = owner;
+    measure_line(METRIC_HEAP, rate, 100000);
+    return as_program((struct program_terms){.traced = {&finding, 1}});
+}
+
+static void only_a_programs_own_heap_gets_the_higher_tolerance(void **state)
+{
+    assert_int_equal(program_traced_to(CAUSE_HOST, 15), VERDICT_PASS);
+    assert_int_equal(program_traced_to(CAUSE_HOST, 17), VERDICT_LEAK);
+    assert_int_equal(program_traced_to(CAUSE_DRIVER, 2), VERDICT_LEAK);
+    assert_int_equal(program_traced_to(CAUSE_UNKNOWN, 15), VERDICT_INCONCLUSIVE);
+}
+
+/* RSS rises in steps that come as an array's would, while the heap is flat. */
+static enum verdict program_with_pool(int64_t first_step, double turnover)
+{
+    measure_line(METRIC_RSS, 0, 3000);
+    series_clear(&measured.metrics[METRIC_RSS]);
+    for (uint64_t cycle = 1; cycle <= 3000; cycle++)
+        series_add(&measured.metrics[METRIC_RSS], cycle,
+                   200000000 + first_step * ((cycle > 500) + 2 * (cycle > 1000) + 4 * (cycle > 2000)));
+    return as_program((struct program_terms){.turnover = turnover});
+}
+
+static void only_a_few_steps_of_a_busy_allocator_are_excused(void **state)
+{
+    assert_int_equal(program_with_pool(1500000, 1500000), VERDICT_PASS);
+    assert_int_equal(program_with_pool(1500000, 4096), VERDICT_LEAK);
+    assert_int_equal(program_with_pool(15000000, 1500000), VERDICT_LEAK);
+    measure_line(METRIC_RSS, 1000, 3000);
+    assert_int_equal(as_program((struct program_terms){.turnover = 1500000}), VERDICT_LEAK);
+}
+
+static enum verdict as_log(struct log_terms terms)
+{
+    terms.metric = METRIC_RSS;
+    terms.tolerance = PAGES_TOLERANCE;
+    return judge_log(&arena, &measured.metrics[METRIC_RSS], terms, metrics).verdict;
+}
+
+static void a_log_needs_eight_rows_and_more_than_rounding(void **state)
+{
+    measure_line(METRIC_RSS, 1e7, 7);
+    assert_int_equal(as_log((struct log_terms){.step = KIB}), VERDICT_INCONCLUSIVE);
+    measure_line(METRIC_RSS, 1e7, 10);
+    assert_int_equal(as_log((struct log_terms){.step = KIB}), VERDICT_LEAK);
+    assert_int_not_equal(as_log((struct log_terms){.step = 1e8}), VERDICT_LEAK);
+}
+
+static void many_rows_hide_no_leak_unless_the_user_chose_the_tolerance(void **state)
+{
+    measure_line(METRIC_RSS, 50, 100000);
+    assert_int_equal(as_log((struct log_terms){.step = KIB}), VERDICT_LEAK);
+    assert_int_equal(as_log((struct log_terms){.step = KIB, .tolerance_was_given = true}), VERDICT_PASS);
+}
+
+static void rows_that_may_be_of_two_processes_do_not_pass_on_the_lower(void **state)
+{
+    measure_line(METRIC_HEAP, 1e6, 100);
+    assert_int_equal(as_log((struct log_terms){.step = KIB}), VERDICT_PASS);
+    assert_int_equal(as_log((struct log_terms){.step = KIB, .peaks = &measured.metrics[METRIC_HEAP]}),
+                     VERDICT_INCONCLUSIVE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_case_leaks_above_each_default_tolerance),
+        cmocka_unit_test(a_leak_must_outlast_four_first_passes_and_a_kernel_cache),
+        cmocka_unit_test(pages_must_add_up_to_a_mebibyte),
+        cmocka_unit_test(a_ceiling_is_a_leak_only_for_what_grew_to_it),
+        cmocka_unit_test(running_out_is_a_leak_only_after_much_growth),
+        cmocka_unit_test(a_late_failure_replaces_all_but_a_leak),
+        cmocka_unit_test(a_program_needs_its_cycles_for_a_pass_and_for_a_leak),
+        cmocka_unit_test(against_time_a_leak_needs_four_seconds),
+        cmocka_unit_test(only_a_programs_own_heap_gets_the_higher_tolerance),
+        cmocka_unit_test(only_a_few_steps_of_a_busy_allocator_are_excused),
+        cmocka_unit_test(a_log_needs_eight_rows_and_more_than_rounding),
+        cmocka_unit_test(many_rows_hide_no_leak_unless_the_user_chose_the_tolerance),
+        cmocka_unit_test(rows_that_may_be_of_two_processes_do_not_pass_on_the_lower),
+    };
+    int failed = cmocka_run_group_tests(tests, use_default_tolerances, NULL);
+    arena_free(&arena);
+    return failed;
+}
