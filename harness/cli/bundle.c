@@ -90,7 +90,7 @@ static bool bundle_all(struct invocation *invocation)
         !choose(arena, options, &run, &choice, error))
         return false;
     if (choice.count == 0)
-        puts("Nothing unexpected is the vendor's, so nothing was bundled.");
+        puts("No unexpected result is the driver's fault, so nothing was bundled.");
 
     for (size_t i = 0; i < choice.count; i++) {
         struct result *result = choice.items[i];

@@ -68,7 +68,7 @@ static bool open_kfd(struct memory_reader *reader)
 {
     struct kfd_gpus *gpus = reader->handle = arena_alloc(reader->arena, sizeof *gpus);
     *gpus = list_kfd_gpus(reader->arena, reader->card.pci_address);
-    return gpus->count > 0 || READER_FAILS(reader, false, "the card is not one of its own");
+    return gpus->count > 0 || READER_FAILS(reader, false, "it does not manage this card");
 }
 
 /* Where the card is not known, this adds up what the process has on any. */

@@ -56,8 +56,7 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
         return (struct blame){CAUSE_UNKNOWN, "references balance, but the stacks could not separate the leak "
                                              "from a pool that is being reused; try more cycles"};
     if (more_than_heap_leaks(evidence))
-        return (struct blame){CAUSE_UNKNOWN, "references balance, but more than the heap grows, and only its "
-                                             "blocks can be traced to their code"};
+        return (struct blame){CAUSE_UNKNOWN, "references balance, but something other than the heap grows too, and only heap blocks can be traced to their code"};
     /* The program cannot free what a buffer uses until the runtime has let go of the buffer. */
     bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
     if (host >= CONVINCING_SHARE && host > driver && !runtime_keeps_objects)

@@ -90,7 +90,7 @@ struct judgement judge_together(struct arena *arena, const struct assessment met
         [DOUBT_LEVELS_OFF] = "grew, but seems to level off",
         [DOUBT_NEAR_TOLERANCE] = "grows at close to its tolerance",
         [DOUBT_UNEVEN] = "moves too unevenly to rule out a leak",
-        [DOUBT_NO_OWNER] = "grows a little, and it was not shown whether in the program or in the driver",
+        [DOUBT_NO_OWNER] = "grows slowly, and the stacks did not show whether that memory is the program's or the driver's",
         [DOUBT_MAY_BE_BOUNDED] =
             "grows, but so far no further than a pool of buffers or an allocator's spare room would",
     };

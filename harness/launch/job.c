@@ -67,7 +67,7 @@ static const char *touch_buffer(void *context, uint64_t number)
     if (worker->state == WORKER_PAUSED)
         return NULL;
     const char *reason = worker_stop(worker, worker_activity(worker)).reason;
-    return arena_format(worker->workspace->arena, "the buffers to prove a source with failed: %s",
+    return arena_format(worker->workspace->arena, "the test buffers that check its sources could not be made: %s",
                         reason ? reason : "it ended");
 }
 

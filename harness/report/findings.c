@@ -38,7 +38,7 @@ static const char *phrase_object(struct arena *arena, const struct finding *find
     if (finding->kind == FINDING_COMMAND)
         fate = "never waited for";
     if (finding->retained_by)
-        fate = arena_format(arena, "retained by %s%s and released once too few", finding->retained_by,
+        fate = arena_format(arena, "retained by %s%s without a matching release", finding->retained_by,
                             optional(arena, "at", finding->retained_at));
     return arena_format(arena, "%s a cycle%s, %s%s", count_of(arena, finding->per_cycle, object),
                         phrase_origin(arena, finding), fate,
@@ -123,7 +123,7 @@ static const char *phrase_cost(struct arena *arena, const struct result *result)
             return arena_format(arena, "on this driver each costs %s of %s",
                                 format_bytes(result->metrics[metric].growth.per_cycle / held).text,
                                 metric_info[metric].name);
-    return "no cost in memory was proven on this driver; others differ";
+    return "no growth in memory was proven on this driver, but other drivers may show some";
 }
 
 void phrase_findings(struct arena *arena, const struct result *result, struct string_list *lines)
@@ -142,7 +142,7 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
             add_frames(arena, finding, lines);
     }
     if (left_out > 0)
-        *APPEND(arena, lines) = arena_format(arena, "and %zu smaller in results.json", left_out);
+        *APPEND(arena, lines) = arena_format(arena, "results.json has %zu smaller ones", left_out);
     if (result->blame.cause == CAUSE_USAGE)
         *APPEND(arena, lines) = phrase_cost(arena, result);
     if (result->blame.cause == CAUSE_ALLOCATOR)

@@ -147,7 +147,7 @@ static const char *phrase_known(struct arena *arena, const struct result *result
 {
     const struct known_match *known = &result->known;
     if (known->status == KNOWN_FIXED)
-        return arena_format(arena, "fixed: what %s lists has gone", known->entry);
+        return arena_format(arena, "fixed: the known problem at %s no longer occurs", known->entry);
     if (known->status == KNOWN_EXCEEDED)
         return arena_format(arena, "worse than the known leak at %s: %s", known->entry,
                             known->reason ? known->reason : "");
@@ -201,7 +201,7 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
     if (result->metrics[METRIC_RSS].filling.per_cycle > result->metrics[METRIC_RSS].tolerance / 2)
         *APPEND(arena, &details) = phrase_filling(arena, result);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
-        *APPEND(arena, &details) = "this case leaks on purpose, and its leak went unseen";
+        *APPEND(arena, &details) = "this case leaks on purpose, but no leak was measured";
 
     for (size_t i = 0; i < result->advice.count; i++)
         *APPEND(arena, &details) = arena_format(arena, "warning: %s", result->advice.items[i]);
@@ -256,19 +256,27 @@ const char *phrase_verdict(const struct result *result)
 
 const char *phrase_headline(struct arena *arena, const struct run *run)
 {
-    size_t leaks = 0;
-    size_t others = 0;
+    static const char *const nouns[VERDICT_COUNT][2] = {
+        [VERDICT_PASS] = {"intended leak that was not seen", "intended leaks that were not seen"},
+        [VERDICT_LEAK] = {"unexpected leak", "unexpected leaks"},
+        [VERDICT_INCONCLUSIVE] = {"inconclusive result", "inconclusive results"},
+        [VERDICT_SKIP] = {"skip", "skips"},
+        [VERDICT_ERROR] = {"error", "errors"},
+        [VERDICT_CRASH] = {"crash", "crashes"},
+        [VERDICT_TIMEOUT] = {"timeout", "timeouts"},
+    };
+    size_t unexpected[VERDICT_COUNT] = {0};
     size_t judged = 0;
     for (size_t i = 0; i < run->results.count; i++) {
-        const struct result *result = &run->results.items[i];
-        leaks += !result->expected && result->verdict == VERDICT_LEAK;
-        others += !result->expected && result->verdict != VERDICT_LEAK;
-        judged += result->verdict != VERDICT_SKIP;
+        unexpected[run->results.items[i].verdict] += !run->results.items[i].expected;
+        judged += run->results.items[i].verdict != VERDICT_SKIP;
     }
-    if (leaks > 0)
-        return arena_format(arena, "%zu unexpected leak%s", leaks, leaks == 1 ? "" : "s");
-    if (others > 0)
-        return arena_format(arena, "%zu result%s without an answer", others, others == 1 ? "" : "s");
+    struct string_list parts = {0};
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (unexpected[verdict] > 0 && (verdict == VERDICT_LEAK || unexpected[VERDICT_LEAK] == 0))
+            *APPEND(arena, &parts) = arena_format(arena, "%zu %s", unexpected[verdict], nouns[verdict][unexpected[verdict] > 1]);
+    if (parts.count > 0)
+        return text_join(arena, parts, ", ");
     if (!run->complete)
         return "The run did not finish";
     return judged > 0 ? "Nothing unexpected" : "Nothing was measured";

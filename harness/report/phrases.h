@@ -22,7 +22,7 @@ struct string_list phrase_stacks(struct arena *arena, const struct result *resul
                                  size_t most_frames);
 /* "LEAK", "known leak", "pass": in capitals if it is unexpected. */
 const char *phrase_verdict(const struct result *result);
-/* "2 unexpected leaks" */
+/* "2 unexpected leaks", or without any, "1 error, 2 crashes" */
 const char *phrase_headline(struct arena *arena, const struct run *run);
 /* How leaks scale, and what the run left out. */
 struct string_list phrase_run_notes(struct arena *arena, const struct run *run);

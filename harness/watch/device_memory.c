@@ -28,7 +28,7 @@ static const char *open_source(const struct workspace *workspace, struct watch_d
         return "a CPU device has no memory of its own";
     struct listed_device *device = find_device(workspace, devices, &samples->device);
     if (!device)
-        return "its device is not among the installed ones, so no source can be proven";
+        return "its device is not among the installed ones, so no source of device memory can be checked";
     device_calibrate(workspace, device);
     const struct memory_source *source = device->calibration.source;
     if (!source)

@@ -93,7 +93,7 @@ static void explain_growth(struct arena *arena, struct process_monitor *monitor,
         evidence.failure =
             "from outside, it cannot be seen whose memory grows; start the program under clleak watch";
     else if (monitor->tracing.last_cycle == 0)
-        evidence.failure = "there was no time for stacks after the growth showed; let it run longer";
+        evidence.failure = "the program ended too soon after the growth showed for stacks to be taken; let it run longer";
     if (result->verdict == VERDICT_LEAK) {
         result->blame = judge_cause(arena, &evidence);
         result->seconds_until_full = seconds_until_full(monitor, &evidence, result->cycles_per_second);
@@ -130,7 +130,7 @@ struct result monitor_result(struct arena *arena, struct process_monitor *monito
     if (monitor->terms.is_against_time)
         result.median_cycle_seconds = result.mean_cycle_seconds = 0;
     if (result.verdict != VERDICT_LEAK && monitor->has_seen_a_leak)
-        *APPEND(arena, &result.advice) = "it grew like a leak for a while, and then no longer";
+        *APPEND(arena, &result.advice) = "it grew like a leak for a while, and then stopped growing";
     result.expected = result.verdict == VERDICT_PASS;
     explain_growth(arena, monitor, &result);
     return result;

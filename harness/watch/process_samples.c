@@ -23,7 +23,7 @@ static void note_unavailable(struct arena *arena, struct process_samples *sample
         unavailable[METRIC_HEAP] = unavailable[METRIC_HEAP_BLOCKS] = unavailable[METRIC_OBJECTS] = no_probe;
     unavailable[METRIC_DEVICE_MEMORY] = samples->shared
                                             ? "the process has made no context"
-                                            : "its device is not known, so no source can be proven";
+                                            : "its device is not known, so no source of device memory can be checked";
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         samples->by_cycle.measured.unavailable[metric] = unavailable[metric];
 }
