@@ -5,7 +5,7 @@
 
 #include "cli/options.h"
 #include "expect/known.h"
-#include "gpu/fdinfo.h"
+#include "gpu/sources.h"
 
 #include "logs/log.h"
 #include "report/plot.h"

@@ -1,4 +1,5 @@
-#include "bundle/archive.h"
+/* Writes a .tar.gz. */
+#include "bundle/parts.h"
 
 #include <archive.h>
 #include <archive_entry.h>

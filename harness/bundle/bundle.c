@@ -2,19 +2,16 @@
 
 #include <string.h>
 
-#include "bundle/archive.h"
-#include "bundle/vendor_report.h"
+#include "bundle/parts.h"
 #include "launch/environment.h"
 #include "os/interrupt.h"
-#include "os/process.h"
 #include "report/formats.h"
 #include "report/phrases.h"
 #include "report/plot.h"
 #include "store/folder.h"
+#include "store/json.h"
 #include "store/privacy.h"
-#include "store/result_json.h"
 #include "store/vendor.h"
-#include "support/checksum.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -91,11 +88,9 @@ static bool add_results(struct stage *stage, struct error *error)
             *APPEND(stage->arena, &part.environment) = variable;
     }
     *APPEND(stage->arena, &part.results) = *bundle->result;
-    for (size_t i = 0; i < bundle->run->results.count; i++) {
-        const struct result *other = &bundle->run->results.items[i];
+    FOR_EACH (const struct result, other, bundle->run->results)
         if (other != bundle->result && text_equal(other->case_name, bundle->result->case_name))
             *APPEND(stage->arena, &part.results) = *other;
-    }
     for (size_t i = 0; i < part.results.count; i++) {
         part.results.items[i].folder = i == 0 ? "samples" : NULL;
         part.results.items[i].device.clinfo = i == 0 ? "clinfo.txt" : NULL;

@@ -2,7 +2,7 @@
 #ifndef CLLEAK_BUNDLE_BUNDLE_H
 #define CLLEAK_BUNDLE_BUNDLE_H
 
-#include "bundle/repro_check.h"
+#include "bundle/parts.h"
 
 struct bundle {
     const char *folder;

@@ -1,11 +1,12 @@
-#include "bundle/repro_check.h"
+/* Compiles a reproducer and runs it on the driver of the result, if that is here and safe. */
+#include "bundle/parts.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "launch/catalogue.h"
 #include "launch/devices.h"
 #include "launch/environment.h"
-#include "launch/own_case.h"
 #include "os/process.h"
 #include "store/privacy.h"
 #include "support/files.h"
@@ -39,8 +40,7 @@ static const struct listed_device *find_same_device(const struct workspace *work
         !devices_list(workspace, drivers, &inventory, &ignored))
         return NULL;
     const struct listed_device *found = NULL;
-    for (size_t i = 0; i < inventory.devices.count; i++) {
-        const struct listed_device *device = &inventory.devices.items[i];
+    FOR_EACH (const struct listed_device, device, inventory.devices) {
         struct device here = device->details;
         here.id = wanted->id;
         here.machine = wanted->machine;

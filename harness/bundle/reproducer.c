@@ -1,4 +1,5 @@
-#include "bundle/reproducer.h"
+/* repro.c: the header, the kernels, the case and a main, in one file that needs nothing of clleak. */
+#include "bundle/parts.h"
 
 #include <math.h>
 #include <stdlib.h>

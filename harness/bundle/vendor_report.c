@@ -1,4 +1,5 @@
-#include "bundle/vendor_report.h"
+/* REPORT.md: the text that a user pastes into the vendor's tracker. */
+#include "bundle/parts.h"
 
 #include "report/markup.h"
 #include "report/phrases.h"
@@ -69,12 +70,10 @@ static void put_watched_program(struct arena *arena, FILE *stream, const struct 
         fprintf(stream, "\n%s", as_markdown_block(arena, result->command));
     if (result->call_counts.count > 0)
         fputs("\n| Call | Times | Per cycle |\n|---|--:|--:|\n", stream);
-    for (size_t i = 0; i < result->call_counts.count; i++) {
-        const struct call_count *count = &result->call_counts.items[i];
+    FOR_EACH (const struct call_count, count, result->call_counts)
         fprintf(stream, "| %s | %s | %.2f |\n", as_markdown(arena, count->call),
                 format_count(count->count).text,
                 (double)count->count / (double)(result->cycles > 0 ? result->cycles : 1));
-    }
 }
 
 static void put_steps(struct arena *arena, FILE *stream, const struct vendor_report *report)
@@ -100,11 +99,9 @@ static void put_evidence(struct arena *arena, FILE *stream, const struct result 
                 "\n## References\n\nOver all %s cycles:\n\n| Object | Created or retained | Released "
                 "|\n|---|--:|--:|\n",
                 format_count(result->cycles).text);
-    for (size_t i = 0; i < result->references.count; i++) {
-        const struct reference_count *count = &result->references.items[i];
+    FOR_EACH (const struct reference_count, count, result->references)
         fprintf(stream, "| %s | %s | %s |\n", as_markdown(arena, count->object),
                 format_count(count->taken).text, format_count(count->released).text);
-    }
     struct string_list lines = phrase_stacks(arena, result, STACKS_SHOWN, FRAMES_SHOWN);
     for (size_t i = 0; i < result->findings.count; i++)
         if (result->findings.items[i].stack.count == 0)

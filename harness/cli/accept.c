@@ -3,10 +3,9 @@
 #include <time.h>
 
 #include "cli/command.h"
-#include "expect/expectation.h"
+#include "expect/known.h"
 #include "report/phrases.h"
 #include "store/folder.h"
-#include "support/case_pattern.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -112,8 +111,7 @@ enum exit_status command_accept(struct invocation *invocation)
     if (!accept_all(&acceptance, options->arguments.items[0], &invocation->error))
         return exit_status_of_error(&invocation->error);
 
-    for (size_t i = 0; i < acceptance.accepted.count; i++)
-        text_print_line(stdout, "", acceptance.accepted.items[i]);
+    text_print_list(stdout, "", acceptance.accepted);
     if (acceptance.accepted.count == 0) {
         puts("Nothing new to accept. An error is accepted only when its case is named.");
         return EXIT_AS_EXPECTED;

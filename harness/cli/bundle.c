@@ -6,9 +6,6 @@
 #include "report/phrases.h"
 #include "run/plan.h"
 #include "store/folder.h"
-#include "store/merge.h"
-#include "support/case_pattern.h"
-#include "support/files.h"
 #include "support/text.h"
 
 struct choice {
@@ -17,20 +14,12 @@ struct choice {
     size_t refused;
 };
 
-static bool is_reportable(const struct result *result)
-{
-    return result->verdict == VERDICT_LEAK || result->verdict == VERDICT_CRASH ||
-           result->verdict == VERDICT_TIMEOUT || result->verdict == VERDICT_ERROR;
-}
-
 static void show_fix(struct arena *arena, const struct result *result)
 {
     text_print_line(stdout, "",
                     arena_format(arena, "%s on %s is not the vendor's leak:", result_title(arena, result),
                                  phrase_device(arena, &result->device)));
-    struct string_list details = phrase_details(arena, result);
-    for (size_t i = 0; i < details.count; i++)
-        text_print_line(stdout, "  ", details.items[i]);
+    text_print_list(stdout, "  ", phrase_details(arena, result));
 }
 
 static bool choose(struct arena *arena, const struct options *options, const struct run *run,
@@ -49,7 +38,7 @@ static bool choose(struct arena *arena, const struct options *options, const str
         /* Unless it is named, an error is more likely the case's or the machine's than the driver's. */
         bool wanted = pattern ? case_pattern_matches(pattern, result->case_name)
                               : !result->expected && result->verdict != VERDICT_ERROR;
-        if (!wanted || !is_reportable(result))
+        if (!wanted || (result->verdict != VERDICT_LEAK && !verdict_is_failure(result->verdict)))
             continue;
         bool is_vendors = result->verdict != VERDICT_LEAK || result->blame.cause == CAUSE_DRIVER ||
                           result->blame.cause == CAUSE_UNKNOWN;
@@ -111,8 +100,7 @@ static bool bundle_all(struct invocation *invocation)
             !bundle_save(&invocation->workspace, &bundle, file, error))
             return false;
         text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
-        for (size_t j = 0; j < bundle.files.count; j++)
-            text_print_line(stdout, "  ", bundle.files.items[j]);
+        text_print_list(stdout, "  ", bundle.files);
         if (!result->cycle)
             text_print_line(stdout, "", phrase_repro_check(arena, bundle.check));
     }

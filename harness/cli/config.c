@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "launch/own_case.h"
+#include "launch/catalogue.h"
 #include "support/files.h"
 #include "support/ini.h"
 #include "support/text.h"
@@ -109,8 +109,7 @@ static bool take_section(const struct reader *reader, const struct ini_section *
     if (pattern)
         *APPEND(reader->arena, &reader->options->tolerances) = (struct tolerances){
             .pattern = pattern, .origin = arena_format(reader->arena, "%s:%zu", reader->path, section->line)};
-    for (size_t i = 0; i < section->settings.count; i++) {
-        const struct ini_setting *setting = &section->settings.items[i];
+    FOR_EACH (const struct ini_setting, setting, section->settings) {
         if (!*setting->value)
             return BAD_INPUT(error, "%s:%zu: '%.60s' has no value", reader->path, setting->line,
                              setting->key);

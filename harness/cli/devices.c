@@ -1,10 +1,9 @@
 /* clleak devices */
 #include "launch/devices.h"
 #include "cli/command.h"
-#include "gpu/calibration.h"
+#include "gpu/memory_source.h"
 #include "launch/unusable_gpus.h"
-#include "store/json_fields.h"
-#include "store/result_json.h"
+#include "store/json.h"
 #include "support/text.h"
 
 static json_t *listed_device_to_json(const struct listed_device *device)
@@ -42,13 +41,11 @@ static void print_json(struct arena *arena, const struct inventory *inventory, s
     for (size_t i = 0; i < inventory->devices.count; i++)
         json_array_append_new(devices, listed_device_to_json(&inventory->devices.items[i]));
     json_t *unusable = json_array();
-    for (size_t i = 0; i < inventory->unusable.count; i++) {
-        const struct unusable_driver *driver = &inventory->unusable.items[i];
+    FOR_EACH (const struct unusable_driver, driver, inventory->unusable)
         json_array_append_new(unusable,
                               json_pack("{s:o,s:s,s:o}", "driver", json_from_text(driver->driver->origin),
                                         "verdict", verdict_names[driver->failure.verdict], "reason",
                                         json_from_text(driver->failure.reason)));
-    }
     json_t *document = json_pack("{s:o,s:o,s:o}", "devices", devices, "unusable_drivers", unusable,
                                  "unusable_gpus", ARRAY_OF(card_fields, cards));
     json_print(arena, stdout, document);
@@ -57,16 +54,15 @@ static void print_json(struct arena *arena, const struct inventory *inventory, s
 static void print_row(const char *label, const char *text)
 {
     printf("     %-12s ", label);
-    text_print_safely(stdout, text);
-    putchar('\n');
+    text_print_line(stdout, "", text);
 }
 
 static void print_device(struct arena *arena, const struct listed_device *device)
 {
     const struct device *details = &device->details;
     printf("%3zu  ", device->index);
-    text_print_safely(stdout, arena_format(arena, "%s (%s, %s)", details->name, details->type, details->id));
-    putchar('\n');
+    text_print_line(stdout, "",
+                    arena_format(arena, "%s (%s, %s)", details->name, details->type, details->id));
     print_row("platform", arena_format(arena, "%s %s", details->platform, details->driver_version));
     print_row("version", details->version);
     print_row("library", details->library ? details->library : device->driver->library);
@@ -90,11 +86,8 @@ static void print_text(struct arena *arena, const struct inventory *inventory, s
 {
     for (size_t i = 0; i < inventory->devices.count; i++)
         print_device(arena, &inventory->devices.items[i]);
-    for (size_t i = 0; i < inventory->unusable.count; i++) {
-        const struct unusable_driver *driver = &inventory->unusable.items[i];
-        printf("  -  ");
-        text_print_safely(stdout, driver->driver->origin);
-        putchar('\n');
+    FOR_EACH (const struct unusable_driver, driver, inventory->unusable) {
+        text_print_line(stdout, "  -  ", driver->driver->origin);
         print_row(driver->failure.verdict == VERDICT_SKIP ? "no device"
                                                           : verdict_names[driver->failure.verdict],
                   driver->failure.reason);

@@ -1,4 +1,5 @@
-#include "cli/exit_status.h"
+/* Which exit status an error, a run or a comparison gives. */
+#include "cli/command.h"
 
 #include "support/text.h"
 
@@ -12,8 +13,7 @@ enum exit_status exit_status_of_run(const struct run *run)
     bool trouble = !run->complete;
     bool inconclusive = false;
     bool all_skipped = run->results.count > 0 || run->shards == 0;
-    for (size_t i = 0; i < run->results.count; i++) {
-        const struct result *result = &run->results.items[i];
+    FOR_EACH (const struct result, result, run->results) {
         all_skipped = all_skipped && result->verdict == VERDICT_SKIP;
         if (result->expected)
             continue;
@@ -44,8 +44,7 @@ enum exit_status exit_status_of_comparison(const struct comparison *comparison, 
     for (size_t i = 0; i < after->results.count; i++)
         trouble = trouble || text_equal(after->results.items[i].case_name, LISTING_CASE) ||
                   (after->results.items[i].verdict == VERDICT_ERROR && !after->results.items[i].expected);
-    for (size_t i = 0; i < comparison->results.count; i++) {
-        const struct result_pair *pair = &comparison->results.items[i];
+    FOR_EACH (const struct result_pair, pair, comparison->results) {
         enum change change = pair->difference.change;
         /* Where nothing can be compared, the new result speaks for itself. */
         bool is_news = (change == CHANGE_ADDED || change == CHANGE_UNKNOWN) && !pair->after->expected;

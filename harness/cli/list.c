@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "launch/catalogue.h"
-#include "store/json_fields.h"
+#include "store/json.h"
 #include "support/text.h"
 
 static const struct field case_fields[] = {
@@ -28,8 +28,7 @@ static const struct field parameter_fields[] = {
 static void print_json(struct arena *arena, struct test_cases cases)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < cases.count; i++) {
-        const struct test_case *test_case = &cases.items[i];
+    FOR_EACH (const struct test_case, test_case, cases) {
         json_t *object = fields_write(json_object(), case_fields, test_case);
         json_object_set_new(object, "parameters", ARRAY_OF(parameter_fields, test_case->parameters));
         json_array_append_new(array, object);
@@ -44,8 +43,7 @@ static void print_text(struct arena *arena, struct test_cases cases)
     for (size_t i = 0; i < cases.count; i++)
         if ((int)strlen(cases.items[i].name) > width)
             width = (int)strlen(cases.items[i].name);
-    for (size_t i = 0; i < cases.count; i++) {
-        const struct test_case *test_case = &cases.items[i];
+    FOR_EACH (const struct test_case, test_case, cases) {
         struct string_list notes = {0};
         if (test_case->pace != PACE_FAST)
             *APPEND(arena, &notes) = pace_names[test_case->pace];

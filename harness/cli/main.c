@@ -32,9 +32,7 @@ static const struct subcommand subcommands[] = {
 void print_diagnostic(const char *message)
 {
     fflush(stdout);
-    fputs("clleak: ", stderr);
-    text_print_safely(stderr, message);
-    fputc('\n', stderr);
+    text_print_line(stderr, "clleak: ", message);
 }
 
 static const struct subcommand *find_subcommand(struct arena *arena, const char *name, struct error *error)

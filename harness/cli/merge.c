@@ -1,7 +1,7 @@
 /* clleak merge */
-#include "store/merge.h"
 #include "cli/command.h"
 #include "report/formats.h"
+#include "store/folder.h"
 
 enum exit_status command_merge(struct invocation *invocation)
 {

@@ -2,8 +2,6 @@
 #ifndef CLLEAK_CLI_OPTIONS_H
 #define CLLEAK_CLI_OPTIONS_H
 
-#include <stdio.h>
-
 #include "run/plan.h"
 
 enum command_id {

@@ -4,15 +4,13 @@
 #include "report/formats.h"
 #include "run/runner.h"
 #include "store/folder.h"
-#include "support/case_pattern.h"
 #include "support/files.h"
 #include "support/text.h"
 #include <string.h>
 
 static void print_plan(const struct plan *plan)
 {
-    for (size_t i = 0; i < plan->jobs.count; i++) {
-        const struct planned_job *planned = &plan->jobs.items[i];
+    FOR_EACH (const struct planned_job, planned, plan->jobs) {
         const struct device *device = planned->absence ? NULL : &planned->job.device->details;
         printf("%s\t%s\t%s\n", planned->name, device ? device->type : "-",
                device && device->pci_address ? device->pci_address : "-");

@@ -1,6 +1,6 @@
 /* clleak watch */
 #include "cli/command.h"
-#include "launch/system_details.h"
+#include "launch/devices.h"
 #include "report/formats.h"
 #include "report/phrases.h"
 #include "run/provenance.h"

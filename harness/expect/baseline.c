@@ -1,4 +1,5 @@
-#include "expect/baseline.h"
+/* What an earlier run makes of a new result. */
+#include "expect/pairing.h"
 
 #include "support/text.h"
 

@@ -1,4 +1,5 @@
-#include "expect/comparison.h"
+/* What changed between two results, by their intervals. docs/regressions.md has the rules. */
+#include "expect/pairing.h"
 
 struct outcome result_outcome(const struct result *result)
 {

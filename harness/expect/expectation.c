@@ -1,12 +1,11 @@
-#include "expect/expectation.h"
+/* Whether a result is news. */
+#include "expect/known.h"
 
 #include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
-#include "support/case_pattern.h"
 #include "support/text.h"
-#include "support/units.h"
 
 static bool pattern_matches(const char *pattern, const char *text)
 {
@@ -91,8 +90,7 @@ static struct known_match match_leak(struct arena *arena, struct known_list entr
 
 static struct known_match match_other(struct known_list entries, const struct result *result)
 {
-    for (size_t i = 0; i < entries.count; i++) {
-        const struct known_entry *entry = &entries.items[i];
+    FOR_EACH (const struct known_entry, entry, entries) {
         if (entry->verdict == result->verdict)
             return match_of(KNOWN_AS_LISTED, entry, NULL);
         /* Under a tolerance above its ceiling, or in a metric that was not measured, a leak may still be

@@ -52,13 +52,11 @@ static void add_run(struct arena *arena, const struct run *run, size_t index, st
         while (device < known->count && known->items[device] != pairs.items[i].before)
             device++;
         *(device < known->count ? &known->items[device] : APPEND(arena, known)) = pairs.items[i].after;
-        for (size_t j = 0; j < run->results.count; j++) {
-            const struct result *result = &run->results.items[j];
+        FOR_EACH (const struct result, result, run->results)
             if (devices_are_same(&result->device, pairs.items[i].after) &&
                 !text_equal(result->case_name, LISTING_CASE))
                 *APPEND(arena, occurrences) =
                     (struct occurrence){device, index, result_title(arena, result), result};
-        }
     }
 }
 

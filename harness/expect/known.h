@@ -1,9 +1,22 @@
-/* Known leaks and crashes: still measured and shown, but expected. docs/known-leaks.md has the format. */
+/* Known leaks and crashes, and whether they make a result expected. docs/known-leaks.md has the format. */
 #ifndef CLLEAK_EXPECT_KNOWN_H
 #define CLLEAK_EXPECT_KNOWN_H
 
-#include "expect/version.h"
 #include "store/result.h"
+
+/* An end is NULL where the range is open. */
+struct version_range {
+    const char *first, *last;
+};
+
+/* "3.1" of "PoCL 3.1+debian"; NULL if there is no number. */
+const char *version_number(struct arena *arena, const char *version);
+/* Takes "3.1", "3.1 to 6.0", "3.1 or later" and "6.0 or earlier". */
+bool version_range_parse(struct arena *arena, const char *text, struct version_range *range,
+                         struct error *error);
+/* An end with fewer parts covers all that start with it: 6 covers 6.0.1. */
+bool version_is_within(const char *version, struct version_range range);
+bool version_is_in_development(const char *version);
 
 /* Read from the working folder. */
 #define LOCAL_KNOWN_FILE "clleak-known.ini"
@@ -30,5 +43,10 @@ bool known_load(struct arena *arena, const char *path, bool is_built_in, struct 
                 char **text, struct error *error);
 bool known_parse(struct arena *arena, const char *path, const char *text, bool is_built_in,
                  struct known_list *known, struct error *error);
+
+/* Sets the result's `expected` and `known`. */
+void expectation_apply(struct arena *arena, struct known_list known, struct result *result);
+/* The text of the entries that would make an unexpected result expected. */
+const char *expectation_entries_for(struct arena *arena, const struct result *result, const char *note);
 
 #endif

@@ -13,8 +13,7 @@ static bool was_measured(const struct result *result)
 struct devices devices_of_run(struct arena *arena, const struct run *run)
 {
     struct devices devices = {0};
-    for (size_t i = 0; i < run->results.count; i++) {
-        const struct result *result = &run->results.items[i];
+    FOR_EACH (const struct result, result, run->results) {
         size_t later = devices.count;
         while (later > 0 && !devices_are_same(devices.items[later - 1], &result->device))
             later--;
@@ -58,8 +57,7 @@ struct device_pairs devices_pair(struct arena *arena, struct devices before, str
     bool *is_taken = arena_alloc(arena, before.count + 1);
     bool are_alone = before.count == 1 && after.count == 1;
     for (int wanted = HIGHEST_LIKENESS; wanted > 0; wanted--) {
-        for (size_t i = 0; i < pairs.count; i++) {
-            struct device_pair *pair = &pairs.items[i];
+        FOR_EACH (struct device_pair, pair, pairs) {
             for (size_t j = 0; j < before.count && !pair->before; j++) {
                 if (!is_taken[j] && likeness(before.items[j], pair->after, are_alone) == wanted) {
                     pair->before = before.items[j];

@@ -1,9 +1,26 @@
-/* Which devices and results of two runs are the same ones, although drivers and names change. */
+/* Pairs the devices and results of two runs, and says what changed. docs/regressions.md has the rules. */
 #ifndef CLLEAK_EXPECT_PAIRING_H
 #define CLLEAK_EXPECT_PAIRING_H
 
-#include "expect/comparison.h"
 #include "store/result.h"
+
+/* A missing result counts as a skip. */
+struct outcome {
+    enum verdict verdict;
+    const struct assessment *metrics;
+    bool intended;
+    bool teardown_failed;
+};
+
+struct difference {
+    enum change change;
+    enum metric metric; /* that shows it best; METRIC_COUNT if neither leaks */
+};
+
+/* Takes NULL for a result that is missing. */
+struct outcome result_outcome(const struct result *result);
+struct difference outcomes_compare(struct outcome before, struct outcome after);
+bool change_is_regression(enum change change);
 
 struct devices {
     const struct device **items;
@@ -44,5 +61,15 @@ struct device_pairs devices_pair(struct arena *arena, struct devices before, str
 bool devices_check_comparable(struct devices before, struct devices after, struct error *error);
 bool driver_has_changed(const struct device *before, const struct device *after);
 struct comparison runs_compare(struct arena *arena, const struct run *before, const struct run *after);
+
+struct baseline {
+    struct run run;
+    struct device_pairs devices; /* with those of the new run */
+};
+
+/* Comes after expectation_apply. Sets the result's `baseline`, and may change `expected`. */
+void baseline_apply(struct arena *arena, const struct baseline *baseline, struct result *result);
+/* "pass", "crash" or "leak, heap +568 B/cycle", for the metric of a difference. */
+const char *result_in_brief(struct arena *arena, const struct result *result, enum metric metric);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "support/case_pattern.h"
 #include "support/text.h"
 
 bool tolerances_add(struct arena *arena, struct tolerances *tolerances, const char *text, struct error *error)
@@ -30,11 +29,9 @@ void tolerances_for_case(struct tolerance_layers layers, const char *case_name,
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         per_cycle[metric] = metric_info[metric].default_tolerance;
-        for (size_t i = 0; i < layers.count; i++) {
-            const struct tolerances *layer = &layers.items[i];
+        FOR_EACH (const struct tolerances, layer, layers)
             if (layer->is_set[metric] && (!layer->pattern || case_pattern_matches(layer->pattern, case_name)))
                 per_cycle[metric] = layer->per_cycle[metric];
-        }
     }
 }
 

@@ -1,4 +1,5 @@
-#include "expect/version.h"
+/* Driver versions, which vendors write as they please. */
+#include "expect/known.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "gpu/calibration.h"
+/* Finds a source of a device's memory that is seen to follow buffers of known size. */
+#include "gpu/memory_source.h"
 
 #include "support/text.h"
 #include "support/units.h"

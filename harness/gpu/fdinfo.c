@@ -1,4 +1,5 @@
-#include "gpu/fdinfo.h"
+/* One file of /proc/PID/fdinfo, as the kernel's drm-usage-stats describes it. */
+#include "gpu/sources.h"
 
 #include <ctype.h>
 #include <stdio.h>

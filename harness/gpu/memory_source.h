@@ -57,4 +57,15 @@ void reader_close(struct memory_reader *reader);
 void reader_complain(struct memory_reader *reader, const char *format, ...) PRINTF_LIKE(2);
 #define READER_FAILS(reader, value, ...) (reader_complain(reader, __VA_ARGS__), value)
 
+struct calibration_process {
+    pid_t pid;
+    /* Makes it create and touch one more buffer. Returns why it did not, or NULL. */
+    const char *(*touch_buffer)(void *context, uint64_t number);
+    void *context;
+};
+
+/* Returns why no source is proven, or NULL. */
+const char *calibration_find_source(struct arena *arena, struct card card, struct calibration_process process,
+                                    struct calibrated_source *found);
+
 #endif

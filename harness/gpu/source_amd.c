@@ -1,5 +1,5 @@
 /* AMD's counters in sysfs: KFD's for a process, and amdgpu's for the whole card. */
-#include "gpu/source_amd.h"
+#include "gpu/sources.h"
 
 #include <string.h>
 

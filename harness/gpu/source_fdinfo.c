@@ -1,6 +1,5 @@
 /* What the kernel's DRM drivers say of each open file: Intel, AMD, Mali, Adreno and V3D. */
-#include "gpu/fdinfo.h"
-#include "gpu/source_amd.h"
+#include "gpu/sources.h"
 #include "os/procfs.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
 /* NVIDIA's management library. It is loaded at run time, so its few types are declared here. */
 #include <dlfcn.h>
 
-#include "gpu/source_process.h"
+#include "gpu/sources.h"
 
 enum {
     NVML_SUCCESS = 0,

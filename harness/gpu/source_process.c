@@ -1,4 +1,6 @@
-#include "gpu/source_process.h"
+/* Runs a source in a process of its own, so that a vendor's library that hangs or crashes costs only its
+ * figure. */
+#include "gpu/sources.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,11 +1,8 @@
 #include "launch/catalogue.h"
 
-#include <string.h>
-
-#include "launch/own_case.h"
 #include "launch/worker.h"
-#include "support/case_pattern.h"
 #include "support/files.h"
+#include "support/text.h"
 
 const char *const pace_names[PACE_COUNT] = {"fast", "slow", "very slow"};
 

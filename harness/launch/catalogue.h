@@ -50,4 +50,12 @@ bool catalogue_select(const struct workspace *workspace, struct string_list patt
 struct string_list catalogue_names(const struct workspace *workspace);
 bool case_leaks_on_purpose(const struct test_case *test_case);
 
+bool own_case_is_file(const char *argument);
+/* Runs CC with the flags, then CFLAGS and LDLIBS. `file` is for messages. */
+bool own_case_run_compiler(struct arena *arena, const char *file, struct string_list flags,
+                           struct error *error);
+/* If the file does not compile, the compiler's message is the error's `details`. */
+bool own_case_add(const struct workspace *workspace, const char *file, struct test_cases *cases,
+                  struct error *error);
+
 #endif

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include "gpu/installed_gpus.h"
-#include "gpu/source_amd.h"
+#include "gpu/sources.h"
 #include "launch/worker.h"
 #include "os/procfs.h"
-#include "support/checksum.h"
 #include "support/files.h"
 
 static const char *unless_empty(char *text)
@@ -105,8 +104,7 @@ bool devices_list(const struct workspace *workspace, struct drivers drivers, str
                   struct error *error)
 {
     *inventory = (struct inventory){0};
-    for (size_t i = 0; i < drivers.count; i++) {
-        const struct driver *driver = &drivers.items[i];
+    FOR_EACH (const struct driver, driver, drivers) {
         if (driver->problem) {
             *APPEND(workspace->arena, &inventory->unusable) =
                 (struct unusable_driver){driver, {VERDICT_ERROR, driver->problem, NULL}, ""};
@@ -132,11 +130,9 @@ bool devices_list(const struct workspace *workspace, struct drivers drivers, str
 const char *devices_explain_none(struct arena *arena, const struct inventory *inventory)
 {
     struct string_list reasons = {0};
-    for (size_t i = 0; i < inventory->unusable.count; i++) {
-        const struct unusable_driver *unusable = &inventory->unusable.items[i];
+    FOR_EACH (const struct unusable_driver, unusable, inventory->unusable)
         *APPEND(arena, &reasons) =
             arena_format(arena, "%s: %s", unusable->driver->name, unusable->failure.reason);
-    }
     if (reasons.count == 0)
         return "no OpenCL device: no driver was found; install one, such as PoCL, or name one with --icd";
     return arena_format(arena, "no OpenCL device: %s", text_join(arena, reasons, "; "));

@@ -1,9 +1,10 @@
-/* Lists devices, with one worker for each driver. */
+/* Lists devices, with one worker for each driver, and saves what tools say of them. */
 #ifndef CLLEAK_LAUNCH_DEVICES_H
 #define CLLEAK_LAUNCH_DEVICES_H
 
 #include "gpu/memory_source.h"
 #include "launch/drivers.h"
+#include "os/system.h"
 #include "store/result.h"
 #include "wire/channel.h"
 
@@ -47,5 +48,12 @@ void devices_note_libraries(struct arena *arena, const struct wire_library *driv
                             const struct wire_library *loader, struct device *device);
 /* Without an id or libraries. */
 struct device devices_describe(struct arena *arena, const struct wire_device *found);
+
+/* Saves what the form of the device's vendor asks for, once. A tool that is missing is noted. */
+bool system_save_details(const struct workspace *workspace, const struct device *device, const char *folder,
+                         struct error *error);
+/* Starts clinfo on one driver, or with NULL on all. */
+bool system_start_clinfo(const struct workspace *workspace, const struct driver *driver, const char *path,
+                         struct tool_run *clinfo, struct error *error);
 
 #endif

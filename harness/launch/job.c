@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "gpu/calibration.h"
+#include "gpu/memory_source.h"
 #include "support/files.h"
 
 static struct wire_holdings object_limits(bool leaks_on_purpose)
@@ -67,7 +67,8 @@ static const char *touch_buffer(void *context, uint64_t number)
     if (worker->state == WORKER_PAUSED)
         return NULL;
     const char *reason = worker_stop(worker, worker_activity(worker)).reason;
-    return arena_format(worker->workspace->arena, "the test buffers that check its sources could not be made: %s",
+    return arena_format(worker->workspace->arena,
+                        "the test buffers that check its sources could not be made: %s",
                         reason ? reason : "it ended");
 }
 

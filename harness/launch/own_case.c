@@ -1,4 +1,5 @@
-#include "launch/own_case.h"
+/* A user's own case: a C file to compile, or a module that is compiled already. */
+#include "launch/catalogue.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "launch/system_details.h"
+/* What a bug report will need to know about the machine, saved while it is still as it was. */
+#include "launch/devices.h"
 
 #include "launch/environment.h"
 #include "store/vendor.h"

@@ -113,8 +113,7 @@ struct unusable_cards cards_find_unusable(const struct workspace *workspace,
 {
     struct unusable_cards cards = {0};
     struct installed_gpus gpus = installed_gpus_find(workspace->arena);
-    for (size_t i = 0; i < gpus.count; i++) {
-        const struct installed_gpu *gpu = &gpus.items[i];
+    FOR_EACH (const struct installed_gpu, gpu, gpus) {
         if (is_offered(inventory, gpu))
             continue;
         const char *reason = problem_with_access(workspace->arena, gpu);

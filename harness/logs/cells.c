@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "logs/figure.h"
-
 static const char blanks[] = " \t";
 
 static bool is_word(const char *text, size_t length, const char *word)

@@ -1,4 +1,4 @@
-#include "logs/clock.h"
+/* The time of a log's rows. */
 
 #include <ctype.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "logs/figure.h"
+#include "logs/cells.h"
 #include "support/text.h"
 
 static const double seconds_per_day = 86400;

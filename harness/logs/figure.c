@@ -1,4 +1,5 @@
-#include "logs/figure.h"
+/* An amount of memory as logs and spreadsheets write it. */
+#include "logs/cells.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logs/figure.h"
-#include "logs/title.h"
+#include "logs/cells.h"
 #include "support/text.h"
 
 static const char separators[] = "\t;|, ";

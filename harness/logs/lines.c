@@ -1,4 +1,5 @@
-#include "logs/lines.h"
+/* The lines of a log of any length, with any line ends. */
+#include "logs/cells.h"
 
 #include <errno.h>
 #include <string.h>

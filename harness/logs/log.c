@@ -6,10 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "logs/clock.h"
-#include "logs/figure.h"
-#include "logs/lines.h"
-#include "support/decoding.h"
+#include "logs/cells.h"
 #include "support/files.h"
 #include "support/text.h"
 

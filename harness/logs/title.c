@@ -1,9 +1,9 @@
-#include "logs/title.h"
+/* What the title of a log's column says. */
 
 #include <ctype.h>
 #include <string.h>
 
-#include "logs/figure.h"
+#include "logs/cells.h"
 
 bool log_title_has(const char *title, const char *words)
 {

@@ -195,11 +195,6 @@ bool process_run(struct arena *arena, struct process *process, struct command co
 
 const char *process_signal_name(struct arena *arena, int number)
 {
-#define NAMED(signal) [signal] = #signal
-    static const char *const names[] = {NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),
-                                        NAMED(SIGTRAP), NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),
-                                        NAMED(SIGKILL), NAMED(SIGSEGV), NAMED(SIGPIPE), NAMED(SIGTERM),
-                                        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
-    return (size_t)number < COUNT_OF(names) && names[number] ? names[number]
-                                                             : arena_format(arena, "signal %d", number);
+    const char *name = sigabbrev_np(number);
+    return name ? arena_format(arena, "SIG%s", name) : arena_format(arena, "signal %d", number);
 }

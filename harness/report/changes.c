@@ -1,12 +1,11 @@
 /* The comparison of two runs, in each format. */
 #include "report/formats.h"
 
-#include "expect/baseline.h"
+#include "expect/pairing.h"
 #include "report/markup.h"
 #include "report/phrases.h"
 #include "report/plot.h"
-#include "store/json_fields.h"
-#include "store/result_json.h"
+#include "store/json.h"
 #include "support/text.h"
 
 static const char *headline(struct arena *arena, const struct comparison *comparison)
@@ -71,12 +70,10 @@ static struct string_list other_changes(struct arena *arena, const struct change
     add_changed_facts(arena, &lines, before->system, after->system);
     add_changed_facts(arena, &lines, before->settings, after->settings);
     add_changed_facts(arena, &lines, before->environment, after->environment);
-    for (size_t i = 0; i < after->results.count; i++) {
-        const struct result *result = &after->results.items[i];
+    FOR_EACH (const struct result, result, after->results)
         if (text_equal(result->case_name, LISTING_CASE))
             *APPEND(arena, &lines) =
                 arena_format(arena, "%s: %s", result->device.name, phrase_answer(arena, result));
-    }
     if (!before->complete || !after->complete)
         *APPEND(arena, &lines) =
             arena_format(arena, "the %s run did not finish", after->complete ? "old" : "new");
@@ -111,20 +108,14 @@ static struct rows rows_of(struct arena *arena, const struct comparison *compari
     return rows;
 }
 
-static void print_lines(FILE *stream, const char *indent, struct string_list lines)
-{
-    for (size_t i = 0; i < lines.count; i++)
-        text_print_line(stream, indent, lines.items[i]);
-}
-
 void changes_as_text(struct arena *arena, FILE *stream, const struct changes *changes)
 {
     const struct comparison *comparison = &changes->comparison;
     fprintf(stream, "%s.\n", headline(arena, comparison));
-    print_lines(stream, "  ", other_changes(arena, changes));
+    text_print_list(stream, "  ", other_changes(arena, changes));
     for (size_t i = 0; i < comparison->devices.count; i++) {
         text_print_line(stream, "\n", heading_of(arena, comparison->devices.items[i]));
-        print_lines(stream, "  ", driver_changes(arena, comparison->devices.items[i]));
+        text_print_list(stream, "  ", driver_changes(arena, comparison->devices.items[i]));
         struct rows rows = rows_of(arena, comparison, i);
         for (size_t j = 0; j < rows.count; j++) {
             const struct result_pair *pair = rows.items[j];

@@ -130,8 +130,7 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
 {
     size_t seen[FINDING_KIND_COUNT] = {0};
     size_t left_out = 0;
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const struct finding *finding = &result->findings.items[i];
+    FOR_EACH (const struct finding, finding, result->findings) {
         if (seen[finding->kind]++ >= MOST_OF_A_KIND) {
             left_out++;
             continue;

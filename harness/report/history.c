@@ -3,12 +3,10 @@
 
 #include <math.h>
 
-#include "expect/baseline.h"
 #include "expect/pairing.h"
 #include "report/markup.h"
 #include "report/phrases.h"
-#include "store/json_fields.h"
-#include "store/result_json.h"
+#include "store/json.h"
 #include "support/text.h"
 
 static const char *headline(struct arena *arena, const struct history *history)
@@ -60,7 +58,7 @@ static const char *cell_of(struct arena *arena, const struct track *track, size_
     if (!result)
         return "-";
     const struct assessment *assessment = &result->metrics[track->metric];
-    if (result->verdict > VERDICT_LEAK || !assessment->has_growth)
+    if (!verdict_is_decided(result->verdict) || !assessment->has_growth)
         return verdict_names[result->verdict];
     if (assessment->verdict == VERDICT_PASS && metric_info[track->metric].is_bytes)
         return arena_format(arena, "< %s", format_bytes_bound(assessment->growth.high).text);
@@ -90,9 +88,7 @@ void history_as_text(struct arena *arena, FILE *stream, const struct history *hi
         for (size_t night = first; night < history->runs.count; night++)
             row = arena_format(arena, "%s %12s", row, cell_of(arena, track, night));
         text_print_line(stream, "  ", row);
-        struct string_list lines = phrase_changes(arena, history, track);
-        for (size_t j = 0; j < lines.count; j++)
-            text_print_line(stream, "      ", lines.items[j]);
+        text_print_list(stream, "      ", phrase_changes(arena, history, track));
     }
 }
 
@@ -100,7 +96,7 @@ void history_as_text(struct arena *arena, FILE *stream, const struct history *hi
 static double rate_on(const struct track *track, size_t night)
 {
     const struct result *result = track->nights[night].result;
-    return result && result->verdict <= VERDICT_LEAK && result->metrics[track->metric].has_growth
+    return result && verdict_is_decided(result->verdict) && result->metrics[track->metric].has_growth
                ? fmax(result->metrics[track->metric].growth.per_cycle, 0)
                : NAN;
 }
@@ -165,8 +161,7 @@ void history_as_html(struct arena *arena, FILE *stream, const struct history *hi
 {
     page_begin(stream, headline(arena, history));
     fprintf(stream, "<p class=\"soft\">clleak history</p>\n<h1>%s</h1>\n", headline(arena, history));
-    for (size_t i = 0; i < history->tracks.count; i++) {
-        const struct track *track = &history->tracks.items[i];
+    FOR_EACH (const struct track, track, history->tracks) {
         if (track->first_change == SIZE_MAX)
             continue;
         fprintf(stream, "<h3>%s <span class=\"soft\">%s</span></h3>\n", as_html(arena, track->title),
@@ -194,8 +189,7 @@ static json_t *night_to_json(const struct history *history, const struct track *
 void history_as_json(struct arena *arena, FILE *stream, const struct history *history)
 {
     json_t *cases = json_array();
-    for (size_t i = 0; i < history->tracks.count; i++) {
-        const struct track *track = &history->tracks.items[i];
+    FOR_EACH (const struct track, track, history->tracks) {
         json_t *runs = json_array();
         for (size_t night = 0; night < history->runs.count; night++)
             if (track->nights[night].result)

@@ -2,10 +2,9 @@
 #ifndef CLLEAK_REPORT_PLOT_H
 #define CLLEAK_REPORT_PLOT_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
-#include "store/plot_samples.h"
+#include "store/samples.h"
 
 enum {
     PLOT_WIDTH = 540,

@@ -9,7 +9,6 @@
 #include "report/phrases.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "support/units.h"
 
 enum {
     LABEL_WIDTH = 5,
@@ -78,8 +77,7 @@ static void print_heading(struct arena *arena, struct text_report *report, const
     if (report->heading && text_equal(report->heading, heading))
         return;
     fputs(report->heading ? "\n" : "", report->stream);
-    text_print_safely(report->stream, heading);
-    fputc('\n', report->stream);
+    text_print_line(report->stream, "", heading);
     report->heading = heading;
 }
 
@@ -89,7 +87,7 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
     print_heading(arena, report, &result->device);
     print_label(report, result);
     print_padded(stream, result_label(arena, result), report->title_width);
-    if (result->verdict == VERDICT_PASS || result->verdict == VERDICT_LEAK) {
+    if (verdict_is_decided(result->verdict)) {
         print_padded(stream, phrase_answer(arena, result), ANSWER_WIDTH);
         fprintf(stream, "%14s", phrase_length(arena, result));
     } else {
@@ -111,25 +109,16 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
     else if (!result->expected && result->folder)
         *APPEND(arena, &details) =
             arena_format(arena, "samples and output: %s", path_join(arena, report->folder, result->folder));
-    for (size_t i = 0; i < details.count; i++) {
-        fputs(detail_indent, stream);
-        text_print_safely(stream, details.items[i]);
-        fputc('\n', stream);
-    }
+    text_print_list(stream, detail_indent, details);
 }
 
 void text_report_end(struct arena *arena, const struct text_report *report, const struct run *run)
 {
     FILE *stream = report->stream;
     fputs(report->heading ? "\n" : "", stream);
-    struct string_list notes = phrase_run_notes(arena, run);
-    for (size_t i = 0; i < notes.count; i++) {
-        text_print_safely(stream, notes.items[i]);
-        fputc('\n', stream);
-    }
+    text_print_list(stream, "", phrase_run_notes(arena, run));
     fprintf(stream, "%s. Results: ", phrase_totals(arena, run));
-    text_print_safely(stream, report->folder);
-    fputc('\n', stream);
+    text_print_line(stream, "", report->folder);
 }
 
 void report_as_text(struct arena *arena, FILE *stream, const struct run *run, const char *folder)

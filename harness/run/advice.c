@@ -1,4 +1,5 @@
-#include "run/advice.h"
+/* Warnings that never change a verdict. Each function gives NULL when there is nothing to warn of. */
+#include "run/case_run.h"
 
 #include "judge/thresholds.h"
 

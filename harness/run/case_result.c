@@ -1,9 +1,8 @@
 /* Tells the judge how a case ended, and fills in its result. */
 #include <signal.h>
 
-#include "run/advice.h"
 #include "run/case_run.h"
-#include "trace/traced_rerun.h"
+#include "trace/trace_session.h"
 
 enum metric case_metric_at_ceiling(const struct case_run *run)
 {

@@ -4,10 +4,9 @@
 #include <unistd.h>
 
 #include "os/procfs.h"
-#include "run/advice.h"
-#include "sample/ceilings.h"
+#include "sample/recording.h"
 #include "support/files.h"
-#include "trace/folded_stacks.h"
+#include "trace/stacks.h"
 
 static void await_pause(struct worker *worker, uint64_t next_decision, struct progress_listener listener)
 {

@@ -2,6 +2,7 @@
 #ifndef CLLEAK_RUN_CASE_RUN_H
 #define CLLEAK_RUN_CASE_RUN_H
 
+#include "judge/series.h"
 #include "launch/job.h"
 #include "run/schedule.h"
 #include "sample/recording.h"
@@ -38,5 +39,22 @@ enum metric case_metric_at_ceiling(const struct case_run *run);
 void case_result_fill(struct case_run *run);
 /* Repeats a leaking case with stacks on, and has the judge name the cause. */
 void case_result_explain(const struct case_run *run, struct progress_listener listener);
+
+const char *advise_on_slowdown(struct arena *arena, const struct series *nanoseconds);
+/* `growth` is how much more the kernel holds after the worker has ended than before it started. */
+const char *advise_on_kernel_memory(struct arena *arena, double growth, uint64_t cycles);
+
+/* `folder` is the job's own. A job that took the machine down before is recorded and not run. */
+bool job_measure(const struct workspace *workspace, const struct job *job, struct case_settings settings,
+                 const char *folder, struct result *result, struct error *error);
+
+/* The same in a child, which takes over `result` as far as it is filled in. */
+bool job_process_start(const struct workspace *workspace, const struct job *job,
+                       struct case_settings settings, const char *folder, struct result *result, pid_t *pid,
+                       struct error *error);
+/* Passes on an interrupt. */
+bool job_process_has_ended(pid_t pid);
+bool job_process_collect(const struct workspace *workspace, pid_t pid, struct result *result,
+                         struct error *error);
 
 #endif

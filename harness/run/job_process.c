@@ -1,4 +1,5 @@
-#include "run/job_process.h"
+/* Runs one job, in this process or beside others in a copy of it. */
+#include "run/case_run.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,7 +10,6 @@
 
 #include "os/interrupt.h"
 #include "os/procfs.h"
-#include "store/attempts.h"
 #include "store/folder.h"
 #include "support/files.h"
 

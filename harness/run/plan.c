@@ -47,12 +47,10 @@ static const char *explain_missing_device(struct arena *arena, struct string_lis
         return devices_explain_none(arena, inventory);
     for (size_t i = 0; i < selectors.count; i++) {
         struct string_list others = {0};
-        for (size_t j = 0; j < inventory->devices.count; j++) {
-            const struct listed_device *device = &inventory->devices.items[j];
+        FOR_EACH (const struct listed_device, device, inventory->devices)
             if (!selects(selectors.items[i], &device->details, device->index))
                 *APPEND(arena, &others) = arena_format(arena, "%zu %s (%s)", device->index,
                                                        device->details.name, device->details.type);
-        }
         if (others.count == inventory->devices.count)
             return arena_format(arena, "no device matches '%s'; there is %s", selectors.items[i],
                                 text_join(arena, others, ", "));
@@ -149,8 +147,7 @@ static void keep_shard(struct shard shard, struct plan *plan)
 static void plan_unusable_drivers(struct arena *arena, struct string_list selectors, bool drivers_were_named,
                                   const struct inventory *inventory, struct plan *plan)
 {
-    for (size_t i = 0; i < inventory->unusable.count; i++) {
-        const struct unusable_driver *unusable = &inventory->unusable.items[i];
+    FOR_EACH (const struct unusable_driver, unusable, inventory->unusable) {
         /* One that nobody installed as a driver is only the reason why its card is unusable. */
         bool is_broken = unusable->failure.verdict != VERDICT_SKIP && !unusable->driver->is_unregistered;
         if (is_broken && (plan->no_device || may_be_wanted(unusable->driver, selectors, inventory)))
@@ -168,12 +165,10 @@ static void plan_unusable_drivers(struct arena *arena, struct string_list select
 static const char *job_name(struct arena *arena, const struct job *job)
 {
     const char *name = job->test_case->name;
-    for (size_t i = 0; i < job->parameters.count; i++) {
-        const struct parameter_value *parameter = &job->parameters.items[i];
+    FOR_EACH (const struct parameter_value, parameter, job->parameters)
         if (parameter->was_set)
             name = arena_format(arena, "%s+%s=%llu", name, text_as_file_name(arena, parameter->name),
                                 (unsigned long long)parameter->value);
-    }
     return arena_format(arena, "%s@%s", name, job->device->details.id);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLLEAK_RUN_PLAN_H
 #define CLLEAK_RUN_PLAN_H
 
-#include "expect/baseline.h"
+#include "expect/pairing.h"
 #include "expect/tolerances.h"
 #include "run/case_run.h"
 

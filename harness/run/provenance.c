@@ -3,8 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "launch/devices.h"
 #include "launch/environment.h"
-#include "launch/system_details.h"
 #include "store/privacy.h"
 #include "support/files.h"
 #include "support/text.h"

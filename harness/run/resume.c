@@ -1,4 +1,5 @@
-#include "run/resume.h"
+/* What a run consists of, so that it goes on only as it began. */
+#include "run/provenance.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,11 +54,6 @@ static const char *describe_tolerances(struct arena *arena, struct tolerance_lay
     return text_join(arena, parts, ", ");
 }
 
-static int alphabetically(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static const char *describe_environment(const struct workspace *workspace, enum checksum_kind kind)
 {
     struct arena *arena = workspace->arena;
@@ -74,8 +70,7 @@ static const char *describe_environment(const struct workspace *workspace, enum 
         *APPEND(arena, &variables) = arena_format(arena, "%.*s=(%04llx)", (int)strcspn(variable, "="),
                                                   variable, strtoull(start, NULL, 16) % 0xFFF1);
     }
-    if (variables.count > 0)
-        qsort((void *)variables.items, variables.count, sizeof *variables.items, alphabetically);
+    list_sort(variables);
     return text_join(arena, variables, " ");
 }
 

@@ -4,14 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "expect/expectation.h"
-#include "launch/system_details.h"
+#include "expect/known.h"
+#include "launch/devices.h"
 #include "os/interrupt.h"
-#include "run/job_process.h"
+#include "run/case_run.h"
 #include "run/progress.h"
 #include "run/provenance.h"
-#include "run/resume.h"
-#include "store/attempts.h"
 #include "store/folder.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -271,11 +269,9 @@ static size_t jobs_at_once(const struct run_settings *settings, const struct pla
 {
     if (settings->jobs > 0)
         return settings->jobs;
-    for (size_t i = 0; i < plan->jobs.count; i++) {
-        const struct planned_job *planned = &plan->jobs.items[i];
+    FOR_EACH (const struct planned_job, planned, plan->jobs)
         if (!planned->absence && !text_equal(planned->job.device->details.type, "cpu"))
             return 1;
-    }
     return settings->cases.count == 0 && plan->jobs.count > 1 ? 2 : 1;
 }
 

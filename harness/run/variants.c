@@ -100,8 +100,7 @@ static bool make_variant(struct arena *arena, struct settings settings, size_t n
                          struct variant *variant, struct error *error)
 {
     const struct test_case *test_case = variant->test_case;
-    for (size_t i = 0; i < test_case->parameters.count; i++) {
-        const struct parameter *parameter = &test_case->parameters.items[i];
+    FOR_EACH (const struct parameter, parameter, test_case->parameters) {
         const struct setting *setting = last_setting_of(settings, parameter->name);
         uint64_t value = setting ? setting->values.items[number % setting->values.count] : parameter->value;
         number /= setting ? setting->values.count : 1;

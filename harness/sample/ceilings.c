@@ -1,4 +1,5 @@
-#include "sample/ceilings.h"
+/* Where a runaway case is stopped, before it harms the machine. */
+#include "sample/recording.h"
 
 #include <sys/resource.h>
 

@@ -2,12 +2,30 @@
 #ifndef CLLEAK_SAMPLE_RECORDING_H
 #define CLLEAK_SAMPLE_RECORDING_H
 
+#include <stdint.h>
+
 #include "gpu/memory_source.h"
+#include "judge/metric.h"
+#include "launch/workspace.h"
 #include "os/procfs.h"
-#include "sample/timing.h"
-#include "store/result.h"
 #include "store/samples.h"
 #include "wire/channel.h"
+
+enum {
+    TIMING_BINS_PER_DOUBLING = 32,
+    TIMING_BINS = 44 * TIMING_BINS_PER_DOUBLING
+};
+
+/* Starts zeroed. */
+struct timing {
+    uint64_t count;
+    double total_seconds;
+    uint64_t bins[TIMING_BINS];
+};
+
+void timing_add(struct timing *timing, int64_t nanoseconds);
+/* Within about 1%. */
+double timing_median_seconds(const struct timing *timing);
 
 struct recording {
     struct measurements measured;
@@ -43,5 +61,11 @@ void recording_use_source(struct arena *arena, struct recording *recording, stru
 void recording_describe(const struct recording *recording, struct result *result);
 /* The cycle of the next checkpoint, which is at most `stride` later, or the next cycle. */
 uint64_t checkpoint_after(uint64_t cycles, uint64_t stride);
+
+/* For each metric, the level at which a run ends; 0 for none. */
+void ceilings_of_metrics(const struct workspace *workspace, int64_t ceilings[METRIC_COUNT]);
+/* For a card whose figure was `after_setup`, and that then had `free_bytes` left, or -1 if that is unknown.
+ */
+int64_t ceiling_of_device_memory(const struct workspace *workspace, int64_t after_setup, int64_t free_bytes);
 
 #endif

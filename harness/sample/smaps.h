@@ -5,7 +5,6 @@
 #include <sys/types.h>
 
 #include "judge/bounded_growth.h"
-#include "support/arena.h"
 
 struct smaps_entry {
     struct mapping mapping; /* with swapped pages as resident ones */

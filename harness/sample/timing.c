@@ -1,4 +1,5 @@
-#include "sample/timing.h"
+/* The median cycle time, in bounded memory. */
+#include "sample/recording.h"
 
 #include <math.h>
 

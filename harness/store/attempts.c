@@ -1,4 +1,5 @@
-#include "store/attempts.h"
+/* The starts of a job that never finished, so that one that takes the machine down is not retried for ever.
+ */
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,7 +8,6 @@
 
 #include "store/folder.h"
 #include "support/files.h"
-#include "support/text.h"
 
 /* A line is the last cycle that was seen and the boot, each of fixed width. */
 enum {

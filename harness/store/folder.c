@@ -10,8 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "store/json_fields.h"
-#include "store/result_json.h"
+#include "store/json.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -51,7 +50,6 @@ static bool claim(struct arena *arena, const char *folder, bool resume, struct e
     if (resume)
         rmdir(path_join(arena, folder, "runs"));
     /* Creating these is the claim: it fails for a second run, and overwrites nothing of the user's. */
-
     for (size_t i = 0; i < COUNT_OF(own_folders); i++)
         if (path_exists(path_join(arena, folder, own_folders[i])))
             return BAD_INPUT(error, "%s already holds a '%s'; choose another folder", folder, own_folders[i]);

@@ -1,8 +1,10 @@
-/* The results folder. */
+/* The results folder, the attempts of the jobs in it, and joining several folders into one. */
 #ifndef CLLEAK_STORE_FOLDER_H
 #define CLLEAK_STORE_FOLDER_H
 
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "store/result.h"
 
@@ -42,5 +44,31 @@ struct stored_runs {
 /* Each path is a results folder, or a folder of them. */
 bool results_load_all(struct arena *arena, struct string_list paths, struct stored_runs *runs,
                       struct error *error);
+
+/* `folder` is claimed already. Each input is copied whole, to parts/LABEL. */
+bool merge_save(struct arena *arena, struct stored_runs inputs, const char *folder, struct run *merged,
+                struct error *error);
+/* For a result with a `part`: that part's folder and run, and the result with its paths within them. */
+bool merge_open_part(struct arena *arena, const char *folder, struct result *result, struct stored_run *part,
+                     struct error *error);
+
+struct attempt {
+    const char *folder;
+    int fd;
+    off_t offset; /* of its line */
+    uint64_t cycle;
+};
+
+/* In all of these, `folder` is the job's, and `boot` tells one start of the machine from the next. */
+bool attempts_exist(struct arena *arena, const char *folder);
+/* Why the job is not to be tried again, or NULL. */
+const char *attempts_give_up(struct arena *arena, const char *folder, const char *boot);
+
+/* Is on disk when this returns. */
+bool attempt_begin(struct arena *arena, const char *folder, const char *boot, struct attempt *attempt,
+                   struct error *error);
+void attempt_reach(struct attempt *attempt, uint64_t cycle);
+/* For a job that ended in good order, if only by Ctrl-C. */
+void attempt_end(struct arena *arena, struct attempt *attempt);
 
 #endif

@@ -1,4 +1,5 @@
-#include "store/json_fields.h"
+/* Tables that tie JSON members to the fields of a struct, so that reading and writing cannot drift apart. */
+#include "store/json.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,4 +1,5 @@
-#include "store/merge.h"
+/* Joins shards, and the runs of different machines, into one results folder. */
+#include "store/folder.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "store/plot_samples.h"
+/* A result's samples, read back and thinned for a plot without losing a peak or a floor. */
+#include "store/samples.h"
 
 #include <string.h>
 

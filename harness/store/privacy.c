@@ -102,8 +102,7 @@ struct replacement {
 
 static struct replacement private_word_at(struct scrubber scrubber, const char *at, bool starts_word)
 {
-    for (size_t i = 0; i < scrubber.count; i++) {
-        const struct private_word *word = &scrubber.items[i];
+    FOR_EACH (const struct private_word, word, scrubber) {
         bool may_start_here = word->kind == 'h' ? *at == '/' : starts_word;
         if (may_start_here && strnlen(at, word->length) == word->length &&
             !isalnum((unsigned char)at[word->length]) && text_hash(at, word->length) == word->hash) {

@@ -16,12 +16,10 @@ bool devices_are_same(const struct device *a, const struct device *b)
 struct string_list result_settings(struct arena *arena, const struct result *result)
 {
     struct string_list settings = {0};
-    for (size_t i = 0; i < result->parameters.count; i++) {
-        const struct parameter_value *parameter = &result->parameters.items[i];
+    FOR_EACH (const struct parameter_value, parameter, result->parameters)
         if (parameter->was_set)
             *APPEND(arena, &settings) =
                 arena_format(arena, "%s=%llu", parameter->name, (unsigned long long)parameter->value);
-    }
     return settings;
 }
 

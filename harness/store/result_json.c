@@ -1,7 +1,6 @@
-#include "store/result_json.h"
+/* results.json, as docs/results.md describes it. */
 
-#include "store/json_fields.h"
-#include "support/text.h"
+#include "store/json.h"
 
 static const struct field device_fields[] = {
     REQUIRED_FIELD("name", FIELD_TEXT, struct device, name),
@@ -327,31 +326,21 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
             fields_read(arena, object, judged_fields, assessment, error));
 }
 
+#define READ_LIST(key, fields, list, blank)                                                                  \
+    for (size_t i = 0; i < json_array_size(json_object_get(object, key)); i++) {                             \
+        *APPEND(arena, &(list)) = (blank);                                                                   \
+        if (!fields_read(arena, json_array_get(json_object_get(object, key), i), fields, &(list).items[i],   \
+                         error))                                                                             \
+            return IN_CONTEXT(error, key);                                                                   \
+    }
+
 static bool lists_from_json(struct arena *arena, const json_t *object, struct result *result,
                             struct error *error)
 {
-    const json_t *parameters = json_object_get(object, "parameters");
-    for (size_t i = 0; i < json_array_size(parameters); i++)
-        if (!fields_read(arena, json_array_get(parameters, i), parameter_fields,
-                         APPEND(arena, &result->parameters), error))
-            return IN_CONTEXT(error, "parameters");
-    const json_t *references = json_object_get(object, "references");
-    for (size_t i = 0; i < json_array_size(references); i++)
-        if (!fields_read(arena, json_array_get(references, i), reference_fields,
-                         APPEND(arena, &result->references), error))
-            return IN_CONTEXT(error, "references");
-    const json_t *calls = json_object_get(object, "call_counts");
-    for (size_t i = 0; i < json_array_size(calls); i++)
-        if (!fields_read(arena, json_array_get(calls, i), call_count_fields,
-                         APPEND(arena, &result->call_counts), error))
-            return IN_CONTEXT(error, "call_counts");
-    const json_t *findings = json_object_get(object, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        struct finding *finding = APPEND(arena, &result->findings);
-        *finding = finding_of(FINDING_OBJECT, 0);
-        if (!fields_read(arena, json_array_get(findings, i), finding_fields, finding, error))
-            return IN_CONTEXT(error, "findings");
-    }
+    READ_LIST("parameters", parameter_fields, result->parameters, (struct parameter_value){0})
+    READ_LIST("references", reference_fields, result->references, (struct reference_count){0})
+    READ_LIST("call_counts", call_count_fields, result->call_counts, (struct call_count){0})
+    READ_LIST("findings", finding_fields, result->findings, finding_of(FINDING_OBJECT, 0))
     return true;
 }
 

@@ -40,4 +40,9 @@ void *arena_make_room(struct arena *arena, void *items, size_t count, size_t ite
     ((list)->items = arena_make_room(arena, (void *)(list)->items, (list)->count, sizeof *(list)->items),    \
      &(list)->items[(list)->count++])
 
+/* Points `name` at each element of such a struct, to which nothing may be added meanwhile. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FOR_EACH(type, name, list)                                                                           \
+    for (type *name = (list).items; name && name < (list).items + (list).count; name++)
+
 #endif

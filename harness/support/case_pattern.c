@@ -1,4 +1,4 @@
-#include "support/case_pattern.h"
+/* Cases by name, family or glob, as the command line and settings files give them. */
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "support/checksum.h"
+/* Checksums of texts and files, in hexadecimal. */
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>

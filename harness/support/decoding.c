@@ -1,4 +1,5 @@
-#include "support/decoding.h"
+/* Turns text in another encoding into UTF-8. */
+#include "support/files.h"
 
 #include <errno.h>
 #include <iconv.h>

@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/decoding.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -214,11 +213,6 @@ bool folder_create(const char *path, struct error *error)
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 struct string_list folder_list(struct arena *arena, const char *path)
 {
     struct string_list names = {0};
@@ -229,8 +223,7 @@ struct string_list folder_list(struct arena *arena, const char *path)
         if (entry->d_name[0] != '.')
             *APPEND(arena, &names) = arena_format(arena, "%s", entry->d_name);
     closedir(folder);
-    if (names.count > 0)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    list_sort(names);
     return names;
 }
 

@@ -1,4 +1,4 @@
-/* Whole files and folders. */
+/* Whole files and folders, their encodings and their checksums. */
 #ifndef CLLEAK_SUPPORT_FILES_H
 #define CLLEAK_SUPPORT_FILES_H
 
@@ -43,5 +43,19 @@ void folder_sync(const char *path);
 /* Copies folders and plain files, and follows no link within `from`. */
 bool folder_copy(const char *from, const char *to, struct error *error);
 void folder_remove(const char *path);
+
+enum checksum_kind {
+    CHECKSUM_SHA256,
+    CHECKSUM_CASELESS /* only to check a run that was begun with that of text_hash */
+};
+
+const char *checksum_of_text(struct arena *arena, const char *text, enum checksum_kind kind);
+bool checksum_of_file(struct arena *arena, const char *path, enum checksum_kind kind, const char **checksum,
+                      struct error *error);
+
+/* A stream of the text of `source`, or NULL with errno set. Closing it leaves `source` open. */
+FILE *decoding_open(FILE *source, const char *encoding);
+/* Whether a text that begins with this byte is UTF-16, whose byte order mark no UTF-8 can begin with. */
+#define BEGINS_UTF16(byte) ((byte) == 0xFF || (byte) == 0xFE)
 
 #endif

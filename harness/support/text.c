@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool text_equal(const char *a, const char *b)
@@ -269,4 +270,21 @@ const char *named_text_find(struct named_texts texts, const char *name)
         if (text_equal(texts.items[i].name, name))
             return texts.items[i].text;
     return NULL;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void list_sort(struct string_list list)
+{
+    if (list.count > 0)
+        qsort((void *)list.items, list.count, sizeof *list.items, compare_names);
+}
+
+void text_print_list(FILE *stream, const char *indent, struct string_list lines)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        text_print_line(stream, indent, lines.items[i]);
 }

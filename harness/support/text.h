@@ -2,7 +2,6 @@
 #ifndef CLLEAK_SUPPORT_TEXT_H
 #define CLLEAK_SUPPORT_TEXT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -19,6 +18,7 @@ char *text_trim(char *text);
 struct string_list text_split(struct arena *arena, const char *text, char separator);
 const char *text_join(struct arena *arena, struct string_list parts, const char *separator);
 bool list_contains(struct string_list list, const char *text);
+void list_sort(struct string_list list);
 /* NULL if there is none. */
 const char *named_text_find(struct named_texts texts, const char *name);
 
@@ -33,6 +33,7 @@ const char *text_as_shell_word(struct arena *arena, const char *text);
 void text_print_safely(FILE *stream, const char *text);
 /* The same after `indent`, and ends the line. */
 void text_print_line(FILE *stream, const char *indent, const char *text);
+void text_print_list(FILE *stream, const char *indent, struct string_list lines);
 /* The same for text of several lines, each after `indent`. */
 void text_print_lines_safely(FILE *stream, const char *indent, const char *text);
 
@@ -44,5 +45,10 @@ const char *text_nearest(const char *typed, struct string_list candidates);
 
 /* For tables, and to find a word in any letter case. It is stored, so it must not change. */
 uint64_t text_hash(const char *text, size_t length);
+
+bool case_pattern_matches(const char *pattern, const char *name);
+/* Fails, with the nearest name or family, if the pattern matches none of `names`. */
+bool case_pattern_check(struct arena *arena, const char *pattern, struct string_list names,
+                        struct error *error);
 
 #endif

@@ -1,4 +1,5 @@
-#include "trace/folded_stacks.h"
+/* Heap findings in the folded form that flame-graph tools read. */
+#include "trace/stacks.h"
 
 #include "support/files.h"
 #include "support/text.h"
@@ -21,8 +22,7 @@ bool folded_stacks_save(const char *path, const struct result *result, struct er
     FILE *stream = fopen(path, "we");
     if (!stream)
         return file_write_failed(path, error);
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const struct finding *finding = &result->findings.items[i];
+    FOR_EACH (const struct finding, finding, result->findings) {
         if (finding->kind != FINDING_HEAP)
             continue;
         put_stack(stream, finding->stack);

@@ -39,12 +39,10 @@ static void sort_and_merge(struct resource_snapshot *snapshot)
 static void count_mappings(struct arena *arena, pid_t pid, struct resource_snapshot *snapshot)
 {
     struct smaps smaps = smaps_read(arena, pid);
-    for (size_t i = 0; i < smaps.count; i++) {
-        const struct smaps_entry *entry = &smaps.items[i];
+    FOR_EACH (const struct smaps_entry, entry, smaps)
         *APPEND(arena, snapshot) =
             (struct resource){FINDING_MAPPING, *entry->name ? entry->name : anonymous, 1,
                               (int64_t)(entry->mapping.end - entry->mapping.start), entry->mapping.resident};
-    }
 }
 
 static void count_fds(struct arena *arena, const char *process, struct resource_snapshot *snapshot)

@@ -1,4 +1,4 @@
-#include "trace/site_findings.h"
+/* From sites that grow to findings. */
 
 #include "support/text.h"
 #include "trace/stacks.h"

@@ -1,9 +1,10 @@
-/* Reads the stacks of a trace: whose code made each, and what its frames are called. */
+/* Reads the stacks of a trace, and turns those that grow into findings. */
 #ifndef CLLEAK_TRACE_STACKS_H
 #define CLLEAK_TRACE_STACKS_H
 
 #include "judge/finding.h"
 #include "store/result.h"
+#include "trace/site_history.h"
 #include "wire/trace.h"
 
 struct stack_reader;
@@ -16,5 +17,11 @@ enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *sit
 /* Sets the finding's `call`, `stack`, `line`, `library` and `build_id`. */
 void stacks_describe(struct stack_reader *reader, const struct wire_site *site, struct finding *finding);
 void stacks_close(struct stack_reader *reader);
+
+void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
+                       const char *case_module, const struct device *device, struct findings *findings);
+
+/* Writes nothing if no finding is on the heap. A weight is bytes over the result's cycles. */
+bool folded_stacks_save(const char *path, const struct result *result, struct error *error);
 
 #endif

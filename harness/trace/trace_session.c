@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "support/text.h"
-#include "trace/site_findings.h"
+#include "trace/stacks.h"
 
 static double rate_of(const struct trace_session *session, enum metric metric)
 {
@@ -49,8 +49,7 @@ static void add_snapshot_findings(struct arena *arena, struct trace_session *ses
     struct resource_snapshot changes =
         resource_snapshot_changes(&session->arena, session->earlier, session->later);
     enum metric pages = evidence_unexplained_pages(session->evidence);
-    for (size_t i = 0; i < changes.count; i++) {
-        const struct resource *change = &changes.items[i];
+    FOR_EACH (const struct resource, change, changes) {
         struct finding finding = finding_of(change->kind, (double)change->count / (double)changes.cycle);
         if (change->kind == FINDING_MAPPING)
             finding.bytes_per_cycle =
@@ -90,11 +89,9 @@ static void find_growing_sites(struct trace_session *session)
 static double site_total(const struct trace_session *session, enum site_kind kind)
 {
     double total = 0;
-    for (size_t i = 0; i < session->growths.count; i++) {
-        const struct site_growth *growth = &session->growths.items[i];
+    FOR_EACH (const struct site_growth, growth, session->growths)
         if (growth->site->kind == kind)
             total += kind == SITE_HEAP ? growth->bytes_per_cycle : growth->count_per_cycle;
-    }
     return total;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLLEAK_TRACE_TRACE_SESSION_H
 #define CLLEAK_TRACE_TRACE_SESSION_H
 
-#include "store/result.h"
+#include "launch/job.h"
 #include "trace/resource_snapshot.h"
 #include "trace/site_history.h"
 
@@ -30,5 +30,9 @@ bool trace_session_explains_growth(struct trace_session *session);
 /* Comes after that. `case_module` is NULL for a watched program. */
 struct findings trace_session_findings(struct arena *arena, struct trace_session *session,
                                        const char *case_module, const struct device *device);
+
+/* Sets the evidence's `findings`, or else its `failure`. Returns how many cycles it ran. */
+uint64_t traced_rerun(const struct workspace *workspace, const struct job *job, const struct result *result,
+                      uint64_t most_cycles, struct progress_listener listener, struct evidence *evidence);
 
 #endif

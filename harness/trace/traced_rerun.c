@@ -1,4 +1,4 @@
-#include "trace/traced_rerun.h"
+/* Repeats a leaking case with stacks on, until what it finds accounts for the growth. */
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-#include "watch/device_memory.h"
+/* Device memory for a watched process. */
+#include "watch/process_samples.h"
 
 #include "launch/job.h"
 #include "support/text.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "launch/devices.h"
-#include "launch/worker.h"
+#include "os/process.h"
 #include "support/files.h"
 
 static const char *folder_of(struct arena *arena, const struct process_samples *samples,
@@ -21,9 +21,9 @@ static void note_unavailable(struct arena *arena, struct process_samples *sample
         arena, samples->shared ? &samples->shared->probes : &(struct wire_probe_status){0}, unavailable);
     if (!samples->shared)
         unavailable[METRIC_HEAP] = unavailable[METRIC_HEAP_BLOCKS] = unavailable[METRIC_OBJECTS] = no_probe;
-    unavailable[METRIC_DEVICE_MEMORY] = samples->shared
-                                            ? "the process has made no context"
-                                            : "its device is not known, so no source of device memory can be checked";
+    unavailable[METRIC_DEVICE_MEMORY] =
+        samples->shared ? "the process has made no context"
+                        : "its device is not known, so no source of device memory can be checked";
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         samples->by_cycle.measured.unavailable[metric] = unavailable[metric];
 }

@@ -2,9 +2,8 @@
 #ifndef CLLEAK_WATCH_PROCESS_SAMPLES_H
 #define CLLEAK_WATCH_PROCESS_SAMPLES_H
 
-#include "launch/workspace.h"
+#include "launch/devices.h"
 #include "sample/recording.h"
-#include "store/result.h"
 #include "wire/watch.h"
 
 enum {
@@ -43,5 +42,15 @@ void samples_drop_shutdown(struct process_samples *samples);
 /* Keeps the files of one recording, or with NULL of neither. */
 bool samples_close(struct arena *arena, struct process_samples *samples, const struct recording *kept,
                    struct error *error);
+
+/* Starts zeroed. The devices are listed when the first process uses a GPU. */
+struct watch_devices {
+    bool is_listed;
+    struct inventory inventory;
+};
+
+/* Proves a source for the process's device and opens it, or notes why there is none. */
+void watch_open_device_memory(const struct workspace *workspace, struct watch_devices *devices,
+                              struct process_samples *samples);
 
 #endif

@@ -16,8 +16,8 @@
 #include "os/interrupt.h"
 #include "store/folder.h"
 #include "support/files.h"
-#include "trace/folded_stacks.h"
-#include "watch/device_memory.h"
+#include "trace/stacks.h"
+#include "watch/process_samples.h"
 #include "watch/program.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Results against earlier ones, and against known leaks. */
 #include "testing.h"
 
-#include "expect/expectation.h"
+#include "expect/known.h"
 #include "expect/pairing.h"
 
 static struct arena arena;

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "run/advice.h"
+#include "run/case_run.h"
 #include "run/schedule.h"
-#include "sample/timing.h"
+#include "sample/recording.h"
 
 enum {
     SEEDS = 100,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/resume.h"
+#include "run/provenance.h"
 #include "store/folder.h"
 #include "store/privacy.h"
 #include "support/files.h"

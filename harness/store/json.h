@@ -1,0 +1,58 @@
+/* Records as JSON, by tables of their fields. */
+#ifndef CLLEAK_STORE_JSON_H
+#define CLLEAK_STORE_JSON_H
+
+#include <jansson.h>
+
+#include "store/result.h"
+
+enum field_kind {
+    FIELD_TEXT,   /* const char *, left out when NULL */
+    FIELD_FLAG,   /* bool */
+    FIELD_COUNT,  /* uint64_t */
+    FIELD_NUMBER, /* double, left out when NAN */
+    FIELD_CHOICE, /* an enum, stored by name */
+    FIELD_TEXTS,  /* struct string_list, left out when empty */
+};
+
+/* A table ends with a row that has no key. */
+struct field {
+    const char *key;
+    size_t offset;
+    enum field_kind kind;
+    bool required;
+    const char *const *choices;
+    size_t choice_count;
+};
+
+/* clang-format off */
+#define FIELD(key, kind, type, member) {key, offsetof(type, member), kind, false, NULL, 0}
+#define REQUIRED_FIELD(key, kind, type, member) {key, offsetof(type, member), kind, true, NULL, 0}
+#define CHOICE_FIELD(key, names, type, member) \
+    {key, offsetof(type, member), FIELD_CHOICE, true, names, COUNT_OF(names)}
+#define OPTIONAL_CHOICE_FIELD(key, names, type, member) \
+    {key, offsetof(type, member), FIELD_CHOICE, false, names, COUNT_OF(names)}
+/* clang-format on */
+
+/* A JSON string, whatever bytes the text holds. */
+json_t *json_from_text(const char *text);
+json_t *json_from_texts(struct string_list texts);
+/* Adds the fields to `object`, and returns it. */
+json_t *fields_write(json_t *object, const struct field *fields, const void *record);
+json_t *fields_write_array(const struct field *fields, const void *records, size_t count, size_t record_size);
+#define ARRAY_OF(fields, list) fields_write_array(fields, (list).items, (list).count, sizeof *(list).items)
+/* Members that the table does not know are passed over. */
+bool fields_read(struct arena *arena, const json_t *object, const struct field *fields, void *record,
+                 struct error *error);
+/* With the project's layout, ending in a newline. */
+const char *json_to_text(struct arena *arena, const json_t *value);
+/* The same to a stream. Frees the document. */
+void json_print(struct arena *arena, FILE *stream, json_t *document);
+
+json_t *device_to_json(const struct device *device);
+/* The verdict, the driver, and the growth of one metric, which may be METRIC_COUNT. */
+json_t *rate_to_json(const struct result *result, enum metric metric);
+json_t *run_to_json(const struct run *run);
+bool run_from_json(struct arena *arena, json_t *document, struct run *run, struct error *error);
+
+#endif
