@@ -49,9 +49,14 @@ static void put_summary(struct arena *arena, FILE *stream, const struct vendor_r
                     metric_format(metric, assessment->growth.low).text,
                     metric_format(metric, assessment->growth.high).text, format_count(result->cycles).text);
     }
-    if (is_leak)
+    if (is_leak && result->causes.count <= 1)
         fprintf(stream, "- The cause is judged to be `%s`: %s.\n", cause_names[result->blame.cause],
                 as_markdown(arena, result->blame.reason));
+    for (size_t i = 0; is_leak && result->causes.count > 1 && i < result->causes.count; i++) {
+        const struct cause_share *share = &result->causes.items[i];
+        fprintf(stream, "- %s a cycle has the cause `%s`: %s.\n", format_bytes(share->per_cycle).text,
+                cause_names[share->cause], as_markdown(arena, share->reason));
+    }
     if (is_leak && assessment_is(&result->metrics[METRIC_HEAP], VERDICT_LEAK))
         fputs("\n`heap` is the host memory in live `malloc` blocks, which RSS can hide.\n", stream);
     if (is_leak && assessment_is(&result->metrics[METRIC_DEVICE_MEMORY], VERDICT_LEAK))

@@ -40,8 +40,8 @@ static bool choose(struct arena *arena, const struct options *options, const str
                               : !result->expected && result->verdict != VERDICT_ERROR;
         if (!wanted || (result->verdict != VERDICT_LEAK && !verdict_is_failure(result->verdict)))
             continue;
-        bool is_vendors = result->verdict != VERDICT_LEAK || result->blame.cause == CAUSE_DRIVER ||
-                          result->blame.cause == CAUSE_UNKNOWN;
+        bool is_vendors = result->verdict != VERDICT_LEAK || result_has_cause(result, CAUSE_DRIVER) ||
+                          result_has_cause(result, CAUSE_UNKNOWN);
         if (is_vendors || options->force) {
             *APPEND(arena, choice) = result;
         } else {

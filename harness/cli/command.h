@@ -3,6 +3,7 @@
 #define CLLEAK_CLI_COMMAND_H
 
 #include "cli/options.h"
+#include "expect/known.h"
 #include "expect/pairing.h"
 
 /* Scripts depend on these numbers. */
@@ -49,6 +50,8 @@ enum exit_status command_compare(struct invocation *invocation);
 enum exit_status command_history(struct invocation *invocation);
 enum exit_status command_merge(struct invocation *invocation);
 
+/* Those of --known, of the working folder, and clleak's own. */
+bool command_load_known(struct invocation *invocation, struct known_list *known);
 /* One line on standard error. */
 void print_diagnostic(const char *message);
 

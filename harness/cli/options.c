@@ -70,6 +70,27 @@ static bool read_count(struct arena *arena, const char *value, void *target, str
     return parse_count(value, target, error);
 }
 
+static bool read_metrics(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    struct metric_choice *choice = target;
+    choice->names = value;
+    return metrics_parse_choice(arena, value, choice->is_ignored, error);
+}
+
+static bool read_warm_up(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    struct warm_up *warm_up = target;
+    *warm_up = (struct warm_up){0};
+    /* As a count, 5m would be five million. */
+    bool is_minutes = text_ends_with(value, "m");
+    return text_equal(value, "0") ||
+           (!is_minutes && parse_count(value, &warm_up->cycles, &(struct error){0})) ||
+           (strpbrk(value, "smh") && parse_duration(value, &warm_up->seconds, &(struct error){0})) ||
+           BAD_INPUT(error,
+                     "'%s' is neither a number of cycles, such as 500, nor a time with its unit, such as 30s",
+                     value);
+}
+
 static bool read_jobs(struct arena *arena, const char *value, void *target, struct error *error)
 {
     return parse_count(value, target, error) &&
@@ -107,6 +128,12 @@ static const struct option table[] = {
      "the OpenCL function whose calls are cycles (a kernel launch)"},
     {"--duration", "SECONDS", COMMAND_WATCH, read_duration, INTO(duration),
      "end the program, or the sampling of --pid, after this time"},
+    {"--warmup", "N|TIME", COMMAND_WATCH, read_warm_up, INTO(warm_up),
+     "leave out the first N cycles, or a time such as 30s"},
+    {"--strict", NULL, COMMAND_WATCH, read_flag, INTO(strict),
+     "a reference that is unreleased at exit is a leak"},
+    {"--metrics", "LIST", COMMAND_RUN | COMMAND_WATCH, read_metrics, INTO(run.metrics),
+     "only these decide the verdict, such as objects,heap"},
     {"--pid", "PID", COMMAND_WATCH, read_count, INTO(pid), "sample a running process from outside"},
     {"--column", "NAME", COMMAND_ANALYZE, read_text, INTO(column),
      "the column with the memory, by name or by number from 1"},
@@ -132,9 +159,9 @@ static const struct option table[] = {
      "where a runaway is stopped (2 GiB, or half the available memory)"},
     {"--no-execute", NULL, COMMAND_RUN, read_flag, INTO(run.no_execute),
      "check no data, for a device that accepts commands but runs none"},
-    {"--known", "FILE", COMMAND_RUN, read_list, INTO(run.known_files),
+    {"--known", "FILE", COMMAND_RUN | COMMAND_WATCH, read_list, INTO(run.known_files),
      "expect the leaks and crashes in this file too; repeatable"},
-    {"--no-known", NULL, COMMAND_RUN, read_flag, INTO(run.no_known),
+    {"--no-known", NULL, COMMAND_RUN | COMMAND_WATCH, read_flag, INTO(run.no_known),
      "expect no known leak, not even a built-in one"},
     {"--known", "FILE", COMMAND_ACCEPT, read_text, INTO(known_file), "write there, not to clleak-known.ini"},
     {"--baseline", "DIR", COMMAND_RUN, read_text, INTO(baseline),

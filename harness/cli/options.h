@@ -3,6 +3,7 @@
 #define CLLEAK_CLI_OPTIONS_H
 
 #include "run/plan.h"
+#include "watch/process_monitor.h"
 
 enum command_id {
     COMMAND_DEVICES = 1 << 0,
@@ -27,6 +28,8 @@ struct options {
     const char *format, *output_file;
     double timeout;
     struct tolerance_layers tolerances;
+    bool strict;
+    struct warm_up warm_up;
     const char *cycle_function;
     double duration;
     uint64_t pid;

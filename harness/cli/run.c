@@ -17,7 +17,7 @@ static void print_plan(const struct plan *plan)
     }
 }
 
-static bool load_known(struct invocation *invocation, struct known_list *known)
+bool command_load_known(struct invocation *invocation, struct known_list *known)
 {
     struct arena *arena = invocation->arena;
     struct string_list files = invocation->options.run.known_files;
@@ -37,8 +37,9 @@ static bool load_known(struct invocation *invocation, struct known_list *known)
 static bool names_a_case(const struct workspace *workspace, struct string_list names, const char *pattern,
                          const char *origin, struct error *error)
 {
-    return text_equal(pattern, "own") || text_starts_with(pattern, "own/") ||
-           case_pattern_check(workspace->arena, pattern, names, error) || IN_CONTEXT(error, "%s", origin);
+    return !pattern || text_starts_with(pattern, "watch") || text_equal(pattern, "own") ||
+           text_starts_with(pattern, "own/") || case_pattern_check(workspace->arena, pattern, names, error) ||
+           IN_CONTEXT(error, "%s", origin);
 }
 
 static bool check_case_names(struct invocation *invocation, struct known_list known)
@@ -108,7 +109,7 @@ enum exit_status command_run(struct invocation *invocation)
     struct baseline loaded;
     struct baseline *baseline = options->baseline ? &loaded : NULL;
     struct plan plan;
-    if (!load_known(invocation, &known) ||
+    if (!command_load_known(invocation, &known) ||
         (baseline &&
          !results_load(invocation->arena, options->baseline, &baseline->run, &invocation->error)) ||
         !plan_make(&invocation->workspace, &options->run, baseline, &plan, &invocation->error) ||

@@ -15,8 +15,12 @@ static void warn(void *arena, const struct result *result)
                               ? arena_format(arena, "; memory would run out in %s",
                                              format_duration(result->seconds_until_full).text)
                               : "";
+    const char *line = NULL;
+    FOR_EACH (const struct finding, finding, result->findings)
+        line = line ? line : finding->line;
     print_diagnostic(
-        arena_format(arena, "warning: %s leaks%s: %s after %s%s", result_label(arena, result),
+        arena_format(arena, "warning: %s leaks%s%s: %s after %s%s", result_label(arena, result),
+                     line ? arena_format(arena, " at %s", line) : "",
                      text_same(result->cycle, CYCLE_OF_TIME) ? ", unless it is still starting up" : "",
                      phrase_answer(arena, result), phrase_length(arena, result), outlook));
 }
@@ -27,13 +31,22 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
     if (!options->pid == !options->arguments.count)
         return BAD_INPUT(error, "name either a program or a process: clleak watch -- PROGRAM [ARG...], or "
                                 "clleak watch --pid PID");
-    if (options->pid && options->cycle_function)
-        return BAD_INPUT(error, "--cycle-on needs the probe, which cannot be put into a running process");
+    const char *with_probe = options->cycle_function ? "--cycle-on" : "--strict";
+    if (options->pid && (options->cycle_function || options->strict || options->warm_up.cycles > 0))
+        return BAD_INPUT(error, "%s needs the probe, which cannot be put into a running process",
+                         options->warm_up.cycles > 0 ? "--warmup in cycles" : with_probe);
+    if (options->strict && options->run.metrics.is_ignored[METRIC_OBJECTS])
+        return BAD_INPUT(error, "--strict is about objects, which --metrics leaves out");
     if (options->pid && (options->pid > INT32_MAX || procfs_status((pid_t)options->pid).rss < 0))
         return BAD_INPUT(error, "--pid: there is no process %llu with memory of its own",
                          (unsigned long long)options->pid);
-    *settings = (struct watch_settings){options->arguments, (pid_t)options->pid, options->cycle_function,
-                                        .duration = options->duration};
+    *settings = (struct watch_settings){options->arguments,
+                                        (pid_t)options->pid,
+                                        options->cycle_function,
+                                        .duration = options->duration,
+                                        .is_ignored = options->run.metrics.is_ignored,
+                                        .is_strict = options->strict,
+                                        .warm_up = options->warm_up};
     tolerances_for_case(options->tolerances, "watch", settings->tolerances);
     settings->own_tolerance = tolerances_include(options->tolerances, METRIC_HEAP)
                                   ? settings->tolerances[METRIC_HEAP]
@@ -46,9 +59,8 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
 static bool save_details(const struct workspace *workspace, const char *folder, struct result *result,
                          struct error *error)
 {
-    bool is_vendors = result->verdict == VERDICT_CRASH ||
-                      (result->verdict == VERDICT_LEAK &&
-                       (result->blame.cause == CAUSE_DRIVER || result->blame.cause == CAUSE_UNKNOWN));
+    bool is_vendors = result->verdict == VERDICT_CRASH || result_has_cause(result, CAUSE_DRIVER) ||
+                      result_has_cause(result, CAUSE_UNKNOWN);
     if (!is_vendors || !result->device.platform)
         return true;
     result->device.clinfo = "drivers/all/clinfo.txt";
@@ -64,7 +76,8 @@ enum exit_status command_watch(struct invocation *invocation)
     struct error *error = &invocation->error;
     struct watch_settings settings;
     const char *folder;
-    if (!read_settings(invocation, &settings, error) ||
+    struct known_list known = {0};
+    if (!read_settings(invocation, &settings, error) || !command_load_known(invocation, &known) ||
         !results_folder_create(arena, invocation->options.out, &folder, error))
         return exit_status_of_error(error);
     struct run run = provenance_of_machine(&invocation->workspace);
@@ -74,6 +87,8 @@ enum exit_status command_watch(struct invocation *invocation)
         results_folder_abandon(arena, folder);
         return exit_status_of_error(error);
     }
+    FOR_EACH (struct result, result, run.results)
+        expectation_apply(arena, known, result);
     for (size_t i = 0; i < run.results.count && run.complete; i++)
         run.complete = save_details(&invocation->workspace, folder, &run.results.items[i], error);
     struct error later_error;

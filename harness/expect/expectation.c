@@ -24,7 +24,7 @@ static bool is_about(const struct known_entry *entry, const struct result *resul
     /* Whoever builds a driver from source wants to see every leak that it still has. */
     if (entry->is_built_in && version_is_in_development(version))
         return false;
-    return case_pattern_matches(entry->case_name, result->case_name) &&
+    return (!entry->case_name || case_pattern_matches(entry->case_name, result->case_name)) &&
            pattern_matches(entry->platform, result->device.platform) &&
            pattern_matches(entry->device, result->device.name) &&
            version_is_within(version, entry->versions) &&
@@ -88,6 +88,52 @@ static struct known_match match_leak(struct arena *arena, struct known_list entr
     return match_of(KNOWN_AS_LISTED, first_used, NULL);
 }
 
+/* A pattern may match any part of a frame, such as its function or its file and line. */
+static bool names_finding(struct arena *arena, const struct known_entry *entry, const struct finding *finding)
+{
+    bool has_frame = !entry->frame || (finding->call && pattern_matches(entry->frame, finding->call));
+    bool has_library =
+        !entry->library ||
+        (finding->library && pattern_matches(arena_format(arena, "%s*", entry->library), finding->library));
+    for (size_t i = 0; i < finding->stack.count; i++) {
+        const char *frame = finding->stack.items[i];
+        has_frame = has_frame || strstr(frame, entry->frame) ||
+                    pattern_matches(arena_format(arena, "*%s*", entry->frame), frame);
+        has_library = has_library || pattern_matches(arena_format(arena, "*%s*+0x*", entry->library), frame);
+    }
+    return has_frame && has_library;
+}
+
+/* Known only if the findings that the entries name leave nothing that would be a leak by itself. */
+static struct known_match match_findings(struct arena *arena, struct known_list entries,
+                                         const struct result *result)
+{
+    const struct known_entry *used = NULL;
+    double other_heap = 0;
+    FOR_EACH (const struct finding, finding, result->findings) {
+        const struct known_entry *naming = NULL;
+        FOR_EACH (const struct known_entry, entry, entries)
+            naming = !naming && names_finding(arena, entry, finding) ? entry : naming;
+        if (!naming && finding->kind != FINDING_HEAP && finding->kind != FINDING_KEPT)
+            return (struct known_match){0};
+        if (naming && result->metrics[naming->metric].growth.low > naming->ceiling)
+            return match_of(KNOWN_EXCEEDED, naming,
+                            arena_format(arena, "%s is above the ceiling of %s a cycle",
+                                         metric_info[naming->metric].name,
+                                         metric_format(naming->metric, naming->ceiling).text));
+        other_heap += !naming && finding->kind == FINDING_HEAP ? finding->per_cycle : 0;
+        used = used ? used : naming;
+    }
+    double unexplained =
+        result->causes.unexplained > (1 - CONVINCING_SHARE) * result->metrics[METRIC_HEAP].growth.per_cycle
+            ? result->causes.unexplained
+            : 0;
+    bool is_all =
+        !result_has_cause(result, CAUSE_UNKNOWN) &&
+        other_heap + unexplained <= fmax(result->metrics[METRIC_HEAP].tolerance, OWN_HEAP_TOLERANCE);
+    return used && is_all ? match_of(KNOWN_AS_LISTED, used, NULL) : (struct known_match){0};
+}
+
 static struct known_match match_other(struct known_list entries, const struct result *result)
 {
     FOR_EACH (const struct known_entry, entry, entries) {
@@ -110,9 +156,10 @@ void expectation_apply(struct arena *arena, struct known_list known, struct resu
 {
     const char *settings = settings_of(arena, result);
     struct known_list entries = {0};
-    for (size_t i = 0; i < known.count; i++)
-        if (is_about(&known.items[i], result, settings))
-            *APPEND(arena, &entries) = known.items[i];
+    struct known_list by_stack = {0};
+    FOR_EACH (const struct known_entry, entry, known)
+        if (is_about(entry, result, settings))
+            *APPEND(arena, entry->frame || entry->library ? &by_stack : &entries) = *entry;
 
     bool teardown_is_known = !verdict_is_failure(result->teardown.verdict) || result->verdict != VERDICT_LEAK;
     for (size_t i = 0; i < entries.count; i++)
@@ -123,6 +170,8 @@ void expectation_apply(struct arena *arena, struct known_list known, struct resu
         result->known = match_other(entries, result);
     else if (!result->intended)
         result->known = match_leak(arena, entries, result);
+    if (result->verdict == VERDICT_LEAK && !result->intended && !result->known.entry)
+        result->known = match_findings(arena, by_stack, result);
     result->expected = result->verdict == VERDICT_SKIP ||
                        result->verdict == (result->intended ? VERDICT_LEAK : VERDICT_PASS) ||
                        (result->known.entry && result->known.status == KNOWN_AS_LISTED && teardown_is_known);

@@ -1,5 +1,6 @@
 #include "expect/known.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "support/files.h"
@@ -17,11 +18,13 @@ enum key {
     METRIC,
     CEILING,
     NOTE,
+    FRAME,
+    LIBRARY,
     KEY_COUNT
 };
 
-static const char *key_names[KEY_COUNT] = {"platform", "device", "versions", "case", "set",
-                                           "verdict",  "metric", "ceiling",  "note"};
+static const char *key_names[KEY_COUNT] = {"platform", "device",  "versions", "case",  "set",    "verdict",
+                                           "metric",   "ceiling", "note",     "frame", "library"};
 
 static bool parse_verdict(const char *text, enum verdict *verdict, struct error *error)
 {
@@ -49,6 +52,12 @@ static bool parse_setting(struct arena *arena, enum key key, const struct ini_se
         return true;
     case CASE:
         entry->case_name = value;
+        return true;
+    case FRAME:
+        entry->frame = value;
+        return true;
+    case LIBRARY:
+        entry->library = value;
         return true;
     case SET:
         entry->settings = value;
@@ -94,7 +103,12 @@ static bool parse_entry(struct arena *arena, const char *path, const struct ini_
             return IN_CONTEXT(error, "%s:%zu", path, section->settings.items[i].line);
 
     bool is_leak = entry->verdict == VERDICT_LEAK;
-    const bool needed[KEY_COUNT] = {[CASE] = true, [METRIC] = is_leak, [CEILING] = is_leak};
+    bool is_by_stack = given[FRAME] || given[LIBRARY];
+    if (is_by_stack && !is_leak)
+        return BAD_INPUT(error, "%s:%zu: only a leak has a frame or a library", path, section->line);
+    bool has_rate = is_leak && (!is_by_stack || given[METRIC] || given[CEILING]);
+    entry->ceiling = is_by_stack && !has_rate ? INFINITY : entry->ceiling;
+    const bool needed[KEY_COUNT] = {[CASE] = !is_by_stack, [METRIC] = has_rate, [CEILING] = has_rate};
     for (enum key key = 0; key < KEY_COUNT; key++)
         if (needed[key] && !given[key])
             return BAD_INPUT(error, "%s:%zu: this entry has no '%s'", path, section->line, key_names[key]);

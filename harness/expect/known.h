@@ -24,7 +24,8 @@ bool version_is_in_development(const char *version);
 struct known_entry {
     const char *platform, *device, *case_name; /* shell patterns */
     struct version_range versions;
-    const char *settings; /* as result_settings gives them, joined by spaces; NULL for any */
+    const char *frame, *library; /* if either is set, the entry is about the findings that have it */
+    const char *settings;        /* as result_settings gives them, joined by spaces; NULL for any */
     enum verdict verdict;
     enum metric metric; /* these two for a leak */
     double ceiling;

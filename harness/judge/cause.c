@@ -30,7 +30,7 @@ static bool mappings_are_drivers(const struct evidence *evidence)
            share_of(evidence, METRIC_MAPPINGS, FINDING_MAPPING, CAUSE_DRIVER) >= CONVINCING_SHARE;
 }
 
-static bool more_than_heap_leaks(const struct evidence *evidence)
+bool evidence_leaks_more_than_heap(const struct evidence *evidence)
 {
     bool mappings_are_blocks = evidence->growth[METRIC_HEAP].per_cycle >=
                                HEAP_PER_MAPPING * evidence->growth[METRIC_MAPPINGS].per_cycle;
@@ -55,8 +55,9 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
     if (driver + host > MOST_CREDIBLE_SHARE)
         return (struct blame){CAUSE_UNKNOWN, "references balance, but the stacks could not separate the leak "
                                              "from a pool that is being reused; try more cycles"};
-    if (more_than_heap_leaks(evidence))
-        return (struct blame){CAUSE_UNKNOWN, "references balance, but something other than the heap grows too, and only heap blocks can be traced to their code"};
+    if (evidence_leaks_more_than_heap(evidence))
+        return (struct blame){CAUSE_UNKNOWN, "references balance, but something other than the heap grows "
+                                             "too, and only heap blocks can be traced to their code"};
     /* The program cannot free what a buffer uses until the runtime has let go of the buffer. */
     bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
     if (host >= CONVINCING_SHARE && host > driver && !runtime_keeps_objects)
@@ -105,6 +106,12 @@ static struct blame blame_by_findings(struct arena *arena, const struct evidence
             CAUSE_UNKNOWN, evidence->is_program
                                ? evidence->failure
                                : arena_format(arena, "the repeat with stacks failed: %s", evidence->failure)};
+    if (evidence->unfollowed)
+        return (struct blame){
+            CAUSE_UNKNOWN,
+            arena_format(
+                arena, "the %s looked up %s, which clleak does not follow, so its references may not balance",
+                subject_of(evidence), evidence->unfollowed)};
     if (evidence->references != VERDICT_PASS)
         return (struct blame){CAUSE_UNKNOWN, "it was not shown that references balance"};
     struct blame blame =
@@ -117,6 +124,9 @@ static struct blame blame_by_findings(struct arena *arena, const struct evidence
 
 struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
 {
+    if (evidence->references == VERDICT_LEAK && evidence->is_only_unreleased)
+        return (struct blame){CAUSE_USAGE,
+                              "the program ended with OpenCL references that it had not released"};
     if (evidence->references == VERDICT_LEAK)
         return (struct blame){
             CAUSE_USAGE, arena_format(arena, "the %s holds more and more OpenCL references, maps or commands",

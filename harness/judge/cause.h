@@ -12,11 +12,13 @@ struct evidence {
     bool case_is_correct;     /* it is built in, and outside usage/ */
     bool commands_pile_up;    /* the program waits for fewer than it enqueues */
     bool commands_may_linger; /* it waits, but in a way that does not prove that they end */
+    bool is_only_unreleased;  /* at the end, under --strict, and references do not pile up */
     bool is_program;          /* that was watched, and not a case */
     bool has_own_allocator;   /* as Python has, whose pages grow beside the heap */
     double own_tolerance;     /* up to which a program's own growth is no leak, and so takes no blame */
     struct findings findings;
-    const char *failure; /* why there are no findings with stacks */
+    const char *unfollowed; /* a function that may have made objects unseen */
+    const char *failure;    /* why there are no findings with stacks */
 };
 
 struct blame {
@@ -26,6 +28,25 @@ struct blame {
 
 /* `rss` or `mapped`, if it leaks by much more than the heap's blocks explain; otherwise METRIC_COUNT. */
 enum metric evidence_unexplained_pages(const struct evidence *evidence);
+bool evidence_leaks_more_than_heap(const struct evidence *evidence);
+/* The one cause that the evidence points to most. */
 struct blame judge_cause(struct arena *arena, const struct evidence *evidence);
+
+struct cause_share {
+    enum cause cause;
+    double per_cycle; /* bytes; NAN if they were not measured */
+    const char *reason;
+};
+
+/* The costliest first. */
+struct causes {
+    struct cause_share *items;
+    size_t count;
+    double unexplained; /* bytes of heap a cycle; NAN without stacks */
+};
+
+/* Every cause that is shown, or else one that is unknown. The driver's blocks that unreleased objects hold
+ * get the owner `usage`. */
+struct causes judge_causes(struct arena *arena, struct evidence *evidence);
 
 #endif

@@ -51,11 +51,15 @@ struct findings findings_copy(struct arena *arena, struct findings findings)
     for (size_t i = 0; i < findings.count; i++) {
         struct finding *copy = APPEND(arena, &copies);
         *copy = findings.items[i];
-        const char **texts[] = {&copy->object,       &copy->target,  &copy->call,
-                                &copy->missing_call, &copy->line,    &copy->retained_by,
-                                &copy->retained_at,  &copy->library, &copy->build_id};
+        const char **texts[] = {&copy->object,   &copy->target,      &copy->call,        &copy->missing_call,
+                                &copy->line,     &copy->retained_by, &copy->retained_at, &copy->library,
+                                &copy->build_id, &copy->made_at,     &copy->path};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             *texts[j] = *texts[j] ? arena_format(arena, "%s", *texts[j]) : NULL;
+        copy->other_retains = (struct string_list){0};
+        for (size_t j = 0; j < findings.items[i].other_retains.count; j++)
+            *APPEND(arena, &copy->other_retains) =
+                arena_format(arena, "%s", findings.items[i].other_retains.items[j]);
         copy->stack = (struct string_list){0};
         for (size_t j = 0; j < findings.items[i].stack.count; j++)
             *APPEND(arena, &copy->stack) = arena_format(arena, "%s", findings.items[i].stack.items[j]);

@@ -43,8 +43,13 @@ struct finding {
     const char *target; /* of a mapping or fd; a thread's name; or what shows that an object is kept */
     const char *call;
     const char *missing_call;
-    const char *line; /* in the program's own source */
+    const char *line;    /* in the program's own source */
+    const char *made_at; /* where `line` is a caller, which tells the leak from other uses of this line */
     const char *retained_by, *retained_at;
+    struct string_list other_retains; /* lines that may just as well lack their release */
+    const char *path;                 /* all of the user's own lines on its stack; not stored */
+    bool is_of_old_objects;           /* their references pile up, and they themselves do not; not stored */
+    uint64_t count, bytes;            /* of what is unreleased */
     const char *library, *build_id;
     struct string_list stack;
 };

@@ -20,6 +20,8 @@ void judge_metrics(const struct measurements *measured, const struct rule_set *r
                                       : judge_series(&measured->metrics[metric], rules->metrics[metric]);
     }
     judge_bounded_growth(&measured->pages, rules->metrics[METRIC_RSS], rules->has_own_allocator, metrics);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        metrics[metric].is_ignored = measured->is_ignored[metric];
 }
 
 void judge_coarse_metrics(struct arena *arena, const struct measurements *measured, double most_cycles,
@@ -46,6 +48,7 @@ struct evidence judge_counts(struct arena *arena, const struct measurements *mea
     struct evidence evidence = {
         .heap_is_flat = assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS),
         .references = judge_series(&measured->metrics[METRIC_OBJECTS], rules).verdict,
+        .unfollowed = measured->unfollowed,
         .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
         .commands_may_linger = judge_series(&measured->unproven_commands, rules).verdict != VERDICT_PASS,
     };
@@ -76,7 +79,10 @@ enum verdict verdict_of_metrics(const struct assessment metrics[METRIC_COUNT])
 {
     if (first_with(metrics, VERDICT_LEAK) < METRIC_COUNT)
         return VERDICT_LEAK;
-    bool saw_memory = !metrics[METRIC_HEAP].unavailable || !metrics[METRIC_RSS].unavailable;
+    bool saw_memory = assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS) ||
+                      assessment_is(&metrics[METRIC_RSS], VERDICT_PASS);
+    if (metrics[METRIC_HEAP].is_ignored && metrics[METRIC_RSS].is_ignored)
+        saw_memory = first_with(metrics, VERDICT_PASS) < METRIC_COUNT;
     return saw_memory && first_with(metrics, VERDICT_INCONCLUSIVE) == METRIC_COUNT ? VERDICT_PASS
                                                                                    : VERDICT_INCONCLUSIVE;
 }
@@ -90,14 +96,20 @@ struct judgement judge_together(struct arena *arena, const struct assessment met
         [DOUBT_LEVELS_OFF] = "grew, but seems to level off",
         [DOUBT_NEAR_TOLERANCE] = "grows at close to its tolerance",
         [DOUBT_UNEVEN] = "moves too unevenly to rule out a leak",
-        [DOUBT_NO_OWNER] = "grows slowly, and the stacks did not show whether that memory is the program's or the driver's",
+        [DOUBT_NO_OWNER] =
+            "grows slowly, and the stacks did not show whether that memory is the program's or the driver's",
         [DOUBT_MAY_BE_BOUNDED] =
             "grows, but so far no further than a pool of buffers or an allocator's spare room would",
+        [DOUBT_MAY_BE_KERNEL_CACHE] =
+            "grows, but so far no further than a driver's cache would for the kernels that were built",
     };
+    const char *unmeasured = metrics[METRIC_HEAP].is_ignored || metrics[METRIC_RSS].is_ignored
+                                 ? "the memory that --metrics names could not be measured"
+                                 : "neither heap nor rss could be measured";
     struct judgement judgement = {.verdict = verdict_of_metrics(metrics)};
     enum metric metric = first_with(metrics, VERDICT_INCONCLUSIVE);
     if (judgement.verdict == VERDICT_INCONCLUSIVE)
-        judgement.reason = metric == METRIC_COUNT ? "neither heap nor rss could be measured"
+        judgement.reason = metric == METRIC_COUNT ? unmeasured
                                                   : arena_format(arena, "%s %s; %s", metric_info[metric].name,
                                                                  doubts[metrics[metric].doubt], remedy);
     return judgement;

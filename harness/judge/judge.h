@@ -5,6 +5,7 @@
 
 #include "judge/bounded_growth.h"
 #include "judge/cause.h"
+#include "wire/rise.h"
 
 /* All that is known of one process over its cycles. Starts zeroed. */
 struct measurements {
@@ -12,9 +13,12 @@ struct measurements {
     struct series metrics[METRIC_COUNT];
     const char *unavailable[METRIC_COUNT]; /* why a metric has no series */
     int64_t steps[METRIC_COUNT];           /* by which its source moves */
+    bool is_ignored[METRIC_COUNT];         /* by --metrics */
     const char *device_memory_source;
     struct series objects[OBJECT_TYPE_COUNT];
     struct series unawaited_commands, unproven_commands;
+    struct series builds;   /* programs ever made */
+    const char *unfollowed; /* a function that was looked up, and whose objects are not seen */
     struct page_history pages;
 };
 
@@ -84,6 +88,13 @@ struct evidence judge_case_counts(struct arena *arena, const struct measurements
 
 /* ---- A program, which can be neither run on nor run again ---- */
 
+/* Takes the program's clock as it is now and as it was after the warm-up. `growth` is in references for each
+ * tick of that clock, and its `from_cycle` is a reading of it. */
+struct assessment judge_site(const struct wire_rise *rise, int64_t live, uint64_t from_work, uint64_t work);
+
+/* `sum` starts zeroed, which is a pass. */
+void assessment_add_site(struct assessment *sum, struct assessment site);
+
 struct program_terms {
     const double *tolerances;
     double own_tolerance; /* for the program's share of the heap */
@@ -91,9 +102,13 @@ struct program_terms {
     bool cycles_are_builds;
     bool has_own_allocator;
     uint64_t opencl_calls;
-    double turnover;         /* bytes that a cycle allocates */
-    struct findings traced;  /* what stacks have shown so far */
-    uint64_t suspect_cycles; /* for which it grew before it stood still, and was judged against time */
+    double turnover;                /* bytes that a cycle allocates */
+    struct findings traced;         /* what stacks have shown so far */
+    const struct assessment *sites; /* of all references together, by the cycle; NULL without the probe */
+    int64_t unreleased;
+    bool is_in_warm_up;      /* which the user asked for */
+    bool is_strict;          /* and the program has ended, so what is unreleased is a leak */
+    uint64_t suspect_cycles; /* for which its heap grew before it stood still, and was judged against time */
 };
 
 /* Sets `metrics`, and returns what the counts show of a cause. */

@@ -58,3 +58,18 @@ bool metric_parse(const char *name, enum metric *metric, struct error *error)
     return BAD_INPUT(error, "no metric named '%s' gets a verdict; did you mean '%s'?", name,
                      text_nearest(name, judged));
 }
+
+bool metrics_parse_choice(struct arena *arena, const char *names, bool is_ignored[METRIC_COUNT],
+                          struct error *error)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        is_ignored[metric] = !metric_info[metric].is_evidence_only;
+    struct string_list words = text_split(arena, names, ',');
+    for (size_t i = 0; i < words.count; i++) {
+        enum metric metric;
+        if (!metric_parse(text_trim((char *)words.items[i]), &metric, error))
+            return false;
+        is_ignored[metric] = false;
+    }
+    return true;
+}

@@ -3,6 +3,7 @@
 #define CLLEAK_JUDGE_METRIC_H
 
 #include "judge/thresholds.h"
+#include "support/arena.h"
 
 /* In the order in which reports give them. */
 enum metric {
@@ -36,5 +37,9 @@ double metric_rate_implied(enum metric leaking, double rate, enum metric other, 
 struct short_text metric_format(enum metric metric, double amount);
 /* Finds a metric that gets a verdict, in any letter case. */
 bool metric_parse(const char *name, enum metric *metric, struct error *error);
+
+/* Takes names with commas between them, and marks all other metrics. */
+bool metrics_parse_choice(struct arena *arena, const char *names, bool is_ignored[METRIC_COUNT],
+                          struct error *error);
 
 #endif

@@ -51,12 +51,13 @@ static void allow_for_own_heap(const struct series *series, struct rules rules,
     /* What unreleased objects cost is the driver's memory too, though no stack is taken to show it. */
     bool is_drivers = rate > rules.tolerance &&
                       (is_traced_to_driver || assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK));
-    if (heap->unavailable || heap->verdict == VERDICT_PASS || heap->doubt == DOUBT_TOO_FEW_CYCLES ||
-        is_drivers)
+    if (heap->unavailable || heap->is_ignored || heap->verdict == VERDICT_PASS ||
+        heap->doubt == DOUBT_TOO_FEW_CYCLES || is_drivers)
         return;
     rules.tolerance = terms->own_tolerance;
     rules.negligible = NEGLIGIBLE_BYTES;
     struct assessment as_own = judge_series(series, rules);
+    assessment_pass_if_phase_ended(&as_own, series, rules);
     /* Steady growth passes as the program's own only if it was shown to be that. */
     if (as_own.verdict == VERDICT_PASS && heap->verdict == VERDICT_LEAK &&
         findings_total(terms->traced, FINDING_HEAP, CAUSE_HOST) < rate / 2)
@@ -84,19 +85,74 @@ static void allow_for_allocators_pool(const struct series *rss, struct rules rul
     pages->growth.high = fmin(pages->growth.high, pool / (end - from));
 }
 
+/* A cache fills by builds, however many launches lie between them. */
+static void allow_for_kernel_cache(const struct measurements *measured,
+                                   struct assessment metrics[METRIC_COUNT])
+{
+    static const double of_a_kernel[METRIC_COUNT] = {[METRIC_HEAP] = HEAP_OF_A_CACHED_KERNEL,
+                                                     [METRIC_RSS] = PAGES_OF_A_CACHED_KERNEL,
+                                                     [METRIC_MAPPED] = PAGES_OF_A_CACHED_KERNEL,
+                                                     [METRIC_DEVICE_MEMORY] = PAGES_OF_A_CACHED_KERNEL,
+                                                     [METRIC_MAPPINGS] = MAPPINGS_OF_A_CACHED_KERNEL};
+    double all_builds = (double)measured->builds.last.value;
+    for (enum metric metric = 0; metric < METRIC_COUNT && all_builds < FEWEST_CYCLES_FOR_A_LEAK; metric++) {
+        struct growth growth = metrics[metric].growth;
+        double from = (double)growth.from_cycle;
+        double builds =
+            all_builds - stretch_floor(series_between(&measured->builds, from, (double)measured->cycles), 0);
+        if (assessment_is(&metrics[metric], VERDICT_LEAK) &&
+            growth.per_cycle * ((double)measured->cycles - from) <= builds * of_a_kernel[metric])
+            assessment_put_in_doubt(&metrics[metric], DOUBT_MAY_BE_KERNEL_CACHE);
+    }
+}
+
+/* The total only has to find a leak that is spread thinly over many sites. */
+static void judge_references(const struct program_terms *terms, uint64_t cycles, struct assessment *total)
+{
+    struct assessment sites = *terms->sites;
+    sites.tolerance = terms->tolerances[METRIC_OBJECTS];
+    sites.is_ignored = total->is_ignored;
+    if (sites.verdict == VERDICT_LEAK && sites.growth.per_cycle <= sites.tolerance)
+        sites.verdict = VERDICT_PASS;
+    bool is_spread = !total->unavailable && terms->unreleased >= PASSES_FOR_A_LEAK && total->has_growth &&
+                     total->doubt == DOUBT_NOT_CONFIRMED &&
+                     total->growth.per_cycle * (double)cycles >= PASSES_FOR_A_LEAK;
+    bool total_says_more = !total->unavailable &&
+                           (total->verdict == VERDICT_LEAK ||
+                            (sites.verdict == VERDICT_PASS && (total->verdict == VERDICT_PASS || is_spread)));
+    if (sites.verdict == VERDICT_LEAK || !total_says_more)
+        *total = sites;
+    if (terms->is_strict && terms->unreleased > 0 && total->verdict != VERDICT_LEAK)
+        *total = (struct assessment){.verdict = VERDICT_LEAK, .is_ignored = sites.is_ignored};
+}
+
 struct evidence judge_program_so_far(struct arena *arena, const struct measurements *measured,
                                      const struct program_terms *terms,
                                      struct assessment metrics[METRIC_COUNT])
 {
     struct rule_set rules = program_rules(measured, terms);
     judge_metrics(measured, &rules, metrics);
+    if (terms->sites)
+        judge_references(terms, measured->cycles, &metrics[METRIC_OBJECTS]);
     allow_for_own_heap(&measured->metrics[METRIC_HEAP], rules.metrics[METRIC_HEAP], terms, metrics);
+    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++)
+        if (metrics[metric].doubt != DOUBT_NO_OWNER)
+            assessment_pass_if_phase_ended(&metrics[metric], &measured->metrics[metric],
+                                           rules.metrics[metric]);
+    if (metrics[METRIC_OBJECTS].verdict != VERDICT_LEAK)
+        allow_for_kernel_cache(measured, metrics);
     if (assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS))
         allow_for_allocators_pool(&measured->metrics[METRIC_RSS], rules.metrics[METRIC_RSS], terms->turnover,
                                   &metrics[METRIC_RSS]);
     struct rules for_counts = {
         .resolution = 1, .negligible = NEGLIGIBLE_COUNT, .certain = REFERENCES_THAT_SHOW_A_CAUSE};
     struct evidence evidence = judge_counts(arena, measured, for_counts, metrics);
+    evidence.is_only_unreleased =
+        metrics[METRIC_OBJECTS].verdict == VERDICT_LEAK && !metrics[METRIC_OBJECTS].has_growth;
+    /* Neither a raised tolerance nor --metrics makes references balance. */
+    if (terms->sites && evidence.references != VERDICT_LEAK)
+        evidence.references =
+            terms->sites->verdict == VERDICT_LEAK ? VERDICT_LEAK : metrics[METRIC_OBJECTS].verdict;
     evidence.is_program = true;
     evidence.has_own_allocator = terms->has_own_allocator;
     evidence.own_tolerance = terms->own_tolerance;
@@ -107,6 +163,10 @@ struct judgement judge_program(struct arena *arena, const struct measurements *m
                                const struct program_terms *terms, const char *length,
                                struct assessment metrics[METRIC_COUNT])
 {
+    if (terms->is_in_warm_up && !(terms->is_strict && terms->unreleased > 0))
+        return (struct judgement){VERDICT_INCONCLUSIVE,
+                                  .reason =
+                                      arena_format(arena, "it ended within its --warmup, after %s", length)};
     bool is_short = measured->cycles < fewest_cycles_for(terms, METRIC_HEAP).for_a_pass;
     if (!is_short)
         judge_coarse_metrics(arena, measured, 0, metrics);

@@ -93,6 +93,32 @@
 /* A program that makes no cycle for longer, and for most of its time, is judged against time. */
 #define SECONDS_WITHOUT_A_CYCLE 2
 
+/* A driver keeps up to this for each kernel in its cache: PoCL 6.0 about 2 KiB of heap, 5 mappings and 30 KiB
+ * of pages. */
+#define HEAP_OF_A_CACHED_KERNEL (16.0 * KIB)
+#define PAGES_OF_A_CACHED_KERNEL (256.0 * KIB)
+#define MAPPINGS_OF_A_CACHED_KERNEL 8
+/* Growth that has stopped is a phase, such as loading, once the run is flat from this share on. */
+#define FLAT_FROM_SHARE_AFTER_A_PHASE (2.0 / 3)
+/* A load phase looks like a leak while it lasts, so a warning waits for so long or for so much. */
+#define SECONDS_BEFORE_A_WARNING 60
+#define BYTES_BEFORE_A_WARNING (256.0 * MIB)
+
+/* ---- The sites of a program's references ---- */
+
+/* People report leaks from loops of 30 passes. PyOpenCL keeps up to 12 events for an array. */
+#define PASSES_FOR_A_LEAK 20
+/* A batch that is released at the end needs more. CLBlast frees its cache of 100 programs at exit. */
+#define PASSES_FOR_A_LEAK_THAT_IS_CLEANED_UP 64
+/* Without anything between them, fewer references than this are a set-up. */
+#define REFERENCES_FOR_A_LEAK_WITHOUT_PASSES 512
+/* What lies above the last trough is a batch in the making, until it is so many times the largest batch. */
+#define FALLS_THAT_A_RISE_OUTGROWS 4
+/* A count is still rising if the program has since worked for less than this share of the rise. */
+#define QUIET_SHARE_OF_A_RISE 0.25
+/* A count is levelling off if its later half is slower than this share. Twenty rises at random vary so. */
+#define STEADY_SHARE_OF_A_COUNT 0.5
+
 /* ---- Logs ---- */
 
 /* Fewer rows cannot be in a surprising order. */
@@ -118,6 +144,10 @@
 /* Stacks stay on until their findings add up to between these shares of the growth. */
 #define LEAST_EXPLAINED_SHARE 0.93
 #define MOST_EXPLAINED_SHARE 1.1
+/* Beside a larger cause, the program's own growth is named from this rate, or from NOTICEABLE_SHARE. */
+#define NOTICEABLE_OWN_BYTES (4.0 * KIB)
+/* An unreleased buffer or event does not hold more blocks than this from one stack of another call. */
+#define MOST_BLOCKS_OF_AN_OBJECT 8
 /* A group of mappings, fds or threads with less of the growth is not worth a finding. */
 #define NOTICEABLE_SHARE 0.05
 

@@ -147,17 +147,37 @@ void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycle
     }
 }
 
-void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
-                                struct rules rules)
+static void pass_if_flat_from(double share, struct assessment *assessment, const struct series *series,
+                              struct rules rules)
 {
     struct floor_fit fit;
-    if (assessment_is(assessment, VERDICT_INCONCLUSIVE) && series->last.cycle >= 2 * rules.first_pass &&
-        growth_fit_floor(series, (uint64_t)(SETTLED_FROM_SHARE * (double)series->last.cycle),
-                         rules.resolution, &fit) &&
+    if (assessment_is(assessment, VERDICT_INCONCLUSIVE) &&
+        growth_fit_floor(series, (uint64_t)(share * (double)series->last.cycle), rules.resolution, &fit) &&
         rules_out_a_leak(&fit, rules.tolerance)) {
         assessment->verdict = VERDICT_PASS;
         assessment->growth = fit.growth;
     }
+}
+
+void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
+                                struct rules rules)
+{
+    if (series->last.cycle >= 2 * rules.first_pass)
+        pass_if_flat_from(SETTLED_FROM_SHARE, assessment, series, rules);
+}
+
+void assessment_pass_if_phase_ended(struct assessment *assessment, const struct series *series,
+                                    struct rules rules)
+{
+    double cycles = (double)series->last.cycle;
+    double fewest = (double)rules.fewest_cycles.for_a_pass;
+    struct floor_fit whole;
+    if ((1 - SETTLED_FROM_SHARE) * cycles >= fewest)
+        pass_if_flat_from(SETTLED_FROM_SHARE, assessment, series, rules);
+    if ((1 - FLAT_FROM_SHARE_AFTER_A_PHASE) * cycles >= fewest &&
+        growth_fit_floor(series, series->last.cycle / WARM_UP_PARTS, rules.resolution, &whole) &&
+        whole.levels_off && !growth_fit_steps(series, DOUBLINGS_FOR_A_LEAK - 1, &(struct growth){0}))
+        pass_if_flat_from(FLAT_FROM_SHARE_AFTER_A_PHASE, assessment, series, rules);
 }
 
 bool series_is_flat(const struct series *series, double tolerance)
@@ -173,7 +193,7 @@ void assessment_put_in_doubt(struct assessment *assessment, enum doubt doubt)
 
 bool assessment_is(const struct assessment *assessment, enum verdict verdict)
 {
-    return !assessment->unavailable && assessment->verdict == verdict;
+    return !assessment->unavailable && !assessment->is_ignored && assessment->verdict == verdict;
 }
 
 bool assessment_is_suspect(const struct assessment *assessment)
@@ -181,5 +201,6 @@ bool assessment_is_suspect(const struct assessment *assessment)
     return assessment_is(assessment, VERDICT_LEAK) ||
            (assessment_is(assessment, VERDICT_INCONCLUSIVE) && assessment->has_growth &&
             assessment->doubt != DOUBT_LEVELS_OFF && assessment->doubt != DOUBT_MAY_BE_BOUNDED &&
+            assessment->doubt != DOUBT_MAY_BE_KERNEL_CACHE &&
             (assessment->doubt == DOUBT_NOT_CONFIRMED || assessment->growth.low > assessment->tolerance));
 }

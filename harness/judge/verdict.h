@@ -41,7 +41,8 @@ enum doubt {
     DOUBT_NEAR_TOLERANCE,
     DOUBT_UNEVEN,
     DOUBT_NO_OWNER,
-    DOUBT_MAY_BE_BOUNDED
+    DOUBT_MAY_BE_BOUNDED,
+    DOUBT_MAY_BE_KERNEL_CACHE
 };
 
 /* A member that is zero asks for nothing. */
@@ -74,6 +75,7 @@ struct assessment {
     const char *unavailable; /* if set, nothing else is */
     enum verdict verdict;
     enum doubt doubt;
+    bool is_ignored; /* by --metrics, so that it is neither of the verdicts to assessment_is */
     bool has_growth;
     struct growth growth;
     double tolerance;
@@ -92,6 +94,10 @@ void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycle
  * run, which no array that doubles can be, and for as long as a first pass asks. */
 void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
                                 struct rules rules);
+/* The same, and also for a shorter flat end if the growth died down before it, as that of an array does not.
+ */
+void assessment_pass_if_phase_ended(struct assessment *assessment, const struct series *series,
+                                    struct rules rules);
 /* Whether the series would rule out a leak, were it not for the resolution. */
 bool series_is_flat(const struct series *series, double tolerance);
 

@@ -63,6 +63,7 @@ struct process_status procfs_status(pid_t pid)
         .swapped = figure_after(text, "\nVmSwap:", KIB),
         .mapped = figure_after(text, "\nVmSize:", KIB),
         .threads = figure_after(text, "\nThreads:", 1),
+        .is_stopped = strcasestr(text, "\nState:\tT") != NULL,
     };
 }
 
@@ -96,18 +97,41 @@ pid_t procfs_parent(pid_t pid)
 {
     char text[PROCFS_SMALL_FILE];
     procfs_read(entry_of(pid, "status").text, text);
-    return strstr(text, "\nState:\tZ") ? -1 : (pid_t)figure_after(text, "\nPPid:", 1);
+    return strstr(text, "\nState:\tZ") && figure_after(text, "\nThreads:", 1) <= 1
+               ? -1
+               : (pid_t)figure_after(text, "\nPPid:", 1);
 }
 
-struct string_list procfs_arguments(struct arena *arena, pid_t pid)
+static struct string_list words_in(struct arena *arena, pid_t pid, const char *name)
 {
     struct string_list arguments = {0};
     struct file_content line;
     struct error ignored;
-    if (file_read(arena, entry_of(pid, "cmdline").text, 16 * MIB, &line, &ignored))
+    if (file_read(arena, entry_of(pid, name).text, 16 * MIB, &line, &ignored))
         for (const char *at = line.bytes; at < line.bytes + line.size; at += strlen(at) + 1)
             *APPEND(arena, &arguments) = at;
     return arguments;
+}
+
+struct string_list procfs_arguments(struct arena *arena, pid_t pid)
+{
+    return words_in(arena, pid, "cmdline");
+}
+
+struct string_list procfs_environment(struct arena *arena, pid_t pid)
+{
+    return words_in(arena, pid, "environ");
+}
+
+pid_t procfs_running_thread(pid_t pid)
+{
+    struct arena scratch = {0};
+    struct string_list threads = folder_list(&scratch, entry_of(pid, "task").text);
+    pid_t found = pid;
+    for (size_t i = 0; i < threads.count && procfs_status(found).rss < 0; i++)
+        found = (pid_t)strtol(threads.items[i], NULL, 10);
+    arena_free(&scratch);
+    return found;
 }
 
 int64_t procfs_most_mappings(void)

@@ -20,6 +20,7 @@ const char *procfs_system_path(struct arena *arena, const char *path);
 
 struct process_status {
     int64_t rss, swapped, mapped, threads;
+    bool is_stopped;
 };
 
 struct process_status procfs_status(pid_t pid);
@@ -29,6 +30,9 @@ int64_t procfs_count_fds(pid_t pid);
 pid_t procfs_parent(pid_t pid);
 /* Empty if it cannot be read. */
 struct string_list procfs_arguments(struct arena *arena, pid_t pid);
+struct string_list procfs_environment(struct arena *arena, pid_t pid);
+/* One whose id procfs answers for, or else `pid`. */
+pid_t procfs_running_thread(pid_t pid);
 int64_t procfs_most_mappings(void);
 /* What can be used without swapping, within this process's control groups too. */
 int64_t procfs_available_memory(void);

@@ -56,7 +56,7 @@ void blocks_allocated(void *block, size_t asked_size, size_t usable_size, const 
     if (phase == TAKING_ALL || asked_size >= SIZE_THAT_ALWAYS_GETS_A_STACK ||
         (!surveying && outlives_its_cycle[entry.kind])) {
         inside_probe = true;
-        entry.site = site_here(SITE_HEAP, 0, 0);
+        entry.site = site_of_block(caller);
         inside_probe = false;
         site_add(entry.site, (int64_t)usable_size, 1);
     }

@@ -46,7 +46,7 @@ static void describe(const struct dl_phdr_info *info, struct wire_library *libra
 {
     int callers_errno = errno;
     memset(library, 0, sizeof *library);
-    const char *name = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe";
+    const char *name = *info->dlpi_name ? info->dlpi_name : "/proc/thread-self/exe";
     if (!realpath(name, library->path))
         snprintf(library->path, sizeof library->path, "%s", name);
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
@@ -127,7 +127,7 @@ static int add_if_new(struct dl_phdr_info *info, size_t size, void *data)
     struct wire_trace *trace = data;
     uint32_t count = trace->module_count;
     bool is_program = !*info->dlpi_name;
-    if (count == TRACE_MOST_MODULES || (is_program && count > 0 && info->dlpi_adds == loads_seen))
+    if (count >= TRACE_MOST_MODULES || (is_program && count > 0 && info->dlpi_adds == loads_seen))
         return 1;
     loads_seen = info->dlpi_adds;
     uint64_t start;

@@ -20,7 +20,8 @@ int64_t resident_read(void)
     ssize_t length = pread(source_fd, text, sizeof text - 1, 0);
     text[length > 0 ? length : 0] = '\0';
     const char *label = strstr(text, figure_follows);
-    return label ? strtoll(label + strlen(figure_follows), NULL, 10) * bytes_per_unit : -1;
+    int64_t bytes = label ? strtoll(label + strlen(figure_follows), NULL, 10) * bytes_per_unit : 0;
+    return bytes > 0 ? bytes : -1;
 }
 
 static int64_t measure_step(void)
@@ -64,6 +65,12 @@ static void use_source(const char *path, const char *label, int64_t unit)
 static void use_quick_source(void)
 {
     use_source("/proc/self/statm", " ", sysconf(_SC_PAGESIZE));
+}
+
+int64_t resident_read_anew(void)
+{
+    use_source("/proc/thread-self/statm", " ", sysconf(_SC_PAGESIZE));
+    return resident_read();
 }
 
 int64_t resident_open(char *reason, size_t size)

@@ -12,6 +12,8 @@ int64_t resident_open(char *reason, size_t size);
  * tables, which takes a millisecond or two. Takes the size of the steps, and returns the new one. */
 int64_t resident_prefer_exact(int64_t step);
 int64_t resident_read(void);
+/* For when that gives -1 because the thread that opened the source has ended. */
+int64_t resident_read_anew(void);
 void resident_close(bool fd_is_still_ours);
 
 #endif

@@ -1,27 +1,28 @@
 #include "probe/sites.h"
 
 #include <pthread.h>
-#include <unwind.h>
 
 #include "probe/library.h"
 #include "probe/table.h"
 
 PROBE_THREAD_LOCAL const char *current_call;
-PROBE_THREAD_LOCAL const char *current_place;
 PROBE_THREAD_LOCAL bool inside_probe;
+struct script_reader sites_script;
 
-struct known_stack {
-    uintptr_t hash;
-    uint32_t site;
+struct index {
+    uintptr_t key;
+    uint32_t index;
 };
 
 static _Atomic(struct wire_trace *) shared;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct table stacks = {.record_size = sizeof(struct known_stack)};
+/* Their sizes are the counts that hold: those in the trace could be overwritten. */
+static struct table sites = {.record_size = sizeof(struct index)};
+static struct table places = {.record_size = sizeof(struct index)};
 
 void sites_start(struct wire_trace *trace)
 {
-    trace->site_count = 1;
+    trace->site_count = trace->place_count = 1;
     shared = trace;
 }
 
@@ -29,71 +30,103 @@ void sites_forget(void)
 {
     shared = NULL;
     pthread_mutex_init(&lock, NULL);
-    stacks = (struct table){.record_size = stacks.record_size};
+    sites = places = (struct table){.record_size = sites.record_size};
+    unwind_forget();
 }
 
-static struct wire_trace *trace_if_on(void)
+bool sites_have_started(void)
 {
-    struct wire_trace *trace = atomic_load_explicit(&shared, memory_order_acquire);
-    return trace && atomic_load_explicit(&trace->is_on, memory_order_relaxed) ? trace : NULL;
+    return shared != NULL;
 }
 
 bool sites_are_on(void)
 {
-    return trace_if_on() != NULL;
+    struct wire_trace *trace = atomic_load_explicit(&shared, memory_order_acquire);
+    return trace && atomic_load_explicit(&trace->is_on, memory_order_relaxed);
 }
 
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
+/* Gives a new key the next index from 1, while that is below `limit`, and otherwise 0. */
+static uint32_t index_of(struct table *table, uint64_t hash, size_t limit, bool *is_new)
 {
-    struct wire_site *site = data;
-    uintptr_t return_address = _Unwind_GetIP(context);
-    if (return_address)
-        site->frames[site->depth++] = return_address - 1; /* within the call, for the right line */
-    return return_address && site->depth < TRACE_MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    uintptr_t key = (uintptr_t)hash | 1;
+    struct index *known = table->count + 1 < limit ? table_insert(table, key) : table_find(table, key);
+    *is_new = known && !known->index;
+    if (*is_new)
+        known->index = (uint32_t)table->count;
+    return known ? known->index : 0;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+static uint16_t place_of(struct wire_trace *trace, struct script_frame frame)
 {
-    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
+    bool is_new;
+    uint32_t index = index_of(&places, hash_mix(0, frame.position), TRACE_MOST_PLACES, &is_new);
+    if (is_new) {
+        sites_script.describe(frame.frame, &trace->places[index]);
+        trace->place_count = index + 1;
+    }
+    return (uint16_t)index;
 }
 
-static uintptr_t hash_of(const struct wire_site *site)
+static uint32_t find_site(struct wire_trace *trace, enum site_kind kind, enum object_type object_type,
+                          uint32_t origin, const void *caller)
 {
-    uint64_t hash = mix(mix(mix(site->kind + 1, site->object_type), site->origin), (uintptr_t)current_call);
-    for (uint32_t i = 0; i < site->depth; i++)
-        hash = mix(hash, site->frames[i]);
-    for (const char *at = current_place; at && *at; at++)
-        hash = mix(hash, (unsigned char)*at);
-    return (uintptr_t)hash | 1;
-}
-
-uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t origin)
-{
-    struct wire_trace *trace = trace_if_on();
-    if (!trace || (kind == SITE_UNDESTROYED && !trace->follows_destruction))
-        return 0;
-    struct wire_site here = {.kind = kind, .object_type = object_type, .origin = origin};
-    _Unwind_Backtrace(add_frame, &here);
+    struct script_frame script[TRACE_MOST_SCRIPT_FRAMES];
+    uint32_t script_depth = sites_script.list_frames ? sites_script.list_frames(script) : 0;
+    uint64_t hash = hash_mix(hash_mix(kind + 1, object_type), (uintptr_t)current_call ^ (uintptr_t)caller);
+    struct native_stack native;
+    unwind_here(&native, (uintptr_t)hash);
+    hash = hash_mix(hash_mix(hash, origin), native.hash);
+    for (uint32_t i = 0; i < script_depth; i++)
+        hash = hash_mix(hash, script[i].position);
 
     pthread_mutex_lock(&lock);
-    uintptr_t hash = hash_of(&here);
-    bool has_room = trace->site_count < TRACE_MOST_SITES;
-    struct known_stack *known = has_room ? table_insert(&stacks, hash) : table_find(&stacks, hash);
-    bool is_new = known && !known->site;
+    bool is_new;
+    /* The heap's many stacks must leave room for those of references. */
+    uint32_t index =
+        index_of(&sites, hash, kind == SITE_HEAP ? TRACE_MOST_SITES / 4 * 3 : TRACE_MOST_SITES, &is_new);
     if (is_new) {
-        strncat(here.place, current_place ? current_place : "", sizeof here.place - 1);
-        strncat(here.call, current_call ? current_call : "", sizeof here.call - 1);
-        known->site = trace->site_count;
-        trace->sites[known->site] = here;
-        trace->site_count++;
+        struct wire_site *site = &trace->sites[index];
+        *site = (struct wire_site){.kind = kind,
+                                   .object_type = object_type,
+                                   .origin = origin,
+                                   .depth = native.depth,
+                                   .script_depth = script_depth};
+        strncat(site->call, current_call ? current_call : "", sizeof site->call - 1);
+        memcpy(site->frames, native.frames, native.depth * sizeof *site->frames);
+        for (uint32_t i = 0; i < script_depth; i++)
+            site->script[i] = place_of(trace, script[i]);
+        trace->site_count = index + 1;
     }
-    uint32_t site = known ? known->site : 0;
     pthread_mutex_unlock(&lock);
     /* Now, since the process may never get to an orderly end. */
     if (is_new)
         library_update_list(trace);
+    return index;
+}
+
+uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t origin)
+{
+    struct wire_trace *trace = shared;
+    bool is_wanted = kind == SITE_OBJECT || kind == SITE_RETAIN || sites_are_on();
+    if (!trace || !is_wanted || (kind == SITE_UNDESTROYED && !trace->follows_destruction))
+        return 0;
+    bool was_inside = inside_probe;
+    inside_probe = true;
+    uint32_t site = find_site(trace, kind, object_type, origin, NULL);
+    inside_probe = was_inside;
     return site;
+}
+
+uint32_t site_of_block(const void *caller)
+{
+    struct wire_trace *trace = shared;
+    return trace ? find_site(trace, SITE_HEAP, 0, 0, caller) : 0;
+}
+
+struct wire_site *site_of_references(uint32_t site)
+{
+    struct wire_trace *trace = site ? shared : NULL;
+    return trace ? &trace->sites[site] : NULL;
 }
 
 void site_add(uint32_t site, int64_t bytes, int64_t count)

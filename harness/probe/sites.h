@@ -10,17 +10,47 @@
 
 /* The OpenCL function that this thread is in, or NULL. */
 extern PROBE_THREAD_LOCAL const char *current_call;
-/* FILE:LINE of the script that made that call, or NULL. */
-extern PROBE_THREAD_LOCAL const char *current_place;
 /* Set while this thread does the probe's own work, whose allocations are nobody's leak. */
 extern PROBE_THREAD_LOCAL bool inside_probe;
+
+struct script_frame {
+    const void *frame;
+    uintptr_t position; /* which tells its line from all others */
+};
+
+/* An interpreter in the process. Neither function may allocate or take a lock. */
+extern struct script_reader {
+    uint32_t (*list_frames)(struct script_frame frames[TRACE_MOST_SCRIPT_FRAMES]);
+    void (*describe)(const void *frame, struct wire_place *place);
+} sites_script;
 
 void sites_start(struct wire_trace *trace);
 /* In the child of a fork, which shares the trace with its parent and may have inherited the lock held. */
 void sites_forget(void);
+bool sites_have_started(void);
 bool sites_are_on(void);
 /* The site of the calling thread's stack; 0 if sites are off or there are too many. */
 uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t origin);
+/* The same for a heap block, whose `caller` makes its stack quicker to recognise. */
+uint32_t site_of_block(const void *caller);
 void site_add(uint32_t site, int64_t bytes, int64_t count);
+/* For a caller that holds the ledger's lock. NULL for site 0. */
+struct wire_site *site_of_references(uint32_t site);
+
+struct native_stack {
+    uint64_t hash;
+    uint32_t depth;
+    uint64_t frames[TRACE_MOST_FRAMES];
+};
+
+/* `hint` is anything that is the same whenever the stack is. */
+void unwind_here(struct native_stack *stack, uintptr_t hint);
+void unwind_forget(void);
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 29;
+}
 
 #endif

@@ -60,7 +60,8 @@ static bool grow(struct table *table)
 {
     int callers_errno = errno;
     struct table larger = *table;
-    larger.capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY;
+    larger.capacity =
+        table->capacity ? 2 * table->capacity : (size_t)FIRST_CAPACITY / (table->record_size > 256 ? 16 : 1);
     larger.records = mmap(NULL, mapping_size(&larger), PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     errno = callers_errno;
@@ -110,4 +111,10 @@ void table_remove(struct table *table, void *record)
     }
     memset(record_at(table, hole), 0, table->record_size);
     table->count--;
+}
+
+void table_clear(struct table *table)
+{
+    memset(table->records, 0, table->capacity * table->record_size);
+    table->count = 0;
 }

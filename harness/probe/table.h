@@ -28,4 +28,6 @@ int64_t table_bytes_in_use(void);
 /* Keeps that figure where another process can read it, or with NULL no longer. */
 void table_count_bytes_in(_Atomic int64_t *count);
 
+void table_clear(struct table *table);
+
 #endif

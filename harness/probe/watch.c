@@ -19,6 +19,12 @@
 #include "probe/tallies.h"
 #include "probe/watch.h"
 
+/* A cycle is a kernel launch, unless another call is repeated far more often. */
+enum {
+    CALLS_THAT_A_LAUNCH_IS_WORTH = 64,
+    FEWEST_CALLS_OF_A_LOOP = 32
+};
+
 /* Reading RSS costs a tenth of a quick cycle, so after the start it is read no more often than this. */
 enum {
     NANOSECONDS_BETWEEN_RSS_READINGS = 200000,
@@ -26,9 +32,9 @@ enum {
 };
 
 static char folder[PATH_MAX], others_mark[PATH_MAX];
-static bool starts_a_cycle[CALL_COUNT], takes_a_reference[CALL_COUNT];
+static bool is_launch[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
+static uint32_t named_cycle_function = WATCH_KERNEL_LAUNCH; /* by --cycle-on */
 static uint32_t libraries_at_start;
-static PROBE_THREAD_LOCAL char place[TRACE_PLACE_SIZE];
 
 /* The lock guards the rest. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -37,15 +43,18 @@ static struct wire_watch *watch;
 static bool clleak_listens;
 static struct {
     int64_t last_cycle, last_rss_reading;
-    uint64_t cycles_with_heap_stacks;
+    uint64_t cycles_with_heap_stacks, launches;
     enum object_type device_from; /* a context or a queue, once `device_changes` is not 0 */
 } state;
 
 static void attach(void)
 {
     watch = watch_link_create();
-    if (!watch)
+    if (!watch) {
+        watch_link_connect(folder);
         return;
+    }
+    watch->cycle_function = named_cycle_function;
     probe_start(&watch->probes);
     probe_prove_heap(&watch->probes);
     probe_list_functions(watch->functions);
@@ -70,6 +79,7 @@ static void begin_opencl(void)
         /* Again, now that the C++ library may be there. */
         probe_prove_heap(&watch->probes);
         library_identify_at(entries_find_loader(), &watch->loader);
+        watch->is_python = python_find();
         watch->uses_opencl = true;
         dlerror();
     }
@@ -85,12 +95,14 @@ static void take_sample(struct wire_sample *sample, uint64_t cycle)
     sample->rss = -1;
     if (cycle <= CYCLES_THAT_ALL_READ_RSS ||
         now - state.last_rss_reading >= NANOSECONDS_BETWEEN_RSS_READINGS) {
-        sample->rss = resident_read() - watch_resident_bytes(watch);
+        int64_t rss = resident_read();
+        rss = rss < 0 && watch_link_is_ours() ? resident_read_anew() : rss;
+        sample->rss = rss < 0 ? -1 : rss - watch_resident_bytes(watch);
         state.last_rss_reading = now;
     }
-    struct wire_holdings holdings = ledger_read();
+
     struct wire_level heap = tallies_read();
-    sample->objects = wire_references(&holdings);
+    sample->objects = wire_references(&watch->holdings);
     sample->heap = heap.bytes;
     sample->heap_blocks = heap.count;
 }
@@ -115,28 +127,54 @@ static void begin_cycle(void)
         watch_switch_stacks_off(watch);
 }
 
-static const char *before_call(enum call call)
+static uint64_t weight_as_cycle(uint32_t function)
+{
+    return function < CALL_COUNT ? watch->call_counts[function]
+                                 : CALLS_THAT_A_LAUNCH_IS_WORTH * state.launches;
+}
+
+/* Another function takes over only with twice the weight, so that this happens seldom. */
+static bool begins_a_cycle(enum call call)
+{
+    if (named_cycle_function != WATCH_KERNEL_LAUNCH)
+        return true;
+    state.launches += is_launch[call];
+    uint32_t function = is_launch[call] ? WATCH_KERNEL_LAUNCH : call;
+    uint64_t weight = weight_as_cycle(function);
+    if (weight > FEWEST_CALLS_OF_A_LOOP && weight > 2 * weight_as_cycle(watch->cycle_function)) {
+        watch->cycles_done = watch->batch_end = 0;
+        watch->cycle_function = function;
+        watch->cycle_changes++;
+    }
+    return function == watch->cycle_function;
+}
+
+static void before_call(enum call call)
 {
     int callers_errno = errno;
     if (!has_begun)
         begin_opencl();
     if (watch)
         atomic_fetch_add_explicit(&watch->call_counts[call], 1, memory_order_relaxed);
-    if (starts_a_cycle[call]) {
+    if (may_be_a_cycle[call]) {
         pthread_mutex_lock(&lock);
-        if (watch && clleak_listens)
+        if (watch && clleak_listens && begins_a_cycle(call))
             begin_cycle();
         pthread_mutex_unlock(&lock);
     }
-    bool has_place = false;
-    /* Not for a release, which may come while the interpreter takes a frame apart. */
-    if (takes_a_reference[call] && sites_are_on() && !current_call) {
-        inside_probe = true;
-        has_place = python_place(place, sizeof place);
-        inside_probe = false;
-    }
     errno = callers_errno;
-    return has_place ? place : NULL;
+}
+
+/* An object of an installable driver starts with a pointer to its table of functions. */
+static const void *address_in_driver(cl_device_id device)
+{
+    char extensions[8192] = "";
+    cl_platform_id platform = NULL;
+    api_below.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL);
+    api_below.clGetPlatformInfo(platform, CL_PLATFORM_EXTENSIONS, sizeof extensions - 1, extensions, NULL);
+    return strstr(extensions, "cl_khr_icd")
+               ? (const void *)(*(const cl_icd_dispatch *const *)device)->clCreateContext
+               : entries_find_loader();
 }
 
 static void created(enum object_type type, const void *handle)
@@ -154,9 +192,7 @@ static void created(enum object_type type, const void *handle)
     if (watch && devices[0]) {
         watch->device = (struct wire_device){0};
         device_describe(devices[0], &watch->device);
-        /* Every OpenCL object starts with a pointer to its driver's table of functions. */
-        library_identify_at((const void *)(*(const cl_icd_dispatch *const *)devices[0])->clCreateContext,
-                            &watch->driver);
+        library_identify_at(address_in_driver(devices[0]), &watch->driver);
         state.device_from = type;
         watch->device_changes++;
     }
@@ -172,6 +208,7 @@ static void start_over_in_child(void)
     tallies_unshare();
     table_count_bytes_in(NULL);
     ledger_count_in(NULL);
+    ledger_forget_sites();
     ledger_unlock();
     resident_close(watch && watch_link_close(watch));
     mkdir(others_mark, 0700);
@@ -183,14 +220,17 @@ static void start_over_in_child(void)
 
 static void choose_calls(const char *cycle_function)
 {
-    static const char *const takers[] = {"clCreate",   "clEnqueue", "clRetain",
-                                         "clSVMAlloc", "clClone",   "clLink"};
+    static const char *const doers[] = {"clCreate", "clEnqueue", "Alloc",   "clBuild",
+                                        "clClone",  "clLink",    "clImport"};
     for (enum call call = 0; call < CALL_COUNT; call++) {
-        bool is_launch = call == CALL_clEnqueueNDRangeKernel || call == CALL_clEnqueueTask ||
-                         call == CALL_clEnqueueNativeKernel || call == CALL_clEnqueueCommandBufferKHR;
-        starts_a_cycle[call] = cycle_function ? strcmp(cycle_function, call_names[call]) == 0 : is_launch;
-        for (size_t i = 0; i < sizeof takers / sizeof *takers; i++)
-            takes_a_reference[call] |= strncmp(call_names[call], takers[i], strlen(takers[i])) == 0;
+        is_launch[call] = call == CALL_clEnqueueNDRangeKernel || call == CALL_clEnqueueTask ||
+                          call == CALL_clEnqueueNativeKernel || call == CALL_clEnqueueCommandBufferKHR;
+        for (size_t i = 0; !cycle_function && i < sizeof doers / sizeof *doers; i++)
+            may_be_a_cycle[call] |= strstr(call_names[call], doers[i]) != NULL;
+        if (cycle_function && strcmp(cycle_function, call_names[call]) == 0) {
+            may_be_a_cycle[call] = true;
+            named_cycle_function = call;
+        }
     }
 }
 

@@ -1,24 +1,23 @@
-/* What the probe needs in a watched program: its link to clleak, and a Python script's line. */
+/* What the probe needs in a watched program: its link to clleak, and a Python script's frames. */
 #ifndef CLLEAK_PROBE_WATCH_H
 #define CLLEAK_PROBE_WATCH_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "wire/watch.h"
 
-/* NULL if there is no memory to share. */
+/* NULL if there is no memory to share, which watch_link_connect then tells clleak. */
 struct wire_watch *watch_link_create(void);
 bool watch_link_connect(const char *folder);
+/* A program may close every fd, and get their numbers for files of its own. */
+bool watch_link_is_ours(void);
 /* Waits until clleak has taken the samples. False if clleak has gone. */
 bool watch_link_pause(void);
 /* In the child of a fork. Returns whether the fds were still the probe's. */
 bool watch_link_close(struct wire_watch *watch);
 
-/* Comes first. Returns whether the process has CPython 3.9 or later. */
+/* Returns whether the process has CPython. If its version is a known one, sites get its frames from now on.
+ */
 bool python_find(void);
-/* Only between two of the interpreter's steps, as in an OpenCL call and never in malloc. False unless this
- * thread holds the interpreter's lock. */
-bool python_place(char *place, size_t size);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "probe/system.h"
@@ -12,16 +13,28 @@
 static int memory_fd = -1;
 static int socket_fd = -1;
 static ino_t socket_identity;
+static int why_no_memory;
 
 struct wire_watch *watch_link_create(void)
 {
-    memory_fd = memfd_create("clleak-watch", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    bool has_size = memory_fd >= 0 && ftruncate(memory_fd, sizeof(struct wire_watch)) == 0 &&
+    /* Going past this limit would kill the program, though the memory is no file of its own. */
+    struct rlimit file_size = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    errno = EFBIG;
+    memory_fd = file_size.rlim_max < sizeof(struct wire_watch)
+                    ? -1
+                    : memfd_create("clleak-watch", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    bool has_size = memory_fd >= 0 &&
+                    setrlimit(RLIMIT_FSIZE, &(struct rlimit){file_size.rlim_max, file_size.rlim_max}) == 0 &&
+                    ftruncate(memory_fd, sizeof(struct wire_watch)) == 0 &&
                     fcntl(memory_fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
+    setrlimit(RLIMIT_FSIZE, &file_size);
     struct wire_watch *watch =
         has_size ? mmap(NULL, sizeof *watch, PROT_READ | PROT_WRITE, MAP_SHARED, memory_fd, 0) : MAP_FAILED;
+    why_no_memory = watch == MAP_FAILED ? errno : 0;
     if (watch == MAP_FAILED) {
         close(memory_fd);
+        memory_fd = -1;
         return NULL;
     }
     /* Touched now, or the ring would show as growth while it fills. */
@@ -36,8 +49,7 @@ static ino_t identity_of(int fd)
     return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
-/* A program may close every fd, and get this number for a file of its own. */
-static bool socket_is_ours(void)
+bool watch_link_is_ours(void)
 {
     return socket_identity != 0 && identity_of(socket_fd) == socket_identity;
 }
@@ -49,6 +61,9 @@ bool watch_link_connect(const char *folder)
     *header = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(header), &memory_fd, sizeof memory_fd);
+    greeting.token = (char)why_no_memory;
+    if (why_no_memory)
+        greeting.message.msg_controllen = 0;
     struct sockaddr_un address = watch_address(folder);
 
     socket_fd = fd_move_aside(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -56,7 +71,13 @@ bool watch_link_connect(const char *folder)
     do
         failed = connect(socket_fd, (struct sockaddr *)&address, sizeof address);
     while (failed && errno == EINTR);
-    bool is_connected = !failed && sendmsg(socket_fd, &greeting.message, MSG_NOSIGNAL) == 1;
+    /* Once clleak has gone, anyone can take the socket's name. */
+    struct ucred peer;
+    bool is_trusted = !failed &&
+                      getsockopt(socket_fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+                      (peer.uid == 0 || peer.uid == getuid() || peer.uid == geteuid());
+    bool is_connected =
+        is_trusted && sendmsg(socket_fd, &greeting.message, MSG_NOSIGNAL) == 1 && !why_no_memory;
     close(memory_fd);
     if (!is_connected)
         close(socket_fd);
@@ -67,7 +88,7 @@ bool watch_link_connect(const char *folder)
 bool watch_link_pause(void)
 {
     char token = 0;
-    ssize_t length = socket_is_ours() ? send(socket_fd, &token, 1, MSG_NOSIGNAL) : 0;
+    ssize_t length = watch_link_is_ours() ? send(socket_fd, &token, 1, MSG_NOSIGNAL) : 0;
     if (length != 1)
         return false;
     do
@@ -78,7 +99,7 @@ bool watch_link_pause(void)
 
 bool watch_link_close(struct wire_watch *watch)
 {
-    bool is_ours = socket_is_ours();
+    bool is_ours = watch_link_is_ours();
     if (is_ours)
         close(socket_fd);
     socket_identity = 0;

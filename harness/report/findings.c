@@ -31,6 +31,58 @@ static const char *phrase_origin(struct arena *arena, const struct finding *find
                         optional(arena, "at", finding->line));
 }
 
+/* Where the retain is to blame, it is not the objects that pile up. */
+static const char *phrase_count(struct arena *arena, const struct finding *finding, double count)
+{
+    const char *object = finding->object ? finding->object : "object";
+    if (finding->line && text_same(finding->line, finding->retained_at))
+        return arena_format(arena, "%s to a %s", count_of(arena, count, "reference"), object);
+    return count_of(arena, count, object);
+}
+
+static const char *phrase_retains(struct arena *arena, const struct finding *finding)
+{
+    const char *others =
+        finding->other_retains.count > 0
+            ? arena_format(arena, " and at %s", text_join(arena, finding->other_retains, ", "))
+            : "";
+    return arena_format(arena, "retained by %s%s%s, and released less often", finding->retained_by,
+                        optional(arena, "at", finding->retained_at), others);
+}
+
+static const char *phrase_site(struct arena *arena, const struct finding *finding)
+{
+    const char *call = arena_format(arena, "%s%s", optional(arena, "from", finding->call),
+                                    optional(arena, "in", finding->target));
+    if (!finding->made_at || text_same(finding->line, finding->retained_at))
+        return arena_format(arena, "%s%s", call,
+                            optional(arena, "at", finding->made_at ? finding->made_at : finding->line));
+    return arena_format(arena, "%s at %s, called from %s", call, finding->made_at, finding->line);
+}
+
+static const char *phrase_unreleased(struct arena *arena, const struct finding *finding)
+{
+    const char *size =
+        finding->bytes > 0 ? arena_format(arena, " (%s)", format_bytes((double)finding->bytes).text) : "";
+    return arena_format(arena, "%s%s%s%s", phrase_count(arena, finding, (double)finding->count), size,
+                        finding->call ? phrase_site(arena, finding) : " from other sites",
+                        optional(arena, "and retained at", finding->retained_at));
+}
+
+void phrase_all_unreleased(struct arena *arena, const struct result *result, struct string_list *lines)
+{
+    enum {
+        MOST_SHOWN = 5
+    };
+    for (size_t i = 0; i < result->unreleased.count && i < MOST_SHOWN; i++)
+        *APPEND(arena, lines) = arena_format(arena, "unreleased at the end: %s",
+                                             phrase_unreleased(arena, &result->unreleased.items[i]));
+    if (result->unreleased.count > MOST_SHOWN)
+        *APPEND(arena, lines) =
+            arena_format(arena, "results.json has %zu more sites with unreleased references",
+                         result->unreleased.count - MOST_SHOWN);
+}
+
 static const char *phrase_object(struct arena *arena, const struct finding *finding)
 {
     const char *object = finding->object ? finding->object : "object";
@@ -38,12 +90,18 @@ static const char *phrase_object(struct arena *arena, const struct finding *find
     if (finding->kind == FINDING_COMMAND)
         fate = "never waited for";
     if (finding->retained_by)
-        fate = arena_format(arena, "retained by %s%s without a matching release", finding->retained_by,
-                            optional(arena, "at", finding->retained_at));
-    return arena_format(arena, "%s a cycle%s, %s%s", count_of(arena, finding->per_cycle, object),
-                        phrase_origin(arena, finding), fate,
-                        finding->missing_call ? arena_format(arena, ": %s is missing", finding->missing_call)
-                                              : "");
+        fate = phrase_retains(arena, finding);
+    const char *size = finding->bytes_per_cycle > 0
+                           ? arena_format(arena, " (%s)", format_bytes(finding->bytes_per_cycle).text)
+                           : "";
+    const char *amount =
+        finding->per_cycle > 0
+            ? arena_format(arena, "%s%s a cycle", phrase_count(arena, finding, finding->per_cycle), size)
+            : object;
+    const char *remedy =
+        finding->missing_call ? arena_format(arena, ": %s is missing", finding->missing_call) : "";
+    return arena_format(arena, "%s%s, %s%s", amount, phrase_site(arena, finding), fate,
+                        finding->target ? arena_format(arena, ": %s holds them", finding->target) : remedy);
 }
 
 static const char *phrase_heap(struct arena *arena, const struct finding *finding)
@@ -114,16 +172,22 @@ static void add_frames(struct arena *arena, const struct finding *finding, struc
     }
 }
 
+/* NULL if it was not measured. */
 static const char *phrase_cost(struct arena *arena, const struct result *result)
 {
     double held = findings_total(result->findings, FINDING_OBJECT, CAUSE_COUNT) +
                   findings_total(result->findings, FINDING_COMMAND, CAUSE_COUNT);
-    for (enum metric metric = METRIC_HEAP; held > 0 && metric <= METRIC_DEVICE_MEMORY; metric++)
-        if (assessment_is(&result->metrics[metric], VERDICT_LEAK))
-            return arena_format(arena, "on this driver each costs %s of %s",
-                                format_bytes(result->metrics[metric].growth.per_cycle / held).text,
-                                metric_info[metric].name);
-    return "no growth in memory was proven on this driver, but other drivers may show some";
+    size_t kinds = 0;
+    FOR_EACH (const struct finding, finding, result->findings)
+        kinds += finding->owner == CAUSE_USAGE;
+    FOR_EACH (const struct cause_share, share, result->causes)
+        if (share->cause == CAUSE_USAGE && share->per_cycle > 0 && held > 0 && kinds == 1)
+            return arena_format(arena, "on this driver each costs %s",
+                                format_bytes(share->per_cycle / held).text);
+    bool is_flat = assessment_is(&result->metrics[METRIC_HEAP], VERDICT_PASS) &&
+                   assessment_is(&result->metrics[METRIC_RSS], VERDICT_PASS) &&
+                   !assessment_is(&result->metrics[METRIC_DEVICE_MEMORY], VERDICT_LEAK);
+    return is_flat && held > 0 ? "memory did not grow on this driver, but it may on others" : NULL;
 }
 
 void phrase_findings(struct arena *arena, const struct result *result, struct string_list *lines)
@@ -131,19 +195,23 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
     size_t seen[FINDING_KIND_COUNT] = {0};
     size_t left_out = 0;
     FOR_EACH (const struct finding, finding, result->findings) {
+        /* The list of what is unreleased has those that do not grow. */
+        if (finding->per_cycle == 0 && result->unreleased.count > 0)
+            continue;
         if (seen[finding->kind]++ >= MOST_OF_A_KIND) {
             left_out++;
             continue;
         }
         *APPEND(arena, lines) = phrase_finding(arena, finding);
-        if (seen[finding->kind] == 1 &&
-            (finding->kind == FINDING_HEAP || (finding->kind == FINDING_OBJECT && !finding->line)))
+        if (seen[finding->kind] == 1 && ((finding->kind == FINDING_HEAP && finding->owner != CAUSE_HOST) ||
+                                         (finding->kind != FINDING_COMMAND && !finding->line)))
             add_frames(arena, finding, lines);
     }
     if (left_out > 0)
         *APPEND(arena, lines) = arena_format(arena, "results.json has %zu smaller ones", left_out);
-    if (result->blame.cause == CAUSE_USAGE)
-        *APPEND(arena, lines) = phrase_cost(arena, result);
+    const char *cost = result_has_cause(result, CAUSE_USAGE) ? phrase_cost(arena, result) : NULL;
+    if (cost)
+        *APPEND(arena, lines) = cost;
     if (result->blame.cause == CAUSE_ALLOCATOR)
         *APPEND(arena, lines) = "try reusing blocks, allocating long-lived ones together, malloc_trim, "
                                 "MALLOC_ARENA_MAX=1 or another allocator";

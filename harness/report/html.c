@@ -136,7 +136,8 @@ static void put_metrics(struct arena *arena, FILE *stream, const struct result *
         if (assessment->unavailable)
             fprintf(stream, "<td>unavailable<td colspan=\"3\">%s\n", as_html(arena, assessment->unavailable));
         else if (!assessment->has_growth)
-            fputs("<td>inconclusive<td colspan=\"3\">too few samples\n", stream);
+            fprintf(stream, "<td>%s<td colspan=\"3\">too few samples for a rate\n",
+                    is_judged ? verdict_names[assessment->verdict] : "");
         else
             fprintf(stream, "<td>%s<td>%s<td>%s to %s<td>%s\n",
                     is_judged ? verdict_names[assessment->verdict] : "",

@@ -55,7 +55,8 @@ const char *phrase_length(struct arena *arena, const struct result *result)
     if (is_against_time(result))
         return arena_format(arena, "%s",
                             format_duration((double)result->cycles / result->cycles_per_second).text);
-    return arena_format(arena, "%s %ss", format_count(result->cycles).text, phrase_cycle(result));
+    return arena_format(arena, "%s %s%s", format_count(result->cycles).text, phrase_cycle(result),
+                        result->cycles == 1 ? "" : "s");
 }
 
 static const char *phrase_rate(struct arena *arena, const struct result *result, enum metric metric)
@@ -77,7 +78,7 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
         if (shows(result, metric, VERDICT_LEAK) && !is_implied)
             *APPEND(arena, &rates) = phrase_rate(arena, result, metric);
     }
-    return text_join(arena, rates, ", ");
+    return rates.count > 0 ? text_join(arena, rates, ", ") : "references are unreleased at exit";
 }
 
 static const char *phrase_pass(struct arena *arena, const struct result *result)
@@ -90,7 +91,7 @@ static const char *phrase_pass(struct arena *arena, const struct result *result)
                 arena_format(arena, "%s < %s/%s", name_of(result, metric),
                              format_bytes_bound(scale * result->metrics[metric].growth.high).text,
                              is_against_time(result) ? "s" : phrase_cycle(result));
-    return text_join(arena, bounds, ", ");
+    return bounds.count > 0 ? text_join(arena, bounds, ", ") : "no count goes on rising";
 }
 
 const char *phrase_answer(struct arena *arena, const struct result *result)
@@ -126,7 +127,19 @@ static const char *phrase_outlook(struct arena *arena, const struct result *resu
 
 static void add_leak_details(struct arena *arena, const struct result *result, struct string_list *details)
 {
-    if (result->blame.reason)
+    FOR_EACH (const struct cause_share, share, result->causes) {
+        const char *cost = result->causes.count > 1 && share->per_cycle >= 0
+                               ? arena_format(arena, " (%s a cycle)", format_bytes(share->per_cycle).text)
+                               : "";
+        *APPEND(arena, details) = arena_format(arena, "%s%s: %s", cause_names[share->cause], cost,
+                                               share->reason ? share->reason : "");
+    }
+    if (result->causes.count > 0 &&
+        result->causes.unexplained >
+            (1 - LEAST_EXPLAINED_SHARE) * result->metrics[METRIC_HEAP].growth.per_cycle)
+        *APPEND(arena, details) = arena_format(arena, "unexplained: %s of heap a cycle",
+                                               format_bytes(result->causes.unexplained).text);
+    if (result->causes.count == 0 && result->blame.reason)
         *APPEND(arena, details) =
             arena_format(arena, "%s: %s", cause_names[result->blame.cause], result->blame.reason);
     phrase_findings(arena, result, details);
@@ -161,8 +174,10 @@ static void add_small_growth(struct arena *arena, const struct result *result, s
     if (!heap->has_growth || heap->verdict == VERDICT_LEAK || heap->growth.per_cycle < 1 ||
         result->findings.count == 0)
         return;
-    *APPEND(arena, details) =
-        arena_format(arena, "too little to call a leak: %s", phrase_rate(arena, result, METRIC_HEAP));
+    *APPEND(arena, details) = arena_format(arena, "%s: %s",
+                                           heap->verdict == VERDICT_PASS ? "too little to call a leak"
+                                                                         : "not yet proven to be a leak",
+                                           phrase_rate(arena, result, METRIC_HEAP));
     phrase_findings(arena, result, details);
 }
 
@@ -194,10 +209,16 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
         *APPEND(arena, &details) = phrase_known(arena, result);
     if (result->cycle)
         *APPEND(arena, &details) = result->summary ? result->summary : result->cycle;
+    if (result->memory_verdict)
+        *APPEND(arena, &details) =
+            arena_format(arena, "memory until then: %s after %s%s%s", result->memory_verdict,
+                         phrase_length(arena, result), text_equal(result->memory_verdict, "pass") ? ", " : "",
+                         text_equal(result->memory_verdict, "pass") ? phrase_pass(arena, result) : "");
     if (result->verdict == VERDICT_LEAK)
         add_leak_details(arena, result, &details);
     else
         add_small_growth(arena, result, &details);
+    phrase_all_unreleased(arena, result, &details);
     if (result->metrics[METRIC_RSS].filling.per_cycle > result->metrics[METRIC_RSS].tolerance / 2)
         *APPEND(arena, &details) = phrase_filling(arena, result);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))
@@ -274,7 +295,8 @@ const char *phrase_headline(struct arena *arena, const struct run *run)
     struct string_list parts = {0};
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         if (unexpected[verdict] > 0 && (verdict == VERDICT_LEAK || unexpected[VERDICT_LEAK] == 0))
-            *APPEND(arena, &parts) = arena_format(arena, "%zu %s", unexpected[verdict], nouns[verdict][unexpected[verdict] > 1]);
+            *APPEND(arena, &parts) =
+                arena_format(arena, "%zu %s", unexpected[verdict], nouns[verdict][unexpected[verdict] > 1]);
     if (parts.count > 0)
         return text_join(arena, parts, ", ");
     if (!run->complete)

@@ -38,4 +38,6 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
 /* A sentence for each leaking case, device and parameter. */
 struct string_list phrase_scaling(struct arena *arena, const struct run *run);
 
+void phrase_all_unreleased(struct arena *arena, const struct result *result, struct string_list *lines);
+
 #endif

@@ -100,7 +100,7 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
 
     struct string_list details = phrase_details(arena, result);
     bool is_vendors = result->verdict == VERDICT_CRASH || result->verdict == VERDICT_TIMEOUT ||
-                      (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER);
+                      result_has_cause(result, CAUSE_DRIVER);
     if (!result->expected && is_vendors &&
         (result->source || (result->cycle && result->verdict == VERDICT_LEAK)))
         *APPEND(arena, &details) =

@@ -86,16 +86,17 @@ void case_result_explain(const struct case_run *run, struct progress_listener li
     struct evidence evidence =
         judge_case_counts(arena, &run->recording.measured, run->terms, result->metrics);
     evidence.case_is_correct = !run->job->test_case->file && !case_leaks_on_purpose(run->job->test_case);
-    result->findings = evidence.findings;
+    struct findings counted = evidence.findings;
     /* A run that ended at a ceiling, or for want of memory, is not taken there again. */
     bool was_harmless =
         !result->limit || (run->worker.channel->object_limit && case_metric_at_ceiling(run) == METRIC_COUNT);
     result->traced_cycles =
         traced_rerun(run->workspace, run->job, result, was_harmless ? result->cycles : result->cycles * 3 / 4,
                      listener, &evidence);
-    if (evidence.findings.count > 0)
-        result->findings = evidence.findings;
-    result->blame = judge_cause(arena, &evidence);
-    if (result->blame.cause != CAUSE_USAGE)
-        findings_remove(&result->findings, FINDING_COMMAND);
+    if (findings_total(evidence.findings, FINDING_OBJECT, CAUSE_COUNT) +
+            findings_total(evidence.findings, FINDING_COMMAND, CAUSE_COUNT) ==
+        0)
+        FOR_EACH (const struct finding, finding, counted)
+            *APPEND(arena, &evidence.findings) = *finding;
+    result_set_causes(arena, result, &evidence);
 }

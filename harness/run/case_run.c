@@ -1,6 +1,7 @@
 #include "run/case_run.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "os/procfs.h"
@@ -179,6 +180,8 @@ bool case_run_measure(const struct workspace *workspace, const struct job *job,
     struct case_run *run = arena_alloc(&own, sizeof *run);
     run->workspace = workspace;
     run->job = job;
+    memcpy(run->recording.measured.is_ignored, settings->is_ignored,
+           sizeof run->recording.measured.is_ignored);
     run->terms.tolerances = settings->tolerances;
     run->result = result;
     run->terms.first_pass = settings->cycles ? settings->cycles : settings->profile->cycles;

@@ -12,6 +12,10 @@ struct run_settings {
     struct string_list known_files;
     bool no_known, no_execute, resume;
     const char *baseline, *only, *out;
+    struct metric_choice {
+        const char *names; /* as --metrics gave them; NULL for all */
+        bool is_ignored[METRIC_COUNT];
+    } metrics;
     const struct profile *profile;
     uint64_t cycles;
     double memory_limit; /* this and the next are 0 if the runner is to choose */

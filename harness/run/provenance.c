@@ -41,6 +41,8 @@ struct run provenance_of_run(const struct workspace *workspace, const struct run
     if (settings->cycles)
         *APPEND(arena, &run.settings) =
             (struct named_text){"cycles", arena_format(arena, "%llu", (unsigned long long)settings->cycles)};
+    if (settings->metrics.names)
+        *APPEND(arena, &run.settings) = (struct named_text){"metrics", settings->metrics.names};
     if (settings->no_execute)
         *APPEND(arena, &run.settings) = (struct named_text){"no-execute", "yes"};
     *APPEND(arena, &run.settings) =
@@ -66,6 +68,8 @@ static const char *command_to_repeat(const struct workspace *workspace, const st
     add_flag(arena, &words, "--device", arena_format(arena, "%u", job->device->number));
     if (settings->no_execute)
         *APPEND(arena, &words) = "--no-execute";
+    if (settings->metrics.names)
+        add_flag(arena, &words, "--metrics", settings->metrics.names);
     if (settings->profile != profile_default())
         add_flag(arena, &words, "--profile", settings->profile->name);
     if (settings->cycles)

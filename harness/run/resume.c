@@ -92,6 +92,7 @@ struct named_texts resume_facts(const struct workspace *workspace, const struct 
         {"no-execute", settings->no_execute ? "yes" : NULL},
         {"cases", describe_cases(arena, plan->variants, kind)},
         {"only", settings->only},
+        {"metrics", settings->metrics.names},
         {"shard", settings->shard.count ? arena_format(arena, "%zu/%zu", (size_t)settings->shard.number,
                                                        (size_t)settings->shard.count)
                                         : NULL},

@@ -142,7 +142,8 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     result->parameters = job->parameters;
     result->device = job->device->details;
     struct case_settings for_case = {.profile = runner->settings->profile,
-                                     .cycles = runner->settings->cycles};
+                                     .cycles = runner->settings->cycles,
+                                     .is_ignored = runner->settings->metrics.is_ignored};
     tolerances_for_case(runner->settings->tolerances, result->case_name, for_case.tolerances);
     /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
     bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && runner->most_running == 1;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "os/process.h"
 #include "sample/smaps.h"
 #include "support/files.h"
 
@@ -23,6 +24,26 @@ bool recording_open(struct arena *arena, struct recording *recording, const char
                             (struct string_list){samples, COUNT_OF(samples)}, error) &&
            sample_file_open(&recording->checkpoints, path_join(arena, folder, "checkpoints.csv"),
                             (struct string_list){checkpoints, COUNT_OF(checkpoints)}, error);
+}
+
+bool recording_start_over(struct arena *arena, struct recording *recording, const char *folder,
+                          struct error *error)
+{
+    struct measurements *measured = &recording->measured;
+    struct series *others[] = {&measured->unawaited_commands, &measured->unproven_commands, &measured->builds,
+                               &measured->pages.rss,          &recording->nanoseconds,      &recording->work};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        series_clear(others[i]);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        series_clear(&measured->metrics[metric]);
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        series_clear(&measured->objects[type]);
+    page_history_free(&measured->pages);
+    measured->cycles = recording->next_row = 0;
+    recording->timing = (struct timing){0};
+    sample_file_discard(&recording->samples);
+    sample_file_discard(&recording->checkpoints);
+    return recording_open(arena, recording, folder, error);
 }
 
 /* Adds a reading to its series, and returns what the file gets. A negative reading is a failed one. */
@@ -111,19 +132,46 @@ static void follow_pages(struct recording *recording, pid_t pid)
         snapshot->mappings = smaps_read_mappings(&snapshot->arena, pid);
 }
 
+/* Tens of thousands take as many microseconds to list, so while the address space keeps its size they get
+ * only a twentieth of the time. */
+static int64_t count_mappings(struct recording *recording, pid_t pid, int64_t mapped)
+{
+    enum {
+        QUICK_TO_COUNT = 1000
+    };
+    double started = seconds_now();
+    if (recording->mappings.count < QUICK_TO_COUNT || mapped != recording->mappings.mapped ||
+        started >= recording->mappings.next_due) {
+        recording->mappings.count = procfs_count_mappings(pid);
+        recording->mappings.mapped = mapped;
+        recording->mappings.next_due = started + 20 * (seconds_now() - started);
+    }
+    return recording->mappings.count;
+}
+
+void recording_note_unfollowed(struct recording *recording, const struct wire_holdings *holdings)
+{
+    snprintf(recording->unfollowed, sizeof recording->unfollowed, "%.*s", WIRE_CALL_SIZE - 1,
+             holdings->unfollowed);
+    recording->measured.unfollowed = *recording->unfollowed ? recording->unfollowed : NULL;
+}
+
 bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct process_status status,
                               const struct wire_holdings *holdings, int64_t probe_bytes, struct error *error)
 {
     enum {
         FIRST_OBJECT_COLUMN = 7
     };
+    recording_note_unfollowed(recording, holdings);
+    series_add(&recording->work, recording->measured.cycles, (int64_t)holdings->work);
+    series_add(&recording->measured.builds, recording->measured.cycles, holdings->programs_made);
     struct wire_commands commands = holdings->commands;
     series_add(&recording->measured.unawaited_commands, recording->measured.cycles, commands.unawaited);
     series_add(&recording->measured.unproven_commands, recording->measured.cycles, commands.unproven);
     int64_t row[FIRST_OBJECT_COLUMN + OBJECT_TYPE_COUNT] = {
         (int64_t)recording->measured.cycles,
         record(recording, METRIC_MAPPED, status.mapped - probe_bytes),
-        record(recording, METRIC_MAPPINGS, procfs_count_mappings(pid)),
+        record(recording, METRIC_MAPPINGS, count_mappings(recording, pid, status.mapped)),
         record(recording, METRIC_FDS, procfs_count_fds(pid)),
         record(recording, METRIC_THREADS, status.threads),
         record(recording, METRIC_DEVICE_MEMORY, read_device_memory(recording, pid)),

@@ -37,6 +37,13 @@ struct recording {
     uint64_t next_row;
     struct timing timing;
     struct series nanoseconds;
+    struct series work; /* the program's own clock, at checkpoints */
+    char unfollowed[WIRE_CALL_SIZE];
+    /* The last count of mappings, which is taken again when it may have changed. */
+    struct {
+        int64_t count, mapped;
+        double next_due;
+    } mappings;
     int64_t swapped;                    /* at the last checkpoint */
     struct memory_reader device_memory; /* without a source if device memory is unavailable */
     struct sample_file samples, checkpoints;
@@ -45,6 +52,9 @@ struct recording {
 /* Takes a zeroed recording. Call recording_close whatever this returns. */
 bool recording_open(struct arena *arena, struct recording *recording, const char *folder,
                     struct error *error);
+/* Keeps its sources, and drops its samples. */
+bool recording_start_over(struct arena *arena, struct recording *recording, const char *folder,
+                          struct error *error);
 /* Comes before the first cycle. Where a ceiling ends a run after two, that makes enough counts to tell. */
 void recording_add_setup(struct recording *recording, const struct wire_holdings *holdings);
 bool recording_add_sample(struct recording *recording, uint64_t cycle, struct wire_sample sample,
@@ -55,6 +65,8 @@ bool recording_add_ring(struct recording *recording, const struct wire_sample ri
 /* Belongs to the last sample's cycle. `probe_bytes` of the address space are the instrument's. */
 bool recording_add_checkpoint(struct recording *recording, pid_t pid, struct process_status status,
                               const struct wire_holdings *holdings, int64_t probe_bytes, struct error *error);
+/* A checkpoint does this too. */
+void recording_note_unfollowed(struct recording *recording, const struct wire_holdings *holdings);
 bool recording_close(struct recording *recording, struct error *error);
 void recording_use_source(struct arena *arena, struct recording *recording, struct calibrated_source source);
 /* Fills in the length, the times and the trends of a result that has its metrics. */

@@ -55,8 +55,10 @@ void result_set_judgement(struct result *result, struct judgement judgement)
 const char *result_label(struct arena *arena, const struct result *result)
 {
     const char *title = result_title(arena, result);
-    return result->pid > 0 ? arena_format(arena, "%s (pid %llu)", title, (unsigned long long)result->pid)
-                           : title;
+    const char *rank = result->rank ? arena_format(arena, "rank %s, ", result->rank) : "";
+    return result->pid > 0
+               ? arena_format(arena, "%s (%spid %llu)", title, rank, (unsigned long long)result->pid)
+               : title;
 }
 
 void result_note_trend(struct result *result, enum metric metric, const struct series *series)
@@ -71,4 +73,27 @@ void result_note_trend(struct result *result, enum metric metric, const struct s
         struct stretch part = series_between(series, from + i * length, from + (i + 1) * length);
         next = result->trends[metric].floors[i] = part.count > 0 ? stretch_floor(part, 0) : next;
     }
+}
+
+bool result_has_cause(const struct result *result, enum cause cause)
+{
+    FOR_EACH (const struct cause_share, share, result->causes)
+        if (share->cause == cause)
+            return true;
+    return result->verdict == VERDICT_LEAK && result->blame.cause == cause;
+}
+
+void result_set_causes(struct arena *arena, struct result *result, struct evidence *evidence)
+{
+    result->causes = judge_causes(arena, evidence);
+    result->blame = (struct blame){result->causes.items->cause, result->causes.items->reason};
+    bool is_usage = result_has_cause(result, CAUSE_USAGE);
+    /* What unreleased objects hold is their share, and no finding of its own. */
+    result->findings = (struct findings){0};
+    FOR_EACH (const struct finding, finding, evidence->findings)
+        if (finding->kind == FINDING_COMMAND
+                ? is_usage
+                : finding->kind != FINDING_HEAP || !is_usage ||
+                      (finding->owner != CAUSE_USAGE && result_has_cause(result, finding->owner)))
+            *APPEND(arena, &result->findings) = *finding;
 }

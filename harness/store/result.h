@@ -121,12 +121,16 @@ struct result {
     bool intended; /* the case leaks on purpose */
     struct known_match known;
     struct baseline_match baseline;
-    struct blame blame;
+    struct blame blame; /* the first of the causes */
+    struct causes causes;
     const char *fix;
     const char *limit; /* the one that ended the run */
     struct failure teardown;
 
-    uint64_t pid;             /* 0 for a case, and for a log that gives none */
+    uint64_t pid;               /* 0 for a case, and for a log that gives none */
+    const char *rank;           /* under MPI */
+    const char *memory_verdict; /* of a program that failed */
+    struct findings unreleased;
     const char *cycle;        /* what one is; NULL for a case */
     double cycles_per_second; /* these two are 0 if unknown */
     double seconds_until_full;
@@ -192,6 +196,9 @@ const char *result_title(struct arena *arena, const struct result *result);
 const char *result_label(struct arena *arena, const struct result *result);
 void result_note_trend(struct result *result, enum metric metric, const struct series *series);
 struct judgement result_judgement(const struct result *result);
+/* Has the judge name the causes of a leak, and takes the findings that belong to them. */
+void result_set_causes(struct arena *arena, struct result *result, struct evidence *evidence);
+bool result_has_cause(const struct result *result, enum cause cause);
 void result_set_judgement(struct result *result, struct judgement judgement);
 /* Marks every metric as unavailable, for a result that measured nothing. */
 void result_set_unmeasured(struct result *result, const char *reason);

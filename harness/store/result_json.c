@@ -2,6 +2,8 @@
 
 #include "store/json.h"
 
+#include <math.h>
+
 static const struct field device_fields[] = {
     REQUIRED_FIELD("name", FIELD_TEXT, struct device, name),
     FIELD("platform", FIELD_TEXT, struct device, platform),
@@ -54,6 +56,25 @@ static const struct field blame_fields[] = {
     {0},
 };
 
+static const struct field share_fields[] = {
+    CHOICE_FIELD("cause", cause_names, struct cause_share, cause),
+    FIELD("per_cycle", FIELD_NUMBER, struct cause_share, per_cycle),
+    FIELD("reason", FIELD_TEXT, struct cause_share, reason),
+    {0},
+};
+
+static const struct field unreleased_fields[] = {
+    REQUIRED_FIELD("object", FIELD_TEXT, struct finding, object),
+    REQUIRED_FIELD("count", FIELD_COUNT, struct finding, count),
+    FIELD("bytes", FIELD_COUNT, struct finding, bytes),
+    FIELD("call", FIELD_TEXT, struct finding, call),
+    FIELD("line", FIELD_TEXT, struct finding, line),
+    FIELD("made_at", FIELD_TEXT, struct finding, made_at),
+    FIELD("retained_at", FIELD_TEXT, struct finding, retained_at),
+    FIELD("library", FIELD_TEXT, struct finding, library),
+    {0},
+};
+
 static const struct field failure_fields[] = {
     CHOICE_FIELD("verdict", verdict_names, struct failure, verdict),
     REQUIRED_FIELD("reason", FIELD_TEXT, struct failure, reason),
@@ -77,6 +98,8 @@ static const struct field baseline_fields[] = {
 
 static const struct field process_fields[] = {
     FIELD("cycle", FIELD_TEXT, struct result, cycle),
+    FIELD("rank", FIELD_TEXT, struct result, rank),
+    FIELD("memory_verdict", FIELD_TEXT, struct result, memory_verdict),
     FIELD("pid", FIELD_COUNT, struct result, pid),
     FIELD("cycles_per_second", FIELD_NUMBER, struct result, cycles_per_second),
     FIELD("seconds_until_full", FIELD_NUMBER, struct result, seconds_until_full),
@@ -145,6 +168,8 @@ static const struct field finding_fields[] = {
     FIELD("call", FIELD_TEXT, struct finding, call),
     FIELD("line", FIELD_TEXT, struct finding, line),
     FIELD("missing_call", FIELD_TEXT, struct finding, missing_call),
+    FIELD("made_at", FIELD_TEXT, struct finding, made_at),
+    FIELD("other_retains", FIELD_TEXTS, struct finding, other_retains),
     FIELD("retained_by", FIELD_TEXT, struct finding, retained_by),
     FIELD("retained_at", FIELD_TEXT, struct finding, retained_at),
     FIELD("library", FIELD_TEXT, struct finding, library),
@@ -218,6 +243,8 @@ static json_t *metric_to_json(const struct result *result, enum metric metric)
         return object_of(unavailable_fields, assessment);
     json_t *object =
         metric_info[metric].is_evidence_only ? json_object() : object_of(judged_fields, assessment);
+    if (assessment->is_ignored)
+        json_object_set_new(object, "ignored", json_true());
     if (assessment->has_growth)
         fields_write(object, growth_fields, &assessment->growth);
     if (assessment->has_growth && result->cycles_per_second > 0)
@@ -247,6 +274,13 @@ static json_t *result_to_json(const struct result *result)
         json_object_set_new(object, "call_counts", ARRAY_OF(call_count_fields, result->call_counts));
     if (result->verdict == VERDICT_LEAK)
         fields_write(object, blame_fields, &result->blame);
+    if (result->verdict == VERDICT_LEAK && result->causes.count > 0) {
+        json_object_set_new(object, "causes", ARRAY_OF(share_fields, result->causes));
+        if (result->causes.unexplained >= 0)
+            json_object_set_new(object, "unexplained_per_cycle", json_real(result->causes.unexplained));
+    }
+    if (result->call_counts.count > 0)
+        json_object_set_new(object, "unreleased", ARRAY_OF(unreleased_fields, result->unreleased));
     if (result->known.entry)
         json_object_set_new(object, "known", object_of(known_fields, &result->known));
     if (result->baseline.was)
@@ -318,6 +352,7 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
     result->trends[metric].known = json_array_size(floors) == TREND_LENGTH;
     for (size_t i = 0; i < TREND_LENGTH; i++)
         result->trends[metric].floors[i] = json_number_value(json_array_get(floors, i));
+    assessment->is_ignored = json_is_true(json_object_get(object, "ignored"));
     assessment->has_growth = json_object_get(object, "per_cycle") != NULL;
     if (assessment->has_growth && !fields_read(arena, object, growth_fields, &assessment->growth, error))
         return false;
@@ -340,6 +375,10 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
     READ_LIST("parameters", parameter_fields, result->parameters, (struct parameter_value){0})
     READ_LIST("references", reference_fields, result->references, (struct reference_count){0})
     READ_LIST("call_counts", call_count_fields, result->call_counts, (struct call_count){0})
+    READ_LIST("causes", share_fields, result->causes, (struct cause_share){.per_cycle = NAN})
+    READ_LIST("unreleased", unreleased_fields, result->unreleased, finding_of(FINDING_OBJECT, 0))
+    const json_t *unexplained = json_object_get(object, "unexplained_per_cycle");
+    result->causes.unexplained = json_is_number(unexplained) ? json_number_value(unexplained) : NAN;
     READ_LIST("findings", finding_fields, result->findings, finding_of(FINDING_OBJECT, 0))
     return true;
 }

@@ -49,3 +49,10 @@ bool sample_file_close(struct sample_file *file, struct error *error)
         fsync(fileno(stream));
     return !stream || file_close(stream, file->path, error);
 }
+
+void sample_file_discard(struct sample_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    file->stream = NULL;
+}

@@ -20,6 +20,8 @@ bool sample_file_open(struct sample_file *file, const char *path, struct string_
                       struct error *error);
 /* Takes one value for each column. */
 bool sample_file_add(struct sample_file *file, const int64_t *values, struct error *error);
+/* Closes it without waiting for the disk. */
+void sample_file_discard(struct sample_file *file);
 bool sample_file_close(struct sample_file *file, struct error *error);
 
 enum {

@@ -9,12 +9,12 @@ function(clleak_add_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
 endfunction()
 
-foreach(name bounded_growth cause comparison corpus judge rules store support)
+foreach(name bounded_growth cause comparison corpus judge rules site store support)
   clleak_add_unit_test(${name})
 endforeach()
-clleak_add_unit_test(probe ../probe/library.c ../probe/opencl/queues.c ../probe/sites.c ../probe/table.c)
+clleak_add_unit_test(probe ../probe/library.c ../probe/opencl/queues.c ../probe/sites.c ../probe/table.c ../probe/unwind.c)
 
-set(probe_tables blocks.c opencl/ledger.c library.c opencl/queues.c sites.c table.c tallies.c)
+set(probe_tables blocks.c opencl/ledger.c library.c opencl/queues.c sites.c table.c tallies.c unwind.c)
 list(TRANSFORM probe_tables PREPEND ../probe/)
 clleak_add_unit_test(threads ${probe_tables})
 # ci/bench runs this one, because ThreadSanitizer does not start under every kernel's address randomisation.
@@ -45,6 +45,10 @@ target_include_directories(launcher SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(launcher PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(launcher PRIVATE -g -O0)
 
+add_executable(mistakes fixtures/programs/mistakes.c)
+target_link_libraries(mistakes PRIVATE Threads::Threads OpenCL::OpenCL)
+target_compile_options(mistakes PRIVATE -g -O0)
+
 file(GLOB_RECURSE end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(file IN LISTS end_to_end_files)
   string(REGEX REPLACE "^.*test_(.*)\\.py$" "\\1" name "${file}")
@@ -55,7 +59,7 @@ foreach(file IN LISTS end_to_end_files)
   # A file whose one test lacks its tool shows as a skip.
   set_tests_properties(e2e/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 1 test in [^\n]*\n+OK \\(skipped=1\\)")
   # These run under the sanitizers too. input/ has the tests of what users type and save.
-  if(file MATCHES "^input/" OR name MATCHES "^(bundle|causes|faults|watch)$")
+  if(file MATCHES "^input/" OR name MATCHES "^(bundle|causes|faults|watch|watch_survival)$")
     set_property(TEST e2e/${name} APPEND PROPERTY LABELS sanitized)
   endif()
 endforeach()

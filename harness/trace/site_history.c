@@ -7,7 +7,7 @@
 
 void site_history_add(struct arena *arena, struct site_history *history, struct wire_trace *trace)
 {
-    history->site_count = trace->site_count < TRACE_MOST_SITES ? trace->site_count : TRACE_MOST_SITES;
+    history->site_count = trace_site_count(trace);
     for (size_t i = 1; i < history->site_count; i++) {
         struct wire_site *site = &trace->sites[i];
         if (!history->floors[i] && site->floor.count > 0)
@@ -96,6 +96,8 @@ struct site_growths site_history_growth(struct arena *arena, const struct site_h
                                         const struct wire_trace *trace)
 {
     struct site_growths growths = {0};
+    if (history->batches == 0)
+        return growths;
     struct series *scratch = arena_alloc(arena, sizeof *scratch);
     struct site_record *others = arena_alloc(arena, history->site_count * sizeof *others);
     size_t other_count = 0;

@@ -1,5 +1,7 @@
 #include "trace/stacks.h"
 
+#include <string.h>
+
 #include "launch/worker.h"
 #include "support/files.h"
 #include "trace/symbols.h"
@@ -28,6 +30,7 @@ struct named_address {
 
 struct stack_reader {
     struct arena *arena;
+    const struct wire_trace *trace;
     bool is_program;
     struct {
         struct module *items;
@@ -65,6 +68,7 @@ struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *t
 {
     struct stack_reader *reader = arena_alloc(arena, sizeof *reader);
     reader->arena = arena;
+    reader->trace = trace;
     reader->is_program = !case_module;
     case_module =
         case_module ? path_absolute(arena, case_module) : WIRE_TEXT(arena, trace->modules->library.path);
@@ -171,8 +175,8 @@ enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *sit
             outermost = module;
     }
     /* A stack too deep to reach the call, or a thread that some library has started. */
-    if (*site->call)
-        return CAUSE_DRIVER;
+    if (*site->call || site->script_depth > 0)
+        return *site->call ? CAUSE_DRIVER : CAUSE_HOST;
     return outermost ? outermost->loaded_by : CAUSE_UNKNOWN;
 }
 
@@ -188,8 +192,21 @@ static const char *frame_name(struct arena *arena, const struct module *module, 
     return module->build_id ? arena_format(arena, "%s (build ID %s)", offset, module->build_id) : offset;
 }
 
+static bool is_users_source(const char *file)
+{
+    static const char *const others[] = {"/usr/include/", "/include/CL/",    "/include/c++/",
+                                         "clleak/case.h", "/site-packages/", "/dist-packages/",
+                                         "/lib/python3"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strstr(file, others[i]))
+            return false;
+    /* Code that a package has generated has a name in angle brackets. */
+    return *file != '<' || text_equal(file, "<string>") || text_equal(file, "<stdin>") ||
+           text_starts_with(file, "<ipython");
+}
+
 static void add_frame(struct stack_reader *reader, struct module *module, uint64_t address,
-                      bool is_outside_call, struct finding *finding)
+                      bool is_outside_call, struct finding *finding, struct string_list *lines)
 {
     struct arena *arena = reader->arena;
     if (!finding->library && module->role != ROLE_RUNTIME) {
@@ -203,16 +220,44 @@ static void add_frame(struct stack_reader *reader, struct module *module, uint64
         bool is_users =
             module->role == ROLE_CASE || (reader->is_program && is_outside_call &&
                                           module->role == ROLE_OTHER && finding->owner != CAUSE_DRIVER);
-        if (!finding->line && is_users && place.file && !text_ends_with(place.file, "clleak/case.h") &&
-            !text_starts_with(place.file, "/usr/include/"))
-            finding->line = arena_format(arena, "%s:%d", place.file, place.line);
+        if (is_users && place.file && is_users_source(place.file))
+            *APPEND(arena, lines) = arena_format(arena, "%s:%d", place.file, place.line);
     }
 }
 
-void stacks_describe(struct stack_reader *reader, const struct wire_site *site, struct finding *finding)
+/* The script's lines replace those of the binding, and its innermost stands in if none is the user's. */
+static void add_script_frames(struct stack_reader *reader, const struct wire_site *site,
+                              struct finding *finding, struct string_list *lines)
+{
+    struct arena *arena = reader->arena;
+    const char *innermost = NULL;
+    *lines = (struct string_list){0};
+    for (size_t i = 0; i < site->script_depth && i < TRACE_MOST_SCRIPT_FRAMES; i++) {
+        const struct wire_place *place = &reader->trace->places[site->script[i] % TRACE_MOST_PLACES];
+        const char *file = WIRE_TEXT(arena, place->file);
+        if (!*file)
+            continue;
+        const char *line = arena_format(arena, "%s:%d", file, place->line);
+        *APPEND(arena, &finding->stack) =
+            arena_format(arena, "%s (%s)", WIRE_TEXT(arena, place->function), line);
+        innermost = innermost ? innermost : line;
+        if (is_users_source(file))
+            *APPEND(arena, lines) = line;
+    }
+    if (lines->count == 0 && innermost)
+        *APPEND(arena, lines) = innermost;
+}
+
+static bool is_interpreter(const struct module *module)
+{
+    return module &&
+           (text_starts_with(module->name, "python") || text_starts_with(module->name, "libpython"));
+}
+
+struct string_list stacks_describe(struct stack_reader *reader, const struct wire_site *site,
+                                   struct finding *finding)
 {
     finding->call = *site->call ? WIRE_TEXT(reader->arena, site->call) : NULL;
-    finding->line = *site->place ? WIRE_TEXT(reader->arena, site->place) : NULL;
     size_t first = first_frame_outside_probe(reader, site);
     /* What starts a thread or runs a case is the same in every stack. */
     size_t end = depth_of(site);
@@ -224,17 +269,32 @@ void stacks_describe(struct stack_reader *reader, const struct wire_site *site, 
            role_at(reader, site->frames[first + 1]) == ROLE_RUNTIME)
         first++;
 
+    struct string_list lines = {0};
     bool call_is_shown = !finding->call;
     for (size_t frame = first; frame < end; frame++) {
         uint64_t address = site->frames[frame];
         struct module *module = module_at(reader, address);
+        if (site->script_depth > 0 && is_interpreter(module))
+            break;
         if (!module) {
             *APPEND(reader->arena, &finding->stack) = "code outside any library";
         } else if (module->role != ROLE_INSTRUMENT) {
-            add_frame(reader, module, address, call_is_shown, finding);
+            add_frame(reader, module, address, call_is_shown, finding, &lines);
         } else if (!call_is_shown) {
             *APPEND(reader->arena, &finding->stack) = finding->call;
             call_is_shown = true;
         }
     }
+    if (site->script_depth > 0)
+        add_script_frames(reader, site, finding, &lines);
+    finding->line = lines.count > 0 ? lines.items[0] : NULL;
+    finding->path = lines.count > 0 ? text_join(reader->arena, lines, "\n") : NULL;
+    return lines;
+}
+
+bool stacks_is_in_a_library(struct stack_reader *reader, const struct wire_site *site)
+{
+    size_t first = first_frame_outside_probe(reader, site);
+    return site->script_depth == 0 && first < depth_of(site) &&
+           role_at(reader, site->frames[first]) == ROLE_OTHER;
 }

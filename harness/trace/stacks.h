@@ -14,10 +14,19 @@ struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *t
                                  const struct device *device);
 /* Needs no symbols but the program's own, and so is quick. */
 enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *site);
-/* Sets the finding's `call`, `stack`, `line`, `library` and `build_id`. */
-void stacks_describe(struct stack_reader *reader, const struct wire_site *site, struct finding *finding);
+/* Sets the finding's `call`, `stack`, `line`, `library` and `build_id`. Returns all lines of the user's own
+ * code, the innermost first. */
+struct string_list stacks_describe(struct stack_reader *reader, const struct wire_site *site,
+                                   struct finding *finding);
+/* Whether a library made the call, and neither the program itself nor its script. */
+bool stacks_is_in_a_library(struct stack_reader *reader, const struct wire_site *site);
 void stacks_close(struct stack_reader *reader);
 
+/* For a site of references: where they were made and retained, and which release is missing. */
+struct finding object_finding(struct arena *arena, struct stack_reader *reader,
+                              const struct wire_trace *trace, const struct wire_site *site);
+/* Adds it to the one that has the same call and lines, if there is one. */
+void object_findings_add(struct arena *arena, struct findings *findings, struct finding finding);
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
                        const char *case_module, const struct device *device, struct findings *findings);
 

@@ -18,7 +18,7 @@ static bool references_leak(const struct trace_session *session)
 
 bool trace_session_needs_heap_stacks(const struct trace_session *session)
 {
-    return !references_leak(session) && rate_of(session, METRIC_HEAP) > 0;
+    return rate_of(session, METRIC_HEAP) > 0;
 }
 
 static enum metric metric_counting(enum finding_kind kind)
@@ -108,7 +108,8 @@ bool trace_session_explains_growth(struct trace_session *session)
         return accounts_for(site_total(session, SITE_OBJECT),
                             findings_total(counted, FINDING_OBJECT, CAUSE_COUNT)) &&
                accounts_for(site_total(session, SITE_COMMAND),
-                            findings_total(counted, FINDING_COMMAND, CAUSE_COUNT));
+                            findings_total(counted, FINDING_COMMAND, CAUSE_COUNT)) &&
+               accounts_for(site_total(session, SITE_HEAP), rate_of(session, METRIC_HEAP));
     }
     struct findings counted = {0};
     add_snapshot_findings(&session->arena, session, &counted);

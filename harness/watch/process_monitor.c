@@ -1,7 +1,9 @@
 #include "watch/process_monitor.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "launch/worker.h"
 #include "os/process.h"
 
 enum {
@@ -11,6 +13,14 @@ enum {
 struct recording *monitor_recording(struct process_monitor *monitor)
 {
     return monitor->terms.is_against_time ? &monitor->samples.by_time : &monitor->samples.by_cycle;
+}
+
+const char *monitor_cycle_function(struct arena *arena, const struct process_monitor *monitor)
+{
+    const struct wire_watch *shared = monitor->samples.shared;
+    uint32_t function = shared ? shared->cycle_function : WATCH_KERNEL_LAUNCH;
+    return function < WATCH_KERNEL_LAUNCH ? WIRE_TEXT(arena, shared->functions[function])
+                                          : monitor->settings->cycle_function;
 }
 
 static void measure_turnover(struct process_monitor *monitor, const struct wire_watch *shared,
@@ -30,7 +40,8 @@ static void judge(struct process_monitor *monitor)
 {
     struct measurements *measured = &monitor_recording(monitor)->measured;
     const struct wire_watch *shared = monitor->samples.shared;
-    const char *function = monitor->settings->cycle_function;
+    arena_free(&monitor->scratch);
+    const char *function = monitor_cycle_function(&monitor->scratch, monitor);
     struct program_terms *terms = &monitor->terms;
     terms->tolerances = monitor->settings->tolerances;
     terms->own_tolerance = monitor->settings->own_tolerance;
@@ -41,9 +52,17 @@ static void judge(struct process_monitor *monitor)
     for (size_t i = 0; shared && i < WIRE_MOST_FUNCTIONS; i++)
         terms->opencl_calls += shared->call_counts[i];
     measured->steps[METRIC_RSS] = shared ? shared->probes.rss_step : measured->steps[METRIC_MAPPED];
-    if (shared)
+    memcpy(measured->is_ignored, monitor->settings->is_ignored, sizeof measured->is_ignored);
+    if (shared) {
         measure_turnover(monitor, shared, measured->cycles);
-    arena_free(&monitor->scratch);
+        recording_note_unfollowed(monitor_recording(monitor), &shared->holdings);
+        uint64_t work = shared->holdings.work;
+        monitor->references =
+            held_references_judge(&monitor->scratch, &shared->trace, monitor_recording(monitor),
+                                  !monitor->terms.is_in_warm_up ? monitor->work_when_warm : work, work);
+        terms->sites = shared->uses_opencl ? &monitor->references.together : NULL;
+        terms->unreleased = wire_references(&shared->holdings);
+    }
     monitor->evidence = judge_program_so_far(&monitor->scratch, measured, terms, monitor->metrics);
     trace_control_consider(&monitor->tracing, measured, terms, monitor->metrics, monitor->evidence);
 }
@@ -51,11 +70,75 @@ static void judge(struct process_monitor *monitor)
 static void judge_if_due(struct process_monitor *monitor)
 {
     uint64_t cycles = monitor_recording(monitor)->measured.cycles;
-    if (cycles < FIRST_JUDGEMENT || cycles < monitor->next_judgement)
+    if (monitor->terms.is_in_warm_up || cycles < FIRST_JUDGEMENT || cycles < monitor->next_judgement)
         return;
     monitor->next_judgement = cycles + cycles / 4;
     judge(monitor);
     monitor->has_seen_a_leak |= verdict_of_metrics(monitor->metrics) == VERDICT_LEAK;
+}
+
+bool monitor_should_warn(struct process_monitor *monitor)
+{
+    double cycles = (double)monitor_recording(monitor)->measured.cycles;
+    double bytes = 0;
+    for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
+        bytes = fmax(bytes, monitor->evidence.growth[metric].per_cycle * cycles);
+    /* Unless memory is about to be a problem, it waits for the stacks that name the line. */
+    bool has_line =
+        !monitor->tracing.session || monitor->tracing.last_cycle > 0 || monitor->references.leaking.count > 0;
+    return monitor->has_seen_a_leak && verdict_of_metrics(monitor->metrics) == VERDICT_LEAK &&
+           ((has_line && (seconds_now() - monitor->samples.started >= SECONDS_BEFORE_A_WARNING ||
+                          bytes >= BYTES_BEFORE_A_WARNING)) ||
+            bytes >= 4 * BYTES_BEFORE_A_WARNING);
+}
+
+static void forget_judgements(struct process_monitor *monitor)
+{
+    monitor->has_seen_a_leak = false;
+    monitor->next_judgement = monitor->allocated.cycle = 0;
+    trace_control_reset(&monitor->tracing, &monitor->samples);
+}
+
+/* The cycles start over when the probe chooses another function for them, and all samples do after the
+ * warm-up. Cycles that are under way can be renumbered only in a pause. */
+static bool start_over_if_due(struct arena *arena, struct process_monitor *monitor, bool is_paused,
+                              struct error *error)
+{
+    struct process_samples *samples = &monitor->samples;
+    struct wire_watch *shared = samples->shared;
+    struct warm_up warm_up = monitor->settings->warm_up;
+    if (monitor->terms.is_in_warm_up &&
+        (warm_up.cycles > 0 ? is_paused && shared->cycles_done > warm_up.cycles
+                            : seconds_now() - samples->started >= warm_up.seconds)) {
+        monitor->terms.is_in_warm_up = false;
+        monitor->work_when_warm = shared ? shared->holdings.work : 0;
+        monitor->skips_cycles = shared != NULL;
+        forget_judgements(monitor);
+        if (shared)
+            shared->batch_end = 0;
+        if (!samples_start_over(arena, samples, &samples->by_time, error) ||
+            !samples_start_over(arena, samples, &samples->by_cycle, error))
+            return false;
+    }
+    if (monitor->skips_cycles && is_paused) {
+        shared->ring[1] = shared->ring[shared->cycles_done % WIRE_RING_SIZE];
+        shared->cycles_done = 1;
+        monitor->skips_cycles = false;
+    }
+    if (!shared || shared->cycle_changes == monitor->cycle_changes)
+        return true;
+    monitor->cycle_changes = shared->cycle_changes;
+    if (samples->by_cycle.measured.cycles == 0)
+        return true;
+    forget_judgements(monitor);
+    return samples_start_over(arena, samples, &samples->by_cycle, error);
+}
+
+static bool take_cycles(struct arena *arena, struct process_monitor *monitor, bool is_paused,
+                        struct error *error)
+{
+    return start_over_if_due(arena, monitor, is_paused, error) &&
+           (monitor->skips_cycles || samples_take_cycles(&monitor->samples, is_paused, error));
 }
 
 /* Cycles say nothing of a program that has spent most of its time since the last one. */
@@ -70,39 +153,42 @@ static void choose_recording(struct process_monitor *monitor)
         (cycles_have_ceased && (monitor->terms.is_against_time || !monitor->has_seen_a_leak));
     if (is_against_time == monitor->terms.is_against_time)
         return;
-    if (is_against_time) {
+    if (is_against_time && samples->by_cycle.measured.cycles > 0) {
         judge(monitor);
-        bool grew = assessment_is_suspect(&monitor->metrics[METRIC_OBJECTS]) ||
-                    assessment_is_suspect(&monitor->metrics[METRIC_HEAP]);
-        monitor->terms.suspect_cycles = grew ? samples->by_cycle.measured.cycles : 0;
+        /* A pause does not erase a leak. */
+        monitor->has_seen_a_leak = verdict_of_metrics(monitor->metrics) == VERDICT_LEAK;
+        if (monitor->has_seen_a_leak)
+            return;
+        monitor->terms.suspect_cycles =
+            assessment_is_suspect(&monitor->metrics[METRIC_HEAP]) ? samples->by_cycle.measured.cycles : 0;
     }
     /* What grew before the cycles began was the start-up. */
-    monitor->has_seen_a_leak = false;
     monitor->terms.is_against_time = is_against_time;
-    monitor->next_judgement = monitor->allocated.cycle = 0;
-    trace_control_reset(&monitor->tracing, &monitor->samples);
+    forget_judgements(monitor);
 }
 
-bool monitor_hear_pause(struct process_monitor *monitor, struct error *error)
+bool monitor_hear_pause(struct arena *arena, struct process_monitor *monitor, struct error *error)
 {
     struct process_samples *samples = &monitor->samples;
     /* From a little before the first cycles that are judged. */
     samples->by_cycle.follows_pages = samples->by_cycle.measured.cycles >= FIRST_JUDGEMENT / 5;
-    bool taken = samples_take_cycles(samples, true, error);
+    bool taken = take_cycles(arena, monitor, true, error);
     choose_recording(monitor);
-    samples_resume(samples,
-                   trace_control_step(&monitor->tracing, samples, samples->by_cycle.measured.cycles));
+    uint64_t next_pause = trace_control_step(&monitor->tracing, samples, samples->by_cycle.measured.cycles);
+    samples_resume(samples, !monitor->terms.is_in_warm_up || monitor->settings->warm_up.cycles == 0
+                                ? next_pause
+                                : monitor->settings->warm_up.cycles + 1);
     /* Afterwards, so that the program does not wait for it. */
     judge_if_due(monitor);
     return taken;
 }
 
-bool monitor_tick(struct process_monitor *monitor, struct error *error)
+bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct error *error)
 {
     struct process_samples *samples = &monitor->samples;
     samples->by_time.follows_pages =
         monitor->terms.is_against_time && samples->by_time.measured.cycles >= TICKS_FOR_A_PASS / 5;
-    if (!samples_take_cycles(samples, false, error) || !samples_take_tick(samples, error))
+    if (!take_cycles(arena, monitor, false, error) || !samples_take_tick(samples, error))
         return false;
     choose_recording(monitor);
     if (!monitor->terms.is_against_time)
@@ -116,12 +202,14 @@ bool monitor_tick(struct process_monitor *monitor, struct error *error)
     return true;
 }
 
-bool monitor_finish(struct process_monitor *monitor, bool ended_by_itself, struct error *error)
+bool monitor_finish(struct arena *arena, struct process_monitor *monitor, bool ended_by_itself,
+                    struct error *error)
 {
-    bool taken = samples_take_cycles(&monitor->samples, false, error);
+    bool taken = take_cycles(arena, monitor, false, error);
     choose_recording(monitor);
     uint64_t cycles = monitor_recording(monitor)->measured.cycles;
     struct trace_session *session = monitor->tracing.session;
+    monitor->terms.is_strict = monitor->settings->is_strict && ended_by_itself;
     if (ended_by_itself)
         samples_drop_shutdown(&monitor->samples);
     while (session && session->history.batches > 0 &&

@@ -2,7 +2,14 @@
 #ifndef CLLEAK_WATCH_PROCESS_MONITOR_H
 #define CLLEAK_WATCH_PROCESS_MONITOR_H
 
+#include "watch/held_references.h"
 #include "watch/trace_control.h"
+
+/* At most one of the two is above 0. */
+struct warm_up {
+    uint64_t cycles;
+    double seconds;
+};
 
 struct watch_settings {
     struct string_list arguments; /* of the program to start, or else */
@@ -10,7 +17,10 @@ struct watch_settings {
     const char *cycle_function; /* NULL for a kernel launch */
     double duration;            /* 0 for no end */
     double tolerances[METRIC_COUNT];
-    double own_tolerance; /* for the program's share of the heap */
+    double own_tolerance;   /* for the program's share of the heap */
+    const bool *is_ignored; /* by metric */
+    bool is_strict;
+    struct warm_up warm_up;
 };
 
 /* Starts zeroed, but for its settings, its open samples and `is_against_time`. */
@@ -25,17 +35,28 @@ struct process_monitor {
     struct arena scratch; /* of the latest judgement */
     struct assessment metrics[METRIC_COUNT];
     struct evidence evidence;
+    struct held_references references;
+
+    bool skips_cycles; /* those of the warm-up, until the next pause renumbers them */
+    uint64_t work_when_warm;
+    uint32_t cycle_changes;
     bool has_seen_a_leak;
 };
 
+/* The function whose calls are cycles; NULL for a kernel launch. */
+const char *monitor_cycle_function(struct arena *arena, const struct process_monitor *monitor);
+/* Whether it has leaked for long enough, or so much, that a phase of loading is unlikely. */
+bool monitor_should_warn(struct process_monitor *monitor);
 struct recording *monitor_recording(struct process_monitor *monitor);
 /* For a process that has paused. Lets it go on. */
-bool monitor_hear_pause(struct process_monitor *monitor, struct error *error);
-bool monitor_tick(struct process_monitor *monitor, struct error *error);
+bool monitor_hear_pause(struct arena *arena, struct process_monitor *monitor, struct error *error);
+bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct error *error);
 /* Takes the last cycles and stacks, for the final result. */
-bool monitor_finish(struct process_monitor *monitor, bool ended_by_itself, struct error *error);
-/* As things stand. */
-struct result monitor_result(struct arena *arena, struct process_monitor *monitor);
+bool monitor_finish(struct arena *arena, struct process_monitor *monitor, bool ended_by_itself,
+                    struct error *error);
+const char *watch_case_name(struct arena *arena, struct string_list arguments);
+/* As things stand. Only a final one lists what is unreleased. */
+struct result monitor_result(struct arena *arena, struct process_monitor *monitor, bool is_final);
 /* Leaves the samples open. */
 void monitor_free(struct process_monitor *monitor);
 

@@ -4,10 +4,11 @@
 
 #include "launch/worker.h"
 #include "support/files.h"
+#include "trace/stacks.h"
 #include "watch/process_monitor.h"
 
 /* An interpreter's script says more than the interpreter. */
-static const char *name_of(struct arena *arena, struct string_list arguments)
+const char *watch_case_name(struct arena *arena, struct string_list arguments)
 {
     const char *name = arguments.count > 0 ? path_last_part(arguments.items[0]) : "unknown";
     for (size_t i = arguments.count; i-- > 1;)
@@ -20,23 +21,27 @@ static const char *name_of(struct arena *arena, struct string_list arguments)
 static void describe_process(struct arena *arena, struct process_monitor *monitor, struct result *result)
 {
     const struct process_samples *samples = &monitor->samples;
-    const char *function = monitor->settings->cycle_function;
+    const char *function = monitor_cycle_function(arena, monitor);
     struct string_list words = {0};
     for (size_t i = 0; i < samples->arguments.count; i++)
         *APPEND(arena, &words) = text_as_shell_word(arena, samples->arguments.items[i]);
     result->command = text_join(arena, words, " ");
-    result->case_name = name_of(arena, samples->arguments);
+    result->case_name = watch_case_name(arena, samples->arguments);
     result->pid = (uint64_t)samples->pid;
+    result->rank = samples->rank;
     result->device = samples->device;
 
     result->cycle = function ? function : "kernel launch";
-    result->summary = arena_format(arena, "a watched process; a cycle is a %s%s", function ? "call of " : "",
-                                   result->cycle);
+    result->summary = arena_format(arena, "a watched process; a cycle is a %s%s%s",
+                                   function ? "call of " : "", result->cycle,
+                                   function && !monitor->settings->cycle_function
+                                       ? ", which it repeats far more often than it launches a kernel"
+                                       : "");
     if (monitor->terms.is_against_time) {
         result->cycle = CYCLE_OF_TIME;
         result->summary =
             arena_format(arena, "a watched process, judged against time; a cycle is " CYCLE_OF_TIME "%s",
-                         function && samples->by_cycle.measured.cycles == 0
+                         monitor->settings->cycle_function && samples->by_cycle.measured.cycles == 0
                              ? arena_format(arena, ", as %s was never called", function)
                              : "");
     }
@@ -82,28 +87,49 @@ static double seconds_until_full(struct process_monitor *monitor, const struct e
     return isfinite(cycles) && cycles_a_second > 0 ? cycles / cycles_a_second : 0;
 }
 
+/* Without a site that leaks by itself, the counts by type say what does, or under --strict all that is left.
+ */
+static struct findings object_findings(struct arena *arena, struct process_monitor *monitor,
+                                       const struct result *result)
+{
+    struct findings findings = {0};
+    const struct wire_watch *shared = monitor->samples.shared;
+    if (monitor->references.leaking.count > 0)
+        site_findings_add(arena, &shared->trace, monitor->references.leaking, NULL, &result->device,
+                          &findings);
+    else if (monitor->evidence.is_only_unreleased)
+        return findings_copy(arena, result->unreleased);
+    FOR_EACH (const struct finding, counted, monitor->evidence.findings)
+        if (counted->kind == FINDING_OBJECT && monitor->references.leaking.count == 0)
+            *APPEND(arena, &findings) = *counted;
+    return findings;
+}
+
 static void explain_growth(struct arena *arena, struct process_monitor *monitor, struct result *result)
 {
     struct evidence evidence = monitor->evidence;
-    struct findings traced = monitor->tracing.findings;
-    bool objects_are_traced = findings_total(traced, FINDING_OBJECT, CAUSE_COUNT) > 0;
-    if (traced.count > 0 && (evidence.references == VERDICT_LEAK) == objects_are_traced)
-        evidence.findings = traced;
+    evidence.findings =
+        result->verdict == VERDICT_LEAK ? object_findings(arena, monitor, result) : (struct findings){0};
+    struct findings traced = findings_copy(arena, monitor->tracing.findings);
+    FOR_EACH (const struct finding, finding, traced)
+        *APPEND(arena, &evidence.findings) = *finding;
+    if (evidence.commands_pile_up && findings_total(traced, FINDING_COMMAND, CAUSE_COUNT) == 0)
+        *APPEND(arena, &evidence.findings) = monitor->evidence.findings.items[0];
+    findings_sort(evidence.findings);
     if (!monitor->samples.shared)
         evidence.failure =
             "from outside, it cannot be seen whose memory grows; start the program under clleak watch";
     else if (monitor->tracing.last_cycle == 0)
-        evidence.failure = "the program ended too soon after the growth showed for stacks to be taken; let it run longer";
+        evidence.failure =
+            "the program ended too soon after the growth showed for stacks to be taken; let it run longer";
     if (result->verdict == VERDICT_LEAK) {
-        result->blame = judge_cause(arena, &evidence);
+        result_set_causes(arena, result, &evidence);
         result->seconds_until_full = seconds_until_full(monitor, &evidence, result->cycles_per_second);
-    }
-    if (result->verdict == VERDICT_LEAK || trace_control_suspects(&monitor->tracing, METRIC_HEAP))
-        result->findings = findings_copy(arena, evidence.findings);
-    if (result->blame.cause != CAUSE_USAGE)
+    } else if (trace_control_suspects(&monitor->tracing, METRIC_HEAP)) {
+        result->findings = evidence.findings;
         findings_remove(&result->findings, FINDING_COMMAND);
+    }
     /* The stacks may have been on while pages were still being touched for the first time. */
-
     if (!trace_control_suspects(&monitor->tracing, METRIC_RSS) &&
         !trace_control_suspects(&monitor->tracing, METRIC_MAPPED) &&
         !trace_control_suspects(&monitor->tracing, METRIC_MAPPINGS)) {
@@ -113,7 +139,7 @@ static void explain_growth(struct arena *arena, struct process_monitor *monitor,
     result->traced_cycles = monitor->tracing.traced_cycles;
 }
 
-struct result monitor_result(struct arena *arena, struct process_monitor *monitor)
+struct result monitor_result(struct arena *arena, struct process_monitor *monitor, bool is_final)
 {
     const struct recording *recording = monitor_recording(monitor);
     struct result result = {.cycles_per_second = cycles_per_second(monitor),
@@ -132,6 +158,9 @@ struct result monitor_result(struct arena *arena, struct process_monitor *monito
     if (result.verdict != VERDICT_LEAK && monitor->has_seen_a_leak)
         *APPEND(arena, &result.advice) = "it grew like a leak for a while, and then stopped growing";
     result.expected = result.verdict == VERDICT_PASS;
+    const struct wire_watch *shared = monitor->samples.shared;
+    if (is_final && shared)
+        result.unreleased = held_references_list(arena, &shared->trace, &shared->holdings, &result.device);
     explain_growth(arena, monitor, &result);
     return result;
 }

@@ -1,12 +1,14 @@
 #include "watch/process_samples.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "launch/devices.h"
 #include "os/process.h"
 #include "support/files.h"
+#include "support/text.h"
 
 static const char *folder_of(struct arena *arena, const struct process_samples *samples,
                              const struct recording *recording)
@@ -28,16 +30,55 @@ static void note_unavailable(struct arena *arena, struct process_samples *sample
         samples->by_cycle.measured.unavailable[metric] = unavailable[metric];
 }
 
+static const char *find_rank(struct arena *arena, pid_t pid)
+{
+    static const char *const variables[] = {
+        "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID="};
+    struct arena scratch = {0};
+    struct string_list environment = procfs_environment(&scratch, pid);
+    const char *rank = NULL;
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        for (size_t j = 0; j < environment.count && !rank; j++)
+            if (text_starts_with(environment.items[j], variables[i]))
+                rank = text_as_utf8(arena, environment.items[j] + strlen(variables[i]), 16);
+    arena_free(&scratch);
+    return rank;
+}
+
+static struct process_status read_status(struct process_samples *samples)
+{
+    struct process_status status = procfs_status(samples->thread);
+    if (status.rss >= 0)
+        return status;
+    samples->thread = procfs_running_thread(samples->pid);
+    return procfs_status(samples->thread);
+}
+
 bool samples_open(struct arena *arena, struct process_samples *samples, const char *no_probe,
                   struct error *error)
 {
     samples->arguments = procfs_arguments(arena, samples->pid);
+    samples->thread = samples->pid;
+    samples->rank = find_rank(arena, samples->pid);
     samples->device.name = "no OpenCL device was seen";
     samples->started = samples->last_cycle_seen = seconds_now();
     samples->by_cycle.is_thinned = samples->by_time.is_thinned = true;
     note_unavailable(arena, samples, no_probe);
     return recording_open(arena, &samples->by_cycle, folder_of(arena, samples, &samples->by_cycle), error) &&
            recording_open(arena, &samples->by_time, folder_of(arena, samples, &samples->by_time), error);
+}
+
+bool samples_start_over(struct arena *arena, struct process_samples *samples, struct recording *recording,
+                        struct error *error)
+{
+    if (recording == &samples->by_cycle) {
+        series_clear(&samples->clock);
+        samples->next_checkpoint = 0;
+    } else {
+        samples->started = samples->last_cycle_seen = seconds_now();
+        samples->next_timed_checkpoint = 0;
+    }
+    return recording_start_over(arena, recording, folder_of(arena, samples, recording), error);
 }
 
 bool samples_update_device(struct arena *arena, struct process_samples *samples)
@@ -62,7 +103,7 @@ static bool take_checkpoint(struct process_samples *samples, struct recording *r
 {
     static const struct wire_holdings nothing;
     const struct wire_watch *shared = samples->shared;
-    return recording_add_checkpoint(recording, samples->pid, status, shared ? &shared->holdings : &nothing,
+    return recording_add_checkpoint(recording, samples->thread, status, shared ? &shared->holdings : &nothing,
                                     shared ? shared->table_bytes + (int64_t)sizeof *shared : 0, error) &&
            (fflush(recording->samples.stream) == 0 || file_write_failed(recording->samples.path, error));
 }
@@ -74,7 +115,7 @@ bool samples_take_cycles(struct process_samples *samples, bool is_paused, struct
     if (done > recording->measured.cycles)
         samples->last_cycle_seen = seconds_now();
     struct process_status status =
-        is_paused ? procfs_status(samples->pid) : (struct process_status){.swapped = recording->swapped};
+        is_paused ? read_status(samples) : (struct process_status){.swapped = recording->swapped};
     if (done > recording->measured.cycles &&
         !recording_add_ring(recording, samples->shared->ring, done, status.swapped, error))
         return false;
@@ -101,8 +142,14 @@ bool samples_take_tick(struct process_samples *samples, struct error *error)
     struct recording *recording = &samples->by_time;
     uint64_t tick = (uint64_t)((seconds_now() - samples->started) * TICKS_PER_SECOND);
     struct process_status status =
-        tick > recording->measured.cycles ? procfs_status(samples->pid) : (struct process_status){.rss = -1};
-    if (status.rss < 0)
+        tick > recording->measured.cycles ? read_status(samples) : (struct process_status){.rss = -1};
+    if (status.is_stopped) {
+        /* Its time stands still with it. */
+        double lost = (double)(tick - recording->measured.cycles) / TICKS_PER_SECOND;
+        samples->started += lost;
+        samples->last_cycle_seen += lost;
+    }
+    if (status.rss < 0 || status.is_stopped)
         return true;
     struct wire_sample sample = {.rss = status.rss, .nanoseconds = 1000000000 / TICKS_PER_SECOND};
     if (samples->shared) {
@@ -141,7 +188,8 @@ bool samples_close(struct arena *arena, struct process_samples *samples, const s
     if (samples->shared) {
         watch_switch_stacks_off(samples->shared);
         munmap(samples->shared, sizeof *samples->shared);
-        close(samples->socket);
+        if (samples->socket >= 0)
+            close(samples->socket);
     }
     const char *from = kept ? folder_of(arena, samples, kept) : "";
     struct string_list files = folder_list(arena, from);

@@ -12,6 +12,8 @@ enum {
 
 struct process_samples {
     pid_t pid;
+    pid_t thread; /* one that is running, since procfs says nothing of a first one that has ended */
+    const char *rank;
     struct string_list arguments;
     const char *folder; /* with a folder for each of the two recordings */
     struct wire_watch
@@ -30,6 +32,9 @@ struct process_samples {
  * whatever this returns. */
 bool samples_open(struct arena *arena, struct process_samples *samples, const char *no_probe,
                   struct error *error);
+/* Drops the samples of one of its two recordings. */
+bool samples_start_over(struct arena *arena, struct process_samples *samples, struct recording *recording,
+                        struct error *error);
 /* Returns whether the process has named its device anew. */
 bool samples_update_device(struct arena *arena, struct process_samples *samples);
 /* Takes the cycles that are new, and a checkpoint if one is due and the process is paused. */

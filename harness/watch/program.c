@@ -118,9 +118,8 @@ struct failure program_failure(struct arena *arena, const struct program *progra
             VERDICT_CRASH,
             arena_format(arena, "the program ended by %s (%s)", name, strsignal(program->signal)), name};
     }
+    if (program->exit_status == 0)
+        return (struct failure){0};
     return (struct failure){
-        VERDICT_ERROR,
-        program->exit_status ? arena_format(arena, "the program exited with status %d", program->exit_status)
-                             : NULL,
-        NULL};
+        VERDICT_ERROR, arena_format(arena, "the program exited with status %d", program->exit_status), NULL};
 }

@@ -32,6 +32,9 @@ static const char without_probe[] = "the probe is not in the process, which may 
 struct watched {
     struct process_monitor monitor;
     size_t result; /* its index in the run, once it has one; otherwise SIZE_MAX */
+    bool was_warned_of;
+    double next_interim; /* when its result so far is saved again, in seconds from its start */
+    const char *trouble; /* with the probe, for its result */
 };
 
 struct watch {
@@ -47,6 +50,10 @@ struct watch {
     struct watch_devices devices;
     struct watched *processes[MOST_AT_ONCE];
     size_t count, ever_seen;
+    struct {
+        struct result *items;
+        size_t count;
+    } refused;
     struct result first_process; /* if it did not use OpenCL; the result in case none does */
     double last_saved, last_busy;
 };
@@ -65,7 +72,10 @@ static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *share
     watch->processes[watch->count++] = process;
     process->result = SIZE_MAX;
     process->monitor.settings = watch->settings;
+    process->next_interim = 1;
     process->monitor.terms.is_against_time = true;
+    process->monitor.terms.is_in_warm_up =
+        watch->settings->warm_up.cycles > 0 || watch->settings->warm_up.seconds > 0;
     struct process_samples *samples = &process->monitor.samples;
     samples->pid = pid;
     samples->shared = shared;
@@ -78,11 +88,18 @@ static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *share
     return opened;
 }
 
-static struct result result_of(struct watch *watch, struct watched *process)
+static struct result result_of(struct watch *watch, struct watched *process, bool is_final)
 {
-    struct result result = monitor_result(watch->workspace->arena, &process->monitor);
-    result.folder =
-        path_join(watch->workspace->arena, "runs/watch", path_last_part(process->monitor.samples.folder));
+    struct arena *arena = watch->workspace->arena;
+    struct result result = monitor_result(arena, &process->monitor, is_final);
+    result.folder = path_join(arena, "runs/watch", path_last_part(process->monitor.samples.folder));
+    if (!is_final)
+        result.folder =
+            path_join(arena, result.folder, process->monitor.terms.is_against_time ? "by-time" : "by-cycle");
+    if (process->trouble)
+        *APPEND(arena, &result.advice) = process->trouble;
+    if (process->trouble && result.reason)
+        result.reason = arena_format(arena, "%s, so %s", process->trouble, result.reason);
     return result;
 }
 
@@ -94,7 +111,7 @@ static bool store_result(struct watch *watch, struct watched *process, struct re
         *APPEND(watch->workspace->arena, &watch->run->results) = result;
     }
     watch->run->results.items[process->result] = result;
-    if (result.verdict != VERDICT_LEAK && seconds_now() - watch->last_saved < 1)
+    if (result.verdict != VERDICT_LEAK && seconds_now() - watch->last_saved < 0.5)
         return true;
     watch->last_saved = seconds_now();
     return results_save(watch->folder, watch->run, watch->error);
@@ -106,10 +123,10 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
     struct watched *process = watch->processes[index];
     struct process_monitor *monitor = &process->monitor;
     samples_update_device(arena, &monitor->samples);
-    bool is_well = monitor_finish(monitor, ended_by_itself, watch->error);
-    struct result result = result_of(watch, process);
+    bool is_well = monitor_finish(arena, monitor, ended_by_itself, watch->error);
+    struct result result = result_of(watch, process, true);
     if (uses_opencl(process)) {
-        is_well = is_well && store_result(watch, process, result);
+        is_well = store_result(watch, process, result) && is_well;
     } else {
         if (watch->first_process.folder)
             folder_remove(path_join(arena, watch->folder, watch->first_process.folder));
@@ -125,19 +142,26 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
     return is_well;
 }
 
-static struct wire_watch *receive_memory(int socket)
+/* Returns NULL, with `*cause` as an errno, if there is none. */
+static struct wire_watch *receive_memory(int socket, int *cause)
 {
     struct watch_greeting greeting;
     struct cmsghdr *header = watch_prepare_greeting(&greeting);
+    *cause = EPIPE;
     if (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, 10000) == 0 ||
-        recvmsg(socket, &greeting.message, MSG_CMSG_CLOEXEC) != 1 || header->cmsg_type != SCM_RIGHTS)
+        recvmsg(socket, &greeting.message, MSG_CMSG_CLOEXEC) != 1)
+        return NULL;
+    *cause = greeting.token ? (unsigned char)greeting.token : EMFILE;
+    if (header->cmsg_type != SCM_RIGHTS)
         return NULL;
     int fd;
     memcpy(&fd, CMSG_DATA(header), sizeof fd);
     struct stat status;
+    errno = EPROTO;
     struct wire_watch *shared = fstat(fd, &status) == 0 && status.st_size == sizeof *shared
                                     ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                                     : MAP_FAILED;
+    *cause = errno;
     close(fd);
     if (shared != MAP_FAILED && shared->version != WIRE_VERSION)
         munmap(shared, sizeof *shared);
@@ -146,17 +170,51 @@ static struct wire_watch *receive_memory(int socket)
     return NULL;
 }
 
+/* A process takes five, and naming stacks and saving results need some too. */
+static bool has_fds_for_a_process(void)
+{
+    enum {
+        SPARE_FDS = 24
+    };
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+           (rlim_t)(procfs_count_fds(getpid()) + SPARE_FDS) <= limit.rlim_cur;
+}
+
+/* It goes on unwatched, and its result says why. */
+static void refuse_process(struct watch *watch, pid_t pid, int cause)
+{
+    struct arena *arena = watch->workspace->arena;
+    const char *why = strerror(cause);
+    if (cause == EFBIG)
+        why = arena_format(arena, "the probe shares %s with clleak, and ulimit -f allows less",
+                           format_bytes(sizeof(struct wire_watch)).text);
+    if (cause == EMFILE)
+        why = "there are too many open files; raise ulimit -n";
+    struct result *result = APPEND(arena, &watch->refused);
+    *result = (struct result){watch_case_name(arena, procfs_arguments(arena, pid)),
+                              .device.name = "no OpenCL device was seen", .verdict = VERDICT_ERROR,
+                              .reason = arena_format(arena, "it could not be watched: %s", why),
+                              .pid = (uint64_t)pid};
+    result_set_unmeasured(result, "the process could not be watched");
+}
+
 static bool admit_process(struct watch *watch, int socket)
 {
     struct ucred peer = {0};
     getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     /* Anyone can find an abstract socket. A program that root has started may have changed its user. */
     bool is_ours = peer.uid == geteuid() || program_has_started(peer.pid);
-    struct wire_watch *shared = is_ours && watch->count < MOST_AT_ONCE ? receive_memory(socket) : NULL;
+    int cause = EMFILE;
+    struct wire_watch *shared = is_ours && watch->count < MOST_AT_ONCE && has_fds_for_a_process()
+                                    ? receive_memory(socket, &cause)
+                                    : NULL;
     if (!shared) {
+        /* EPIPE is a process that ended while it greeted. */
+        if (is_ours && cause != EPIPE)
+            refuse_process(watch, peer.pid, cause);
         close(socket);
-        return !is_ours || watch->count < MOST_AT_ONCE ||
-               FAILURE(watch->error, "more than %d processes use OpenCL at once", MOST_AT_ONCE);
+        return true;
     }
     /* The same process before it had the probe, or before an exec. */
     for (size_t i = watch->count; i-- > 0;)
@@ -165,27 +223,74 @@ static bool admit_process(struct watch *watch, int socket)
     return add_process(watch, peer.pid, shared, socket, NULL);
 }
 
-static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
+static bool still_has_probe(pid_t pid)
+{
+    struct arena scratch = {0};
+    struct file_content maps;
+    struct error ignored;
+    bool has_it = file_read(&scratch, arena_format(&scratch, "/proc/%ld/maps", (long)pid), 256 * MIB, &maps,
+                            &ignored) &&
+                  strstr(maps.bytes, "/memfd:clleak-watch");
+    arena_free(&scratch);
+    return has_it;
+}
+
+/* Its socket has closed: it has ended, become another program, or closed every fd. */
+static bool lose_link(struct watch *watch, size_t index)
 {
     struct watched *process = watch->processes[index];
     struct process_samples *samples = &process->monitor.samples;
-    char token;
-    if (samples->shared ? has_spoken && read(samples->socket, &token, 1) != 1
-                        : procfs_parent(samples->pid) < 0)
-        return end_process(watch, index, true);
-    if (samples_update_device(watch->workspace->arena, samples))
-        watch_open_device_memory(watch->workspace, &watch->devices, samples);
-    bool had_seen_a_leak = process->monitor.has_seen_a_leak;
-    if ((has_spoken && !monitor_hear_pause(&process->monitor, watch->error)) ||
-        (seconds_now() - samples->started >=
-             (double)(samples->by_time.measured.cycles + 1) / TICKS_PER_SECOND &&
-         !monitor_tick(&process->monitor, watch->error)))
-        return false;
-    if (had_seen_a_leak || !process->monitor.has_seen_a_leak)
+    pid_t pid = samples->pid;
+    if (still_has_probe(samples->thread)) {
+        close(samples->socket);
+        samples->socket = -1;
+        process->trouble =
+            "the program closed the probe's link to clleak, after which its cycles were not counted";
         return true;
-    struct result result = result_of(watch, process);
-    watch->listener.warn(watch->listener.context, &result);
+    }
+    /* A new program that has the probe too takes this one's place when it greets. */
+    bool goes_on = pid == watch->program.pid && !uses_opencl(process) && procfs_status(pid).rss >= 0;
+    if (!end_process(watch, index, true))
+        return false;
+    return !goes_on ||
+           add_process(watch, pid, NULL, -1,
+                       "the program started another in its place, without the probe's LD_PRELOAD");
+}
+
+/* So that the folder can be reported on while the program runs. */
+static bool save_interim(struct watch *watch, struct watched *process)
+{
+    struct process_monitor *monitor = &process->monitor;
+    double age = seconds_now() - monitor->samples.started;
+    bool must_warn = !process->was_warned_of && monitor_should_warn(monitor);
+    if (!must_warn && (age < process->next_interim || monitor->next_judgement == 0 ||
+                       !(uses_opencl(process) || watch->ever_seen <= 2)))
+        return true;
+    process->next_interim = age + 1 + age / 8;
+    struct result result = result_of(watch, process, false);
+    if (must_warn)
+        watch->listener.warn(watch->listener.context, &result);
+    process->was_warned_of |= must_warn;
     return store_result(watch, process, result);
+}
+
+static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
+{
+    struct arena *arena = watch->workspace->arena;
+    struct watched *process = watch->processes[index];
+    struct process_samples *samples = &process->monitor.samples;
+    char token;
+    if (samples->socket < 0 && procfs_parent(samples->pid) < 0)
+        return end_process(watch, index, true);
+    if (has_spoken && read(samples->socket, &token, 1) != 1)
+        return lose_link(watch, index);
+    if (samples_update_device(arena, samples))
+        watch_open_device_memory(watch->workspace, &watch->devices, samples);
+    bool tick_is_due =
+        seconds_now() - samples->started >= (double)(samples->by_time.measured.cycles + 1) / TICKS_PER_SECOND;
+    return (!has_spoken || monitor_hear_pause(arena, &process->monitor, watch->error)) &&
+           (!tick_is_due || monitor_tick(arena, &process->monitor, watch->error)) &&
+           save_interim(watch, process);
 }
 
 static bool attend_to_all(struct watch *watch)
@@ -259,7 +364,7 @@ static struct result *place_first_process(struct watch *watch, bool has_failed)
     struct result *first = NULL;
     size_t kept = 0;
     for (size_t i = 0; i < run->results.count; i++) {
-        /* One without calls was saved with an early warning, and `first_process` has the last word on it. */
+        /* One without calls was saved while it ran, and `first_process` has the last word on it. */
         if (run->results.items[i].call_counts.count == 0)
             continue;
         struct result *result = &run->results.items[kept++];
@@ -284,6 +389,8 @@ static void settle_first_process(struct watch *watch, struct failure failure)
     if (first->call_counts.count == 0 &&
         path_exists(path_join(watch->workspace->arena, watch->workspace->scratch_folder, WATCH_OTHERS_MARK)))
         judgement = judge_launch_script(judgement);
+    if (failure.reason && judgement.verdict != VERDICT_LEAK)
+        first->memory_verdict = verdict_names[judgement.verdict];
     result_set_judgement(first, judge_late_failure(judgement, failure));
     first->expected = first->verdict == VERDICT_PASS;
 }
@@ -294,12 +401,10 @@ bool watch_run(const struct workspace *workspace, const struct watch_settings *s
     struct watch *watch = arena_alloc(workspace->arena, sizeof *watch);
     *watch = (struct watch){workspace, settings, folder,       listener,
                             run,       error,    .socket = -1, .last_saved = seconds_now()};
-    if (!(settings->pid
-              ? add_process(watch, settings->pid, NULL, -1, "it cannot be read from outside the process")
-              : start_program(watch)))
-        return false;
+    bool is_well = settings->pid ? add_process(watch, settings->pid, NULL, -1,
+                                               "it cannot be read from outside the process")
+                                 : start_program(watch);
     double started = seconds_now();
-    bool is_well = true;
     bool time_is_up = false;
     while (is_well && !has_ended(watch) && !time_is_up && !interrupt_is_pending()) {
         is_well = attend_to_all(watch);
@@ -312,15 +417,18 @@ bool watch_run(const struct workspace *workspace, const struct watch_settings *s
         close(watch->socket);
     while (watch->count > 0)
         is_well = end_process(watch, watch->count - 1, false) && is_well;
-    if (time_is_up && !settings->pid)
-        end_program(&watch->program);
     /* clleak's own trouble is no reason to take the terminal from the program. */
-    while (!settings->pid && !watch->program.has_ended && !time_is_up) {
+    while (watch->program.pid > 0 && !watch->program.has_ended && !time_is_up) {
         usleep(10000);
         program_poll(&watch->program);
+        time_is_up = settings->duration > 0 && seconds_now() - started >= settings->duration;
     }
+    if (time_is_up && !settings->pid)
+        end_program(&watch->program);
     interrupt_forget();
     settle_first_process(watch, failure);
+    FOR_EACH (const struct result, refused, watch->refused)
+        *APPEND(workspace->arena, &run->results) = *refused;
     return is_well;
 }
 

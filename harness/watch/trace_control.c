@@ -67,12 +67,15 @@ void trace_control_consider(struct trace_control *control, const struct measurem
                             const struct program_terms *terms, const struct assessment metrics[METRIC_COUNT],
                             struct evidence evidence)
 {
+    /* References have their sites already. */
     control->suspected = evidence;
+    control->suspected.findings.count = evidence.commands_pile_up;
     bool anything_grows = evidence.commands_pile_up;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        bool grows = !metric_info[metric].is_evidence_only && assessment_is_suspect(&metrics[metric]);
+        bool grows = metric != METRIC_OBJECTS && !metric_info[metric].is_evidence_only &&
+                     assessment_is_suspect(&metrics[metric]);
         control->suspected.growth[metric] = grows ? metrics[metric].growth : (struct growth){0};
-        if (metric == METRIC_HEAP && !metrics[metric].unavailable)
+        if (metric == METRIC_HEAP && !metrics[metric].unavailable && !metrics[metric].is_ignored)
             control->suspected.growth[metric] = suspected_heap_growth(measured, terms);
         anything_grows = anything_grows || trace_control_suspects(control, metric);
     }
@@ -146,7 +149,7 @@ uint64_t trace_control_step(struct trace_control *control, struct process_sample
     if (!control->session && is_wanted && samples->shared)
         switch_on(control, samples, cycles);
     if (control->session &&
-        trace_session_advance(control->session, samples->pid, cycles, samples->shared->table_bytes))
+        trace_session_advance(control->session, samples->thread, cycles, samples->shared->table_bytes))
         trace_control_stop(control, samples, cycles);
     if (!control->session)
         return UINT64_MAX;

@@ -66,12 +66,20 @@ static inline struct wire_level wire_heap_total(const struct wire_heap *heap)
     X(SUB_DEVICE, "cl_device_id")                                                                            \
     X(COMMAND_BUFFER, "cl_command_buffer_khr")                                                               \
     X(SVM_BLOCK, "svm_block")                                                                                \
-    X(MAP, "map")
+    X(MAP, "map")                                                                                            \
+    X(SEMAPHORE, "cl_semaphore_khr")                                                                         \
+    X(ACCELERATOR, "cl_accelerator_intel")
 
 #define WIRE_OBJECT_NAME(identifier, name) name,
 #define WIRE_OBJECT_ENUMERATOR(identifier, name) OBJECT_##identifier,
 enum object_type {
     WIRE_OBJECT_TYPES(WIRE_OBJECT_ENUMERATOR) OBJECT_TYPE_COUNT
+};
+
+enum {
+    WIRE_MOST_FUNCTIONS = 256,
+    WIRE_MOST_CALLS = 100,
+    WIRE_CALL_SIZE = 48
 };
 
 struct wire_commands {
@@ -85,7 +93,12 @@ struct wire_holdings {
     int64_t ever_taken[OBJECT_TYPE_COUNT];
     /* All ever created: a driver may keep a released buffer for as long as an event names it. */
     int64_t buffer_bytes;
+    int64_t programs_made;
     struct wire_commands commands;
+    /* The program's own clock, which stands still while it idles or cleans up: one for each reference that it
+     * takes and each command. */
+    uint64_t work;
+    char unfollowed[WIRE_CALL_SIZE]; /* a function that it has looked up, and whose objects are not seen */
 };
 
 static inline int64_t wire_references(const struct wire_holdings *holdings)
@@ -95,12 +108,6 @@ static inline int64_t wire_references(const struct wire_holdings *holdings)
         total += holdings->references[type];
     return total;
 }
-
-enum {
-    WIRE_MOST_FUNCTIONS = 128,
-    WIRE_MOST_CALLS = 100,
-    WIRE_CALL_SIZE = 48
-};
 
 /* The OpenCL calls of one cycle. `count` goes on past the room for names. */
 struct wire_calls {

@@ -5,18 +5,21 @@
 #include <stdatomic.h>
 
 #include "wire/channel.h"
+#include "wire/rise.h"
 
 enum {
     WIRE_TRACE_FD = 5,
     TRACE_MOST_FRAMES = 64,
     TRACE_MOST_SITES = 32768,
-    TRACE_MOST_MODULES = 512,
-    TRACE_PLACE_SIZE = 160
+    TRACE_MOST_MODULES = 1024,
+    TRACE_MOST_SCRIPT_FRAMES = 48,
+    TRACE_MOST_PLACES = 16384
 };
 
 enum site_kind {
     SITE_HEAP,
-    SITE_OBJECT,      /* references that the program holds */
+    SITE_OBJECT,      /* all references that the program holds to objects that were made there */
+    SITE_RETAIN,      /* only counts its calls, for the objects of its `origin` */
     SITE_COMMAND,     /* commands that it has not waited for, under the oldest in their queue */
     SITE_UNDESTROYED, /* memory objects whose destructor callback has not been called */
 };
@@ -27,11 +30,23 @@ struct wire_site {
     struct wire_level floor; /* the least since clleak last set it */
     enum site_kind kind;
     enum object_type object_type;
-    uint32_t origin; /* where the object was made, if this is where it was retained */
-    uint32_t depth;
-    char call[WIRE_CALL_SIZE];    /* the OpenCL function that the thread was in */
-    char place[TRACE_PLACE_SIZE]; /* FILE:LINE of a script that the thread was running */
+    uint32_t origin;
+    uint32_t depth, script_depth;
+    char call[WIRE_CALL_SIZE];                 /* the OpenCL function that the thread was in */
+    uint16_t script[TRACE_MOST_SCRIPT_FRAMES]; /* indexes of `places`, the innermost first */
     uint64_t frames[TRACE_MOST_FRAMES];
+
+    /* For references. `live.bytes` are those that the objects were asked for with. */
+    uint64_t taken, bytes_ever;
+    int64_t objects, most_objects;
+    struct wire_rise rise;
+};
+
+/* A line of a script. */
+struct wire_place {
+    int32_t line;
+    char function[60];
+    char file[256]; /* its end, if it is longer */
 };
 
 struct wire_module {
@@ -42,7 +57,7 @@ struct wire_module {
 
 struct wire_trace {
     /* Written by clleak. */
-    _Atomic uint32_t is_on;
+    _Atomic uint32_t is_on; /* for more than references, which always get their sites */
     uint32_t follows_heap;
     uint32_t follows_destruction; /* by a callback, which leaks along with its buffer and so would add to the
                                      growth */
@@ -62,8 +77,17 @@ struct wire_trace {
     _Atomic uint32_t module_count;
     struct wire_module modules[TRACE_MOST_MODULES];
 
+    _Atomic uint32_t place_count;
+    struct wire_place places[TRACE_MOST_PLACES];
+
     _Atomic uint32_t site_count;
     struct wire_site sites[TRACE_MOST_SITES];
 };
+
+static inline uint32_t trace_site_count(const struct wire_trace *trace)
+{
+    uint32_t count = trace->site_count;
+    return count < TRACE_MOST_SITES ? count : TRACE_MOST_SITES;
+}
 
 #endif

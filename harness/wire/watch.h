@@ -21,6 +21,10 @@
 /* Made in that folder by any other process. */
 #define WATCH_OTHERS_MARK "others"
 
+enum {
+    WATCH_KERNEL_LAUNCH = WIRE_MOST_FUNCTIONS
+};
+
 struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered by who writes
     uint32_t version;
 
@@ -39,6 +43,8 @@ struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     _Atomic uint64_t call_counts[WIRE_MOST_FUNCTIONS];
     struct wire_holdings holdings;
     _Atomic int64_t table_bytes;
+    /* An index of `functions`, or WATCH_KERNEL_LAUNCH. With each change, the cycles start over. */
+    _Atomic uint32_t cycle_function, cycle_changes;
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */
 
@@ -58,7 +64,7 @@ static inline struct sockaddr_un watch_address(const char *folder)
     return address;
 }
 
-/* The one byte that carries the memory's fd. */
+/* The one byte that carries the memory's fd, or without one is the errno that says why there is none. */
 struct watch_greeting {
     char token;
     struct iovec content;
@@ -81,6 +87,7 @@ static inline struct cmsghdr *watch_prepare_greeting(struct watch_greeting *gree
 static inline int64_t watch_resident_bytes(const struct wire_watch *watch)
 {
     return watch->table_bytes + (int64_t)(watch->trace.site_count * sizeof(struct wire_site) +
+                                          watch->trace.place_count * sizeof(struct wire_place) +
                                           watch->trace.module_count * sizeof(struct wire_module));
 }
 

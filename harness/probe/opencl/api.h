@@ -15,6 +15,7 @@
 typedef void (*context_callback)(const char *, const void *, size_t, void *);
 typedef void (*event_callback)(cl_event, cl_int, void *);
 typedef void (*destructor_callback)(cl_mem, void *);
+typedef void (*context_destructor)(cl_context, void *);
 typedef void (*program_callback)(cl_program, void *);
 typedef void (*svm_free_callback)(cl_command_queue, cl_uint, void **, void *);
 typedef void (*native_kernel)(void *);
@@ -59,6 +60,10 @@ typedef const size_t *extent;
       const cl_program *, program_callback, void *, cl_int *) \
     X(KERNEL, cl_kernel, clCreateKernel, cl_program, const char *, cl_int *) \
     X(KERNEL, cl_kernel, clCloneKernel, cl_kernel, cl_int *) \
+    X(MEMORY, cl_mem, clCreateFromEGLImageKHR, cl_context, CLeglDisplayKHR, CLeglImageKHR, cl_mem_flags, \
+      const cl_egl_image_properties_khr *, cl_int *) \
+    X(EVENT, cl_event, clCreateEventFromEGLSyncKHR, cl_context, CLeglSyncKHR, CLeglDisplayKHR, cl_int *) \
+    X(EVENT, cl_event, clCreateEventFromGLsyncKHR, cl_context, cl_GLsync, cl_int *) \
     X(EVENT, cl_event, clCreateUserEvent, cl_context, cl_int *)
 
 /* Detail: the type of the object. */
@@ -70,6 +75,7 @@ typedef const size_t *extent;
     X(PROGRAM, cl_int, clRetainProgram, cl_program) \
     X(KERNEL, cl_int, clRetainKernel, cl_kernel) \
     X(EVENT, cl_int, clRetainEvent, cl_event) \
+    X(SUB_DEVICE, cl_int, clRetainDeviceEXT, cl_device_id) \
     X(SUB_DEVICE, cl_int, clRetainDevice, cl_device_id)
 
 #define API_RELEASERS(X) \
@@ -80,6 +86,7 @@ typedef const size_t *extent;
     X(PROGRAM, cl_int, clReleaseProgram, cl_program) \
     X(KERNEL, cl_int, clReleaseKernel, cl_kernel) \
     X(EVENT, cl_int, clReleaseEvent, cl_event) \
+    X(SUB_DEVICE, cl_int, clReleaseDeviceEXT, cl_device_id) \
     X(SUB_DEVICE, cl_int, clReleaseDevice, cl_device_id)
 
 /* Commands that only take a wait list and give an event; the rows leave those three parameters out.
@@ -113,6 +120,8 @@ typedef const size_t *extent;
     X(0, cl_int, clEnqueueSVMMemFill, cl_command_queue, void *, const void *, size_t, size_t) \
     X(0, cl_int, clEnqueueSVMMigrateMem, cl_command_queue, cl_uint, const void **, const size_t *, \
       cl_mem_migration_flags) \
+    X(0, cl_int, clEnqueueAcquireEGLObjectsKHR, cl_command_queue, cl_uint, const cl_mem *) \
+    X(0, cl_int, clEnqueueReleaseEGLObjectsKHR, cl_command_queue, cl_uint, const cl_mem *) \
     X(0, cl_int, clEnqueueAcquireGLObjects, cl_command_queue, cl_uint, const cl_mem *) \
     X(0, cl_int, clEnqueueReleaseGLObjects, cl_command_queue, cl_uint, const cl_mem *)
 
@@ -132,6 +141,8 @@ typedef const size_t *extent;
     X(, cl_int, clCreateKernelsInProgram, cl_program, cl_uint, cl_kernel *, cl_uint *) \
     X(, cl_int, clCreateSubDevices, cl_device_id, const cl_device_partition_property *, cl_uint, \
       cl_device_id *, cl_uint *) \
+    X(, cl_int, clCreateSubDevicesEXT, cl_device_id, const cl_device_partition_property_ext *, cl_uint, \
+      cl_device_id *, cl_uint *) \
     X(, void *, clSVMAlloc, cl_context, cl_svm_mem_flags, size_t, cl_uint) \
     X(, cl_int, clEnqueueSVMFree, cl_command_queue, cl_uint, void **, svm_free_callback, void *, \
       WAIT_LIST_AND_EVENT) \
@@ -144,6 +155,9 @@ typedef const size_t *extent;
       size_t *, size_t *, WAIT_LIST_AND_EVENT, cl_int *) \
     X(, cl_int, clEnqueueUnmapMemObject, cl_command_queue, cl_mem, void *, WAIT_LIST_AND_EVENT) \
     X(, cl_int, clEnqueueMarker, cl_command_queue, cl_event *) \
+    X(, cl_int, clEnqueueBarrier, cl_command_queue) \
+    X(, cl_int, clEnqueueWaitForEvents, cl_command_queue, cl_uint, const cl_event *) \
+    X(, void *, clGetExtensionFunctionAddress, const char *) \
     X(, void *, clGetExtensionFunctionAddressForPlatform, cl_platform_id, const char *)
 
 /* The same, without a value. */
@@ -160,6 +174,9 @@ typedef const size_t *extent;
     X(, cl_int, clSetKernelArgSVMPointer, cl_kernel, cl_uint, const void *) \
     X(, cl_int, clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *) \
     X(, cl_int, clSetMemObjectDestructorCallback, cl_mem, destructor_callback, void *) \
+    X(, cl_int, clSetContextDestructorCallback, cl_context, context_destructor, void *) \
+    X(, cl_int, clSetProgramSpecializationConstant, cl_program, cl_uint, size_t, const void *) \
+    X(, cl_int, clGetKernelArgInfo, cl_kernel, cl_uint, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clSetUserEventStatus, cl_event, cl_int) \
     X(, cl_int, clGetEventProfilingInfo, cl_event, cl_profiling_info, size_t, void *, size_t *) \
     X(, cl_int, clGetImageInfo, cl_mem, cl_uint, size_t, void *, size_t *) \
@@ -171,6 +188,77 @@ typedef const size_t *extent;
     X(, cl_int, clGetCommandQueueInfo, cl_command_queue, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clGetKernelWorkGroupInfo, cl_kernel, cl_device_id, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clFlush, cl_command_queue)
+
+/* Functions that a program looks up by name, and whose calls pass by the loader and its layers. A row is
+ * X(effect, type of object, name, parameters), with one letter for each parameter:
+ *   q queue    Q queues   b blocking   n w e  length of the wait list, that list, and the event
+ *   h handle   A handles  c count of Q or A   s size   p a queue's properties   k callback   . any other */
+#define API_EXTENSIONS(X) \
+    X(CREATES, COMMAND_BUFFER, clCreateCommandBufferKHR, "cQ..") \
+    X(CREATES, COMMAND_BUFFER, clRemapCommandBufferKHR, "..cQ....") \
+    X(RETAINS, COMMAND_BUFFER, clRetainCommandBufferKHR, "h") \
+    X(RELEASES, COMMAND_BUFFER, clReleaseCommandBufferKHR, "h") \
+    X(ENQUEUES, COMMAND_BUFFER, clEnqueueCommandBufferKHR, "cQhnwe") \
+    X(CREATES, SEMAPHORE, clCreateSemaphoreWithPropertiesKHR, "...") \
+    X(RETAINS, SEMAPHORE, clRetainSemaphoreKHR, "h") \
+    X(RELEASES, SEMAPHORE, clReleaseSemaphoreKHR, "h") \
+    X(CREATES, ACCELERATOR, clCreateAcceleratorINTEL, ".....") \
+    X(RETAINS, ACCELERATOR, clRetainAcceleratorINTEL, "h") \
+    X(RELEASES, ACCELERATOR, clReleaseAcceleratorINTEL, "h") \
+    X(CREATES, PROGRAM, clCreateProgramWithILKHR, "....") \
+    X(CREATES, QUEUE, clCreateCommandQueueWithPropertiesKHR, "..p.") \
+    X(CREATES, MEMORY, clImportMemoryARM, "....s.") \
+    X(CREATES, MEMORY, clCreateBufferWithPropertiesINTEL, "...s..") \
+    X(CREATES, MEMORY, clCreateFromVA_APIMediaSurfaceINTEL, ".....") \
+    X(CREATES, SVM_BLOCK, clHostMemAllocINTEL, "..s..") \
+    X(CREATES, SVM_BLOCK, clDeviceMemAllocINTEL, "...s..") \
+    X(CREATES, SVM_BLOCK, clSharedMemAllocINTEL, "...s..") \
+    X(RELEASES, SVM_BLOCK, clMemFreeINTEL, ".h") \
+    X(RELEASES, SVM_BLOCK, clMemBlockingFreeINTEL, ".h") \
+    X(CREATES, SVM_BLOCK, clSVMAllocWithPropertiesKHR, "...s.") \
+    X(RELEASES, SVM_BLOCK, clSVMFreeWithPropertiesKHR, "...h") \
+    X(CREATES, SVM_BLOCK, clSVMAllocARM, "..s.") \
+    X(FREES, SVM_BLOCK, clSVMFreeARM, ".h") \
+    X(ENQUEUES_FREE, SVM_BLOCK, clEnqueueSVMFreeARM, "qcAk.nwe") \
+    X(MAPS, MAP, clEnqueueSVMMapARM, "qb.hsnwe") \
+    X(RELEASES, MAP, clEnqueueSVMUnmapARM, "qhnwe") \
+    X(ENQUEUES, EVENT, clEnqueueSVMMemcpyARM, "qb...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueSVMMemFillARM, "q....nwe") \
+    X(ENQUEUES, EVENT, clEnqueueMemFillINTEL, "q....nwe") \
+    X(ENQUEUES, EVENT, clEnqueueMemcpyINTEL, "qb...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueMemAdviseINTEL, "q...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueMigrateMemINTEL, "q...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueMemsetINTEL, "q...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueReadHostPipeINTEL, "q..b..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueWriteHostPipeINTEL, "q..b..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueAcquireVA_APIMediaSurfacesINTEL, "q..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueReleaseVA_APIMediaSurfacesINTEL, "q..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueMigrateMemObjectEXT, "q...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueAcquireGrallocObjectsIMG, "q..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueReleaseGrallocObjectsIMG, "q..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueGenerateMipmapIMG, "q.....nwe") \
+    X(ENQUEUES, EVENT, clEnqueueAcquireExternalMemObjectsKHR, "q..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueReleaseExternalMemObjectsKHR, "q..nwe") \
+    X(ENQUEUES, EVENT, clEnqueueWaitSemaphoresKHR, "q...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueSignalSemaphoresKHR, "q...nwe") \
+    X(PASSES, EVENT, clFinalizeCommandBufferKHR, "") \
+    X(PASSES, EVENT, clCommandBarrierWithWaitListKHR, "") \
+    X(PASSES, EVENT, clCommandCopyBufferKHR, "") \
+    X(PASSES, EVENT, clCommandCopyBufferRectKHR, "") \
+    X(PASSES, EVENT, clCommandCopyBufferToImageKHR, "") \
+    X(PASSES, EVENT, clCommandCopyImageKHR, "") \
+    X(PASSES, EVENT, clCommandCopyImageToBufferKHR, "") \
+    X(PASSES, EVENT, clCommandFillBufferKHR, "") \
+    X(PASSES, EVENT, clCommandFillImageKHR, "") \
+    X(PASSES, EVENT, clCommandNDRangeKernelKHR, "") \
+    X(PASSES, EVENT, clCommandSVMMemcpyKHR, "") \
+    X(PASSES, EVENT, clCommandSVMMemFillKHR, "") \
+    X(PASSES, EVENT, clUpdateMutableCommandsKHR, "") \
+    X(PASSES, EVENT, clReImportSemaphoreSyncFdKHR, "") \
+    X(PASSES, EVENT, clTerminateContextKHR, "") \
+    X(PASSES, EVENT, clCancelCommandsIMG, "") \
+    X(PASSES, EVENT, clSetKernelArgMemPointerINTEL, "") \
+    X(PASSES, EVENT, clSetKernelArgSVMPointerARM, "")
 
 /* clang-format on */
 
@@ -187,9 +275,7 @@ struct api {
 
 #define API_CALL(detail, result, name, ...) CALL_##name,
 enum call {
-    API_FUNCTIONS(API_CALL, API_CALL, API_CALL) CALL_clCreateCommandBufferKHR,
-    CALL_clEnqueueCommandBufferKHR,
-    CALL_COUNT
+    API_FUNCTIONS(API_CALL, API_CALL, API_CALL) API_EXTENSIONS(API_CALL) CALL_COUNT
 };
 
 extern const char *const call_names[CALL_COUNT];

@@ -28,17 +28,17 @@ void entries_list_calls(struct wire_calls *calls)
 }
 
 #define CALL_NAME(detail, result, name, ...) #name,
-const char *const call_names[CALL_COUNT] = {
-    API_FUNCTIONS(CALL_NAME, CALL_NAME, CALL_NAME) "clCreateCommandBufferKHR", "clEnqueueCommandBufferKHR"};
+const char *const call_names[CALL_COUNT] = {API_FUNCTIONS(CALL_NAME, CALL_NAME, CALL_NAME)
+                                                API_EXTENSIONS(CALL_NAME)};
 _Static_assert((int)CALL_COUNT <= (int)WIRE_MOST_FUNCTIONS, "the channel has room for every function");
 
 struct observer entries_observer;
 
-struct outer_call entries_enter(enum call call)
+const char *entries_enter(enum call call)
 {
-    struct outer_call outer = {current_call, current_place};
+    const char *outer = current_call;
     if (entries_observer.before_call)
-        current_place = entries_observer.before_call(call);
+        entries_observer.before_call(call);
     current_call = call_names[call];
     struct wire_calls *calls = atomic_load_explicit(&call_list, memory_order_relaxed);
     uint32_t position = calls ? calls->count++ : WIRE_MOST_CALLS;
@@ -47,16 +47,15 @@ struct outer_call entries_enter(enum call call)
     return outer;
 }
 
-void entries_leave(struct outer_call outer)
+void entries_leave(const char *outer_call)
 {
-    current_call = outer.name;
-    current_place = outer.place;
+    current_call = outer_call;
 }
 
 #define ENTRY(keep, give, result, name, ...)                                                                 \
     static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
     {                                                                                                        \
-        struct outer_call outer = entries_enter(CALL_##name);                                                \
+        const char *outer = entries_enter(CALL_##name);                                                      \
         keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
         entries_leave(outer);                                                                                \
         give;                                                                                                \

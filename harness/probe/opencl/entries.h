@@ -14,23 +14,19 @@ void entries_list_calls(struct wire_calls *calls);
 /* Makes `api_below` usable, and returns an address within the loader. */
 const void *entries_find_loader(void);
 
-struct outer_call {
-    const char *name, *place;
-};
-
 /* These go around each call, and note it for the stacks that are taken inside it. */
-struct outer_call entries_enter(enum call call);
-void entries_leave(struct outer_call outer);
+const char *entries_enter(enum call call);
+void entries_leave(const char *outer_call);
 
 /* Set before the first call, by a probe that watches a program. */
 extern struct observer {
-    /* Returns the script's line that makes the call, or NULL. */
-    const char *(*before_call)(enum call call);
+    void (*before_call)(enum call call);
     void (*created)(enum object_type type, const void *handle);
 } entries_observer;
 
+bool queue_is_out_of_order(const cl_queue_properties *list);
 /* Gives a wrapper for `function` if it is one that the ledger follows, and otherwise `function`. */
-void *command_buffers_wrap(cl_platform_id platform, const char *name, void *function);
+void *extensions_wrap(const char *name, void *function);
 
 /* Fills in the first `entry_count` entries of `own`, and from then on takes calls through them alone. */
 void clleak_attach_layer(size_t entry_count, const cl_icd_dispatch *below, cl_icd_dispatch *own);

@@ -1,6 +1,7 @@
 #include "probe/opencl/ledger.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "probe/opencl/entries.h"
 #include "probe/opencl/queues.h"
@@ -9,17 +10,23 @@
 
 struct held_object {
     uintptr_t handle;
-    int64_t references;
-    uint32_t site; /* that all its references are counted at */
-    bool was_retained;
-    struct ticket command; /* of an event, until it is proven to have ended; a command buffer's queue */
+    uint32_t references;
+    uint32_t site; /* where it was made, and all its references are counted */
+    int64_t bytes;
+    /* Of an event, until it is proven to have ended; a command buffer's queue. Other records end before it.
+     */
+    struct ticket command;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wire_holdings own_holdings;
 static struct wire_holdings *holdings = &own_holdings;
+static uint64_t activity; /* commands, waits and releases */
 /* One table a type: an SVM block and its map share an address. */
-#define EMPTY_TABLE(identifier, name) {.record_size = sizeof(struct held_object)},
+#define EMPTY_TABLE(identifier, name)                                                                        \
+    {.record_size = OBJECT_##identifier == OBJECT_EVENT || OBJECT_##identifier == OBJECT_COMMAND_BUFFER      \
+                        ? sizeof(struct held_object)                                                         \
+                        : offsetof(struct held_object, command)},
 static struct table tables[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(EMPTY_TABLE)};
 
 void ledger_lock(void)
@@ -40,22 +47,45 @@ void ledger_count_in(struct wire_holdings *shared)
     holdings = shared;
 }
 
-static void add_references(enum object_type type, struct held_object *object, int64_t count)
+void ledger_forget_sites(void)
 {
-    object->references += count;
-    holdings->references[type] += count;
-    holdings->ever_taken[type] += count > 0;
-    site_add(object->site, 0, count);
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++)
+        for (size_t slot = 0; slot < tables[type].capacity; slot++)
+            ((struct held_object *)table_slot(&tables[type], slot))->site = 0;
+    queues_forget_sites();
+}
+
+static void count_at_site(const struct held_object *object, int64_t references, bool is_only_one)
+{
+    struct wire_site *site = site_of_references(object->site);
+    if (!site)
+        return;
+    site->live.count += references;
+    site->live.bytes += is_only_one ? references * object->bytes : 0;
+    site->objects += is_only_one ? references : 0;
+    site->most_objects = site->objects > site->most_objects ? site->objects : site->most_objects;
+    site->floor.count = site->live.count < site->floor.count ? site->live.count : site->floor.count;
+    if (references > 0) {
+        site->taken += is_only_one;
+        site->bytes_ever += is_only_one ? (uint64_t)object->bytes : 0;
+        wire_rise_note(&site->rise, (uint32_t)site->live.count, holdings->work, activity);
+    }
 }
 
 /* Returns NULL when memory has run out. */
-static struct held_object *hold(enum object_type type, const void *handle)
+static struct held_object *hold(enum object_type type, const void *handle, size_t size)
 {
     struct held_object *object = table_insert(&tables[type], (uintptr_t)handle);
-    if (object && object->references == 0)
+    if (!object)
+        return NULL;
+    if (++object->references == 1) {
         object->site = site_here(SITE_OBJECT, type, 0);
-    if (object)
-        add_references(type, object, 1);
+        object->bytes = (int64_t)size;
+    }
+    holdings->references[type]++;
+    holdings->ever_taken[type]++;
+    holdings->work++;
+    count_at_site(object, 1, object->references == 1);
     return object;
 }
 
@@ -75,15 +105,21 @@ static void watch_for_destruction(cl_mem memory)
     inside_probe = false;
 }
 
-void ledger_created(enum object_type type, const void *handle)
+void ledger_created(enum object_type type, const void *handle, size_t size)
 {
     if (!handle)
         return;
+    size_t asked = type == OBJECT_MAP ? 0 : size;
+    /* An image's size follows from too many of its arguments. */
+    if (type == OBJECT_MEMORY && size == 0 && sites_have_started())
+        api_below.clGetMemObjectInfo((cl_mem)handle, CL_MEM_SIZE, sizeof size, &size, NULL);
     ledger_lock();
+    holdings->buffer_bytes += (int64_t)asked;
+    holdings->programs_made += type == OBJECT_PROGRAM;
     /* A first call that makes a context is seen twice: by its export, and by the layer that it then starts.
      */
     if (type != OBJECT_CONTEXT || !table_find(&tables[type], (uintptr_t)handle))
-        hold(type, handle);
+        hold(type, handle, size);
     ledger_unlock();
     if (entries_observer.created)
         entries_observer.created(type, handle);
@@ -96,7 +132,9 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
     ledger_lock();
     struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
     if (object) {
-        add_references(type, object, -1);
+        holdings->references[type]--;
+        activity++;
+        count_at_site(object, -1, --object->references == 0);
         if (object->references == 0) {
             table_remove(&tables[type], object);
             if (type == OBJECT_QUEUE)
@@ -111,7 +149,7 @@ cl_int ledger_after_release(struct ledger_release release, cl_int status)
 {
     if (status != CL_SUCCESS && release.was_held) {
         ledger_lock();
-        hold(release.type, release.handle);
+        hold(release.type, release.handle, 0);
         ledger_unlock();
     }
     return status;
@@ -123,16 +161,13 @@ cl_int ledger_after_retain(enum object_type type, const void *handle, cl_int sta
         return status;
     ledger_lock();
     struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
-    if (object && !object->was_retained) {
-        /* Either call may be the one that lacks its release, so the site names both. */
-        site_add(object->site, 0, -object->references);
-        object->site = site_here(SITE_OBJECT, type, object->site);
-        object->was_retained = true;
-        site_add(object->site, 0, object->references);
-    }
+    struct wire_site *retain =
+        object && object->site ? site_of_references(site_here(SITE_RETAIN, type, object->site)) : NULL;
+    if (retain)
+        retain->taken++;
     /* An unknown handle came from a query, and is held from now on. Root devices alone have no count. */
     if (object || type != OBJECT_SUB_DEVICE)
-        hold(type, handle);
+        hold(type, handle, 0);
     ledger_unlock();
     return status;
 }
@@ -142,6 +177,8 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
     if (status != CL_SUCCESS)
         return status;
     ledger_lock();
+    holdings->work++;
+    activity++;
     struct table *events = &tables[OBJECT_EVENT];
     struct ticket ticket = queues_enqueued((uintptr_t)command.queue);
     for (cl_uint i = 0; command.wait_list && i < command.wait_count; i++) {
@@ -151,11 +188,26 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
     }
     if (command.blocks)
         queues_command_ended(ticket, true);
-    struct held_object *event = command.event && *command.event ? hold(OBJECT_EVENT, *command.event) : NULL;
+    struct held_object *event =
+        command.event && *command.event ? hold(OBJECT_EVENT, *command.event, 0) : NULL;
     if (event && !command.blocks)
         event->command = ticket;
     ledger_unlock();
     return status;
+}
+
+bool ledger_before_freeing(cl_uint count, void **blocks)
+{
+    bool any_held = false;
+    for (cl_uint i = 0; blocks && i < count; i++)
+        any_held |= ledger_before_release(OBJECT_SVM_BLOCK, blocks[i]).was_held;
+    return any_held;
+}
+
+void ledger_after_freeing(cl_uint count, void **blocks, bool any_held, cl_int status)
+{
+    for (cl_uint i = 0; blocks && i < count; i++)
+        ledger_after_release((struct ledger_release){OBJECT_SVM_BLOCK, blocks[i], any_held}, status);
 }
 
 void ledger_note_queue(cl_command_queue queue, bool out_of_order)
@@ -186,6 +238,7 @@ cl_command_queue ledger_queue_of_command_buffer(const void *buffer)
 void ledger_queue_finished(cl_command_queue queue)
 {
     ledger_lock();
+    activity++;
     queues_finished((uintptr_t)queue);
     ledger_unlock();
 }
@@ -202,10 +255,10 @@ void ledger_event_ended(cl_event handle, bool proven)
     ledger_unlock();
 }
 
-void ledger_count_buffer_bytes(size_t size)
+void ledger_note_unfollowed(const char *function)
 {
     ledger_lock();
-    holdings->buffer_bytes += (int64_t)size;
+    snprintf(holdings->unfollowed, sizeof holdings->unfollowed, "%s", function);
     ledger_unlock();
 }
 

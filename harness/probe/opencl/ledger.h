@@ -22,8 +22,8 @@ struct enqueued {
     const cl_event *event;
 };
 
-/* A NULL handle is a call that failed, and is ignored. */
-void ledger_created(enum object_type type, const void *handle);
+/* A NULL handle is a call that failed, and is ignored. `size` is 0 if the call has none. */
+void ledger_created(enum object_type type, const void *handle, size_t size);
 /* A release is booked before the call, after which the driver may give the address to another thread. */
 struct ledger_release ledger_before_release(enum object_type type, const void *handle);
 
@@ -31,6 +31,10 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
 cl_int ledger_after_release(struct ledger_release release, cl_int status);
 cl_int ledger_after_retain(enum object_type type, const void *handle, cl_int status);
 cl_int ledger_after_command(struct enqueued command, cl_int status);
+
+/* The same pair for SVM blocks, which may be NULL. The first returns whether any was held. */
+bool ledger_before_freeing(cl_uint count, void **blocks);
+void ledger_after_freeing(cl_uint count, void **blocks, bool any_held, cl_int status);
 
 /* Comes after ledger_created. */
 void ledger_note_queue(cl_command_queue queue, bool out_of_order);
@@ -40,14 +44,17 @@ cl_command_queue ledger_queue_of_command_buffer(const void *buffer);
 void ledger_queue_finished(cl_command_queue queue);
 /* `proven` is false when the program has only asked to be told of the end. */
 void ledger_event_ended(cl_event event, bool proven);
-void ledger_count_buffer_bytes(size_t size);
+void ledger_note_unfollowed(const char *function);
 
 struct wire_holdings ledger_read(void);
 
-/* For a fork, and for ledger_count_in. The others lock by themselves. */
+/* For a fork, and for the two that follow. The others lock by themselves. */
 void ledger_lock(void);
 void ledger_unlock(void);
 /* Keeps the counts where another process can read them, or with NULL no longer. */
 void ledger_count_in(struct wire_holdings *shared);
+
+/* In the child of a fork, whose sites will not be its parent's. */
+void ledger_forget_sites(void);
 
 #endif

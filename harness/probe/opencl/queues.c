@@ -162,3 +162,9 @@ struct wire_commands queues_read(void)
 {
     return totals;
 }
+
+void queues_forget_sites(void)
+{
+    for (size_t slot = 0; slot < queues.capacity; slot++)
+        ((struct queue *)table_slot(&queues, slot))->site = 0;
+}

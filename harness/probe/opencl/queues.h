@@ -22,4 +22,6 @@ void queues_finished(uintptr_t queue);
 
 struct wire_commands queues_read(void);
 
+void queues_forget_sites(void);
+
 #endif

@@ -12,7 +12,7 @@ struct api api_below;
     static result tracked_##name(PARAMETERS(__VA_ARGS__))                                                    \
     {                                                                                                        \
         result handle = api_below.name(ARGUMENTS(__VA_ARGS__));                                              \
-        ledger_created(OBJECT_##type, handle);                                                               \
+        ledger_created(OBJECT_##type, handle, 0);                                                            \
         return handle;                                                                                       \
     }
 API_CREATORS(TRACK_CREATOR)
@@ -49,18 +49,26 @@ API_COMMANDS(TRACK_COMMAND)
     }
 API_BYSTANDERS(TRACK_BYSTANDER)
 
-static cl_command_queue created_queue(cl_command_queue queue, cl_command_queue_properties properties)
+bool queue_is_out_of_order(const cl_queue_properties *list)
 {
-    ledger_created(OBJECT_QUEUE, queue);
+    while (list && list[0] && list[0] != CL_QUEUE_PROPERTIES)
+        list += 2;
+    return list && list[0] && list[1] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+}
+
+static cl_command_queue created_queue(cl_command_queue queue, bool out_of_order)
+{
+    ledger_created(OBJECT_QUEUE, queue, 0);
     if (queue)
-        ledger_note_queue(queue, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        ledger_note_queue(queue, out_of_order);
     return queue;
 }
 
 static cl_command_queue tracked_clCreateCommandQueue(cl_context context, cl_device_id device,
                                                      cl_command_queue_properties properties, cl_int *status)
 {
-    return created_queue(api_below.clCreateCommandQueue(context, device, properties, status), properties);
+    return created_queue(api_below.clCreateCommandQueue(context, device, properties, status),
+                         properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
 static cl_command_queue tracked_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
@@ -68,11 +76,7 @@ static cl_command_queue tracked_clCreateCommandQueueWithProperties(cl_context co
                                                                    cl_int *status)
 {
     cl_command_queue queue = api_below.clCreateCommandQueueWithProperties(context, device, list, status);
-    cl_command_queue_properties properties = 0;
-    for (; queue && list && list[0]; list += 2)
-        if (list[0] == CL_QUEUE_PROPERTIES)
-            properties = list[1];
-    return created_queue(queue, properties);
+    return created_queue(queue, queue && queue_is_out_of_order(list));
 }
 
 static cl_int tracked_clFinish(cl_command_queue queue)
@@ -113,9 +117,7 @@ static cl_int tracked_clSetEventCallback(cl_event event, cl_int trigger, event_c
 
 static void *created_with_storage(enum object_type type, void *handle, size_t size)
 {
-    ledger_created(type, handle);
-    if (handle)
-        ledger_count_buffer_bytes(size);
+    ledger_created(type, handle, size);
     return handle;
 }
 
@@ -141,20 +143,23 @@ static cl_int tracked_clCreateKernelsInProgram(cl_program program, cl_uint room,
     count = count || !kernels ? count : &own_count;
     cl_int status = api_below.clCreateKernelsInProgram(program, room, kernels, count);
     for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < *count && i < room; i++)
-        ledger_created(OBJECT_KERNEL, kernels[i]);
+        ledger_created(OBJECT_KERNEL, kernels[i], 0);
     return status;
 }
 
-static cl_int tracked_clCreateSubDevices(cl_device_id parent, const cl_device_partition_property *properties,
-                                         cl_uint room, cl_device_id *devices, cl_uint *count)
-{
-    cl_uint own_count = 0;
-    count = count || !devices ? count : &own_count;
-    cl_int status = api_below.clCreateSubDevices(parent, properties, room, devices, count);
-    for (cl_uint i = 0; status == CL_SUCCESS && devices && i < *count && i < room; i++)
-        ledger_created(OBJECT_SUB_DEVICE, devices[i]);
-    return status;
-}
+#define TRACK_SUB_DEVICES(name, property)                                                                    \
+    static cl_int tracked_##name(cl_device_id parent, const property *properties, cl_uint room,              \
+                                 cl_device_id *devices, cl_uint *count)                                      \
+    {                                                                                                        \
+        cl_uint own_count = 0;                                                                               \
+        count = count || !devices ? count : &own_count;                                                      \
+        cl_int status = api_below.name(parent, properties, room, devices, count);                            \
+        for (cl_uint i = 0; status == CL_SUCCESS && devices && i < *count && i < room; i++)                  \
+            ledger_created(OBJECT_SUB_DEVICE, devices[i], 0);                                                \
+        return status;                                                                                       \
+    }
+TRACK_SUB_DEVICES(clCreateSubDevices, cl_device_partition_property)
+TRACK_SUB_DEVICES(clCreateSubDevicesEXT, cl_device_partition_property_ext)
 
 static void *tracked_clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {
@@ -173,14 +178,11 @@ static cl_int tracked_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, vo
                                        const cl_event *wait_list, cl_event *event)
 {
     /* With a callback, the blocks are the program's until it calls clSVMFree. */
-    cl_uint freed_count = callback || !blocks ? 0 : count;
-    bool any_held = false;
-    for (cl_uint i = 0; i < freed_count; i++)
-        any_held |= ledger_before_release(OBJECT_SVM_BLOCK, blocks[i]).was_held;
+    void **freed = callback ? NULL : blocks;
+    bool any_held = ledger_before_freeing(count, freed);
     cl_int status =
         api_below.clEnqueueSVMFree(queue, count, blocks, callback, user_data, wait_count, wait_list, event);
-    for (cl_uint i = 0; i < freed_count; i++)
-        ledger_after_release((struct ledger_release){OBJECT_SVM_BLOCK, blocks[i], any_held}, status);
+    ledger_after_freeing(count, freed, any_held, status);
     return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event}, status);
 }
 
@@ -191,7 +193,7 @@ static cl_int tracked_clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, 
     cl_int status =
         api_below.clEnqueueSVMMap(queue, blocking, flags, block, size, wait_count, wait_list, event);
     if (status == CL_SUCCESS)
-        ledger_created(OBJECT_MAP, block);
+        ledger_created(OBJECT_MAP, block, size);
     return ledger_after_command((struct enqueued){queue, blocking, wait_count, wait_list, event}, status);
 }
 
@@ -204,9 +206,9 @@ static cl_int tracked_clEnqueueSVMUnmap(cl_command_queue queue, void *block, cl_
                                 ledger_after_release(release, status));
 }
 
-static void *mapped(void *address, struct enqueued command)
+static void *mapped(void *address, size_t size, struct enqueued command)
 {
-    ledger_created(OBJECT_MAP, address);
+    ledger_created(OBJECT_MAP, address, size);
     ledger_after_command(command, address ? CL_SUCCESS : CL_MAP_FAILURE);
     return address;
 }
@@ -217,7 +219,7 @@ static void *tracked_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, c
 {
     void *address = api_below.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count,
                                                  wait_list, event, status);
-    return mapped(address, (struct enqueued){queue, blocking, wait_count, wait_list, event});
+    return mapped(address, size, (struct enqueued){queue, blocking, wait_count, wait_list, event});
 }
 
 static void *tracked_clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
@@ -227,7 +229,7 @@ static void *tracked_clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_
 {
     void *address = api_below.clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,
                                                 slice_pitch, wait_count, wait_list, event, status);
-    return mapped(address, (struct enqueued){queue, blocking, wait_count, wait_list, event});
+    return mapped(address, 0, (struct enqueued){queue, blocking, wait_count, wait_list, event});
 }
 
 static cl_int tracked_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *address,
@@ -245,10 +247,25 @@ static cl_int tracked_clEnqueueMarker(cl_command_queue queue, cl_event *event)
                                 api_below.clEnqueueMarker(queue, event));
 }
 
+static cl_int tracked_clEnqueueBarrier(cl_command_queue queue)
+{
+    return ledger_after_command((struct enqueued){.queue = queue}, api_below.clEnqueueBarrier(queue));
+}
+
+static cl_int tracked_clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event *events)
+{
+    return ledger_after_command((struct enqueued){queue, false, count, events, NULL},
+                                api_below.clEnqueueWaitForEvents(queue, count, events));
+}
+
+static void *tracked_clGetExtensionFunctionAddress(const char *name)
+{
+    return extensions_wrap(name, api_below.clGetExtensionFunctionAddress(name));
+}
+
 static void *tracked_clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
 {
-    return command_buffers_wrap(platform, name,
-                                api_below.clGetExtensionFunctionAddressForPlatform(platform, name));
+    return extensions_wrap(name, api_below.clGetExtensionFunctionAddressForPlatform(platform, name));
 }
 
 #define TRACKED_ENTRY(detail, result, name, ...) .name = tracked_##name,

@@ -14,6 +14,7 @@ CLLEAK = str(BUILD / "bin/clleak")
 POCL = "libpocl.so.2"
 FAULTY = str(BUILD / "harness/tests/libfaulty.so")
 LAUNCHER = str(BUILD / "harness/tests/launcher")
+MISTAKES = str(BUILD / "harness/tests/mistakes")
 LAUNCH = "launch/read-release"
 # The one that sees Debian's modules.
 SYSTEM_PYTHON = "/usr/bin/python3"

@@ -38,7 +38,7 @@ class Usage(ClleakTest):
         for result in outcome.results:
             with self.subTest(result["case"]):
                 (finding,) = result["findings"]
-                self.assertEqual(result["cause"], "usage")
+                self.assertEqual([each["cause"] for each in result["causes"]], ["usage"])
                 self.assertEqual((finding["call"], finding["missing_call"]), mistakes[result["case"].split("/")[1]])
                 self.assertAlmostEqual(finding["per_cycle"], 1)
                 self.assertIn(finding["call"], source_line(finding["line"]))
@@ -47,7 +47,7 @@ class Usage(ClleakTest):
                     self.assertIn("clRetainMemObject", source_line(finding["retained_at"]))
         self.assertRegex(outcome.stdout, r"one cl_event a cycle from clEnqueueNDRangeKernel at "
                                          r"cases/usage/event-unreleased.c:\d+, never released")
-        self.assertRegex(outcome.stdout, r"on this driver each costs \d+ B of heap")
+        self.assertRegex(outcome.stdout, r"on this driver each costs \d+ B")
         return {result["ledger"] for result in outcome.results}
 
     def test_through_the_layer(self):
@@ -157,7 +157,8 @@ class NotTheDriver(ClleakTest):
     def test_leaks_of_both_are_not_blamed_on_one(self):
         result = self.run_on(FAULTY, FIXTURES / "reads.c", "--set", "callback_leaks=100", "--env",
                              "CLLEAK_FAULTS=heap at=read size=100", *QUICK, status=1).result
-        self.assertEqual(result["cause"], "unknown")
+        self.assertEqual({(each["cause"], round(each["per_cycle"])) for each in result["causes"]},
+                         {("driver", 104), ("host", 104)})
         self.assertEqual({finding["owner"] for finding in result["findings"]}, {"driver", "host"})
 
     def test_commands_that_may_not_have_finished_clear_the_driver(self):

@@ -29,7 +29,7 @@ class RealPocl(ClleakTest):
     def test_an_intended_leak_that_goes_unseen_fails(self):
         outcome = self.run_on(POCL, "usage/event-unreleased", "--tolerance", "1M", "--tolerance", "objects=5", status=3)
         self.assertFalse(outcome.result["expected"])
-        self.assertIn("went unseen", outcome.stdout)
+        self.assertIn("did not show the intended leak", outcome.stdout)
 
     def test_each_mistake_is_proven_by_the_count_and_stops_early(self):
         held = {

@@ -45,6 +45,7 @@ class PyOpenCL(ClleakTest):
         outcome = self.watch("--", PYTHON, example, status=1)
         self.assertEqual((outcome.result["cause"], outcome.result["findings"][0]["object"]), ("usage", "cl_mem"))
         self.assert_rate(outcome.metric("rss"), 1.5e6)
+        self.assertRegex(outcome.stderr, r"warning: .* leaks at \S+growing.py:21: objects")
         self.assertEqual(self.watch("--", PYTHON, example, "--fixed").stdout, f"{sum(range(3000))}.0\n")
 
     def test_kept_results_are_the_programs(self):

@@ -140,12 +140,36 @@ static cl_int watch_buffer(cl_mem buffer, void (*callback)(cl_mem, void *), void
     return fault ? fault : real.clSetMemObjectDestructorCallback(buffer, callback, user_data);
 }
 
+/* Intel's unified shared memory, on top of SVM. */
+static void *shared_alloc(cl_context context, cl_device_id device, const void *properties, size_t size,
+                          cl_uint alignment, cl_int *status)
+{
+    return real.clSVMAlloc(context, CL_MEM_READ_WRITE, size, alignment);
+}
+
+static cl_int shared_free(cl_context context, void *block)
+{
+    real.clSVMFree(context, block);
+    return faults_strike(AT_CREATE);
+}
+
+static void *find_extension(cl_platform_id id, const char *name)
+{
+    if (strcmp(name, "clSharedMemAllocINTEL") == 0)
+        return (void *)shared_alloc;
+    if (strcmp(name, "clMemBlockingFreeINTEL") == 0 || strcmp(name, "clReleaseNoveltyEXT") == 0)
+        return (void *)shared_free;
+    if (strcmp(name, "clEnqueueMemcpyINTEL") == 0)
+        return (void *)real.clEnqueueSVMMemcpy;
+    return real.clGetExtensionFunctionAddressForPlatform(id, name);
+}
+
 #define REPLACE(name, replacement) (real.name = table->name, table->name = (replacement))
 
 static void replace_entries(cl_icd_dispatch *table)
 {
     size_t into_page = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
-    size_t last_entry_end = offsetof(cl_icd_dispatch, clEnqueueBarrierWithWaitList);
+    size_t last_entry_end = offsetof(cl_icd_dispatch, clSVMAlloc);
     mprotect((char *)table - into_page, into_page + last_entry_end, PROT_READ | PROT_WRITE);
     real.clEnqueueMarkerWithWaitList = table->clEnqueueMarkerWithWaitList;
     REPLACE(clGetPlatformInfo, get_platform_info);
@@ -157,7 +181,11 @@ static void replace_entries(cl_icd_dispatch *table)
     REPLACE(clCreateBuffer, create_buffer);
     REPLACE(clReleaseContext, release_context);
     REPLACE(clSetMemObjectDestructorCallback, watch_buffer);
+    REPLACE(clGetExtensionFunctionAddressForPlatform, find_extension);
     real.clRetainMemObject = table->clRetainMemObject;
+    real.clSVMAlloc = table->clSVMAlloc;
+    real.clSVMFree = table->clSVMFree;
+    real.clEnqueueSVMMemcpy = table->clEnqueueSVMMemcpy;
 }
 
 static void load_pocl(void)

@@ -1,0 +1,98 @@
+/* The calling thread's return addresses. A stack that was seen before is recognised without unwinding it. */
+#include <pthread.h>
+#include <unwind.h>
+
+#include "probe/sites.h"
+#include "probe/table.h"
+
+enum {
+    STACKS_AT_ONE_DEPTH = 24,
+    MOST_KNOWN_STACKS = 2047
+};
+
+/* Where each return address lay, in words above the frame of unwind_here. */
+struct known_stack {
+    uintptr_t key;
+    struct native_stack stack;
+    uint32_t slots[TRACE_MOST_FRAMES];
+};
+
+struct unwinding {
+    struct known_stack found;
+    const uintptr_t *base;
+    bool has_slots;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct table known_stacks = {.record_size = sizeof(struct known_stack)};
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
+{
+    struct unwinding *unwinding = data;
+    struct native_stack *stack = &unwinding->found.stack;
+    uintptr_t return_address = _Unwind_GetIP(context);
+    const uintptr_t *slot = (const uintptr_t *)_Unwind_GetCFA(context) - 1;
+    if (!return_address)
+        return _URC_END_OF_STACK;
+    if (slot < unwinding->base && stack->depth == 0)
+        return _URC_NO_REASON;
+    /* Not after a signal's frame, nor where calls leave their return address in a register. */
+    unwinding->has_slots =
+        unwinding->has_slots && (size_t)(slot - unwinding->base) < UINT32_MAX && *slot == return_address;
+    unwinding->found.slots[stack->depth] = (uint32_t)(slot - unwinding->base);
+    stack->frames[stack->depth++] = return_address - 1; /* within the call, for the right line */
+    stack->hash = hash_mix(stack->hash, return_address);
+    return stack->depth < TRACE_MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* From the innermost frame on, so that each match vouches for the place of the next. */
+__attribute__((no_sanitize("address", "thread"))) static bool is_here(const struct known_stack *known,
+                                                                      const uintptr_t *base)
+{
+    for (uint32_t i = 0; i < known->stack.depth; i++)
+        if (base[known->slots[i]] - 1 != known->stack.frames[i])
+            return false;
+    return true;
+}
+
+static void remember(const struct known_stack *found)
+{
+    pthread_mutex_lock(&lock);
+    if (known_stacks.count >= MOST_KNOWN_STACKS)
+        table_clear(&known_stacks);
+    struct known_stack *known = table_insert(&known_stacks, found->key);
+    if (known)
+        *known = *found;
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((noinline)) void unwind_here(struct native_stack *stack, uintptr_t hint)
+{
+    const uintptr_t *base = __builtin_frame_address(0);
+    uintptr_t first_key = hash_mix((uintptr_t)base, hint) | 1;
+    uintptr_t tries = 0;
+    pthread_mutex_lock(&lock);
+    const struct known_stack *known;
+    while ((known = table_find(&known_stacks, first_key + 2 * tries)) && !is_here(known, base))
+        tries++;
+    if (known)
+        memcpy(stack, &known->stack,
+               offsetof(struct native_stack, frames) + known->stack.depth * sizeof *stack->frames);
+    pthread_mutex_unlock(&lock);
+    if (known)
+        return;
+
+    struct unwinding unwinding = {.base = base, .has_slots = true};
+    _Unwind_Backtrace(add_frame, &unwinding);
+    *stack = unwinding.found.stack;
+    unwinding.found.key =
+        first_key + 2 * (tries < STACKS_AT_ONE_DEPTH ? tries : stack->hash % STACKS_AT_ONE_DEPTH);
+    if (unwinding.has_slots && stack->depth > 0)
+        remember(&unwinding.found);
+}
+
+void unwind_forget(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    known_stacks = (struct table){.record_size = known_stacks.record_size};
+}

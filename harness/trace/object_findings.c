@@ -1,0 +1,136 @@
+/* Describes a site of references: which line to blame, and which retains may lack their release. */
+#include <math.h>
+#include <string.h>
+
+#include "support/text.h"
+#include "trace/stacks.h"
+
+static const char *missing_call(enum object_type type, const char *call)
+{
+    static const char *const releases[OBJECT_TYPE_COUNT] = {
+        [OBJECT_CONTEXT] = "clReleaseContext",
+        [OBJECT_QUEUE] = "clReleaseCommandQueue",
+        [OBJECT_MEMORY] = "clReleaseMemObject",
+        [OBJECT_SAMPLER] = "clReleaseSampler",
+        [OBJECT_PROGRAM] = "clReleaseProgram",
+        [OBJECT_KERNEL] = "clReleaseKernel",
+        [OBJECT_EVENT] = "clReleaseEvent",
+        [OBJECT_SUB_DEVICE] = "clReleaseDevice",
+        [OBJECT_COMMAND_BUFFER] = "clReleaseCommandBufferKHR",
+        [OBJECT_SVM_BLOCK] = "clSVMFree",
+        [OBJECT_MAP] = "clEnqueueUnmapMemObject",
+        [OBJECT_SEMAPHORE] = "clReleaseSemaphoreKHR",
+        [OBJECT_ACCELERATOR] = "clReleaseAcceleratorINTEL",
+    };
+    static const struct {
+        const char *ending, *release;
+    } by_call[] = {{"SVMMap", "clEnqueueSVMUnmap"},
+                   {"SVMMapARM", "clEnqueueSVMUnmapARM"},
+                   {"MemAllocINTEL", "clMemFreeINTEL"},
+                   {"SVMAllocARM", "clSVMFreeARM"}};
+    for (size_t i = 0; call && type != OBJECT_EVENT && i < COUNT_OF(by_call); i++)
+        if (text_ends_with(call, by_call[i].ending))
+            return by_call[i].release;
+    return releases[type];
+}
+
+static bool is_same_kind(const struct wire_site *site, const struct wire_site *other)
+{
+    return other != site && other->kind == SITE_OBJECT && other->object_type == site->object_type &&
+           strncmp(other->call, site->call, sizeof site->call) == 0;
+}
+
+/* Where a helper also makes objects that are released, it is its caller that leaks. */
+static void find_telling_caller(struct stack_reader *reader, const struct wire_trace *trace,
+                                const struct wire_site *site, struct string_list lines,
+                                struct finding *finding)
+{
+    enum {
+        MOST_COMPARED = 64
+    };
+    size_t shared = 0;
+    for (size_t i = 1, compared = 0;
+         i < trace_site_count(trace) && compared < MOST_COMPARED && shared + 1 < lines.count; i++) {
+        const struct wire_site *other = &trace->sites[i];
+        if (!is_same_kind(site, other) || other->taken < 4 * (uint64_t)other->most_objects)
+            continue;
+        compared++;
+        struct string_list others = stacks_describe(reader, other, &(struct finding){0});
+        size_t same = 0;
+        while (same < lines.count && same < others.count && text_equal(lines.items[same], others.items[same]))
+            same++;
+        shared = same > shared && same < lines.count ? same : shared;
+    }
+    if (shared > 0) {
+        finding->made_at = finding->line;
+        finding->line = lines.items[shared];
+    }
+}
+
+/* A release does not say which reference it ends, so any retain that was made often enough may be the one.
+ * The likeliest was made as often as references were lost, and of two such it is the later. */
+static void add_retains(struct arena *arena, struct stack_reader *reader, const struct wire_trace *trace,
+                        const struct wire_site *site, struct finding *finding)
+{
+    enum {
+        MOST_RETAINS = 16
+    };
+    double lost = site->rise.level;
+    double least_distance = INFINITY;
+    struct string_list lines = {0};
+    for (size_t i = 1; i < trace_site_count(trace) && lines.count < MOST_RETAINS; i++) {
+        const struct wire_site *retain = &trace->sites[i];
+        if (retain->kind != SITE_RETAIN || retain->origin != site - trace->sites ||
+            (double)retain->taken < lost / 4)
+            continue;
+        struct finding described = {0};
+        stacks_describe(reader, retain, &described);
+        double distance = fabs((double)retain->taken - lost);
+        if (distance <= least_distance) {
+            least_distance = distance;
+            finding->retained_by = described.call;
+            finding->retained_at = described.line;
+        }
+        if (described.line && !list_contains(lines, described.line))
+            *APPEND(arena, &lines) = described.line;
+    }
+    for (size_t i = 0; i < lines.count; i++)
+        if (!text_same(lines.items[i], finding->retained_at))
+            *APPEND(arena, &finding->other_retains) = lines.items[i];
+}
+
+struct finding object_finding(struct arena *arena, struct stack_reader *reader,
+                              const struct wire_trace *trace, const struct wire_site *site)
+{
+    enum object_type type = (size_t)site->object_type < OBJECT_TYPE_COUNT ? site->object_type : OBJECT_MEMORY;
+    struct finding finding = finding_of_objects(FINDING_OBJECT, type, 0);
+    find_telling_caller(reader, trace, site, stacks_describe(reader, site, &finding), &finding);
+    add_retains(arena, reader, trace, site, &finding);
+    finding.missing_call = missing_call(type, finding.call);
+    finding.target = stacks_is_in_a_library(reader, site) ? finding.library : NULL;
+    /* Maps of one buffer share an address, but each is a record of its own in the driver. */
+    finding.is_of_old_objects = type != OBJECT_MAP && site->most_objects <= NEGLIGIBLE_COUNT &&
+                                2 * site->most_objects < site->rise.level;
+    /* An object that was made once is not what piles up. */
+    if (finding.is_of_old_objects && finding.retained_at) {
+        finding.made_at = finding.made_at ? finding.made_at : finding.line;
+        finding.line = finding.retained_at;
+    }
+    return finding;
+}
+
+void object_findings_add(struct arena *arena, struct findings *findings, struct finding finding)
+{
+    FOR_EACH (struct finding, other, *findings) {
+        if (other->kind == FINDING_OBJECT && finding.line && text_same(other->line, finding.line) &&
+            text_same(other->made_at, finding.made_at) && text_same(other->call, finding.call) &&
+            text_same(other->object, finding.object)) {
+            other->per_cycle += finding.per_cycle;
+            other->bytes_per_cycle += finding.bytes_per_cycle;
+            other->count += finding.count;
+            other->bytes += finding.bytes;
+            return;
+        }
+    }
+    *APPEND(arena, findings) = finding;
+}
