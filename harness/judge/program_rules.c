@@ -132,6 +132,10 @@ struct evidence judge_program_so_far(struct arena *arena, const struct measureme
 {
     struct rule_set rules = program_rules(measured, terms);
     judge_metrics(measured, &rules, metrics);
+    if (measured->metrics[METRIC_DEVICE_MEMORY].first.cycle > 1 + measured->cycles / WARM_UP_PARTS &&
+        !assessment_is(&metrics[METRIC_DEVICE_MEMORY], VERDICT_LEAK))
+        metrics[METRIC_DEVICE_MEMORY] = (struct assessment){
+            .unavailable = "its source was proven too late in the run; let the program run longer"};
     if (terms->sites)
         judge_references(terms, measured->cycles, &metrics[METRIC_OBJECTS]);
     allow_for_own_heap(&measured->metrics[METRIC_HEAP], rules.metrics[METRIC_HEAP], terms, metrics);

@@ -16,11 +16,12 @@ struct process_samples {
     const char *rank;
     struct string_list arguments;
     const char *folder; /* with a folder for each of the two recordings */
-    struct wire_watch
-        *shared; /* NULL for a process without the probe; the program may have scribbled on it */
+    /* NULL for a process without the probe. The program may have scribbled on it. */
+    struct wire_watch *shared;
     int socket;
     struct device device;
     uint32_t device_changes;
+    const struct device_check *device_check; /* while its answer is outstanding */
 
     double started, last_cycle_seen; /* on the clock of seconds_now */
     struct recording by_cycle, by_time;
@@ -48,14 +49,16 @@ void samples_drop_shutdown(struct process_samples *samples);
 bool samples_close(struct arena *arena, struct process_samples *samples, const struct recording *kept,
                    struct error *error);
 
-/* Starts zeroed. The devices are listed when the first process uses a GPU. */
-struct watch_devices {
-    bool is_listed;
-    struct inventory inventory;
+/* One for each device that is no CPU. Starts zeroed. */
+struct device_checks {
+    struct device_check **items;
+    size_t count;
 };
 
-/* Proves a source for the process's device and opens it, or notes why there is none. */
-void watch_open_device_memory(const struct workspace *workspace, struct watch_devices *devices,
-                              struct process_samples *samples);
+/* Begins to prove a source of memory for the process's device, or notes why there is none. */
+void device_memory_seek_source(const struct workspace *workspace, struct device_checks *checks,
+                               struct process_samples *samples);
+/* Whether the process should stay in its pause a little longer. Opens the source once it is proven. */
+bool device_memory_is_awaited(struct arena *arena, struct process_samples *samples);
 
 #endif

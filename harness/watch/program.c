@@ -69,6 +69,22 @@ bool program_start(struct arena *arena, struct string_list arguments, struct str
     return started || BAD_INPUT(error, "cannot start %s: %s", arguments.items[0], strerror(cause));
 }
 
+pid_t program_fork_helper(void)
+{
+    pid_t helper = fork();
+    if (helper != 0)
+        return helper;
+    recipient = 0;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct arena own = {0};
+    struct string_list fds = folder_list(&own, "/proc/self/fd");
+    for (size_t i = 0; i < fds.count; i++)
+        if (strtol(fds.items[i], NULL, 10) > STDERR_FILENO)
+            close((int)strtol(fds.items[i], NULL, 10));
+    arena_free(&own);
+    return 0;
+}
+
 void program_poll(struct program *program)
 {
     int status;

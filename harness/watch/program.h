@@ -16,6 +16,8 @@ struct program {
 /* From now on, signals that are sent to clleak go to the program. */
 bool program_start(struct arena *arena, struct string_list arguments, struct string_list environment,
                    struct program *program, struct error *error);
+/* As fork does. The child has none of clleak's fds, passes on no signals, and ends with clleak. */
+pid_t program_fork_helper(void);
 /* Reaps whatever has ended. */
 void program_poll(struct program *program);
 /* Whether a process is the program or descends from it. */

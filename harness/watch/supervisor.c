@@ -32,7 +32,7 @@ static const char without_probe[] = "the probe is not in the process, which may 
 struct watched {
     struct process_monitor monitor;
     size_t result; /* its index in the run, once it has one; otherwise SIZE_MAX */
-    bool was_warned_of;
+    bool is_paused, was_warned_of;
     double next_interim; /* when its result so far is saved again, in seconds from its start */
     const char *trouble; /* with the probe, for its result */
 };
@@ -47,7 +47,7 @@ struct watch {
 
     struct program program;
     int socket;
-    struct watch_devices devices;
+    struct device_checks device_checks;
     struct watched *processes[MOST_AT_ONCE];
     size_t count, ever_seen;
     struct {
@@ -284,11 +284,14 @@ static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
         return end_process(watch, index, true);
     if (has_spoken && read(samples->socket, &token, 1) != 1)
         return lose_link(watch, index);
+    process->is_paused |= has_spoken;
     if (samples_update_device(arena, samples))
-        watch_open_device_memory(watch->workspace, &watch->devices, samples);
+        device_memory_seek_source(watch->workspace, &watch->device_checks, samples);
+    bool may_go_on = !device_memory_is_awaited(arena, samples) && process->is_paused;
+    process->is_paused &= !may_go_on;
     bool tick_is_due =
         seconds_now() - samples->started >= (double)(samples->by_time.measured.cycles + 1) / TICKS_PER_SECOND;
-    return (!has_spoken || monitor_hear_pause(arena, &process->monitor, watch->error)) &&
+    return (!may_go_on || monitor_hear_pause(arena, &process->monitor, watch->error)) &&
            (!tick_is_due || monitor_tick(arena, &process->monitor, watch->error)) &&
            save_interim(watch, process);
 }
