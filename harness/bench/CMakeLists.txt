@@ -1,5 +1,5 @@
 # The scripts link these with a case. They are built here for the warnings and the linter.
-add_library(clleak_bench_mains OBJECT bare.c loop.c peers.c standalone.c)
+add_library(clleak_bench_mains OBJECT bare.c large.c loop.c peers.c standalone.c)
 target_link_libraries(clleak_bench_mains PRIVATE clleak_case_header)
 
 add_library(workload MODULE workload.c ../tests/faulty_driver/card.c ../tests/faulty_driver/faults.c)
@@ -8,6 +8,12 @@ target_include_directories(workload PRIVATE "${CLLEAK_DATA_DIR}/kernels")
 # Its faults are its own, and not those of the test driver.
 target_link_options(workload PRIVATE LINKER:-Bsymbolic)
 set_target_properties(workload PROPERTIES PREFIX "")
+
+foreach(name memory_log no_release)
+  add_library(${name} MODULE ${name}.c)
+  target_link_libraries(${name} PRIVATE Threads::Threads)
+  set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET default)
+endforeach()
 
 add_executable(allocate allocate.c)
 target_link_libraries(allocate PRIVATE Threads::Threads)

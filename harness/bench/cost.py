@@ -1,5 +1,6 @@
 """What clleak costs, as ratios of runs that take turns. Usage: cost.py [PART...]"""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -8,10 +9,11 @@ import time
 from pathlib import Path
 from typing import Callable, Sequence
 
-from common import BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case, run_command
+from common import (BENCH, BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case,
+                    run_command)
 
 # One round's ratio can be off by a third, and the targets are a tenth above 1.
-ROUNDS = 21
+ROUNDS = int(os.environ.get("ROUNDS", 21))
 ENVIRONMENT = environment_for(POCL, {})
 OUT = SCRATCH / "out"
 LAUNCH = "launch/read-release"
@@ -105,6 +107,12 @@ def added_rss() -> Rows:
     return [["the probe's added RSS", watch, f"heaptrack {heaptrack}"]]
 
 
+def million_buffers() -> Rows:
+    command: list[Word] = [program(LAUNCH, "large"), 0, 1_000_000, 0]
+    each = (resident_mib(watched(*command)) - resident_mib(command)) * 2**20 / 1_000_000
+    return [*under_watch("a million buffers", command), ["the probe's peak memory for each of them", f"{each:.0f} B", ""]]
+
+
 def ten_times(label: str, small: Sequence[Word], large: Sequence[Word]) -> Rows:
     peaks: list[float] = []
 
@@ -137,6 +145,9 @@ def analyze_command(rows: int) -> list[Word]:
 PARTS: dict[str, Callable[[], Rows]] = {
     "run": cycle_time,
     "launches": lambda: under_watch("50,000 launches", [program(LAUNCH, "loop"), 50_000]),
+    "mappings": lambda: under_watch("the same beside 30,000 mappings", [program(LAUNCH, "large"), 30_000, 0, 50_000]),
+    "buffers": million_buffers,
+    "suite": lambda: under_watch("600 tests in pytest", ["/usr/bin/python3", BENCH / "programs/pytest_suite.py"]),
     "builds": lambda: under_watch("60 builds", [program("program/same-source", "loop"), 60], "--cycle-on", "clBuildProgram"),
     "threads": lambda: under_watch("8 threads that only allocate,", [BUILD / "harness/bench/allocate", 5_000_000]),
     "verdict": time_to_verdict,

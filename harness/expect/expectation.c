@@ -244,5 +244,14 @@ const char *expectation_entries_for(struct arena *arena, const struct result *re
             metric_info[metric].name, ceiling);
         *APPEND(arena, &texts) = entry_text(arena, result, outcome, note);
     }
+    /* What --strict found has no rate, so its places are listed. */
+    FOR_EACH (const struct finding, finding, result->findings) {
+        if (finding->per_cycle > 0 || finding->stack.count == 0)
+            continue;
+        const char *frame = finding->line ? arena_format(arena, "%s)", finding->line)
+                                          : finding->stack.items[finding->stack.count > 1];
+        *APPEND(arena, &texts) =
+            entry_text(arena, result, arena_format(arena, "frame = %s\n", as_pattern(arena, frame)), note);
+    }
     return text_join(arena, texts, "");
 }

@@ -61,11 +61,10 @@ static struct blame blame_for_heap(struct arena *arena, const struct evidence *e
     /* The program cannot free what a buffer uses until the runtime has let go of the buffer. */
     bool runtime_keeps_objects = findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0;
     if (host >= CONVINCING_SHARE && host > driver && !runtime_keeps_objects)
-        return (struct blame){
-            CAUSE_HOST,
-            arena_format(arena,
-                         "references balance, and the blocks that stay were allocated by the %s's own code",
-                         subject_of(evidence))};
+        return (struct blame){CAUSE_HOST, arena_format(arena,
+                                                       "references balance, and the blocks that stay were "
+                                                       "allocated by the %s or a library that it calls",
+                                                       subject_of(evidence))};
     double tolerated =
         host * evidence->growth[METRIC_HEAP].per_cycle < evidence->own_tolerance && host < 1 ? host : 0;
     if (driver >= CONVINCING_SHARE * (1 - tolerated) && driver > host - tolerated)

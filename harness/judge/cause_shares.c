@@ -121,8 +121,9 @@ struct causes judge_causes(struct arena *arena, struct evidence *evidence)
     if (host_leaks)
         add_share(
             arena, &causes,
-            (struct cause_share){CAUSE_HOST, host,
-                                 arena_format(arena, "blocks that stay were allocated by the %s's own code",
-                                              evidence->is_program ? "program" : "case")});
+            (struct cause_share){
+                CAUSE_HOST, host,
+                arena_format(arena, "blocks that stay were allocated by the %s or a library that it calls",
+                             evidence->is_program ? "program" : "case")});
     return causes;
 }

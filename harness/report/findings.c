@@ -78,9 +78,8 @@ void phrase_all_unreleased(struct arena *arena, const struct result *result, str
         *APPEND(arena, lines) = arena_format(arena, "unreleased at the end: %s",
                                              phrase_unreleased(arena, &result->unreleased.items[i]));
     if (result->unreleased.count > MOST_SHOWN)
-        *APPEND(arena, lines) =
-            arena_format(arena, "results.json has %zu more sites with unreleased references",
-                         result->unreleased.count - MOST_SHOWN);
+        *APPEND(arena, lines) = arena_format(
+            arena, "results.json has all %zu sites with unreleased references", result->unreleased.count);
 }
 
 static const char *phrase_object(struct arena *arena, const struct finding *finding)
@@ -100,8 +99,10 @@ static const char *phrase_object(struct arena *arena, const struct finding *find
             : object;
     const char *remedy =
         finding->missing_call ? arena_format(arena, ": %s is missing", finding->missing_call) : "";
-    return arena_format(arena, "%s%s, %s%s", amount, phrase_site(arena, finding), fate,
-                        finding->target ? arena_format(arena, ": %s holds them", finding->target) : remedy);
+    /* Whether a library kept an object or handed it out cannot be seen. */
+    if (finding->target)
+        remedy = arena_format(arena, ": %s holds them, unless it handed them to its caller", finding->target);
+    return arena_format(arena, "%s%s, %s%s", amount, phrase_site(arena, finding), fate, remedy);
 }
 
 static const char *phrase_heap(struct arena *arena, const struct finding *finding)
@@ -113,8 +114,9 @@ static const char *phrase_heap(struct arena *arena, const struct finding *findin
         origin = " from smaller sources";
     else if (!finding->call && finding->owner == CAUSE_DRIVER && !finding->line)
         origin = " on a thread of the driver";
-    return arena_format(arena, "%s a cycle in %s%s%s", format_bytes(finding->per_cycle).text, blocks,
-                        finding->owner == CAUSE_HOST ? "" : optional(arena, "of", finding->library), origin);
+    return arena_format(
+        arena, "%s a cycle in %s%s%s", format_bytes(finding->per_cycle).text, blocks,
+        optional(arena, "of", finding->owner == CAUSE_HOST ? finding->target : finding->library), origin);
 }
 
 const char *phrase_finding(struct arena *arena, const struct finding *finding)
@@ -203,8 +205,9 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
             continue;
         }
         *APPEND(arena, lines) = phrase_finding(arena, finding);
-        if (seen[finding->kind] == 1 && ((finding->kind == FINDING_HEAP && finding->owner != CAUSE_HOST) ||
-                                         (finding->kind != FINDING_COMMAND && !finding->line)))
+        if (seen[finding->kind] == 1 &&
+            ((finding->kind == FINDING_HEAP && (finding->owner != CAUSE_HOST || finding->target)) ||
+             (finding->kind != FINDING_COMMAND && !finding->line)))
             add_frames(arena, finding, lines);
     }
     if (left_out > 0)

@@ -107,7 +107,7 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
     find_telling_caller(reader, trace, site, stacks_describe(reader, site, &finding), &finding);
     add_retains(arena, reader, trace, site, &finding);
     finding.missing_call = missing_call(type, finding.call);
-    finding.target = stacks_is_in_a_library(reader, site) ? finding.library : NULL;
+    finding.target = stacks_calling_library(reader, site);
     /* Maps of one buffer share an address, but each is a record of its own in the driver. */
     finding.is_of_old_objects = type != OBJECT_MAP && site->most_objects <= NEGLIGIBLE_COUNT &&
                                 2 * site->most_objects < site->rise.level;
@@ -119,12 +119,25 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
     return finding;
 }
 
+/* Further out, stacks differ as a virtual machine compiles the same code anew. */
+static bool have_same_top(struct string_list stack, struct string_list other)
+{
+    enum {
+        FRAMES_OF_A_PLACE = 6
+    };
+    size_t same = 0;
+    while (same < stack.count && same < other.count && text_equal(stack.items[same], other.items[same]))
+        same++;
+    return same >= FRAMES_OF_A_PLACE || (same > 0 && same == stack.count && same == other.count);
+}
+
 void object_findings_add(struct arena *arena, struct findings *findings, struct finding finding)
 {
     FOR_EACH (struct finding, other, *findings) {
-        if (other->kind == FINDING_OBJECT && finding.line && text_same(other->line, finding.line) &&
-            text_same(other->made_at, finding.made_at) && text_same(other->call, finding.call) &&
-            text_same(other->object, finding.object)) {
+        bool is_same_place =
+            finding.line ? text_same(other->line, finding.line) : have_same_top(other->stack, finding.stack);
+        if (other->kind == FINDING_OBJECT && is_same_place && text_same(other->made_at, finding.made_at) &&
+            text_same(other->call, finding.call) && text_same(other->object, finding.object)) {
             other->per_cycle += finding.per_cycle;
             other->bytes_per_cycle += finding.bytes_per_cycle;
             other->count += finding.count;

@@ -15,6 +15,7 @@ static struct finding finding_for(struct stack_reader *reader, struct site_growt
         finding = finding_of(FINDING_HEAP, growth.bytes_per_cycle);
         finding.blocks_per_cycle = growth.count_per_cycle;
         finding.owner = stacks_owner(reader, growth.site);
+        finding.target = finding.owner == CAUSE_HOST ? stacks_calling_library(reader, growth.site) : NULL;
     } else if (growth.site->kind == SITE_COMMAND) {
         finding = finding_of_commands(growth.count_per_cycle);
     } else {

@@ -292,9 +292,13 @@ struct string_list stacks_describe(struct stack_reader *reader, const struct wir
     return lines;
 }
 
-bool stacks_is_in_a_library(struct stack_reader *reader, const struct wire_site *site)
+const char *stacks_calling_library(struct stack_reader *reader, const struct wire_site *site)
 {
     size_t first = first_frame_outside_probe(reader, site);
-    return site->script_depth == 0 && first < depth_of(site) &&
-           role_at(reader, site->frames[first]) == ROLE_OTHER;
+    while (first < depth_of(site) && role_at(reader, site->frames[first]) == ROLE_RUNTIME)
+        first++;
+    const struct module *module = first < depth_of(site) ? module_at(reader, site->frames[first]) : NULL;
+    /* libffi only passes on the calls of another language. */
+    bool is_library = module && module->role == ROLE_OTHER && !text_starts_with(module->name, "libffi");
+    return is_library && site->script_depth == 0 ? module->name : NULL;
 }

@@ -18,8 +18,8 @@ enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *sit
  * code, the innermost first. */
 struct string_list stacks_describe(struct stack_reader *reader, const struct wire_site *site,
                                    struct finding *finding);
-/* Whether a library made the call, and neither the program itself nor its script. */
-bool stacks_is_in_a_library(struct stack_reader *reader, const struct wire_site *site);
+/* The library that made the call; NULL if the program itself or its script did. */
+const char *stacks_calling_library(struct stack_reader *reader, const struct wire_site *site);
 void stacks_close(struct stack_reader *reader);
 
 /* For a site of references: where they were made and retained, and which release is missing. */

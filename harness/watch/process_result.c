@@ -155,7 +155,7 @@ struct result monitor_result(struct arena *arena, struct process_monitor *monito
     recording_describe(recording, &result);
     if (monitor->terms.is_against_time)
         result.median_cycle_seconds = result.mean_cycle_seconds = 0;
-    if (result.verdict != VERDICT_LEAK && monitor->has_seen_a_leak)
+    if (result.verdict == VERDICT_PASS && monitor->has_seen_a_leak)
         *APPEND(arena, &result.advice) = "it grew like a leak for a while, and then stopped growing";
     result.expected = result.verdict == VERDICT_PASS;
     const struct wire_watch *shared = monitor->samples.shared;

@@ -88,6 +88,12 @@ class Causes(ClleakTest):
         self.watch("--known", self.write("b.ini", driver + "[ours]\nframe = build\n"), MISTAKES, "stray_retain")
         self.watch("--known", self.write("c.ini", driver + "metric = heap\nceiling = 99\n"), LAUNCHER, 5000, status=1)
 
+    def test_accepting_what_a_program_showed(self):
+        for arguments in ([MISTAKES, "late"], ["--strict", "--metrics=objects", MISTAKES, "one_buffer"]):
+            self.clleak("accept", self.watch(*arguments, status=1).folder, "--known", f"{arguments[-1]}.ini")
+            self.watch("--known", f"{arguments[-1]}.ini", *arguments)
+        self.watch("--known", "one_buffer.ini", MISTAKES, "few_passes", status=1)
+
     def test_only_the_chosen_metrics_decide(self):
         self.assertTrue(self.watch("--metrics", "objects,fds", LAUNCHER, 3000, "bytes").metric("heap")["ignored"])
         self.assertIn("--metrics rss", self.run_faulty("heap size=24", "--metrics", "rss").result["command"])
