@@ -117,13 +117,9 @@ static int64_t read_device_memory(struct recording *recording, pid_t pid)
 
 static void follow_pages(struct recording *recording, pid_t pid)
 {
-    /* Reading more would take seconds over a run, and with so many it is the mappings that leak. */
-    enum {
-        MOST_MAPPINGS = 8192
-    };
     const struct series *rss = &recording->measured.metrics[METRIC_RSS];
     if (!recording->follows_pages || rss->samples == 0 ||
-        recording->measured.metrics[METRIC_MAPPINGS].last.value > MOST_MAPPINGS)
+        recording->measured.metrics[METRIC_MAPPINGS].last.value > SMAPS_QUICK_TO_READ)
         return;
     struct page_snapshot *snapshot = page_history_add(
         &recording->measured.pages, (struct point){recording->measured.cycles, rss->last.value},
@@ -133,7 +129,7 @@ static void follow_pages(struct recording *recording, pid_t pid)
 }
 
 /* Tens of thousands take as many microseconds to list, so while the address space keeps its size they get
- * only a twentieth of the time. */
+ * only a hundredth of the time. */
 static int64_t count_mappings(struct recording *recording, pid_t pid, int64_t mapped)
 {
     enum {
@@ -144,7 +140,7 @@ static int64_t count_mappings(struct recording *recording, pid_t pid, int64_t ma
         started >= recording->mappings.next_due) {
         recording->mappings.count = procfs_count_mappings(pid);
         recording->mappings.mapped = mapped;
-        recording->mappings.next_due = started + 20 * (seconds_now() - started);
+        recording->mappings.next_due = started + 100 * (seconds_now() - started);
     }
     return recording->mappings.count;
 }

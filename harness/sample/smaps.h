@@ -6,6 +6,11 @@
 
 #include "judge/bounded_growth.h"
 
+/* With more mappings than this, reading them again and again would take seconds over a run. */
+enum {
+    SMAPS_QUICK_TO_READ = 8192
+};
+
 struct smaps_entry {
     struct mapping mapping; /* with swapped pages as resident ones */
     const char *name;       /* empty for anonymous memory */

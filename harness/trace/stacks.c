@@ -117,8 +117,9 @@ static struct source_places places_at(struct stack_reader *reader, struct module
     for (size_t i = 0; i < reader->named.count; i++)
         if (reader->named.items[i].address == address)
             return reader->named.items[i].places;
+    /* Unpacking the C library's debug information takes longer than all the rest, and tells nothing. */
     if (!module->was_opened)
-        module->symbols = symbols_open(module->path);
+        module->symbols = symbols_open(module->path, module->role != ROLE_RUNTIME);
     module->was_opened = true;
     struct source_places places = symbols_look_up(reader->arena, module->symbols, address - module->bias);
     *APPEND(reader->arena, &reader->named) = (struct named_address){address, places};

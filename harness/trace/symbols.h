@@ -21,7 +21,7 @@ struct source_places {
 struct symbols;
 
 /* NULL if the file cannot be read. */
-struct symbols *symbols_open(const char *path);
+struct symbols *symbols_open(const char *path, bool wants_lines);
 /* For an address as the file has it: one place, after one more for each function that was inlined there. */
 struct source_places symbols_look_up(struct arena *arena, struct symbols *symbols, uint64_t address);
 void symbols_close(struct symbols *symbols);

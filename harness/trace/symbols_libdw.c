@@ -11,15 +11,17 @@
 struct symbols {
     Dwfl *session;
     Dwfl_Module *module;
+    bool wants_lines;
 };
 
-struct symbols *symbols_open(const char *path)
+struct symbols *symbols_open(const char *path, bool wants_lines)
 {
     /* By build ID alone: the standard search would ask a server, and could take minutes. */
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo};
     struct symbols *symbols = calloc(1, sizeof *symbols);
     if (!symbols)
         return NULL;
+    symbols->wants_lines = wants_lines;
     symbols->session = dwfl_begin(&callbacks);
     if (symbols->session) {
         symbols->module = dwfl_report_elf(symbols->session, path, path, -1, 0, true);
@@ -124,12 +126,13 @@ struct source_places symbols_look_up(struct arena *arena, struct symbols *symbol
 {
     struct source_places places = {0};
     struct source_place place = {0};
-    if (symbols) {
+    if (symbols && symbols->wants_lines) {
         Dwfl_Line *line = dwfl_module_getsrc(symbols->module, address);
         place.file = line ? copy_of(arena, dwfl_lineinfo(line, NULL, &place.line, NULL, NULL, NULL)) : NULL;
         place = unfold_inlined(arena, symbols->module, address, place, &places);
-        place.function = readable_name(arena, symbol_at(symbols->module, address));
     }
+    if (symbols)
+        place.function = readable_name(arena, symbol_at(symbols->module, address));
     *APPEND(arena, &places) = place;
     return places;
 }

@@ -1,7 +1,7 @@
 /* For a build without libdw. */
 #include "trace/symbols.h"
 
-struct symbols *symbols_open(const char *path)
+struct symbols *symbols_open(const char *path, bool wants_lines)
 {
     return NULL;
 }

@@ -2,8 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-
 #include <string.h>
+
+#include "sample/smaps.h"
 
 enum {
     FEWEST_BATCHES = 16,
@@ -70,10 +71,12 @@ void trace_control_consider(struct trace_control *control, const struct measurem
     /* References have their sites already. */
     control->suspected = evidence;
     control->suspected.findings.count = evidence.commands_pile_up;
+    bool needs_proof = measured->metrics[METRIC_MAPPINGS].last.value > SMAPS_QUICK_TO_READ;
     bool anything_grows = evidence.commands_pile_up;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         bool grows = metric != METRIC_OBJECTS && !metric_info[metric].is_evidence_only &&
-                     assessment_is_suspect(&metrics[metric]);
+                     (needs_proof ? assessment_is(&metrics[metric], VERDICT_LEAK)
+                                  : assessment_is_suspect(&metrics[metric]));
         control->suspected.growth[metric] = grows ? metrics[metric].growth : (struct growth){0};
         if (metric == METRIC_HEAP && !metrics[metric].unavailable && !metrics[metric].is_ignored)
             control->suspected.growth[metric] = suspected_heap_growth(measured, terms);

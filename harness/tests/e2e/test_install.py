@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BUILD, FIXTURES, LAUNCHER, POCL, SOURCE, ClleakTest
+from support import BUILD, FIXTURES, LAUNCHER, MISTAKES, POCL, SOURCE, ClleakTest
 
 CTEST = Path(os.environ["CLLEAK_CTEST"])
 CMAKE = CTEST.with_name("cmake")
@@ -18,6 +18,8 @@ clleak_add_case(nothing.c ARGS --icd {POCL})
 clleak_add_case(linked nothing.c LIBRARIES m ARGS --icd {POCL})
 clleak_add_case(NAME leaky SOURCES leaky.c ARGS --icd {POCL})
 clleak_add_watch_test(watched COMMAND "{LAUNCHER}" 3000 events)
+clleak_add_watch_test(lenient COMMAND "{MISTAKES}" one_buffer ARGS --metrics objects)
+clleak_add_watch_test(strict COMMAND "{MISTAKES}" one_buffer STRICT ARGS --metrics objects)
 """
 
 
@@ -59,3 +61,4 @@ class Install(ClleakTest):
         output = self.call(CTEST, "--test-dir", "build", "--output-on-failure", status=8).stdout
         self.assertRegex(output, r"nothing \.+ +Passed(.|\n)*linked \.+ +Passed(.|\n)*leaky \.+\*+Failed(.|\n)*LEAK")
         self.assertRegex(output, r"watched \.+\*+Failed(.|\n)*cl_event")
+        self.assertRegex(output, r"lenient \.+ +Passed(.|\n)*strict \.+\*+Failed(.|\n)*one cl_mem")
