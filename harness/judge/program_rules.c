@@ -100,8 +100,10 @@ static void allow_for_kernel_cache(const struct measurements *measured,
         double from = (double)growth.from_cycle;
         double builds =
             all_builds - stretch_floor(series_between(&measured->builds, from, (double)measured->cycles), 0);
+        double allowed =
+            builds * of_a_kernel[metric] + (builds > 0 && metric == METRIC_RSS ? PAGES_OF_FIRST_BUILDS : 0);
         if (assessment_is(&metrics[metric], VERDICT_LEAK) &&
-            growth.per_cycle * ((double)measured->cycles - from) <= builds * of_a_kernel[metric])
+            growth.per_cycle * ((double)measured->cycles - from) <= allowed)
             assessment_put_in_doubt(&metrics[metric], DOUBT_MAY_BE_KERNEL_CACHE);
     }
 }

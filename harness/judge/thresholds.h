@@ -93,11 +93,12 @@
 /* A program that makes no cycle for longer, and for most of its time, is judged against time. */
 #define SECONDS_WITHOUT_A_CYCLE 2
 
-/* A driver keeps up to this for each kernel in its cache: PoCL 6.0 about 2 KiB of heap, 5 mappings and 30 KiB
- * of pages. */
+/* A driver keeps up to this for each cached kernel. For a tiny one PoCL 7.1 keeps 3 KiB, 27 KiB and 4. */
 #define HEAP_OF_A_CACHED_KERNEL (16.0 * KIB)
 #define PAGES_OF_A_CACHED_KERNEL (256.0 * KIB)
 #define MAPPINGS_OF_A_CACHED_KERNEL 8
+/* A compiler's second to fourth builds still enlarge the allocator's pool, by 10 MiB on PoCL 7.1. */
+#define PAGES_OF_FIRST_BUILDS (16.0 * MIB)
 /* Growth that has stopped is a phase, such as loading, once the run is flat from this share on. */
 #define FLAT_FROM_SHARE_AFTER_A_PHASE (2.0 / 3)
 /* A load phase looks like a leak while it lasts, so a warning waits for so long or for so much. */
@@ -106,9 +107,9 @@
 
 /* ---- The sites of a program's references ---- */
 
-/* People report leaks from loops of 30 passes. PyOpenCL keeps up to 12 events for an array. */
+/* People report leaks from loops of 40 passes, of which a warm-up may take half. */
 #define PASSES_FOR_A_LEAK 20
-/* A batch that is released at the end needs more. CLBlast frees its cache of 100 programs at exit. */
+/* What is released at the end may be one batch, and needs more. Libraries also empty their caches then. */
 #define PASSES_FOR_A_LEAK_THAT_IS_CLEANED_UP 64
 /* Without anything between them, fewer references than this are a set-up. */
 #define REFERENCES_FOR_A_LEAK_WITHOUT_PASSES 512

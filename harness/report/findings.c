@@ -196,7 +196,13 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
 {
     size_t seen[FINDING_KIND_COUNT] = {0};
     size_t left_out = 0;
+    const char *cost = result_has_cause(result, CAUSE_USAGE) ? phrase_cost(arena, result) : NULL;
     FOR_EACH (const struct finding, finding, result->findings) {
+        /* Right after the objects that it is about. */
+        if (cost && finding->owner != CAUSE_USAGE && finding != result->findings.items) {
+            *APPEND(arena, lines) = cost;
+            cost = NULL;
+        }
         /* The list of what is unreleased has those that do not grow. */
         if (finding->per_cycle == 0 && result->unreleased.count > 0)
             continue;
@@ -212,7 +218,6 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
     }
     if (left_out > 0)
         *APPEND(arena, lines) = arena_format(arena, "results.json has %zu smaller ones", left_out);
-    const char *cost = result_has_cause(result, CAUSE_USAGE) ? phrase_cost(arena, result) : NULL;
     if (cost)
         *APPEND(arena, lines) = cost;
     if (result->blame.cause == CAUSE_ALLOCATOR)

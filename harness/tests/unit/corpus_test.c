@@ -12,8 +12,8 @@
 struct trace {
     const char *kind;
     struct string_list answer; /* the verdict; and for a leak its metric, rate and cause */
-    uint64_t first_pass;
-    bool is_at_object_limit, is_built_in, is_python;
+    uint64_t first_pass, cycles_per_build;
+    bool is_at_object_limit, is_built_in, is_python, has_one_site, has_phases;
     double turnover;
     struct findings traced;
     struct string_list points[METRIC_COUNT];
@@ -50,6 +50,12 @@ static struct trace read_trace(struct arena *arena, const char *path)
             trace.is_built_in = true;
         } else if (text_equal(key, "python")) {
             trace.is_python = true;
+        } else if (text_equal(key, "one_site")) {
+            trace.has_one_site = true;
+        } else if (text_equal(key, "phases")) {
+            trace.has_phases = true;
+        } else if (text_equal(key, "cycles_per_build")) {
+            trace.cycles_per_build = strtoull(values.items[0], NULL, 10);
         } else if (text_equal(key, "turnover")) {
             trace.turnover = strtod(values.items[0], NULL);
         } else if (text_equal(key, "traced")) {
@@ -79,9 +85,28 @@ static void measure(const struct trace *trace, uint64_t last_cycle, struct measu
             measured->cycles = point.cycle > measured->cycles ? point.cycle : measured->cycles;
         }
     }
+    for (uint64_t cycle = 1; trace->cycles_per_build > 0 && cycle <= measured->cycles; cycle++)
+        series_add(&measured->builds, cycle, (int64_t)(1 + cycle / trace->cycles_per_build));
     /* No recorded loop leaves commands unfinished. */
     for (uint64_t part = 1; part <= 64 && measured->cycles >= 64; part++)
         series_add(&measured->unproven_commands, measured->cycles * part / 64, 0);
+}
+
+/* As if one site took each reference by which the count rose, evenly between two points. */
+static struct assessment judge_as_one_site(const struct series *objects)
+{
+    struct wire_rise rise = {0};
+    uint32_t live = 0;
+    for (size_t i = 1; i < objects->count; i++) {
+        struct point from = objects->points[i - 1];
+        struct point until = objects->points[i];
+        for (int64_t taken = 1; taken <= until.value - from.value; taken++) {
+            uint64_t cycle = from.cycle + (until.cycle - from.cycle) * (uint64_t)taken /
+                                              (uint64_t)(until.value - from.value);
+            wire_rise_note(&rise, ++live, cycle, cycle);
+        }
+    }
+    return judge_site(&rise, live, 0, objects->last.cycle);
 }
 
 static const struct replay *replay(struct arena *arena, const struct trace *trace, uint64_t last_cycle)
@@ -105,12 +130,14 @@ static const struct replay *replay(struct arena *arena, const struct trace *trac
         out->verdict = judge_case(arena, measured, terms, end, out->metrics).verdict;
         evidence = judge_case_counts(arena, measured, terms, out->metrics);
     } else {
+        struct assessment site = judge_as_one_site(&measured->metrics[METRIC_OBJECTS]);
         struct program_terms terms = {tolerances,
                                       OWN_HEAP_TOLERANCE,
                                       .is_against_time = text_equal(trace->kind, "time"),
                                       .has_own_allocator = trace->is_python,
                                       .turnover = trace->turnover,
-                                      .traced = trace->traced};
+                                      .traced = trace->traced,
+                                      .sites = trace->has_one_site ? &site : NULL};
         evidence = judge_program_so_far(arena, measured, &terms, out->metrics);
         out->verdict = judge_program(arena, measured, &terms, "", out->metrics).verdict;
     }
@@ -141,7 +168,8 @@ static void gets_its_answer(void **state)
     if (whole->verdict == VERDICT_LEAK)
         expect_leak(whole, trace.answer);
     /* A program or a log may end anywhere, and a case at any time after its first pass. */
-    for (uint64_t end = trace.first_pass + 16; whole->verdict == VERDICT_PASS && end < whole->measured.cycles;
+    bool is_clean_throughout = whole->verdict != VERDICT_LEAK && !trace.has_phases;
+    for (uint64_t end = trace.first_pass + 16; is_clean_throughout && end < whole->measured.cycles;
          end += end / 4) {
         struct arena scratch = {0};
         if (replay(&scratch, &trace, end)->verdict == VERDICT_LEAK)
