@@ -48,15 +48,16 @@ def script(name: str, passes: int, source: str, start: Sequence[Word] = ("/usr/b
 
 
 def ffmpeg(frames: int) -> list[Word]:
-    return ["ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl", "-f", "lavfi",
-            "-i", "testsrc=size=96x64", "-vf", "format=yuv420p,hwupload,unsharp_opencl,sobel_opencl,hwdownload,format=yuv420p",
-            "-frames:v", frames, "-f", "null", "-"]
+    filters = "format=yuv420p,hwupload,unsharp_opencl,sobel_opencl,hwdownload,format=yuv420p"
+    return ["ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl",
+            "-f", "lavfi", "-i", "testsrc=size=96x64", "-vf", filters, "-frames:v", frames, "-f", "null", "-"]
 
 
 def hashcat(seconds: int) -> list[Word]:
     """It ends with status 4 when its time is up."""
     return ["sh", "-c", 'hashcat "$@"; [ $? = 4 ]', "sh", "--force", "--quiet", "--potfile-disable", "--restore-disable",
-            "--session", Path(tempfile.mkdtemp(dir=SCRATCH)).name, "-D1", "-m0", "-a3", "-w1", "--runtime", seconds, "0" * 32, "?a" * 9]
+            "--session", Path(tempfile.mkdtemp(dir=SCRATCH)).name, "-D1", "-m0", "-a3", "-w1", "--runtime", seconds,
+            "0" * 32, "?a" * 9]
 
 
 PROGRAMS = [
@@ -75,8 +76,8 @@ PROGRAMS = [
     script("pygpu", 4000, "pygpu_sums.py", cache="host"),
     script("OpenMM", 1500, "openmm_argon.py", [Path(os.environ.get("CLLEAK_RUNTIMES", "")) / "openmm/bin/python"],
            states="host"),
-    script("Open MPI", 3000, "mpi_halo.py", ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 2, "/usr/bin/python3"],
-           one_rank="usage"),
+    script("Open MPI", 3000, "mpi_halo.py",
+           ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 2, "/usr/bin/python3"], one_rank="usage"),
     script("JNA", 100000, "Launches.java", ["java", "-Xmx64m", "-cp", JNA], event="usage"),
 ]
 
@@ -148,15 +149,20 @@ def main() -> None:
     parser.add_argument("--icd", default=POCL, help="the driver, as for OCL_ICD_VENDORS")
     parser.add_argument("--no-long-runs", action="store_true", help="presume that only the planted mistakes leak")
     options = parser.parse_args()
-    scenarios = [Scenario(program, mistake, options.icd) for program in PROGRAMS if program.name in (options.names or [program.name])
+    scenarios = [Scenario(program, mistake, options.icd)
+                 for program in PROGRAMS if program.name in (options.names or [program.name])
                  for mistake in ["", *program.mistakes, *([DRIVER] if options.icd == POCL else [])]]
-    verdicts, decided, causes, lines, places = [], [], [], [], []
+    verdicts, decided, causes = [], [], []
+    lines: list[bool] = []
+    places: list[bool] = []
     rows = []
     # The first run of each program fills the driver's cache of compiled kernels, as a user's first would.
     results = [scenario.watch() for scenario in scenarios]
     reports = [scenario.report for scenario in scenarios]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        truths = list(pool.map(lambda each: bool(each.cause) if options.no_long_runs else each.leaks_in_a_long_run(), scenarios))
+    truths = [bool(scenario.cause) for scenario in scenarios]
+    if not options.no_long_runs:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            truths = list(pool.map(Scenario.leaks_in_a_long_run, scenarios))
     for scenario, result, report, leaks in zip(scenarios, results, reports, truths):
         checks = [result["verdict"] == ("leak" if leaks else "pass")]
         decided.append(result["verdict"] != "inconclusive")
@@ -171,7 +177,7 @@ def main() -> None:
         if not all(checks):
             print(f"{scenario.program.name} {scenario.mistake}\n{report}", file=sys.stderr)
     print_table(["Program", "Planted", "Long run", "Verdict", "Causes", "Place named"], rows)
-    print_table(["Wrong verdicts", "Decided", "The planted cause", "The planted line", "Without source, the call or library"],
+    print_table(["Wrong verdicts", "Decided", "The planted cause", "The planted line", "Without source, the place"],
                 [[share(answers) for answers in (verdicts, decided, causes, lines, places)]])
 
 

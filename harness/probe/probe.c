@@ -43,7 +43,8 @@ void probe_prove_ledger(struct wire_probe_status *probes)
 {
     probes->ledger_is_a_layer = entries_use_layer();
     if (ledger_read().references[OBJECT_CONTEXT] == 0)
-        snprintf(probes->objects_reason, sizeof probes->objects_reason, "the probe did not see the call that created the context");
+        snprintf(probes->objects_reason, sizeof probes->objects_reason,
+                 "the probe did not see the call that created the context");
 }
 
 int probe_describe_device(void *device, struct wire_device *description)

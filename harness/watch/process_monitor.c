@@ -120,7 +120,7 @@ static bool start_over_if_due(struct arena *arena, struct process_monitor *monit
             !samples_start_over(arena, samples, &samples->by_cycle, error))
             return false;
     }
-    if (monitor->skips_cycles && is_paused) {
+    if (shared && monitor->skips_cycles && is_paused) {
         shared->ring[1] = shared->ring[shared->cycles_done % WIRE_RING_SIZE];
         shared->cycles_done = 1;
         monitor->skips_cycles = false;

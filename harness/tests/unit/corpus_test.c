@@ -164,7 +164,7 @@ static void gets_its_answer(void **state)
     struct arena arena = {0};
     struct trace trace = read_trace(&arena, path_join(&arena, FIXTURES "/corpus", *state));
     const struct replay *whole = replay(&arena, &trace, UINT64_MAX);
-    assert_string_equal(verdict_names[whole->verdict], trace.answer.items[0]);
+    assert_string_equal(verdict_names[whole->verdict], trace.answer.items ? trace.answer.items[0] : "");
     if (whole->verdict == VERDICT_LEAK)
         expect_leak(whole, trace.answer);
     /* A program or a log may end anywhere, and a case at any time after its first pass. */
