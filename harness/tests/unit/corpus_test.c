@@ -31,7 +31,7 @@ static struct trace read_trace(struct arena *arena, const char *path)
     char *text;
     struct error error;
     assert_true(file_read_text(arena, path, 64 * KIB, &text, &error));
-    struct trace trace = {.kind = ""};
+    struct trace trace = {.kind = "", .answer = text_split(arena, "no answer was given", ' ')};
     struct string_list lines = text_split(arena, text_trim(text), '\n');
     for (size_t i = 0; i < lines.count; i++) {
         struct string_list words = text_split(arena, lines.items[i], ' ');
@@ -164,7 +164,7 @@ static void gets_its_answer(void **state)
     struct arena arena = {0};
     struct trace trace = read_trace(&arena, path_join(&arena, FIXTURES "/corpus", *state));
     const struct replay *whole = replay(&arena, &trace, UINT64_MAX);
-    assert_string_equal(verdict_names[whole->verdict], trace.answer.items ? trace.answer.items[0] : "");
+    assert_string_equal(verdict_names[whole->verdict], trace.answer.items[0]);
     if (whole->verdict == VERDICT_LEAK)
         expect_leak(whole, trace.answer);
     /* A program or a log may end anywhere, and a case at any time after its first pass. */
