@@ -112,7 +112,7 @@ class Processes(ClleakTest):
         self.assertEqual(self.watch(LAUNCHER, 400, "closes", status=4).stdout, "")
 
     def test_streams_and_the_users_libraries_pass_through(self):
-        self.environment.update(LD_PRELOAD="libm.so.6", OPENCL_LAYERS="mine.so")
+        self.environment.update(LD_PRELOAD="libm.so.6", OPENCL_LAYERS="mine.so", ASAN_OPTIONS="verify_asan_link_order=0")
         outcome = self.watch("sh", "-c", 'cat; echo "$LD_PRELOAD $OPENCL_LAYERS"; echo own >&2', input="in\n", status=4)
         self.assertRegex(outcome.stdout, r"^in\n\S+:libm.so.6 mine.so:\S+\n$")
         self.assertTrue(outcome.stderr.startswith("own\n"))
