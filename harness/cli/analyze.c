@@ -22,11 +22,11 @@ enum exit_status command_analyze(struct invocation *invocation)
         return exit_status_of_error(error);
     struct run run = provenance_of_moment(arena);
     run.complete = true;
-    *APPEND(arena, &run.settings) = (struct named_text){"column", log.layout.title};
+    *APPEND(arena, &run.settings) = (struct named_text){"column", log.label->text};
     *APPEND(arena, &run.settings) = (struct named_text){"unit", log.unit_name};
     double tolerances[METRIC_COUNT];
     tolerances_for_case(options->tolerances, "log", tolerances);
-    enum metric metric = log.layout.metric;
+    enum metric metric = log_label_metric(log.label);
     struct log_terms terms = {metric, tolerances[metric],
                               .tolerance_was_given = tolerances_include(options->tolerances, metric)};
     const char *name = text_equal(path, "-") ? "standard input" : path_last_part(path);

@@ -112,6 +112,9 @@ static struct assessment judge_rows(const struct series *series, double toleranc
         return (struct assessment){
             .verdict = VERDICT_LEAK, .has_growth = true, .growth = growth, .tolerance = tolerance};
     assessment.verdict = VERDICT_INCONCLUSIVE;
+    /* Only a floor that has risen may be said to grow. */
+    if (growth.low <= 0 && !is_in_order(&levels))
+        assessment.doubt = DOUBT_UNEVEN;
     /* A last digit that changes once may be next to nothing, and is at most two steps. */
     if (extreme(&levels, 0, levels.count, fmax) - extreme(&levels, 0, levels.count, fmin) <= step)
         assessment.growth.high =
@@ -134,6 +137,13 @@ static struct assessment judge_figures(const struct series *series, struct log_t
     return in_total.verdict == VERDICT_LEAK ? in_total : by_row;
 }
 
+static bool floor_has_risen(const struct series *series)
+{
+    struct levels levels = levels_of(series);
+    size_t n = levels.count;
+    return extreme(&levels, n - n / 3, n, fmin) > extreme(&levels, 0, n / 3, fmax);
+}
+
 struct judgement judge_log(struct arena *arena, const struct series *series, struct log_terms terms,
                            struct assessment metrics[METRIC_COUNT])
 {
@@ -141,11 +151,12 @@ struct judgement judge_log(struct arena *arena, const struct series *series, str
     *assessment = judge_figures(series, terms);
     if (assessment->verdict != VERDICT_LEAK && terms.peaks &&
         judge_figures(terms.peaks, terms).verdict == VERDICT_LEAK) {
-        assessment->verdict = VERDICT_INCONCLUSIVE;
-        return (struct judgement){
-            VERDICT_INCONCLUSIVE,
-            .reason = "its highest figures grow and its lowest do not; if the rows are of several "
-                      "processes or cards, log their pid or index too"};
+        assessment_put_in_doubt(assessment, DOUBT_NOT_CONFIRMED);
+        if (!floor_has_risen(series))
+            return (struct judgement){
+                VERDICT_INCONCLUSIVE,
+                .reason = "its highest figures grow and its lowest do not; if the rows are of several "
+                          "processes or cards, log their pid or index too"};
     }
     /* A log of device memory or of address space passes without a figure for the heap or RSS. */
     return assessment->verdict == VERDICT_PASS ? (struct judgement){.verdict = VERDICT_PASS}

@@ -5,55 +5,76 @@
 
 static const char blanks[] = " \t";
 
-static bool is_word(const char *text, size_t length, const char *word)
+/* Of the start of the text that fits the pattern, or 0. In a pattern 9 stands for digits, a blank for blanks,
+ * x for hexadecimal digits and A for capitals. */
+static size_t fit(const char *text, const char *pattern)
 {
-    return length == strlen(word) && strncasecmp(text, word, length) == 0;
+    const char *at = text;
+    for (; *pattern; pattern++) {
+        size_t length = *pattern == '9'   ? strspn(at, "0123456789")
+                        : *pattern == 'x' ? strspn(at, "0123456789abcdefABCDEF")
+                        : *pattern == 'A' ? strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+                        : *pattern == ' ' ? strspn(at, " ")
+                                          : *at == *pattern;
+        if (length == 0)
+            return 0;
+        at += length;
+    }
+    return (size_t)(at - text);
 }
 
-static bool belongs_to(const char *cell, size_t cell_length, const char *word, size_t length)
+static size_t fit_name(const char *text, const char *names)
+{
+    for (; isupper((unsigned char)*text) && *names; names += 3)
+        if (strncmp(text, names, 3) == 0)
+            return fit(text + 3, " ") ? 3 + fit(text + 3, " ") : 0;
+    return 0;
+}
+
+static size_t fit_time(const char *text)
+{
+    const char *at = text + fit(text, "9:9");
+    if (at - text < 4 || at - text > 5)
+        return 0;
+    at += fit(at, ":9");
+    at += fit(at, ".9") + (fit(at, ",9") == 4 && at[4] == ' ' ? 4 : 0);
+    at += fit(at, " A") == 3 && at[2] == 'M' && strchr("AP", at[1]) ? 3 : 0;
+    return (size_t)(at - text) + fit(at, "Z") + fit(at, "+9:9") + fit(at, "-9:9");
+}
+
+/* ps and date write "Dec 25" and "Fri Dec 25 10:00:00 UTC 2030". */
+size_t log_stamp_length(const char *at)
+{
+    size_t weekday = fit_name(at, "MonTueWedThuFriSatSun");
+    size_t month = fit_name(at + weekday, "JanFebMarAprMayJunJulAugSepOctNovDec");
+    size_t digits = fit(at + weekday + month, "9");
+    if (digits == 0 || (!month && !weekday && !strchr(":-/.", at[digits])))
+        return 0;
+    size_t date =
+        month ? weekday + month + digits
+              : fit(at, "9-9-9") + fit(at, "9/9/9") + (fit(at, "9.9") == digits + 3 ? fit(at, "9.9.9") : 0);
+    if (date == 0)
+        return digits >= 4 ? fit(at, "9:x:x.9") : fit_time(at);
+    size_t gap = fit(at + date, " ") + fit(at + date, "T");
+    size_t end = fit_time(at + date + gap) && (weekday || !month || fit(at + date + gap, "9:9:9"))
+                     ? date + gap + fit_time(at + date + gap)
+                     : date;
+    return weekday ? end + fit(at + end, " A 9") + fit(at + end, " 9") : end;
+}
+
+static bool is_unit_of(const char *cell, size_t cell_length, const char *word, size_t length)
 {
     if (length > 1 && (*word == '[' || *word == '(') && strchr("])", word[length - 1]))
         return isalpha((unsigned char)*cell) && log_unit_of(word + 1, length - 2, NULL) > 0;
-    if (!isdigit((unsigned char)*cell) || !isdigit((unsigned char)cell[cell_length - 1]))
-        return false;
-    if (isdigit((unsigned char)*word))
-        return cell_length >= 8 && length >= 5 && (word[1] == ':' || word[2] == ':') &&
-               !memchr(cell, ':', cell_length) &&
-               (memchr(cell, '-', cell_length) || memchr(cell, '/', cell_length));
-    if (memchr(cell, ':', cell_length))
-        return is_word(word, length, "AM") || is_word(word, length, "PM");
     /* A lone letter is more likely the state of a process. */
-    return length > 1 && length <= strlen("bytes") && log_unit_of(word, length, NULL) > 0;
+    return isdigit((unsigned char)*cell) && isdigit((unsigned char)cell[cell_length - 1]) && length > 1 &&
+           length <= strlen("bytes") && log_unit_of(word, length, NULL) > 0;
 }
 
-static bool is_among(const char *word, size_t length, const char *names)
-{
-    for (; length == 3 && *names; names += 3)
-        if (strncmp(word, names, 3) == 0)
-            return true;
-    return false;
-}
-
-/* Of the cell at `at`, which is one word unless it is a date as ps and date write it: "Dec 25", "Fri Dec 25
- * 10:00:00 UTC 2030". */
 static size_t length_of_cell(const char *at)
 {
-    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    size_t length = strcspn(at, blanks);
-    bool has_weekday = is_among(at, length, "MonTueWedThuFriSatSun");
-    int parts_left = has_weekday ? 4 : is_among(at, length, months);
-    for (bool follows_time = false; parts_left > 0 || follows_time;) {
-        const char *word = at + length + strspn(at + length, blanks);
-        size_t word_length = strcspn(word, blanks);
-        bool is_zone = follows_time && word_length >= 2 && word_length <= 5 &&
-                       strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == word_length;
-        if (!is_zone &&
-            (parts_left-- == 0 || !(isdigit((unsigned char)*word) || is_among(word, word_length, months))))
-            break;
-        follows_time = is_zone || memchr(word, ':', word_length);
-        length = (size_t)(word - at) + word_length;
-    }
-    return length;
+    size_t stamp = log_stamp_length(at);
+    return stamp + strcspn(at + stamp, blanks);
 }
 
 static void split_at_blanks(char *line, struct log_cells *cells)
@@ -62,7 +83,7 @@ static void split_at_blanks(char *line, struct log_cells *cells)
     while (*line && cells->count < LOG_MOST_CELLS) {
         char *next = end + strspn(end, blanks);
         size_t length = length_of_cell(next);
-        if (length == 0 || !belongs_to(line, (size_t)(end - line), next, length)) {
+        if (length == 0 || !is_unit_of(line, (size_t)(end - line), next, length)) {
             *end = '\0';
             cells->items[cells->count++] = line;
             line = next;
@@ -91,6 +112,9 @@ static char *take_cell(char *at, char separator, struct log_cells *cells)
     while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
         end--;
     *end = '\0';
+    /* As in "12 MiB / 80 MiB" under "USAGE / LIMIT". */
+    if ((end = strstr(start, " / ")))
+        *end = '\0';
     cells->items[cells->count++] = start + strspn(start, blanks);
     return rest;
 }
@@ -103,6 +127,9 @@ void log_cells_split(char *line, char separator, struct log_cells *cells)
         split_at_blanks(line, cells);
         return;
     }
+    for (char *gap = line; separator == LOG_WIDE_GAP && (gap = strstr(gap, "  "));
+         gap += 1 + strspn(gap + 1, " "))
+        *gap = gap[strspn(gap, " ")] ? LOG_WIDE_GAP : ' ';
     while (line && cells->count < LOG_MOST_CELLS)
         line = take_cell(line, separator, cells);
 }

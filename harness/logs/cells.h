@@ -1,4 +1,4 @@
-/* Reads a log's lines, splits them into cells, and reads a cell as a figure, a time or a column's title. */
+/* Reads a log's lines, splits them into cells, and reads a cell as a figure or a time. */
 #ifndef CLLEAK_LOGS_CELLS_H
 #define CLLEAK_LOGS_CELLS_H
 
@@ -19,6 +19,7 @@ struct log_lines {
     size_t number; /* of the line in `text` */
     size_t bytes_read;
     bool after_return;
+    bool is_folded;  /* a mail program joined it with the next, at the mark of a quotation */
     bool is_cut_off; /* the line had no end */
     char text[LOG_LONGEST_LINE + 1];
 };
@@ -27,8 +28,11 @@ struct log_lines {
 bool log_lines_next(struct log_lines *lines, struct error *error);
 
 enum {
-    LOG_MOST_CELLS = 256
+    LOG_MOST_CELLS = 256,
+    LOG_WIDE_GAP = '\v', /* as a separator: two blanks or more */
 };
+
+#define LOG_IS_DELIMITER(separator) ((separator) != '\0' && (separator) != ' ' && (separator) != LOG_WIDE_GAP)
 
 struct log_cells {
     size_t count;
@@ -38,6 +42,8 @@ struct log_cells {
 /* Works in place. A blank as the separator stands for any run of blanks, and keeps "12 MiB", "2:05:01 PM" and
  * a date with its time in one cell. A quoted mail's > is passed over. */
 void log_cells_split(char *line, char separator, struct log_cells *cells);
+/* Of the date, time or PCI address that starts at `at`; 0 if there is none. */
+size_t log_stamp_length(const char *at);
 
 struct log_figure {
     double number;
@@ -63,13 +69,5 @@ struct log_clock {
 
 /* Seconds from any fixed moment; NAN if the cell does not tell. */
 double log_clock_read(struct log_clock *clock, const char *cell);
-
-/* `words` has a blank after each. A title's words end at anything that is not a letter, and at a capital. */
-bool log_title_has(const char *title, const char *words);
-/* As log_unit_of. */
-double log_title_unit(const char *title, const char **name);
-/* How likely it is the memory in use; 0 if it is not. */
-int log_title_rank(const char *title);
-enum metric log_title_metric(const char *title);
 
 #endif

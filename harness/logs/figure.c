@@ -10,6 +10,10 @@
 
 double log_unit_of(const char *word, size_t length, const char **name)
 {
+    if (length == strlen("pages") && strncasecmp(word, "pages", length) == 0) {
+        *(name ? name : &word) = "pages of 4 KiB";
+        return 4 * KIB;
+    }
     /* Linux and its tools write kB for 1,024 bytes. */
     return size_unit_of(word, length, KIB, name);
 }
@@ -74,6 +78,8 @@ bool log_figure_parse(const char *cell, char decimal_mark, struct log_figure *fi
         figure->step *= pow(10, (double)strtol(at + 1, &end, 10));
     figure->number = digits.all * figure->step;
     end += strspn(end, " \t");
-    figure->unit = log_unit_of(end, strlen(end), &figure->unit_name);
+    /* macOS's top puts + or - after a figure that has moved. */
+    size_t length = strcspn(end, "+-");
+    figure->unit = log_unit_of(end, end[length] && end[length + 1] ? 0 : length, &figure->unit_name);
     return (figure->unit > 0 || *end == '\0') && isfinite(figure->number);
 }

@@ -45,7 +45,8 @@ bool log_lines_next(struct log_lines *lines, struct error *error)
     int character = next_character(lines);
     if (character == '\n' && lines->after_return)
         character = next_character(lines);
-    lines->number++;
+    lines->number += !lines->is_folded;
+    lines->is_folded = false;
     for (; character >= 0 && character != '\n' && character != '\r'; character = next_character(lines)) {
         if (character == 0)
             return BAD_INPUT(error, "this is not text; save it as CSV or plain text");
@@ -53,6 +54,11 @@ bool log_lines_next(struct log_lines *lines, struct error *error)
             return BAD_INPUT(error, "the line is longer than the limit of 1 MiB");
         is_plain = is_plain && character < 0x80 && character != '\033';
         lines->text[length++] = (char)character;
+        if (character == ' ' && length > 8 && memcmp(lines->text + length - 4, " >> ", 4) == 0) {
+            lines->is_folded = true;
+            length -= 4;
+            break;
+        }
     }
     lines->text[length] = '\0';
     lines->after_return = character == '\r';

@@ -6,13 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "logs/cells.h"
 #include "support/files.h"
 #include "support/text.h"
 
 enum {
-    FIRST_LINES = 2000,
-    FIRST_BYTES = 1 << 20,
+    FIRST_LINES = 8000,
+    FIRST_BYTES = 2 << 20,
     MOST_PROCESSES = 1 << 18,
     MOST_LASTING_PROCESSES = 10000
 };
@@ -21,10 +20,10 @@ struct reader {
     struct arena *arena;
     struct log *log;
     struct log_lines lines;
-    size_t line_number; /* behind that of `lines`, which were read ahead */
-    struct log_cells cells;
-    struct log_clock clock;
-    double seconds;             /* of the last line with a time */
+    struct log_parser parser;
+    struct log_row row;
+    bool groups_by_name;
+    double all_memory;          /* from which free memory is taken, so that its fall is growth */
     struct log_process **slots; /* by key */
     size_t slot_count;
     size_t lasting_processes;
@@ -68,13 +67,6 @@ static struct log_process *find_process(struct reader *reader, const char *key)
     return *slot;
 }
 
-static void note_name(struct reader *reader, struct log_process *process, const char *name)
-{
-    reader->lacks_its_name = !*name && reader->log->layout.name != NO_COLUMN ? process : NULL;
-    if (*name)
-        process->name = text_as_utf8(reader->arena, name, 200);
-}
-
 static void note_peak(struct arena *arena, struct log_process *process, int64_t value)
 {
     if (!process->peaks) {
@@ -88,95 +80,120 @@ static void note_peak(struct arena *arena, struct log_process *process, int64_t 
     series_add(&process->peaks->highest, process->rows - LOG_FEW_ROWS + 1, value);
 }
 
-static bool add_figure(struct reader *reader, double bytes, double step, struct error *error)
+static bool add_figure(struct reader *reader, double bytes, double step, double unit, struct error *error)
 {
-    const struct log_layout *layout = &reader->log->layout;
-    struct log_process *process =
-        find_process(reader, log_layout_cell(layout, &reader->cells, layout->process));
+    const struct log_row *row = &reader->row;
+    double seconds = reader->parser.context.seconds;
+    struct log_process *process = find_process(reader, *row->pid                ? row->pid
+                                                       : reader->groups_by_name ? row->name
+                                                                                : "");
     if (!process || (process->rows == LOG_FEW_ROWS && ++reader->lasting_processes > MOST_LASTING_PROCESSES))
         return BAD_INPUT(error, "the log has more processes than the limit of %s",
                          format_count(process ? MOST_LASTING_PROCESSES : MOST_PROCESSES).text);
     if (process->rows == 0)
-        process->first_seconds = process->last_seconds = reader->seconds;
+        process->first_seconds = process->last_seconds = seconds;
+    process->has_pid = *row->pid;
     if (process->rows < LOG_FEW_ROWS) {
         /* Anew, since at first it may be the shell that is about to become the program. */
-        note_name(reader, process, log_layout_cell(layout, &reader->cells, layout->name));
+        process->name = *row->name ? text_as_utf8(reader->arena, row->name, 200) : process->name;
+        reader->lacks_its_name = !*row->name && row->cells + 1 == row->columns ? process : NULL;
         process->first_values[process->rows] = (int64_t)bytes;
     } else {
         log_series(reader->arena, process);
         series_add(process->series, process->rows + 1, (int64_t)bytes);
     }
-    if (!layout->process_is_pid && process->rows >= LOG_FEW_ROWS)
+    if (!process->has_pid && process->rows >= LOG_FEW_ROWS)
         note_peak(reader->arena, process, (int64_t)bytes);
     process->rows++;
-    process->step = fmax(process->step, step);
-    process->steps_back += reader->seconds < process->last_seconds;
-    process->last_seconds = reader->seconds;
+    /* The finest step of the largest unit, since 2.0 may be 2.000 without its zeros. */
+    if (unit >= process->unit)
+        process->step = unit > process->unit ? step * unit : fmin(process->step, step * unit);
+    process->unit = fmax(process->unit, unit);
+    process->steps_on += seconds > process->last_seconds;
+    process->steps_back += seconds < process->last_seconds;
+    process->last_seconds = seconds;
     return true;
 }
 
-static bool take_row(struct reader *reader, struct error *error)
+static const char *quote(struct reader *reader, const char *line, const char *cell)
 {
-    struct log_layout *layout = &reader->log->layout;
-    const char *cell = log_layout_cell(layout, &reader->cells, layout->memory);
+    size_t start = (size_t)(cell - reader->parser.line) + (line[cell - reader->parser.line] == '"');
+    size_t end = start + strnlen(line + start, strlen(cell));
+    size_t from = start > 100 ? start - 100 : strspn(line, " \t");
+    char *text = arena_format(reader->arena, "%zu: %.*s>>%s<<%.60s", reader->parser.context.line_number,
+                              (int)(start - from), line + from, cell, line + end);
+    for (char *tab = text; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return text_as_utf8(reader->arena, text, 300);
+}
+
+static bool take_figure(struct reader *reader, const char *line, const char *cell, bool is_cut_off,
+                        struct error *error)
+{
+    struct log *log = reader->log;
+    const struct log_label *label = log->label;
+    const struct log_row *row = &reader->row;
+    bool is_delimited = LOG_IS_DELIMITER(label->separator);
     struct log_figure figure;
-    if (!log_figure_parse(cell, layout->decimal_mark, &figure)) {
-        /* In plain text, such a line is more likely a date or a remark. */
-        return layout->separator == ' ' || layout->cell_count == 1 ||
-               BAD_INPUT(error, "'%.60s' in column %s is not an amount of memory", cell, layout->title);
+    if (!log_figure_parse(cell, label->decimal_mark, &figure)) {
+        if (is_delimited && isdigit((unsigned char)cell[strspn(cell, "+-'.")]))
+            return BAD_INPUT(error, "'%.60s' in column %s is not an amount of memory", cell, label->text);
+        if (log->rows_without_figure++ == 0)
+            log->first_line_without = reader->parser.context.line_number;
+        return true;
     }
-    if (figure.is_ambiguous && !layout->decimal_mark)
+    /* A log that is still being written may end in the middle of a figure. */
+    if (is_cut_off && ((figure.unit == 0 && label->first.unit > 0) ||
+                       (row->cells < row->columns && label->column >= row->cells)))
+        return true;
+    if (figure.is_ambiguous && !label->decimal_mark)
         return BAD_INPUT(error,
                          "'%.60s' may be a fraction or a number of thousands; say which with --decimal point "
                          "or --decimal comma",
                          cell);
-    if (figure.unit == 0 && layout->unit == 0)
-        return BAD_INPUT(error, "neither '%.60s' nor column %s has a unit; give one, such as --unit KiB",
-                         cell, layout->title);
-    if (layout->separator != ' ' && reader->cells.count > layout->cell_count &&
-        *reader->cells.items[layout->cell_count] &&
-        (layout->name == NO_COLUMN || layout->name < layout->memory))
-        return BAD_INPUT(error, "the row has more cells than the header; quote a cell that holds a '%c'",
-                         layout->separator);
-    double unit = figure.unit > 0 ? figure.unit : layout->unit;
-    if (figure.number * unit > 1e17)
-        return BAD_INPUT(error, "'%.60s' is more memory than any machine has", cell);
-    if (!reader->log->unit_name)
-        reader->log->unit_name =
-            layout->unit > 0 && (figure.unit == 0 || layout->is_top) ? layout->unit_name : figure.unit_name;
-    if (layout->clock != NO_COLUMN)
-        reader->seconds =
-            log_clock_read(&reader->clock, log_layout_cell(layout, &reader->cells, layout->clock));
     /* A zero is a kernel thread, or a process that has ended. */
-    return figure.number == 0 || add_figure(reader, figure.number * unit, figure.step * unit, error);
+    if (figure.number == 0)
+        return true;
+    if (figure.unit == 0 && label->meaning.unit == 0)
+        return BAD_INPUT(error, "neither '%.60s' nor its label '%s' has a unit; %s, such as --unit %s", cell,
+                         label->text,
+                         log_label_rank(label) <= RANK_UNKNOWN ? "if it is memory, give one" : "give one",
+                         log_likely_unit(figure.number));
+    if (is_delimited && row->cells > row->columns)
+        return BAD_INPUT(error, "the row has more cells than the header; quote a cell that holds a '%c'",
+                         label->separator);
+    double unit = figure.unit > 0 ? figure.unit : label->meaning.unit;
+    double bytes = figure.number * unit;
+    if (bytes > 1e17)
+        return BAD_INPUT(error, "'%.60s' is more memory than any machine has", cell);
+    if (!log->unit_name) {
+        log->unit_name = figure.unit == 0 || (label->is_from_top && label->meaning.unit > 0)
+                             ? label->meaning.unit_name
+                             : figure.unit_name;
+        log->quote = quote(reader, line, cell);
+        size_t word = strcspn(label->text, " ");
+        bool opens_line =
+            label->column == 0 && strncmp(line, label->text, word) == 0 && strchr(": ", line[word]);
+        log->name =
+            opens_line ? arena_copy(reader->arena, line, word) : metric_info[log_label_metric(label)].name;
+        reader->all_memory = label->meaning.words & WORD_FREE ? 2 * bytes : 0;
+    }
+    return add_figure(reader, reader->all_memory > 0 ? reader->all_memory - bytes : bytes, figure.step, unit,
+                      error);
 }
 
-static bool take_line(struct reader *reader, char *line, bool is_row_possible, bool is_cut_off,
-                      struct error *error)
+static bool take_line(struct reader *reader, const char *line, bool is_cut_off, struct error *error)
 {
-    const struct log_layout *layout = &reader->log->layout;
-    struct log_cells *cells = &reader->cells;
-    reader->line_number++;
+    const struct log_row *row = &reader->row;
     struct log_process *unnamed = reader->lacks_its_name;
-    log_cells_split(line, layout->separator, cells);
-    if (cells->count == 0)
-        return true;
-    reader->lacks_its_name = NULL;
-    if (layout->is_top && cells->count > 2 && text_equal(cells->items[0], "top") &&
-        text_equal(cells->items[1], "-"))
-        reader->seconds = log_clock_read(&reader->clock, cells->items[2]);
-    /* A log that is still being written may end in the middle of a figure. */
-    bool may_be_partial =
-        is_cut_off && cells->count < layout->cell_count && (size_t)layout->memory + 1 >= cells->count;
-    if (is_row_possible && log_layout_is_row(layout, cells))
-        return may_be_partial || take_row(reader, error);
-    const char *cell = log_layout_cell(layout, cells, layout->memory);
-    bool is_gap = is_row_possible && layout->separator != ' ' && cells->count == layout->cell_count &&
-                  *cells->items[0] && !text_equal(cell, layout->title) && !isdigit((unsigned char)*cell);
-    if (is_gap && reader->log->rows_without_figure++ == 0)
-        reader->log->first_line_without = reader->line_number;
-    if (unnamed && (size_t)layout->name + 1 == layout->cell_count && cells->count < layout->cell_count)
-        note_name(reader, unnamed, cells->items[0]);
+    log_row_parse(&reader->parser, line, &reader->row);
+    const char *word = line + strspn(line, "> \t");
+    reader->lacks_its_name = *word ? NULL : unnamed;
+    if (unnamed && *word && row->columns == 0)
+        unnamed->name = text_as_utf8(reader->arena, word, strcspn(word, " \t"));
+    for (size_t i = 0; i < row->count; i++)
+        if (row->fields[i].label == reader->log->label)
+            return take_figure(reader, line, row->fields[i].text, is_cut_off, error);
     return true;
 }
 
@@ -194,29 +211,41 @@ static bool read_lines(struct reader *reader, const char *path, struct log_choic
         return IN_CONTEXT(error, "%s:%zu", path, lines->number);
     if (first.count == 0)
         return BAD_INPUT(error, "%s is empty", path);
-    struct log_layout *layout = &reader->log->layout;
-    if (!log_layout_find(reader->arena, first, choices, layout, error))
+    log_tables_find(&reader->parser, first, choices);
+    const struct log_label *label = reader->log->label =
+        log_label_choose(&reader->parser, first, choices, error);
+    if (!label)
         return IN_CONTEXT(error, "%s", path);
-    reader->clock.seconds_per_number = layout->seconds_per_number;
+    for (size_t i = 0; i < reader->parser.labels.count; i++) {
+        const struct log_label *other = reader->parser.labels.items[i];
+        if (other != label && other->rows > LOG_FEW_ROWS && log_label_rank(other) >= RANK_MAPPED)
+            *APPEND(reader->arena, &reader->log->other_labels) = text_as_utf8(reader->arena, other->text, 80);
+    }
+    /* The other words of a line tell processes apart only if each wording lasts; a file's name does not. */
+    size_t names = (size_t)__builtin_popcountll(label->names);
+    reader->groups_by_name =
+        label->column > 0 || (names > 1 && names < 48 && label->rows > LOG_FEW_ROWS * names);
     for (size_t i = 0; i < first.count; i++)
-        if (!take_line(reader, (char *)first.items[i], i >= layout->first_line || layout->process_is_pid,
-                       ends_cut_off && i + 1 == first.count, error))
+        if (!take_line(reader, first.items[i], ends_cut_off && i + 1 == first.count, error))
             return IN_CONTEXT(error, "%s:%zu", path, i + 1);
-    while (log_lines_next(lines, error) && take_line(reader, lines->text, true, lines->is_cut_off, error))
+    while (log_lines_next(lines, error) && take_line(reader, lines->text, lines->is_cut_off, error))
         continue;
     return error->kind == ERROR_NONE || IN_CONTEXT(error, "%s:%zu", path, lines->number);
 }
 
-/* A leak that is read backwards would pass. One step back is a clock that was set. */
+/* A leak that is read backwards would pass. One step back is a clock that was set, and a time among a line's
+ * words that goes both ways is a duration. */
 static bool check_order(const char *path, const struct log *log, struct error *error)
 {
-    for (size_t i = 0; i < log->processes.count; i++)
-        if (log->processes.items[i]->steps_back > 1 + log->processes.items[i]->rows / 100)
+    for (size_t i = 0; i < log->processes.count; i++) {
+        const struct log_process *process = log->processes.items[i];
+        if (process->steps_back > 1 + (log->label->column > 0 ? process->rows / 100 : 8 * process->steps_on))
             return BAD_INPUT(
                 error, "%s: the rows are not in the order of their times; sort them with the oldest first",
                 path);
+    }
     return log->processes.count > 0 ||
-           BAD_INPUT(error, "%s has no figure above zero in column %s", path, log->layout.title);
+           BAD_INPUT(error, "%s has no whole figure under %s", path, log->label->text);
 }
 
 bool log_read(struct arena *arena, const char *path, struct log_choices choices, struct log *log,
@@ -229,9 +258,8 @@ bool log_read(struct arena *arena, const char *path, struct log_choices choices,
     path = is_input ? "standard input" : path;
     struct reader *reader = arena_alloc(arena, sizeof *reader);
     *log = (struct log){0};
-    reader->arena = arena;
+    reader->arena = reader->parser.arena = arena;
     reader->log = log;
-    reader->seconds = NAN;
     int first_byte = ungetc(getc(stream), stream);
     FILE *text = reader->lines.stream = BEGINS_UTF16(first_byte) ? decoding_open(stream, "UTF-16") : stream;
     struct stat status;

@@ -2,7 +2,7 @@
 #ifndef CLLEAK_LOGS_LOG_H
 #define CLLEAK_LOGS_LOG_H
 
-#include "logs/layout.h"
+#include "logs/rows.h"
 #include "store/result.h"
 
 enum {
@@ -21,13 +21,17 @@ struct log_process {
     int64_t first_values[LOG_FEW_ROWS]; /* most processes of a long `ps aux` log get no further */
     struct series *series;              /* NULL until then */
     struct log_peaks *peaks;            /* only where rows have no pid, and so may be of several processes */
-    double step;
+    double step, unit;
     double first_seconds, last_seconds; /* NAN without a clock */
-    uint64_t steps_back;                /* of the clock */
+    uint64_t steps_on, steps_back;      /* of the clock */
+    bool has_pid;
 };
 
 struct log {
-    struct log_layout layout;
+    const struct log_label *label;                  /* of the figure that is judged */
+    const char *name;                               /* for a process that has none */
+    const char *quote;                              /* its first line, with the figure marked */
+    struct string_list other_labels;                /* of memory */
     const char *unit_name;                          /* of the first figure */
     size_t rows_without_figure, first_line_without; /* of a table with separators */
     struct {

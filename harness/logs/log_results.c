@@ -24,18 +24,20 @@ static bool save_samples(struct arena *arena, const char *folder, enum metric me
 static void describe_process(struct arena *arena, const struct log *log, const struct log_process *process,
                              struct result *result)
 {
-    const struct log_layout *layout = &log->layout;
-    const char *name = process->name && layout->process_is_pid ? path_last_part(process->name) : process->key;
-    result->case_name =
-        path_join(arena, "log", *name ? text_as_file_name(arena, name) : metric_info[layout->metric].name);
-    result->pid = layout->process_is_pid ? strtoull(process->key, NULL, 10) & INT32_MAX : 0;
+    const struct log_label *label = log->label;
+    const char *name = process->name && process->has_pid ? path_last_part(process->name) : process->key;
+    result->case_name = path_join(arena, "log", text_as_file_name(arena, *name ? name : log->name));
+    result->pid = process->has_pid ? strtoull(process->key, NULL, 10) & INT32_MAX : 0;
     result->cycle = CYCLE_OF_LOG;
     result->cycles = process->rows;
     double seconds = process->last_seconds - process->first_seconds;
-    bool has_clock = seconds > 0 && isfinite(seconds) && process->steps_back == 0;
+    bool has_clock = seconds > 0 && isfinite(seconds) && process->steps_back == 0 &&
+                     process->steps_on > (process->rows > LOG_FEW_ROWS ? 2 : 0);
     result->cycles_per_second = has_clock ? (double)(process->rows - 1) / seconds : 0;
     result->summary = arena_format(
-        arena, "from column %s, in %s; %s", layout->title, log->unit_name,
+        arena, "from %s %s, in %s; %s%s", label->column > 0 ? "column" : "the figure labelled",
+        text_as_utf8(arena, label->text, 200), log->unit_name,
+        label->meaning.words & WORD_FREE ? "it is free memory, so its fall counts as growth; " : "",
         has_clock ? arena_format(arena, "a row is %s", format_duration(1 / result->cycles_per_second).text)
                   : "the log has no clock");
 }
@@ -73,6 +75,10 @@ bool log_add_results(struct arena *arena, const struct log *log, const char *nam
                           error))
             return false;
     }
+    *APPEND(arena, &run->notes) = arena_format(arena, "The figure is marked in line %s", log->quote);
+    if (log->other_labels.count > 0)
+        *APPEND(arena, &run->notes) = arena_format(arena, "Not judged, unless --column names it: %s.",
+                                                   text_join(arena, log->other_labels, ", "));
     if (log->rows_without_figure > 0)
         *APPEND(arena, &run->notes) =
             arena_format(arena, "Rows left out for having no figure: %zu, the first on line %zu.",

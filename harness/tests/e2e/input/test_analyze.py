@@ -60,6 +60,35 @@ FORMS = {
     "quoted thousands": (table('"RSS [KiB]","note"', lambda row: f'"{kib(row):,}","a ""b"", c"'), False),
     "suffixes": (table(None, lambda row: f"{kib(row) / 1024:.1f} MiB"), False),
     "procfs": (table(None, lambda row: f"VmRSS:\t  {kib(row)} kB"), False),
+    "whole status": (table(None, lambda row: f"Name:\tmodel\nPid:\t4242\nTracerPid:\t0\nVmPeak:\t{2 * kib(row)} kB\n"
+                                             f"VmSize:\t900000 kB\nVmRSS:\t{kib(row)} kB\nRssFile:\t50 kB"), False),
+    "meminfo": (table(None, lambda row: f"MemTotal: 8000000 kB\nMemFree: 7000 kB\nMemAvailable: {900000 - kib(row)} kB\n"
+                                        "Mapped: 900 kB\nSwapFree: 80 kB\nVmallocUsed: 70 kB"), False),
+    "date, then ps": (table(None, lambda row: f"Fri Dec 25 10:{row:02}:00 UTC 2030\n{PS_HEADER}\n{ps_row(row)}"), True),
+    "two tables in turn": (table(None, lambda row: (
+        f"10:{row:02}:00  UID   PID  %usr %system %guest %wait %CPU  CPU  Command\n"
+        f"10:{row:02}:30    0  4242  9.00    1.00   0.00  2.00 9.00    1  model\n\n"
+        f"10:{row:02}:00  UID   PID  minflt/s majflt/s  VSZ  RSS  %MEM  Command\n"
+        f"10:{row:02}:30    0  4242  5.00 0.00 900000 {kib(row)} 0.21  model\n")), True),
+    "containers": (table(None, lambda row: "CONTAINER ID   NAME    CPU %   MEM USAGE / LIMIT   MEM %   NET I/O\n"
+                         f"0a1b2c   model   9.1%   {kib(row) / 1024:.1f}MiB / 7GiB   5.2%   1MB / {row}MB"), False),
+    "titles with blanks": (table("# Elapsed time   CPU (%)   Real (MiB)   Virtual (MiB)",
+                                 lambda row: f"  {60 * row}.000    98.000    {kib(row) / 1024:.3f}   2400.000"), True),
+    "mprof": (table("CMDLINE python3 job.py", lambda row: f"MEM {kib(row) / 1024:.6f} {1900000000 + 60 * row}.0000"), True),
+    "macOS": (table(None, lambda row: f"2030/01/01 10:{row:02}:00\nPhysMem: 15G used (2G wired), 500M unused.\n\n"
+                                      f"PID COMMAND %CPU TIME MEM PURG\n42 model 1.0 00:01.23 {kib(row)}K+ 0B"), True),
+    "pages": (table(None, lambda row: f"resident: {kib(row) // 4} pages"), False),
+    "a file in each line": (table("Initial RSS: 5 MB, limit 4 GB",
+                                  lambda row: f"done with img{row}.png, memory is {kib(row)} KiB (+20 MiB)"), False),
+    "a count inside the label": (table(None, lambda row: f"Memory after {500 * row} widgets: {kib(row)} kB"), False),
+    "after free": (table(None, lambda row: f"Memory after free: {kib(row)} kB"), False),
+    "nvidia-smi dmon": (table("# gpu  pwr  mem  mclk   fb  bar1\n# Idx    W    %   MHz  MiB   MiB",
+                              lambda row: f"    0  110   20  5000  {kib(row) // 1024}     4"), False),
+    "nvidia-smi -q": (table(None, lambda row: (
+        f"Timestamp : Mon Mar  4 14:{row:02}:05 2030\nGPU 0000:3b:00.0\n    FB Memory Usage\n        Total : 8192 MiB\n"
+        f"        Used : {kib(row) // 1024} MiB\n    BAR1 Memory Usage\n        Used : 5 MiB")), True),
+    "nvidia-smi | grep": (table(None, lambda row: f"| 30%  59C  P2  188W / 300W | {kib(row) // 1024}MiB / 8192MiB | 51% |"),
+                          False),
 }
 
 
@@ -76,7 +105,7 @@ class Analyze(ClleakTest):
         for name, (content, has_clock) in FORMS.items():
             with self.subTest(name):
                 outcome = self.analyze(content, status=1)
-                metric = outcome.metric("device_memory" if name == "nvidia-smi" else "rss")
+                metric = outcome.metric("device_memory" if name.startswith("nvidia-smi") else "rss")
                 self.assert_rate(metric, RATE, 0.01)
                 self.assertEqual(outcome.result["cycles"], ROWS)
                 self.assertAlmostEqual(metric.get("per_second", 0), has_clock * RATE / 60, delta=RATE / 6000)
@@ -94,7 +123,8 @@ class Analyze(ClleakTest):
     def test_what_is_ambiguous_is_named_and_a_flag_settles_it(self):
         for content, cause, flags in [
             (table(None, kib), "has a unit", ["--unit", "KiB"]),
-            (table("host_mem_kib,gpu_mem_kib", lambda row: f"{kib(row)},5"), "both 'host_mem_kib' and", ["--column=1"]),
+            (table("host_mem_kib,gpu_mem_kib", lambda row: f"{kib(row)},5"), "--column gpu_mem_kib (starts at 5)",
+             ["--column=1"]),
             (table("a,b", lambda row: f"5,{kib(row)}"), "--column", ["--column=b", "--unit=k"]),
             (table("n;RSS MiB", lambda row: f"1;{kib(row) / 1024:.3f}"), "memory.log:2: '97.656'", ["--decimal=point"]),
         ]:
@@ -103,6 +133,38 @@ class Analyze(ClleakTest):
                 self.assert_one_line(refused, cause)
                 self.assertFalse(refused.folder.exists())
                 self.assert_rate(self.analyze(content, *flags, status=1).metric("rss"), RATE)
+
+    def test_the_output_marks_the_figure_and_names_what_it_left(self):
+        log = table(None, lambda row: f"iter {row}: heap = 7 MB, RSS = {kib(row)} kB, delta = 20 MB")
+        outcome = self.analyze(log, status=1)
+        for text in ("labelled RSS", "line 1: iter 0: heap = 7 MB, RSS = >>100000 kB<<, delta", "--column names it: heap."):
+            self.assertIn(text, outcome.stdout)
+        self.assertEqual(self.analyze(log, "--column=heap").metric("heap")["verdict"], "pass")
+        self.assertIn("free memory, so its fall counts as growth", self.analyze(FORMS["meminfo"][0], status=1).stdout)
+
+    def test_lines_are_grouped_by_what_names_them(self):
+        for line, names in [("[{}] rss={} kB", ["left-node", "right-node"]), ("pod={} step=3 memory: {} kB", ["a", "b"]),
+                            ("GPU {}: {} kB", ["0", "1"]), ("rss={1} kB pid={0}", ["7", "8"])]:
+            with self.subTest(line):
+                log = table(None, lambda row: line.format(names[0], 5000) + "\n" + line.format(names[1], kib(row)))
+                self.assertEqual([each["verdict"] for each in self.analyze(log, status=1).results], ["pass", "leak"])
+
+    def test_no_flag_is_suggested_for_what_is_not_memory(self):
+        for content in (table("PID USER COMMAND", lambda row: "4100 ann ./model 64"),
+                        table("year,percent,count", lambda row: f"2030,{row}.5,{kib(row)}"),
+                        table(None, lambda row: f"pid 4100 has done {kib(row)} (mem 4.5%), delta 12 MB, total 16 GB")):
+            with self.subTest(content[:20]):
+                refused = self.analyze(content, status=2)
+                self.assert_one_line(refused, "no figure above zero is memory")
+                self.assertNotIn("--", refused.stderr)
+
+    def test_reasons_are_true(self):
+        def reason(values):
+            return self.analyze(table("rss_mb", values.__getitem__, len(values)), status=4).result["reason"]
+
+        self.assertIn("unevenly", reason([211.4, 211.4, 209.9, 209.9, 211.3, 211.3, 212.6, 212.6, 210.8, 210.8, 212.2, 212.2,
+                                          209.7, 209.7, 211.9]))
+        self.assertNotIn("several", reason([100 + 10 * min(row, 19) + 40 * (row > 14) for row in range(26)]))
 
     def test_bad_input(self):
         header, *rows = CSV.splitlines()
