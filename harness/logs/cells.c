@@ -7,27 +7,27 @@ static const char blanks[] = " \t";
 
 /* Of the start of the text that fits the pattern, or 0. In a pattern 9 stands for digits, a blank for blanks,
  * x for hexadecimal digits and A for capitals. */
-static size_t fit(const char *text, const char *pattern)
+static inline size_t fit(const char *text, const char *pattern)
 {
     const char *at = text;
     for (; *pattern; pattern++) {
-        size_t length = *pattern == '9'   ? strspn(at, "0123456789")
-                        : *pattern == 'x' ? strspn(at, "0123456789abcdefABCDEF")
-                        : *pattern == 'A' ? strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-                        : *pattern == ' ' ? strspn(at, " ")
-                                          : *at == *pattern;
-        if (length == 0)
+        const char *start = at;
+        while (*pattern == '9'   ? *at >= '0' && *at <= '9'
+               : *pattern == 'x' ? isxdigit((unsigned char)*at)
+               : *pattern == 'A' ? isupper((unsigned char)*at)
+                                 : *at == *pattern && (at == start || *at == ' '))
+            at++;
+        if (at == start)
             return 0;
-        at += length;
     }
     return (size_t)(at - text);
 }
 
 static size_t fit_name(const char *text, const char *names)
 {
-    for (; isupper((unsigned char)*text) && *names; names += 3)
-        if (strncmp(text, names, 3) == 0)
-            return fit(text + 3, " ") ? 3 + fit(text + 3, " ") : 0;
+    for (; *names; names += 3)
+        if (*text == *names && strncmp(text, names, 3) == 0 && text[3] == ' ')
+            return 3 + fit(text + 3, " ");
     return 0;
 }
 
@@ -37,6 +37,8 @@ static size_t fit_time(const char *text)
     if (at - text < 4 || at - text > 5)
         return 0;
     at += fit(at, ":9");
+    if (*at == ' ' && at[1] != 'A' && at[1] != 'P')
+        return (size_t)(at - text);
     at += fit(at, ".9") + (fit(at, ",9") == 4 && at[4] == ' ' ? 4 : 0);
     at += fit(at, " A") == 3 && at[2] == 'M' && strchr("AP", at[1]) ? 3 : 0;
     return (size_t)(at - text) + fit(at, "Z") + fit(at, "+9:9") + fit(at, "-9:9");
@@ -45,14 +47,18 @@ static size_t fit_time(const char *text)
 /* ps and date write "Dec 25" and "Fri Dec 25 10:00:00 UTC 2030". */
 size_t log_stamp_length(const char *at)
 {
-    size_t weekday = fit_name(at, "MonTueWedThuFriSatSun");
-    size_t month = fit_name(at + weekday, "JanFebMarAprMayJunJulAugSepOctNovDec");
-    size_t digits = fit(at + weekday + month, "9");
-    if (digits == 0 || (!month && !weekday && !strchr(":-/.", at[digits])))
+    size_t digits = fit(at, "9");
+    bool is_dotted =
+        digits > 0 && at[digits] == '.' && at[digits + 1] && at[digits + 2] && at[digits + 3] == '.';
+    if (digits > 0 ? at[digits] != ':' && at[digits] != '-' && at[digits] != '/' && !is_dotted
+                   : *at < 'A' || *at > 'Z')
         return 0;
-    size_t date =
-        month ? weekday + month + digits
-              : fit(at, "9-9-9") + fit(at, "9/9/9") + (fit(at, "9.9") == digits + 3 ? fit(at, "9.9.9") : 0);
+    size_t weekday = digits > 0 ? 0 : fit_name(at, "MonTueWedThuFriSatSun");
+    size_t month = digits > 0 ? 0 : fit_name(at + weekday, "JanFebMarAprMayJunJulAugSepOctNovDec");
+    size_t day = month > 0 ? fit(at + weekday + month, "9") : 0;
+    size_t date = day > 0 ? weekday + month + day : 0;
+    if (digits > 0 && at[digits] != ':')
+        date = fit(at, (const char[]){'9', at[digits], '9', at[digits], '9', '\0'});
     if (date == 0)
         return digits >= 4 ? fit(at, "9:x:x.9") : fit_time(at);
     size_t gap = fit(at + date, " ") + fit(at + date, "T");
@@ -68,7 +74,7 @@ static bool is_unit_of(const char *cell, size_t cell_length, const char *word, s
         return isalpha((unsigned char)*cell) && log_unit_of(word + 1, length - 2, NULL) > 0;
     /* A lone letter is more likely the state of a process. */
     return isdigit((unsigned char)*cell) && isdigit((unsigned char)cell[cell_length - 1]) && length > 1 &&
-           length <= strlen("bytes") && log_unit_of(word, length, NULL) > 0;
+           isalpha((unsigned char)*word) && length <= strlen("bytes") && log_unit_of(word, length, NULL) > 0;
 }
 
 static size_t length_of_cell(const char *at)

@@ -6,12 +6,6 @@
 
 #include "support/units.h"
 
-static int next_character(struct log_lines *lines)
-{
-    lines->bytes_read++;
-    return getc_unlocked(lines->stream);
-}
-
 static size_t length_to_blank(const char *at)
 {
     static const char *const invisible[] = {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89", "\xEF\xBB\xBF",
@@ -40,27 +34,30 @@ static void blank_out_invisible(char *text)
 
 bool log_lines_next(struct log_lines *lines, struct error *error)
 {
+    FILE *stream = lines->stream;
     size_t length = 0;
     bool is_plain = true;
-    int character = next_character(lines);
+    int character = getc_unlocked(stream);
     if (character == '\n' && lines->after_return)
-        character = next_character(lines);
+        character = getc_unlocked(stream);
     lines->number += !lines->is_folded;
     lines->is_folded = false;
-    for (; character >= 0 && character != '\n' && character != '\r'; character = next_character(lines)) {
+    for (; character >= 0 && character != '\n' && character != '\r'; character = getc_unlocked(stream)) {
         if (character == 0)
             return BAD_INPUT(error, "this is not text; save it as CSV or plain text");
         if (length == LOG_LONGEST_LINE)
             return BAD_INPUT(error, "the line is longer than the limit of 1 MiB");
         is_plain = is_plain && character < 0x80 && character != '\033';
         lines->text[length++] = (char)character;
-        if (character == ' ' && length > 8 && memcmp(lines->text + length - 4, " >> ", 4) == 0) {
+        if (length > 8 && lines->text[length - 2] == '>' &&
+            memcmp(lines->text + length - 4, " >> ", 4) == 0) {
             lines->is_folded = true;
             length -= 4;
             break;
         }
     }
     lines->text[length] = '\0';
+    lines->bytes_read += length + 1;
     lines->after_return = character == '\r';
     lines->is_cut_off = character < 0;
     if (!is_plain)

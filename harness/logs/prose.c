@@ -31,11 +31,20 @@ struct token {
     struct log_meaning meaning;
 };
 
+static void clear(struct log_phrase *phrase)
+{
+    *phrase->text = '\0';
+    phrase->meaning = (struct log_meaning){0};
+}
+
 static void append(struct log_phrase *phrase, const char *text, size_t length)
 {
     size_t used = strlen(phrase->text);
-    if (length > 0 && used + length + 2 <= sizeof phrase->text)
-        strncat(used > 0 ? strcpy(phrase->text + used, " ") : phrase->text, text, length); // NOLINT: it fits
+    if (length == 0 || used + length + 2 > sizeof phrase->text)
+        return;
+    if (used > 0)
+        phrase->text[used++] = ' ';
+    *(char *)mempcpy(phrase->text + used, text, length) = '\0';
 }
 
 static void add_to(struct log_phrase *phrase, const char *text, size_t length, struct log_meaning meaning)
@@ -69,7 +78,7 @@ struct log_label *log_label_find(struct log_parser *parser, const char *text, st
             label->last_line = parser->context.line_number;
             return label;
         }
-        snprintf(numbered, sizeof numbered, "%.120s #%d", text, use);
+        snprintf(numbered, sizeof numbered, "%.80s #%d", text, use);
         wanted = numbered;
     }
 }
@@ -140,9 +149,13 @@ static size_t scan(struct log_context *context, char *line, struct token *tokens
     bool is_early = true;
     bool is_limit = false;
     for (char *at = line; *at && count < MOST_TOKENS;) {
-        struct token token = {strchr(":=", *at)    ? COLON
-                              : strchr(",;|", *at) ? BREAK
-                                                   : END,
+        if (*at == ' ') {
+            at++;
+            continue;
+        }
+        struct token token = {*at == ':' || *at == '='                 ? COLON
+                              : *at == ',' || *at == ';' || *at == '|' ? BREAK
+                                                                       : END,
                               .text = at, 1, .meaning = {0}};
         size_t stamp = isalnum((unsigned char)*at) ? log_stamp_length(at) : 0;
         bool is_pci_address =
@@ -163,9 +176,8 @@ static size_t scan(struct log_context *context, char *line, struct token *tokens
             token = isdigit((unsigned char)*at) ? figure_at(at, line, is_limit) : word_at(at);
         token.meaning.words |= token.kind == WORD && at > line && at[-1] == '%' ? WORD_NEVER : 0;
         is_early = is_early && token.kind < AMOUNT && !(stamp > 0 && memchr(at, ':', stamp));
-        if (*at != ' ')
-            is_limit =
-                count > 0 && tokens[count - 1].kind >= AMOUNT && (*at == '/' || text_starts_with(at, "of "));
+        is_limit =
+            count > 0 && tokens[count - 1].kind >= AMOUNT && (*at == '/' || text_starts_with(at, "of "));
         if (token.kind != END && token.meaning.words != WORD_FILLER)
             tokens[count++] = token;
         at += token.length;
@@ -190,8 +202,10 @@ struct sentence {
 
 static void start_label(struct sentence *sentence)
 {
-    sentence->last_subject = *sentence->subject.text ? sentence->subject : sentence->last_subject;
-    sentence->label = sentence->subject = (struct log_phrase){0};
+    if (*sentence->subject.text)
+        sentence->last_subject = sentence->subject;
+    clear(&sentence->label);
+    clear(&sentence->subject);
 }
 
 /* Words that say nothing of a figure may say whose it is. */
@@ -301,7 +315,7 @@ void log_prose_parse(struct log_parser *parser, const char *line, struct log_row
     size_t count = scan(context, memcpy(parser->line, line, strlen(line) + 1), tokens);
     size_t indent = strspn(line, "> \t");
     if (count > 0 && indent <= context->indent)
-        context->heading = (struct log_phrase){0};
+        clear(&context->heading);
     struct sentence sentence = {.heading = context->heading};
     /* A card's row in nvidia-smi's table, or a process's. */
     bool is_card = log_is_row_of_card(line);

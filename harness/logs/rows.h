@@ -20,7 +20,7 @@ struct log_row {
 };
 
 struct log_phrase {
-    char text[128];
+    char text[72];
     struct log_meaning meaning;
 };
 

@@ -54,7 +54,7 @@ static uint64_t signature_of(const char *line)
 {
     uint64_t signature = 0;
     for (const char *at = line; *at; at++)
-        if (isalpha((unsigned char)*at) && !(strchr("AP", *at) && at[1] == 'M'))
+        if (isalpha((unsigned char)*at) && !(at[1] == 'M' && strchr("AP", *at)))
             signature = signature * 131 + (unsigned char)*at;
     return signature;
 }
@@ -393,7 +393,8 @@ void log_row_parse(struct log_parser *parser, const char *line, struct log_row *
     }
     /* pidstat ends with averages, under a word that its locale translates. */
     const char *first = cells->items[0];
-    if (isalpha((unsigned char)*first) && table->name != 0 && !table->lost &&
+    if (isalpha((unsigned char)*first) && table->name != 0 &&
+        (table->pid == NO_COLUMN || table->clock == 0) &&
         (log_meaning_of(first).words & WORD_SUMMARY || (table->clock == 0 && text_ends_with(first, ":"))))
         return;
     row->pid = cell_of(table, cells, table->pid);

@@ -49,7 +49,9 @@ static const char *read_number(const char *text, bool allow_groups, double *numb
 
 static double factor_of(const struct unit *units, const char *word, size_t length)
 {
-    while (units->name && (strlen(units->name) != length || strncasecmp(word, units->name, length) != 0))
+    int initial = length > 0 ? tolower((unsigned char)*word) : 0;
+    while (units->name && (tolower((unsigned char)*units->name) != initial ||
+                           strncasecmp(word, units->name, length) != 0 || units->name[length]))
         units++;
     return units->factor;
 }
