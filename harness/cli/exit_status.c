@@ -19,6 +19,10 @@ enum exit_status exit_status_of_run(const struct run *run)
             continue;
         if (result->baseline.was && change_is_regression(result->baseline.change))
             return EXIT_LEAK;
+        if (result->baseline.is_unsettled && !result->known.entry) {
+            inconclusive = true;
+            continue;
+        }
         /* With a known leak, what is unexpected is a crash in its teardown. */
         if (result->verdict == VERDICT_LEAK &&
             !(result->known.entry && result->known.status == KNOWN_AS_LISTED))
@@ -47,7 +51,8 @@ enum exit_status exit_status_of_comparison(const struct comparison *comparison, 
     FOR_EACH (const struct result_pair, pair, comparison->results) {
         enum change change = pair->difference.change;
         /* Where nothing can be compared, the new result speaks for itself. */
-        bool is_news = (change == CHANGE_ADDED || change == CHANGE_UNKNOWN) && !pair->after->expected;
+        bool is_news = (change == CHANGE_ADDED || change == CHANGE_UNKNOWN) && !pair->after->expected &&
+                       !rates_are_unsettled(result_outcome(pair->before), result_outcome(pair->after));
         if (change_is_regression(change) || (is_news && pair->after->verdict == VERDICT_LEAK))
             return EXIT_LEAK;
         trouble = trouble || (is_news && pair->after->verdict != VERDICT_INCONCLUSIVE);

@@ -1,10 +1,25 @@
 /* What an earlier run makes of a new result. */
 #include "expect/pairing.h"
 
+#include "store/folder.h"
+#include "support/files.h"
 #include "support/text.h"
 
-static const struct result *find_partner(struct arena *arena, const struct baseline *baseline,
-                                         const struct result *result)
+bool baseline_load(struct arena *arena, const char *path, struct baseline *baseline, struct error *error)
+{
+    if (!results_load(arena, path, &baseline->run, error))
+        return false;
+    /* `ci/nightly --accept` leaves this file. */
+    bool is_accepted = path_exists(path_join(arena, results_folder(arena, path), "accepted"));
+    FOR_EACH (struct result, result, baseline->run.results)
+        for (enum metric metric = 0; metric < METRIC_COUNT && !is_accepted; metric++)
+            if (result->baseline.accepted[metric].high > 0)
+                result->metrics[metric].growth = result->baseline.accepted[metric];
+    return true;
+}
+
+const struct result *baseline_find(struct arena *arena, const struct baseline *baseline,
+                                   const struct result *result)
 {
     const struct device *device = NULL;
     for (size_t i = 0; i < baseline->devices.count; i++)
@@ -40,12 +55,23 @@ const char *result_in_brief(struct arena *arena, const struct result *result, en
 
 void baseline_apply(struct arena *arena, const struct baseline *baseline, struct result *result)
 {
-    const struct result *before = find_partner(arena, baseline, result);
+    const struct result *before = baseline_find(arena, baseline, result);
     struct difference difference = outcomes_compare(result_outcome(before), result_outcome(result));
     const char *was = result_in_brief(arena, before, difference.metric);
     if (before && before->device.driver_version)
         was = arena_format(arena, "%s on %s", was, before->device.driver_version);
-    result->baseline = (struct baseline_match){difference.change, was};
+    result->baseline = (struct baseline_match){
+        difference.change, was,
+        .is_unsettled = rates_are_unsettled(result_outcome(before), result_outcome(result))};
+    /* An accepted rate is handed on until the leak gets clearly better, or a worse one is accepted. */
+    for (enum metric metric = 0; before && !change_is_regression(difference.change) && metric < METRIC_COUNT;
+         metric++) {
+        const struct assessment *old = &before->metrics[metric];
+        if (assessment_is(old, VERDICT_LEAK) && assessment_is(&result->metrics[metric], VERDICT_LEAK) &&
+            !result->baseline.is_unsettled &&
+            !growth_exceeds(old->growth, result->metrics[metric].growth, FACTOR_BETWEEN_RUNS))
+            result->baseline.accepted[metric] = old->growth;
+    }
 
     /* The user's own entry accepts a regression. A built-in one merely says that others have it too. */
     if (change_is_regression(difference.change) && (!result->known.entry || result->known.is_built_in)) {
@@ -55,6 +81,8 @@ void baseline_apply(struct arena *arena, const struct baseline *baseline, struct
     /* Not an error, which may be a driver that is gone or wrong data. */
     bool may_stay = result->verdict == VERDICT_LEAK || result->verdict == VERDICT_CRASH ||
                     result->verdict == VERDICT_TIMEOUT;
-    if (may_stay && (difference.change == CHANGE_SAME || difference.change == CHANGE_BETTER))
+    bool is_above_own_ceiling = result->known.is_above_ceiling && !result->known.is_built_in;
+    if (may_stay && !is_above_own_ceiling &&
+        (difference.change == CHANGE_SAME || difference.change == CHANGE_BETTER))
         result->expected = true;
 }

@@ -19,6 +19,12 @@ static bool leaks(const struct assessment *assessment)
     return assessment_is(assessment, VERDICT_LEAK);
 }
 
+static bool is_shown_to_be_same(struct growth before, struct growth after)
+{
+    return after.high <= FACTOR_OF_THE_SAME_RATE * before.per_cycle &&
+           FACTOR_OF_THE_SAME_RATE * after.low >= before.per_cycle;
+}
+
 /* For a metric that leaks on at least one side. */
 static enum change change_of_metric(const struct assessment *before, const struct assessment *after)
 {
@@ -27,8 +33,10 @@ static enum change change_of_metric(const struct assessment *before, const struc
     bool is_flat = assessment_is(after, VERDICT_PASS) && after->tolerance == 0;
     if (leaks(after) && (was_flat || is_above(after, before)))
         return CHANGE_WORSE;
+    if (leaks(before) && leaks(after) && is_above(before, after))
+        return CHANGE_BETTER;
     if (leaks(before) && leaks(after))
-        return is_above(before, after) ? CHANGE_BETTER : CHANGE_SAME;
+        return is_shown_to_be_same(before->growth, after->growth) ? CHANGE_SAME : CHANGE_UNKNOWN;
     const struct assessment *leak = leaks(before) ? before : after;
     const struct assessment *other = leaks(before) ? after : before;
     if (!assessment_is(other, VERDICT_PASS))
@@ -93,6 +101,13 @@ struct difference outcomes_compare(struct outcome before, struct outcome after)
     enum change change = change_of_verdict(before.verdict, after.verdict);
     return (struct difference){after.intended && change == CHANGE_FIXED ? CHANGE_UNKNOWN : change,
                                METRIC_COUNT};
+}
+
+bool rates_are_unsettled(struct outcome before, struct outcome after)
+{
+    struct difference difference = outcomes_compare(before, after);
+    return difference.change == CHANGE_UNKNOWN && difference.metric < METRIC_COUNT &&
+           leaks(&before.metrics[difference.metric]) && leaks(&after.metrics[difference.metric]);
 }
 
 bool change_is_regression(enum change change)

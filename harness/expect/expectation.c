@@ -56,7 +56,18 @@ static const struct known_entry *most_generous(struct known_list entries, enum m
 static struct known_match match_of(enum known_status status, const struct known_entry *entry,
                                    const char *reason)
 {
-    return (struct known_match){status, entry->origin, entry->note, reason, entry->is_built_in};
+    return (struct known_match){status, entry->origin, entry->note, reason, entry->is_built_in, false};
+}
+
+static struct known_match match_above_ceiling(struct arena *arena, const struct known_entry *entry,
+                                              enum metric metric, double ceiling)
+{
+    struct known_match match =
+        match_of(KNOWN_EXCEEDED, entry,
+                 arena_format(arena, "%s is above the ceiling of %s a cycle", metric_info[metric].name,
+                              metric_format(metric, ceiling).text));
+    match.is_above_ceiling = true;
+    return match;
 }
 
 static struct known_match match_leak(struct arena *arena, struct known_list entries,
@@ -75,9 +86,7 @@ static struct known_match match_leak(struct arena *arena, struct known_list entr
         }
         double allowed = allowance(entry, metric, assessment);
         if (assessment->growth.low > allowed)
-            return match_of(KNOWN_EXCEEDED, entry,
-                            arena_format(arena, "%s is above the ceiling of %s a cycle",
-                                         metric_info[metric].name, metric_format(metric, allowed).text));
+            return match_above_ceiling(arena, entry, metric, allowed);
         first_used = first_used ? first_used : entry;
     }
     if (!first_used)
@@ -117,10 +126,7 @@ static struct known_match match_findings(struct arena *arena, struct known_list 
         if (!naming && finding->kind != FINDING_HEAP && finding->kind != FINDING_KEPT)
             return (struct known_match){0};
         if (naming && result->metrics[naming->metric].growth.low > naming->ceiling)
-            return match_of(KNOWN_EXCEEDED, naming,
-                            arena_format(arena, "%s is above the ceiling of %s a cycle",
-                                         metric_info[naming->metric].name,
-                                         metric_format(naming->metric, naming->ceiling).text));
+            return match_above_ceiling(arena, naming, naming->metric, naming->ceiling);
         other_heap += !naming && finding->kind == FINDING_HEAP ? finding->per_cycle : 0;
         used = used ? used : naming;
     }

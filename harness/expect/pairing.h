@@ -20,6 +20,8 @@ struct difference {
 /* Takes NULL for a result that is missing. */
 struct outcome result_outcome(const struct result *result);
 struct difference outcomes_compare(struct outcome before, struct outcome after);
+/* Whether both leak, at rates that are shown neither to differ nor to be the same. */
+bool rates_are_unsettled(struct outcome before, struct outcome after);
 bool change_is_regression(enum change change);
 
 struct devices {
@@ -56,9 +58,9 @@ struct comparison {
 struct devices devices_of_run(struct arena *arena, const struct run *run);
 /* One pair for each of `after`, in its order, and then those of `before` that have gone. */
 struct device_pairs devices_pair(struct arena *arena, struct devices before, struct devices after);
-/* A new build of the same version is another driver too. */
 /* Fails if all of one side, and none of the other, ran under --no-execute. */
 bool devices_check_comparable(struct devices before, struct devices after, struct error *error);
+/* A new build of the same version is another driver too. */
 bool driver_has_changed(const struct device *before, const struct device *after);
 struct comparison runs_compare(struct arena *arena, const struct run *before, const struct run *after);
 
@@ -67,6 +69,11 @@ struct baseline {
     struct device_pairs devices; /* with those of the new run */
 };
 
+/* Gives each leak the rate that it had when it was accepted, so that small rises add up. */
+bool baseline_load(struct arena *arena, const char *path, struct baseline *baseline, struct error *error);
+/* NULL if the baseline has no such result. */
+const struct result *baseline_find(struct arena *arena, const struct baseline *baseline,
+                                   const struct result *result);
 /* Comes after expectation_apply. Sets the result's `baseline`, and may change `expected`. */
 void baseline_apply(struct arena *arena, const struct baseline *baseline, struct result *result);
 /* "pass", "crash" or "leak, heap +568 B/cycle", for the metric of a difference. */

@@ -59,6 +59,8 @@
 #define SECONDS_OF_A_SLOW_CYCLE 1e-3
 /* Drivers free in batches of up to some thousand commands, and a shorter run takes that for a leak. */
 #define CYCLES_TO_OUTLAST_BATCHES 16000
+/* Enough to measure what each unreleased object costs. */
+#define CYCLES_OF_A_DELIBERATE_LEAK 1024
 /* A doubt that so many times the cycles for a leak do not clear will stay. */
 #define LONGEST_RUN_IN_CONFIRMATIONS 16
 /* A case that merely needs much memory meets a ceiling at once, or creeps over it. A runaway does not. */
@@ -156,6 +158,8 @@
 
 /* An interval covers the noise of one run. This covers what differs between two, such as path lengths. */
 #define FACTOR_BETWEEN_RUNS 1.1
+/* A rate is the same as an earlier one only if all of its interval lies within this factor of it. */
+#define FACTOR_OF_THE_SAME_RATE 1.5
 /* A parameter also changes how blocks are rounded. A leak that does not double with it does not scale. */
 #define FACTOR_THAT_SCALES 1.2
 #define FACTOR_THAT_STAYS_LEVEL 2

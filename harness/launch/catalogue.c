@@ -50,7 +50,7 @@ static bool describe(const struct workspace *workspace, struct test_case *test_c
     struct wire_request request = {.task = TASK_DESCRIBE_CASE};
     SET_WIRE_TEXT(request.module, test_case->module);
     struct worker worker;
-    bool described = worker_start(&worker, workspace, &request, NULL, error);
+    bool described = worker_start(&worker, workspace, &request, NULL, NULL, error);
     if (described) {
         worker_await(&worker);
         struct failure failure = worker_stop(&worker, "while it was loaded");

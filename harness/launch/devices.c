@@ -113,7 +113,7 @@ bool devices_list(const struct workspace *workspace, struct drivers drivers, str
         struct wire_request request = {.task = TASK_LIST_DEVICES};
         SET_WIRE_TEXT(request.library, driver->library);
         struct worker worker;
-        bool started = worker_start(&worker, workspace, &request, driver->vendors_folder, error);
+        bool started = worker_start(&worker, workspace, &request, driver->vendors_folder, NULL, error);
         if (started) {
             worker_await(&worker);
             read_listing(&worker, driver, inventory);

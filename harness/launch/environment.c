@@ -48,14 +48,17 @@ static struct string_list user_environment(const struct workspace *workspace)
 }
 
 bool environment_for_driver(struct arena *arena, const struct workspace *workspace,
-                            const char *vendors_folder, struct string_list *environment, struct error *error)
+                            const char *vendors_folder, const char *cache_folder,
+                            struct string_list *environment, struct error *error)
 {
     static const char *const private_folders[] = {"POCL_CACHE_DIR",  "MESA_SHADER_CACHE_DIR",
                                                   "CUDA_CACHE_PATH", "NEO_CACHE_DIR",
                                                   "XDG_CACHE_HOME",  "TMPDIR"};
     *environment = environment_inherited(arena);
     for (size_t i = 0; i < COUNT_OF(private_folders); i++) {
-        const char *folder = path_join(arena, workspace->scratch_folder, private_folders[i]);
+        bool is_kept = cache_folder && !text_equal(private_folders[i], "TMPDIR");
+        const char *folder =
+            path_join(arena, is_kept ? cache_folder : workspace->scratch_folder, private_folders[i]);
         if (!folder_create(folder, error))
             return false;
         change(arena, environment, arena_format(arena, "%s=%s", private_folders[i], folder));

@@ -7,9 +7,11 @@
 
 /* clleak's own, for tools that load no driver. */
 struct string_list environment_inherited(struct arena *arena);
-/* With --env, the run's private kernel caches, and a loader that sees only the driver in `vendors_folder`. */
+/* With --env, and a loader that sees only the driver in `vendors_folder`. Kernel caches go to `cache_folder`,
+ * or with NULL are the run's own. */
 bool environment_for_driver(struct arena *arena, const struct workspace *workspace,
-                            const char *vendors_folder, struct string_list *environment, struct error *error);
+                            const char *vendors_folder, const char *cache_folder,
+                            struct string_list *environment, struct error *error);
 /* Lets the process find the loader that came with clleak, if the machine has none. */
 void environment_add_loader(struct arena *arena, const struct workspace *workspace,
                             struct string_list *environment);

@@ -1,8 +1,10 @@
 #include "launch/job.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "gpu/memory_source.h"
+#include "launch/driver_cache.h"
 #include "support/files.h"
 
 static struct wire_holdings object_limits(bool leaks_on_purpose)
@@ -21,6 +23,13 @@ static struct wire_holdings object_limits(bool leaks_on_purpose)
     most.buffer_bytes = 256 * MIB;
     return most;
 }
+
+/* A case that builds programs in its cycles tests the cache itself, and a user's own case may. */
+static bool may_reuse_kernels(const struct test_case *test_case)
+{
+    return !test_case->file && !strstr(test_case->name, "program");
+}
+
 bool job_start_worker(const struct workspace *workspace, const struct job *job, enum wire_task task,
                       struct worker *worker, struct error *error)
 {
@@ -40,7 +49,10 @@ bool job_start_worker(const struct workspace *workspace, const struct job *job, 
     *worker = worker_not_started(workspace);
     folder_remove(request.scratch_folder);
     return folder_create(request.scratch_folder, error) &&
-           worker_start(worker, workspace, &request, job->device->driver->vendors_folder, error);
+           worker_start(
+               worker, workspace, &request, job->device->driver->vendors_folder,
+               may_reuse_kernels(job->test_case) ? driver_cache_open(workspace, &job->device->details) : NULL,
+               error);
 }
 
 const char *job_describe_object_limit(struct arena *arena, const struct job *job, uint32_t limit)

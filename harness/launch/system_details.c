@@ -19,7 +19,7 @@ bool system_start_clinfo(const struct workspace *workspace, const struct driver 
     const char *program = "clinfo";
     struct command command = {.arguments = {&program, 1},
                               .environment = environment_inherited(workspace->arena)};
-    if (driver && !environment_for_driver(workspace->arena, workspace, driver->vendors_folder,
+    if (driver && !environment_for_driver(workspace->arena, workspace, driver->vendors_folder, NULL,
                                           &command.environment, error))
         return false;
     tool_start(clinfo, command, workspace->timeout, path);

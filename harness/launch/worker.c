@@ -45,7 +45,8 @@ struct worker worker_not_started(const struct workspace *workspace)
 }
 
 bool worker_start(struct worker *worker, const struct workspace *workspace,
-                  const struct wire_request *request, const char *vendors_folder, struct error *error)
+                  const struct wire_request *request, const char *vendors_folder, const char *cache_folder,
+                  struct error *error)
 {
     *worker = worker_not_started(workspace);
     struct arena *arena = &worker->arena;
@@ -55,8 +56,8 @@ bool worker_start(struct worker *worker, const struct workspace *workspace,
     struct command command = {
         {&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2, NULL};
     bool started = open_channel(worker, with_trace, child_fds, error) &&
-                   (!vendors_folder ||
-                    environment_for_driver(arena, workspace, vendors_folder, &command.environment, error));
+                   (!vendors_folder || environment_for_driver(arena, workspace, vendors_folder, cache_folder,
+                                                              &command.environment, error));
     if (started) {
         environment_add_loader(arena, workspace, &command.environment);
         environment_add_layer(arena, workspace, &command.environment);

@@ -37,7 +37,8 @@ struct worker {
 struct worker worker_not_started(const struct workspace *workspace);
 /* `vendors_folder` is NULL for a task that loads no driver. Call worker_close whatever this returns. */
 bool worker_start(struct worker *worker, const struct workspace *workspace,
-                  const struct wire_request *request, const char *vendors_folder, struct error *error);
+                  const struct wire_request *request, const char *vendors_folder, const char *cache_folder,
+                  struct error *error);
 /* Waits a moment, and returns whether the worker is still running. */
 bool worker_runs(struct worker *worker);
 /* Waits until it is not. */

@@ -60,7 +60,7 @@ static const char *phrase_site(struct arena *arena, const struct finding *findin
     return arena_format(arena, "%s at %s, called from %s", call, finding->made_at, finding->line);
 }
 
-static const char *phrase_unreleased(struct arena *arena, const struct finding *finding)
+const char *phrase_unreleased(struct arena *arena, const struct finding *finding)
 {
     const char *size =
         finding->bytes > 0 ? arena_format(arena, " (%s)", format_bytes((double)finding->bytes).text) : "";

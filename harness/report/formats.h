@@ -8,17 +8,27 @@
 #include "expect/pairing.h"
 #include "store/folder.h"
 
+struct unavailable_metric {
+    const char *line, *first_title;
+    size_t results;
+};
+
 struct text_report {
     FILE *stream;
     const char *folder; /* of the results, as the user would type it */
     int title_width;
     bool colour;
     const char *heading; /* the last one printed */
+    size_t measured;     /* results under that heading */
+    struct {
+        struct unavailable_metric *items;
+        size_t count;
+    } unavailable;
 };
 
 struct text_report text_report_begin(FILE *stream, const char *folder, size_t longest_title);
 void text_report_result(struct arena *arena, struct text_report *report, const struct result *result);
-void text_report_end(struct arena *arena, const struct text_report *report, const struct run *run);
+void text_report_end(struct arena *arena, struct text_report *report, const struct run *run);
 
 void report_as_text(struct arena *arena, FILE *stream, const struct run *run, const char *folder);
 

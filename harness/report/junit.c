@@ -21,7 +21,9 @@ static enum ending ending_of(const struct result *result)
     return result->verdict == VERDICT_LEAK ? FAILED : ERRED;
 }
 
-static void put_counts(FILE *stream, const struct result *results, size_t count, size_t other_errors)
+/* Jenkins' schema allows `skipped` on a suite, and not on the root. */
+static void put_counts(FILE *stream, const struct result *results, size_t count, size_t other_errors,
+                       bool is_root)
 {
     size_t endings[ENDING_COUNT] = {[ERRED] = other_errors};
     double seconds = 0;
@@ -29,8 +31,11 @@ static void put_counts(FILE *stream, const struct result *results, size_t count,
         endings[ending_of(&results[i])]++;
         seconds += results[i].seconds;
     }
-    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
-            count + other_errors, endings[FAILED], endings[ERRED], endings[SKIPPED], seconds);
+    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", count + other_errors, endings[FAILED],
+            endings[ERRED]);
+    if (!is_root)
+        fprintf(stream, " skipped=\"%zu\"", endings[SKIPPED]);
+    fprintf(stream, " time=\"%.3f\">\n", seconds);
 }
 
 static void put_element(struct arena *arena, FILE *stream, const char *element, const char *attributes,
@@ -72,7 +77,7 @@ static void put_suite(struct arena *arena, FILE *stream, const struct result *re
     const char *suite =
         as_html(arena, device->machine ? arena_format(arena, "%s.%s", device->machine, name) : name);
     fprintf(stream, " <testsuite name=\"%s\"", as_html(arena, phrase_device(arena, device)));
-    put_counts(stream, results, count, 0);
+    put_counts(stream, results, count, 0, false);
     for (size_t i = 0; i < count; i++)
         put_test(arena, stream, &results[i], suite);
     fputs(" </testsuite>\n", stream);
@@ -82,7 +87,7 @@ void report_as_junit(struct arena *arena, FILE *stream, const struct run *run, c
 {
     const struct result *results = run->results.items;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clleak\"", stream);
-    put_counts(stream, results, run->results.count, !run->complete);
+    put_counts(stream, results, run->results.count, !run->complete, true);
     for (size_t first = 0, count; first < run->results.count; first += count) {
         count = 1;
         while (first + count < run->results.count &&
@@ -92,7 +97,7 @@ void report_as_junit(struct arena *arena, FILE *stream, const struct run *run, c
     }
     if (!run->complete) {
         fputs(" <testsuite name=\"clleak\"", stream);
-        put_counts(stream, NULL, 0, 1);
+        put_counts(stream, NULL, 0, 1, false);
         fputs("  <testcase classname=\"clleak\" name=\"the run finished\">\n", stream);
         put_element(arena, stream, "error", " message=\"results are missing\"", phrase_run_notes(arena, run));
         fputs("  </testcase>\n </testsuite>\n", stream);

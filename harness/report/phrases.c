@@ -50,13 +50,17 @@ const char *phrase_cycle(const struct result *result)
     return text_same(result->cycle, CYCLE_OF_LOG) ? "row" : "cycle";
 }
 
-const char *phrase_length(struct arena *arena, const struct result *result)
+const char *phrase_moment(struct arena *arena, const struct result *result, uint64_t cycles)
 {
     if (is_against_time(result))
-        return arena_format(arena, "%s",
-                            format_duration((double)result->cycles / result->cycles_per_second).text);
-    return arena_format(arena, "%s %s%s", format_count(result->cycles).text, phrase_cycle(result),
-                        result->cycles == 1 ? "" : "s");
+        return arena_format(arena, "%s", format_duration((double)cycles / result->cycles_per_second).text);
+    return arena_format(arena, "%s %s%s", format_count(cycles).text, phrase_cycle(result),
+                        cycles == 1 ? "" : "s");
+}
+
+const char *phrase_length(struct arena *arena, const struct result *result)
+{
+    return phrase_moment(arena, result, result->cycles);
 }
 
 static const char *phrase_rate(struct arena *arena, const struct result *result, enum metric metric)
@@ -199,14 +203,37 @@ static bool is_as_in_baseline(const struct result *result)
            result->verdict != (result->intended ? VERDICT_LEAK : VERDICT_PASS);
 }
 
+struct string_list phrase_expectations(struct arena *arena, const struct result *result)
+{
+    struct string_list lines = {0};
+    if (result->baseline.was && (result->baseline.change != CHANGE_SAME || is_as_in_baseline(result)))
+        *APPEND(arena, &lines) = arena_format(arena, "against the baseline: %s (%s)",
+                                              change_names[result->baseline.change], result->baseline.was);
+    if (result->baseline.is_unsettled)
+        *APPEND(arena, &lines) =
+            "the two rates are too uncertain to compare; if this one is as expected, make it the baseline";
+    if (result->known.entry)
+        *APPEND(arena, &lines) = phrase_known(arena, result);
+    return lines;
+}
+
+struct string_list phrase_unavailable(struct arena *arena, const struct result *result)
+{
+    struct string_list lines = {0};
+    bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
+    for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
+        bool matters = !metric_info[metric].is_evidence_only && !text_same(result->cycle, CYCLE_OF_LOG) &&
+                       (metric != METRIC_DEVICE_MEMORY || is_gpu);
+        if (result->metrics[metric].unavailable && matters)
+            *APPEND(arena, &lines) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
+                                                  result->metrics[metric].unavailable);
+    }
+    return lines;
+}
+
 struct string_list phrase_details(struct arena *arena, const struct result *result)
 {
-    struct string_list details = {0};
-    if (result->baseline.was && (result->baseline.change != CHANGE_SAME || is_as_in_baseline(result)))
-        *APPEND(arena, &details) = arena_format(arena, "against the baseline: %s (%s)",
-                                                change_names[result->baseline.change], result->baseline.was);
-    if (result->known.entry)
-        *APPEND(arena, &details) = phrase_known(arena, result);
+    struct string_list details = phrase_expectations(arena, result);
     if (result->cycle)
         *APPEND(arena, &details) = result->summary ? result->summary : result->cycle;
     if (result->memory_verdict)
@@ -227,17 +254,14 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
     for (size_t i = 0; i < result->advice.count; i++)
         *APPEND(arena, &details) = arena_format(arena, "warning: %s", result->advice.items[i]);
 
-    bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
+    struct string_list unavailable = phrase_unavailable(arena, result);
+    for (size_t i = 0; i < unavailable.count; i++)
+        *APPEND(arena, &details) = unavailable.items[i];
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
-        bool matters = !metric_info[metric].is_evidence_only && !text_same(result->cycle, CYCLE_OF_LOG) &&
-                       (metric != METRIC_DEVICE_MEMORY || is_gpu);
-        if (assessment->unavailable && matters)
-            *APPEND(arena, &details) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
-                                                    assessment->unavailable);
-        else if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE) &&
-                 (!result->cycle || metric == METRIC_HEAP || metric == METRIC_RSS ||
-                  assessment->growth.low > assessment->tolerance))
+        if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE) &&
+            (!result->cycle || metric == METRIC_HEAP || metric == METRIC_RSS ||
+             assessment->growth.low > assessment->tolerance))
             *APPEND(arena, &details) =
                 arena_format(arena, "%s is between %s and %s a %s; the tolerance is %s",
                              metric_info[metric].name, metric_format(metric, assessment->growth.low).text,

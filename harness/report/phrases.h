@@ -7,7 +7,6 @@
 extern const char no_execute_explained[];
 
 /* "Portable Computing Language 6.0 on cpu-haswell" */
-
 const char *phrase_device(struct arena *arena, const struct device *device);
 /* What leaks and how fast, what a pass rules out, or the reason. */
 const char *phrase_answer(struct arena *arena, const struct result *result);
@@ -15,6 +14,11 @@ const char *phrase_answer(struct arena *arena, const struct result *result);
 const char *phrase_cycle(const struct result *result);
 /* "5,000 cycles", or a time */
 const char *phrase_length(struct arena *arena, const struct result *result);
+/* The same for the first `cycles` of the result. */
+const char *phrase_moment(struct arena *arena, const struct result *result, uint64_t cycles);
+/* What the baseline and the known leaks make of it. These and the next are among the details. */
+struct string_list phrase_expectations(struct arena *arena, const struct result *result);
+struct string_list phrase_unavailable(struct arena *arena, const struct result *result);
 /* What is behind the answer and what to do, a sentence each. */
 struct string_list phrase_details(struct arena *arena, const struct result *result);
 /* The largest findings that have a stack, each with its innermost frames. */
@@ -38,6 +42,18 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
 /* A sentence for each leaking case, device and parameter. */
 struct string_list phrase_scaling(struct arena *arena, const struct run *run);
 
+const char *phrase_unreleased(struct arena *arena, const struct finding *finding);
 void phrase_all_unreleased(struct arena *arena, const struct result *result, struct string_list *lines);
+
+/* The words lead up to the command, which may be NULL. Both are NULL if there is nothing to do. */
+struct next_step {
+    const char *words, *command;
+};
+
+/* "The driver's" */
+const char *phrase_owner(enum cause cause);
+bool result_is_for_the_vendor(const struct result *result);
+const char *phrase_bundle_command(struct arena *arena, const struct result *result, const char *folder);
+struct next_step phrase_next_step(struct arena *arena, const struct result *result, const char *folder);
 
 #endif

@@ -7,13 +7,15 @@
 #include <unistd.h>
 
 #include "report/phrases.h"
+#include "report/problems.h"
 #include "support/files.h"
 #include "support/text.h"
 
 enum {
     LABEL_WIDTH = 5,
     ANSWER_WIDTH = 46,
-    WIDEST_TITLE = 60
+    WIDEST_TITLE = 60,
+    MOST_PROBLEMS = 10
 };
 
 static const char detail_indent[] = "         ";
@@ -69,6 +71,33 @@ static void print_trend(FILE *stream, const double floors[TREND_LENGTH])
     }
 }
 
+static void note_unavailable(struct arena *arena, struct text_report *report, const struct result *result,
+                             const char *line)
+{
+    FOR_EACH (struct unavailable_metric, metric, report->unavailable) {
+        if (text_equal(metric->line, line)) {
+            metric->results++;
+            return;
+        }
+    }
+    *APPEND(arena, &report->unavailable) = (struct unavailable_metric){line, result_label(arena, result), 1};
+}
+
+static void end_device(struct arena *arena, struct text_report *report)
+{
+    FOR_EACH (const struct unavailable_metric, metric, report->unavailable) {
+        const char *where =
+            metric->results > 1 ? arena_format(arena, " and %zu more", metric->results - 1) : "";
+        text_print_line(report->stream, "  ",
+                        metric->results == report->measured
+                            ? metric->line
+                            : arena_format(arena, "in %s%s, %s", metric->first_title, where, metric->line));
+    }
+    report->unavailable.items = NULL;
+    report->unavailable.count = report->measured = 0;
+    fputs(report->heading ? "\n" : "", report->stream);
+}
+
 static void print_heading(struct arena *arena, struct text_report *report, const struct device *device)
 {
     const char *heading = phrase_device(arena, device);
@@ -76,9 +105,35 @@ static void print_heading(struct arena *arena, struct text_report *report, const
         heading = arena_format(arena, "%s (%s)", heading, device->id);
     if (report->heading && text_equal(report->heading, heading))
         return;
-    fputs(report->heading ? "\n" : "", report->stream);
+    end_device(arena, report);
     text_print_line(report->stream, "", heading);
     report->heading = heading;
+}
+
+/* Why a leak or a failure needs no more than its line; NULL if it does. */
+static const char *reason_to_be_brief(const struct result *result)
+{
+    if (!result->is_unnamed || !result->expected || result->verdict == VERDICT_PASS ||
+        result->verdict == VERDICT_SKIP)
+        return NULL;
+    if (result->known.entry)
+        return "known";
+    return result_is_problem(result) ? "as in the baseline" : "intended";
+}
+
+static void print_details(struct arena *arena, const struct text_report *report, const struct result *result,
+                          struct string_list left_out)
+{
+    struct string_list details = phrase_details(arena, result);
+    if (!result->expected && result_is_for_the_vendor(result))
+        *APPEND(arena, &details) =
+            arena_format(arena, "report it: %s", phrase_bundle_command(arena, result, report->folder));
+    else if (!result->expected && result->folder)
+        *APPEND(arena, &details) =
+            arena_format(arena, "samples and output: %s", path_join(arena, report->folder, result->folder));
+    for (size_t i = 0; i < details.count; i++)
+        if (!list_contains(left_out, details.items[i]))
+            text_print_line(report->stream, detail_indent, details.items[i]);
 }
 
 void text_report_result(struct arena *arena, struct text_report *report, const struct result *result)
@@ -96,29 +151,63 @@ void text_report_result(struct arena *arena, struct text_report *report, const s
     enum metric leak = leading_leak(result);
     if (result->verdict == VERDICT_LEAK && leak < METRIC_COUNT && result->trends[leak].known)
         print_trend(stream, result->trends[leak].floors);
-    fputc('\n', stream);
+    const char *brief = reason_to_be_brief(result);
+    fprintf(stream, "%s%s\n", brief ? "  " : "", brief ? brief : "");
 
-    struct string_list details = phrase_details(arena, result);
-    bool is_vendors = result->verdict == VERDICT_CRASH || result->verdict == VERDICT_TIMEOUT ||
-                      result_has_cause(result, CAUSE_DRIVER);
-    if (!result->expected && is_vendors &&
-        (result->source || (result->cycle && result->verdict == VERDICT_LEAK)))
-        *APPEND(arena, &details) =
-            arena_format(arena, "report it: clleak bundle %s %s", text_as_shell_word(arena, report->folder),
-                         text_as_shell_word(arena, result->case_name));
-    else if (!result->expected && result->folder)
-        *APPEND(arena, &details) =
-            arena_format(arena, "samples and output: %s", path_join(arena, report->folder, result->folder));
-    text_print_list(stream, detail_indent, details);
+    struct string_list unavailable = phrase_unavailable(arena, result);
+    report->measured += result->cycles > 0;
+    for (size_t i = 0; i < unavailable.count; i++)
+        note_unavailable(arena, report, result, unavailable.items[i]);
+    if (!brief)
+        print_details(arena, report, result, unavailable);
 }
 
-void text_report_end(struct arena *arena, const struct text_report *report, const struct run *run)
+static void print_problem(struct arena *arena, const struct text_report *report, struct problem problem)
+{
+    const struct result *result = problem.items[0];
+    print_label(report, result);
+    text_print_line(
+        report->stream, "",
+        arena_format(arena, "%s%s%s: %s%s%s", result_label(arena, result),
+                     result->device.id ? arena_format(arena, " on %s", result->device.id) : "",
+                     problem.count > 1 ? arena_format(arena, " and %zu more", problem.count - 1) : "",
+                     phrase_answer(arena, result), result->verdict == VERDICT_LEAK ? "; cause: " : "",
+                     result->verdict == VERDICT_LEAK ? cause_names[result->blame.cause] : ""));
+}
+
+static void print_next_step(struct arena *arena, const struct text_report *report,
+                            const struct result *result)
+{
+    struct next_step next = {"see the plots with",
+                             arena_format(arena, "clleak report %s --format html -o report.html",
+                                          text_as_shell_word(arena, report->folder))};
+    if (result)
+        next = phrase_next_step(arena, result, report->folder);
+    if (next.words)
+        text_print_line(report->stream, "Next: ",
+                        next.command ? arena_format(arena, "%s %s", next.words, next.command) : next.words);
+}
+
+void text_report_end(struct arena *arena, struct text_report *report, const struct run *run)
 {
     FILE *stream = report->stream;
-    fputs(report->heading ? "\n" : "", stream);
+    end_device(arena, report);
     text_print_list(stream, "", phrase_run_notes(arena, run));
     fprintf(stream, "%s. Results: ", phrase_totals(arena, run));
     text_print_line(stream, "", report->folder);
+
+    struct problems problems = problems_of_run(arena, run);
+    size_t unexpected = 0;
+    while (unexpected < problems.count && !problems.items[unexpected].items[0]->expected)
+        unexpected++;
+    if (run->results.count > 1 && (unexpected > 0 || run->complete)) {
+        fputs(unexpected > 0 ? "Needs attention:\n" : "Nothing needs attention.\n", stream);
+        for (size_t i = 0; i < unexpected && i < MOST_PROBLEMS; i++)
+            print_problem(arena, report, problems.items[i]);
+        if (unexpected > MOST_PROBLEMS)
+            fprintf(stream, "  and %zu more, which are shown above\n", unexpected - MOST_PROBLEMS);
+    }
+    print_next_step(arena, report, unexpected > 0 ? problems.items[0].items[0] : NULL);
 }
 
 void report_as_text(struct arena *arena, FILE *stream, const struct run *run, const char *folder)

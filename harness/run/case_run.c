@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "expect/pairing.h"
 #include "os/procfs.h"
 #include "sample/recording.h"
 #include "support/files.h"
@@ -81,11 +82,24 @@ static struct progress progress_of(const struct case_run *run, double started)
                                  run->held_after_setup.ever_taken[OBJECT_PROGRAM]};
 }
 
+/* A deliberate mistake has no pool of references that a longer run would have to outlast. */
+static bool stop_at_exact_count(struct case_run *run, const struct profile *profile, struct progress progress)
+{
+    uint64_t first_pass = run->terms.first_pass;
+    run->terms.first_pass = progress.cycles / WARM_UP_PARTS;
+    judge_so_far(run, profile, progress);
+    if (assessment_is(&run->result->metrics[METRIC_OBJECTS], VERDICT_LEAK))
+        return true;
+    run->terms.first_pass = first_pass;
+    return false;
+}
+
 static bool cycle_until_decided(struct case_run *run, const struct case_settings *settings,
                                 struct error *error)
 {
     const struct profile *profile = settings->profile;
     bool first_pass_is_timed = settings->cycles == 0;
+    bool may_stop_early = first_pass_is_timed && case_leaks_on_purpose(run->job->test_case);
     double started = seconds_now();
     for (uint64_t next_decision = run->terms.first_pass; next_decision > 0;) {
         if (!run_batch(run, next_decision, settings->listener, error))
@@ -104,10 +118,20 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
         if (first_pass_is_timed && progress.cycles < run->terms.first_pass &&
             schedule_first_pass_is_spent(profile, progress))
             next_decision = run->terms.first_pass = progress.cycles;
+        if (may_stop_early && progress.cycles >= CYCLES_OF_A_DELIBERATE_LEAK &&
+            progress.cycles < next_decision) {
+            may_stop_early = false;
+            if (stop_at_exact_count(run, profile, progress))
+                break;
+        }
         if (progress.cycles >= next_decision) {
             judge_so_far(run, profile, progress);
             next_decision =
                 schedule_next_decision(profile, run->terms.first_pass, progress, run->result->metrics);
+            struct outcome so_far = {verdict_of_metrics(run->result->metrics), run->result->metrics,
+                                     run->result->intended, false};
+            if (next_decision == 0 && rates_are_unsettled(result_outcome(settings->baseline), so_far))
+                next_decision = schedule_for_a_narrower_interval(profile, run->terms.first_pass, progress);
         }
     }
     return true;

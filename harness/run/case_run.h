@@ -13,6 +13,7 @@ struct case_settings {
     double tolerances[METRIC_COUNT];
     const bool *is_ignored; /* by metric */
     struct progress_listener listener;
+    const struct result *baseline; /* or NULL */
 };
 
 /* Writes the samples and the worker's output to `folder`, and what was measured to `result`. A driver's

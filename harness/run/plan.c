@@ -197,6 +197,25 @@ static struct drivers drivers_of_job(struct drivers drivers, const char *job)
     return drivers;
 }
 
+/* Each case is loaded to describe it, which ctest would otherwise repeat for all of them in every test. */
+static struct string_list cases_to_load(const struct workspace *workspace,
+                                        const struct run_settings *settings)
+{
+    /* What --set and --shard mean depends on the other cases. */
+    if (!settings->only || settings->parameters.count > 0 || settings->shard.count > 0)
+        return settings->cases;
+    const char *name =
+        arena_format(workspace->arena, "%.*s", (int)strcspn(settings->only, "@"), settings->only);
+    bool is_selected = settings->cases.count == 0;
+    for (size_t i = 0; i < settings->cases.count; i++)
+        is_selected = is_selected || case_pattern_matches(settings->cases.items[i], name);
+    if (!is_selected || !list_contains(catalogue_names(workspace), name))
+        return settings->cases;
+    struct string_list alone = {0};
+    *APPEND(workspace->arena, &alone) = name;
+    return alone;
+}
+
 static bool keep_only(struct arena *arena, const char *name, struct plan *plan, struct error *error)
 {
     struct string_list names = {0};
@@ -221,7 +240,7 @@ bool plan_make(const struct workspace *workspace, const struct run_settings *set
     struct variants variants;
     struct drivers drivers;
     struct inventory inventory;
-    if (!catalogue_select(workspace, settings->cases, &cases, error) ||
+    if (!catalogue_select(workspace, cases_to_load(workspace, settings), &cases, error) ||
         !variants_expand(arena, cases, settings->parameters, &variants, error) ||
         !drivers_find(workspace, settings->drivers, &drivers, error) ||
         !devices_list(workspace, settings->only ? drivers_of_job(drivers, settings->only) : drivers,

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "launch/devices.h"
+#include "launch/driver_cache.h"
 #include "launch/environment.h"
 #include "store/privacy.h"
 #include "support/files.h"
@@ -142,5 +143,6 @@ bool provenance_start_clinfo(const struct workspace *workspace, const struct job
     result->device.clinfo = arena_format(workspace->arena, "drivers/%s/clinfo.txt", driver->name);
     const char *path = path_join(workspace->arena, folder, result->device.clinfo);
     return path_exists(path) || text_same(clinfo->path, path) ||
+           driver_cache_restore_clinfo(workspace, &job->device->details, path) ||
            (tool_finish(clinfo, error) && system_start_clinfo(workspace, driver, path, clinfo, error));
 }

@@ -6,6 +6,7 @@
 
 #include "expect/known.h"
 #include "launch/devices.h"
+#include "launch/driver_cache.h"
 #include "os/interrupt.h"
 #include "run/case_run.h"
 #include "run/progress.h"
@@ -39,6 +40,7 @@ struct runner {
     size_t most_running, running, shown;
     struct run_listener listener;
     struct tool_run clinfo;
+    const struct device *clinfo_device;
 };
 
 static bool save(struct runner *runner, struct error *error)
@@ -68,9 +70,19 @@ static void accept_result(struct runner *runner, struct slot *slot)
     slot->result.position = slot->planned->position;
     if (slot->planned->absence)
         return;
+    slot->result.is_unnamed = !runner->settings->only && !slot->planned->job.test_case->was_named;
     expectation_apply(runner->workspace->arena, runner->known, &slot->result);
     if (runner->baseline)
         baseline_apply(runner->workspace->arena, runner->baseline, &slot->result);
+}
+
+static bool finish_clinfo(struct runner *runner, struct error *error)
+{
+    const char *path = runner->clinfo.path;
+    bool saved = tool_finish(&runner->clinfo, error);
+    if (saved && path)
+        driver_cache_keep_clinfo(runner->workspace, runner->clinfo_device, path);
+    return saved;
 }
 
 static bool finish_job(struct runner *runner, struct slot *slot, struct error *error)
@@ -82,7 +94,7 @@ static bool finish_job(struct runner *runner, struct slot *slot, struct error *e
         (verdict_is_failure(result->verdict) || (result->verdict == VERDICT_LEAK && !result->intended));
     bool clinfo_can_wait = !may_be_reported && tool_runs(&runner->clinfo);
     bool saved =
-        save(runner, error) && (clinfo_can_wait || tool_finish(&runner->clinfo, error)) &&
+        save(runner, error) && (clinfo_can_wait || finish_clinfo(runner, error)) &&
         (!may_be_reported || system_save_details(runner->workspace, &result->device, runner->folder, error));
     show_finished(runner, false);
     return saved;
@@ -144,12 +156,17 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     struct case_settings for_case = {.profile = runner->settings->profile,
                                      .cycles = runner->settings->cycles,
                                      .is_ignored = runner->settings->metrics.is_ignored};
+    for_case.baseline = runner->baseline ? baseline_find(workspace->arena, runner->baseline, result) : NULL;
     tolerances_for_case(runner->settings->tolerances, result->case_name, for_case.tolerances);
     /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
     bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && runner->most_running == 1;
+    if (runner->clinfo_device && !text_same(runner->clinfo_device->library, result->device.library) &&
+        !finish_clinfo(runner, error))
+        return false;
+    runner->clinfo_device = &job->device->details;
     if (!provenance_save(workspace, runner->settings, job, runner->folder, result, error) ||
         !provenance_start_clinfo(workspace, job, runner->folder, result, &runner->clinfo, error) ||
-        (!may_run_beside_clinfo && !tool_finish(&runner->clinfo, error)))
+        (!may_run_beside_clinfo && !finish_clinfo(runner, error)))
         return false;
     device_calibrate(workspace, &runner->plan->inventory.devices.items[job->device->index]);
     if (runner->most_running > 1)
@@ -226,7 +243,7 @@ static bool run_jobs(struct runner *runner, struct error *error)
             break;
         is_well = await_a_job(runner, is_well ? error : &later_error) && is_well;
     }
-    return tool_finish(&runner->clinfo, is_well ? error : &later_error) && is_well &&
+    return finish_clinfo(runner, is_well ? error : &later_error) && is_well &&
            (!interrupt_is_pending() || FAILURE(error, "interrupted"));
 }
 

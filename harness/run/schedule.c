@@ -112,6 +112,14 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
     return factor >= (verdict == VERDICT_LEAK ? 2 : 1.25) ? (uint64_t)(factor * (double)progress.cycles) : 0;
 }
 
+uint64_t schedule_for_a_narrower_interval(const struct profile *profile, uint64_t first_pass,
+                                          struct progress progress)
+{
+    bool may_go_on = 2 * progress.seconds <= profile->run_on_seconds &&
+                     progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * cycles_to_confirm(first_pass, false);
+    return may_go_on ? 2 * progress.cycles : 0;
+}
+
 uint64_t schedule_next_checkpoint(uint64_t cycles, uint64_t next_decision)
 {
     /* Dense at first, because a limit can end a run at any cycle. */

@@ -33,6 +33,9 @@ bool schedule_first_pass_is_spent(const struct profile *profile, struct progress
 /* After a decision: the cycle of the next one, or 0 if this one stands. */
 uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pass, struct progress progress,
                                 const struct assessment metrics[METRIC_COUNT]);
+/* The next decision for a leak whose rate cannot be compared yet, or 0. */
+uint64_t schedule_for_a_narrower_interval(const struct profile *profile, uint64_t first_pass,
+                                          struct progress progress);
 uint64_t schedule_next_checkpoint(uint64_t cycles, uint64_t next_decision);
 
 #endif

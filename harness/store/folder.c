@@ -104,6 +104,7 @@ bool results_folder_resume(struct arena *arena, const char *wanted, const char *
 
 void results_folder_abandon(struct arena *arena, const char *folder)
 {
+    folder_remove(path_join(arena, folder, "parts"));
     rmdir(path_join(arena, folder, own_folders[0]));
     rmdir(folder);
     const char *latest = path_join(arena, default_parent, "latest");
@@ -238,7 +239,7 @@ static struct string_list results_within(struct arena *arena, const char *path)
 }
 
 bool results_load_all(struct arena *arena, struct string_list paths, struct stored_runs *runs,
-                      struct error *error)
+                      struct string_list *unreadable, struct error *error)
 {
     *runs = (struct stored_runs){0};
     for (size_t i = 0; i < paths.count; i++) {
@@ -246,9 +247,15 @@ bool results_load_all(struct arena *arena, struct string_list paths, struct stor
         for (size_t j = 0; j < found.count; j++) {
             struct stored_run *stored = APPEND(arena, runs);
             stored->folder = results_folder(arena, found.items[j]);
-            if (!results_load(arena, found.items[j], &stored->run, error))
+            if (results_load(arena, found.items[j], &stored->run, error))
+                continue;
+            if (!unreadable || !path_exists(results_file(arena, found.items[j])))
                 return false;
+            *APPEND(arena, unreadable) = arena_format(arena, "%s", error->message);
+            runs->count--;
         }
     }
-    return true;
+    if (runs->count > 0)
+        *error = (struct error){0};
+    return runs->count > 0;
 }

@@ -12,7 +12,7 @@
 bool results_folder_create(struct arena *arena, const char *wanted, const char **path, struct error *error);
 /* The same, but the folder may hold results, and NULL means the latest. */
 bool results_folder_resume(struct arena *arena, const char *wanted, const char **path, struct error *error);
-/* Undoes results_folder_create, for a run that could not begin. */
+/* Undoes results_folder_create, for a run that could not begin or a merge that failed. */
 void results_folder_abandon(struct arena *arena, const char *folder);
 bool results_save(const char *folder, const struct run *run, struct error *error);
 /* Saves the run in `to`, with the files that belong to it and none of the user's that lie beside them. */
@@ -41,9 +41,10 @@ struct stored_runs {
     size_t count;
 };
 
-/* Each path is a results folder, or a folder of them. */
+/* Each path is a results folder, or a folder of them. With `unreadable`, a run that cannot be read is noted
+ * there, and is an error only if no other can be. */
 bool results_load_all(struct arena *arena, struct string_list paths, struct stored_runs *runs,
-                      struct error *error);
+                      struct string_list *unreadable, struct error *error);
 
 /* `folder` is claimed already. Each input is copied whole, to parts/LABEL. */
 bool merge_save(struct arena *arena, struct stored_runs inputs, const char *folder, struct run *merged,

@@ -57,8 +57,8 @@ struct known_match {
     enum known_status status;
     const char *entry; /* file:line; NULL if no entry is about the result */
     const char *note;
-    const char *reason; /* what was exceeded */
-    bool is_built_in;   /* not stored */
+    const char *reason;                 /* what was exceeded */
+    bool is_built_in, is_above_ceiling; /* not stored */
 };
 
 /* From a baseline, the worst first. */
@@ -78,7 +78,10 @@ extern const char *const change_names[CHANGE_COUNT];
 
 struct baseline_match {
     enum change change;
-    const char *was; /* the baseline's result and driver, in words; NULL without a baseline */
+    const char *was;   /* the baseline's result and driver, in words; NULL without a baseline */
+    bool is_unsettled; /* both leak, and the intervals are too wide to compare the rates */
+    struct growth
+        accepted[METRIC_COUNT]; /* the rate that later runs are judged against; zeroed for the result's own */
 };
 
 /* Of the whole machine; both 0 if it could not be read. */
@@ -118,7 +121,8 @@ struct result {
     const char *reason;
     const char *signal;
     bool expected;
-    bool intended; /* the case leaks on purpose */
+    bool intended;   /* the case leaks on purpose */
+    bool is_unnamed; /* it ran with its family, a pattern or the whole catalogue */
     struct known_match known;
     struct baseline_match baseline;
     struct blame blame; /* the first of the causes */

@@ -31,6 +31,7 @@ static const struct field result_fields[] = {
     FIELD("signal", FIELD_TEXT, struct result, signal),
     FIELD("expected", FIELD_FLAG, struct result, expected),
     FIELD("intended", FIELD_FLAG, struct result, intended),
+    FIELD("unnamed", FIELD_FLAG, struct result, is_unnamed),
     FIELD("no_execute", FIELD_FLAG, struct result, device.no_execute),
     FIELD("fix", FIELD_TEXT, struct result, fix),
     FIELD("limit", FIELD_TEXT, struct result, limit),
@@ -93,6 +94,7 @@ static const struct field known_fields[] = {
 static const struct field baseline_fields[] = {
     CHOICE_FIELD("change", change_names, struct baseline_match, change),
     REQUIRED_FIELD("was", FIELD_TEXT, struct baseline_match, was),
+    FIELD("unsettled", FIELD_FLAG, struct baseline_match, is_unsettled),
     {0},
 };
 
@@ -250,6 +252,8 @@ static json_t *metric_to_json(const struct result *result, enum metric metric)
     if (assessment->has_growth && result->cycles_per_second > 0)
         json_object_set_new(object, "per_second",
                             json_real(assessment->growth.per_cycle * result->cycles_per_second));
+    if (result->baseline.accepted[metric].high > 0)
+        json_object_set_new(object, "accepted", object_of(growth_fields, &result->baseline.accepted[metric]));
     if (assessment->filling.per_cycle > 0)
         json_object_set_new(object, "filling", object_of(filling_fields, &assessment->filling));
     if (metric == METRIC_DEVICE_MEMORY && result->memory_source.name)
@@ -357,6 +361,8 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
     if (assessment->has_growth && !fields_read(arena, object, growth_fields, &assessment->growth, error))
         return false;
     return read_optional(arena, object, "filling", filling_fields, &assessment->filling, error) &&
+           read_optional(arena, object, "accepted", growth_fields, &result->baseline.accepted[metric],
+                         error) &&
            (metric_info[metric].is_evidence_only ||
             fields_read(arena, object, judged_fields, assessment, error));
 }

@@ -439,8 +439,8 @@ bool watch_check_function(const struct workspace *workspace, const char *name, s
 {
     struct worker worker;
     struct string_list names = {0};
-    bool started =
-        worker_start(&worker, workspace, &(struct wire_request){.task = TASK_LIST_FUNCTIONS}, NULL, error);
+    bool started = worker_start(&worker, workspace, &(struct wire_request){.task = TASK_LIST_FUNCTIONS}, NULL,
+                                NULL, error);
     if (started)
         worker_await(&worker);
     for (size_t i = 0; started && i < WIRE_MOST_FUNCTIONS && *worker.channel->functions[i]; i++)

@@ -57,6 +57,7 @@ class ClleakTest(unittest.TestCase):
         steers_drivers = ("OCL_ICD_", "OPENCL_", "POCL_", "CLLEAK_")
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(steers_drivers)}
         self.environment["TMPDIR"] = str(self.scratch)
+        self.environment["XDG_CACHE_HOME"] = f"{BUILD}/harness/tests/cache"
         self.run_count = 0
 
     def clleak(self, *arguments, launcher=(), **options):

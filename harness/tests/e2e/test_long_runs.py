@@ -171,6 +171,14 @@ class Merge(LongRunTest):
         shutil.rmtree(self.folder / "shards")
         self.assertNotIn("no plot", self.clleak("report", merged.folder, "--format=html").stdout)
 
+    def test_a_merge_that_fails_can_be_tried_again(self):
+        for name in ("one", "two"):
+            self.into(name, LAUNCH, "--cycles=2000")
+        limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 16; exec "$@"', "sh"]
+        self.assertIn("too large", self.clleak("merge", "one", "two", "--out", "both", launcher=limited, status=3).stderr)
+        self.assertFalse((self.folder / "both").exists())
+        self.clleak("merge", "one", "two", "--out", "both")
+
     def test_an_empty_shard_is_no_failure(self):
         self.assertEqual(self.into("run", LAUNCH, "--shard=2/2").results, [])
 

@@ -91,10 +91,24 @@ class RealPocl(ClleakTest):
             rows = list(csv.DictReader(file))
         self.assertEqual([int(row["cycle"]) for row in rows], list(range(1, result["cycles"] + 1)))
 
-    def test_a_run_leaves_nothing_outside_its_results(self):
+    def test_kernels_are_kept_between_runs_unless_the_case_tests_builds(self):
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
+
+        def kernels_after(case):
+            self.clleak("run", case, "--icd", POCL, "--cycles", 10, status=(0, 4))
+            return {path: path.stat().st_mtime_ns for path in self.folder.glob("cache/clleak/*/POCL_CACHE_DIR/**/*.so")}
+
+        self.assertEqual(kernels_after("usage/program-unreleased"), {})
+        compiled = kernels_after(LAUNCH)
+        self.assertTrue(compiled)
+        self.assertEqual(kernels_after(LAUNCH), compiled)
+        latest = self.folder / "results/latest"
+        self.assertTrue((latest / "drivers/pocl/clinfo.txt").read_text().startswith("Number of platforms"))
+
+    def test_a_run_without_a_cache_leaves_nothing_outside_its_results(self):
         home = self.folder / "home"
         home.mkdir()
-        self.environment.update(HOME=str(home), XDG_CACHE_HOME=str(home))
+        self.environment.update(HOME=str(home), XDG_CACHE_HOME=str(home), CLLEAK_NO_CACHE="1")
         self.clleak("run", "launch/read-to-file", "--icd", POCL, "--cycles", 300)
         self.assertEqual(list(home.iterdir()) + list(self.scratch.iterdir()), [])
         self.assertEqual(sorted(os.listdir(self.folder)), ["home", "results"])

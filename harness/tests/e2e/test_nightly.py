@@ -19,6 +19,16 @@ class Baseline(ClleakTest):
                 self.assertEqual(outcome.result["baseline"]["change"], change)
                 self.assertIn(f"against the baseline: {change} (leak", outcome.stdout)
 
+    def test_a_rate_that_cannot_be_compared_runs_on_and_is_not_called_the_same(self):
+        old = self.run_faulty(LEAK, *SHORT, status=1)
+        document = old.document
+        document["results"][0]["metrics"]["heap"].update(per_cycle=66, low=2, high=300)
+        (old.folder / "results.json").write_text(json.dumps(document))
+        new = self.run_faulty(LEAK, *SHORT, "--baseline", old.folder, status=4)
+        self.assertEqual(new.result["baseline"]["change"], "unknown")
+        self.assertGreater(new.result["cycles"], old.result["cycles"])
+        self.assertIn("too uncertain to compare", new.stdout)
+
     def test_only_the_users_own_entry_excuses_a_regression(self):
         case = "image/over-buffer"
         old = self.run_on(POCL, case)
@@ -68,9 +78,43 @@ class Nightly(ClleakTest):
         self.assertEqual(self.link("baseline"), green)
         self.assertTrue((green / "results.json").exists())
 
-        self.call(SOURCE / "ci/nightly", "--state", "state", "--accept")
+        self.accept()
         self.night(LEAK, status=0)
         self.assertEqual(len(list(self.folder.glob("state/runs/*"))), 2)
+
+    def accept(self):
+        self.call(SOURCE / "ci/nightly", "--state", "state", "--accept")
+
+    def test_a_creeping_leak_is_judged_against_the_accepted_rate(self):
+        self.night("heap size=1000", status=1)
+        self.accept()
+        for size, status in [(1070, 0), (1150, 1), (1230, 1)]:
+            self.night(f"heap size={size}", status=status)
+        self.accept()
+        self.night("heap size=1300", status=0)
+        self.night("heap size=1390", status=1)
+
+    def test_a_steady_leak_stays_green_and_a_better_rate_is_kept(self):
+        self.night("heap size=1000", status=1)
+        self.accept()
+        for size in (1000, 1080, 1000, 1000, 500, 500):
+            self.night(f"heap size={size}", status=0)
+        self.night("heap size=1000", status=1)
+
+    def test_the_users_own_ceiling_always_fails(self):
+        self.write("clleak-known.ini", f"[{LAUNCH}]\nheap = 1040\n")
+        self.night("heap size=1000", status=0)
+        self.assertIn("above the ceiling", self.night("heap size=1070", status=1).stdout)
+
+    def test_reports_that_cannot_be_copied_are_trouble_and_cost_no_night(self):
+        self.write("file", "")
+        full = self.folder / "full"
+        full.mkdir()
+        (full / "bundles").symlink_to("/dev/full")
+        for artifacts in ("file/reports", full):
+            self.assertIn("cannot copy the reports", self.night("", "--artifacts", artifacts, status=3).stderr)
+            self.assertEqual(self.link("baseline"), self.link("latest"))
+        self.night(LEAK, "--artifacts", full, status=1)
 
     def test_a_missing_gpu_is_red_and_no_baseline(self):
         stale = self.write("reports/junit.xml", "green")

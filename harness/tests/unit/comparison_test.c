@@ -35,6 +35,7 @@ static void rates_differ_by_more_than_a_tenth_beyond_their_intervals(void **stat
     assert_int_equal(change_between(with_heap(100, 0), with_heap(111, 0)), CHANGE_WORSE);
     assert_int_equal(change_between(with_heap(111, 0), with_heap(100, 0)), CHANGE_BETTER);
     assert_int_equal(change_between(with_heap(100, 5), with_heap(115, 5)), CHANGE_SAME);
+    assert_int_equal(change_between(with_heap(100, 5), with_heap(130, 30)), CHANGE_UNKNOWN);
 }
 
 static void a_leak_comes_and_goes(void **state)

@@ -3,8 +3,9 @@
 import json
 import math
 import random
+from xml.etree import ElementTree
 
-from support import SYSTEM_PYTHON, ClleakTest
+from support import SOURCE, SYSTEM_PYTHON, ClleakTest
 
 GPU = {"name": "Card", "platform": "Maker", "driver_version": "1.0", "id": "maker.0", "type": "gpu", "build_id": "aa"}
 
@@ -36,6 +37,11 @@ class StoredTest(ClleakTest):
 
 
 class Compare(StoredTest):
+    def test_real_rates_whose_intervals_merely_overlap_are_not_the_same(self):
+        runs = [SOURCE / f"results/reference/pocl-{version}" for version in ("6.0", "7.1")]
+        changes = json.loads(self.clleak("compare", *runs, "--format=json", status=(1, 4)).stdout)["changes"]
+        self.assertEqual([each["change"] for each in changes if each["case"] == "program/new-source"], ["unknown"])
+
     def test_each_kind_of_change(self):
         pages = metric(600, 50, 128)
         flat = metric(0, 5, 128)
@@ -134,6 +140,12 @@ class History(StoredTest):
         self.assertIn("regressed in nights/95 (2030-01-05T01:00:00Z) with the new driver 1.4",
                       self.clleak("history", "nights").stdout)
 
+    def test_a_night_that_was_cut_off_is_named_and_costs_no_other(self):
+        self.write("nights/cut/results.json", '{"format": 1, "resu')
+        self.assertEqual(len(self.history(0, 568)["runs"]), 2)
+        self.assertIn("nights/cut", self.clleak("history", "nights").stderr)
+        self.clleak("history", "nights/cut", status=2)
+
     def test_a_slow_creep_adds_up(self):
         self.assertEqual(self.history(100, 105, 110, 115)["first_change"]["driver_version"], "1.3")
 
@@ -156,6 +168,9 @@ class JUnit(StoredTest):
                    result(metric(0, 30), "a/doubt"), {**result("crash", "a/crash", {"name": odd}), "reason": odd},
                    complete=False)
         self.clleak("report", "run", "--format", "junit", "-o", "junit.xml")
+        # All that Jenkins' xUnit schema allows on the root.
+        self.assertLessEqual(set(ElementTree.parse(self.folder / "junit.xml").getroot().attrib),
+                             {"name", "time", "tests", "failures", "errors"})
         counts, tests = json.loads(self.call(SYSTEM_PYTHON, "-c", READ_JUNIT, "junit.xml").stdout)
         self.assertEqual(counts, [6, 1, 2])
         self.assertEqual(tests, {"a/pass": [], "a/leak": ["Failure"], "a/known": [], "a/doubt": ["Skipped"],
