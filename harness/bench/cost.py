@@ -1,5 +1,6 @@
 """What clleak costs, as ratios of runs that take turns. Usage: cost.py [PART...]"""
 
+import json
 import os
 import shutil
 import statistics
@@ -77,20 +78,35 @@ def under_watch(label: str, command: Sequence[Word], *flags: Word) -> Rows:
     return [[f"{label} under `watch`, against bare", ratio(watch, bare), f"heaptrack {heaptrack:.1f}x"]]
 
 
-def heaptrack_with_printer(command: Sequence[Word]) -> float:
-    recording = seconds(under_heaptrack(*command))
+def heaptrack_with_printer(before: Sequence[Word], command: Sequence[Word]) -> float:
+    recording = seconds([*before, *under_heaptrack(*command)])
     (trace,) = OUT.iterdir()
     return recording + seconds(["heaptrack_print", "--print-leaks=1", trace.rename(SCRATCH / trace.name)])
 
 
-def time_to_verdict() -> Rows:
-    case = "usage/event-unreleased"
-    loop: list[Word] = [program(case, "loop"), 4000]
-    own, heaptrack, valgrind = take_turns(
-        lambda: seconds(run_command(case, OUT, "--cycles", 1000)), lambda: heaptrack_with_printer(loop),
-        lambda: seconds(["valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop]), rounds=7)
-    return [["from the command to a verdict with its stack, at 4,000 cycles", summary(own, " s"),
-             f"heaptrack takes {ratio(heaptrack, own)}, Valgrind {ratio(valgrind, own)}"]]
+def time_to_verdict(case: str, driver: str, with_valgrind: bool) -> Rows:
+    """At default settings. The peers get as many cycles, and a warm kernel cache."""
+    with_driver: list[Word] = ["env", f"OCL_ICD_VENDORS={driver}"]
+    command: list[Word] = [*with_driver, CLLEAK, "run", case, "--out", OUT]
+    seconds(command)
+    (result,) = json.loads((OUT / "results.json").read_text())["results"]
+    if not any(finding.get("line") for finding in result["findings"]):
+        raise RuntimeError(f"{case} got no line")
+    loop: list[Word] = [program(case, "loop"), result["cycles"]]
+    valgrind = [lambda: seconds([*with_driver, "valgrind", "--leak-check=full", "--show-leak-kinds=all", *loop])]
+    own, *peers = take_turns(lambda: seconds(command), lambda: heaptrack_with_printer(with_driver, loop),
+                             *(valgrind if with_valgrind else []), rounds=7)
+    return [[f"a verdict with its line for `{case}`, at {result['cycles']:,} cycles", summary(own, " s"),
+             ", ".join(f"{name} {ratio(peer, own)}" for name, peer in zip(["heaptrack", "Valgrind"], peers))]]
+
+
+def under_ctest() -> Rows:
+    flags = ["--icd", POCL]
+    run, ctest = take_turns(
+        lambda: seconds([CLLEAK, "run", *flags, "--jobs", 2, "--out", OUT]),
+        lambda: seconds(["env", f"CLLEAK_ARGS={' '.join(flags)}", "ctest", "--test-dir", BUILD, "-L", "driver", "-j", 2]),
+        rounds=2)
+    return [["the driver tests under ctest, against `clleak run`", ratio(ctest, run), ""]]
 
 
 def resident_mib(command: Sequence[Word]) -> float:
@@ -150,7 +166,9 @@ PARTS: dict[str, Callable[[], Rows]] = {
     "suite": lambda: under_watch("600 tests in pytest", ["/usr/bin/python3", BENCH / "programs/pytest_suite.py"]),
     "builds": lambda: under_watch("60 builds", [program("program/same-source", "loop"), 60], "--cycle-on", "clBuildProgram"),
     "threads": lambda: under_watch("8 threads that only allocate,", [BUILD / "harness/bench/allocate", 5_000_000]),
-    "verdict": time_to_verdict,
+    "verdict": lambda: time_to_verdict("usage/event-unreleased", POCL, True),
+    "svm": lambda: time_to_verdict("svm/enqueue-free", f"{os.environ['CLLEAK_RUNTIMES']}/pocl-6.0/etc/OpenCL/vendors", False),
+    "ctest": under_ctest,
     "rss": added_rss,
     "cycles": lambda: ten_times("20,000 cycles", run_command(LAUNCH, OUT, "--cycles", 20_000),
                                 run_command(LAUNCH, OUT, "--cycles", 200_000)),

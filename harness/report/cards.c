@@ -57,7 +57,7 @@ static void put_shares(FILE *stream, struct causes causes)
 static void put_cause(const struct card *card, const struct result *result)
 {
     struct arena *arena = card->arena;
-    fprintf(card->stream, "<p class=\"cause\"><b>%s.</b> %s</p>\n", phrase_owner(result->blame.cause),
+    fprintf(card->stream, "<p class=\"cause\"><b>%s:</b> %s</p>\n", phrase_owner(result->blame.cause),
             as_html(arena, result->blame.reason));
     put_shares(card->stream, result->causes);
     /* The largest finding of each cause. */
@@ -113,7 +113,7 @@ static void put_plot(const struct card *card, const struct result *result)
     fputs("<div>", card->stream);
     plot_as_svg(card->stream, result, metric, &card->by_metric[metric]);
     if (result->cycle)
-        html_put_phases(card->stream, result, metric, &card->by_metric[metric]);
+        html_put_phases(card->arena, card->stream, result, metric, &card->by_metric[metric]);
     fputs("</div>\n", card->stream);
 }
 
@@ -179,6 +179,11 @@ void html_put_cards(struct arena *arena, FILE *stream, const struct run *run, co
                         folder,
                         problems.count <= FEW_CARDS ? " open" : "",
                         arena_alloc(arena, METRIC_COUNT * sizeof(struct plot_samples))};
+    if (problems.count > FEW_CARDS)
+        fprintf(
+            stream,
+            "<p>Results that show the same problem share a card. There are %zu, the most urgent first.</p>\n",
+            problems.count);
     fputs("<div id=\"cards\">\n", stream);
     FOR_EACH (const struct problem, problem, problems)
         put_card(&card, *problem);

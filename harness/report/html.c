@@ -13,22 +13,27 @@ enum {
     FRAMES_SHOWN = 10
 };
 
-static bool is_free_of_leaks(const struct run *run)
+/* Empty unless everything was measured and nothing leaks by accident. */
+static const char *phrase_all_clear(const struct run *run)
 {
-    size_t passes = 0;
+    bool has_pass = false;
+    bool has_intended = false;
     FOR_EACH (const struct result, result, run->results) {
         if (result_is_problem(result))
-            return false;
-        passes += result->verdict == VERDICT_PASS;
+            return "";
+        has_pass = has_pass || result->verdict == VERDICT_PASS;
+        has_intended = has_intended || result->verdict == VERDICT_LEAK;
     }
-    return run->complete && passes > 0;
+    if (!run->complete || !has_pass)
+        return "";
+    return has_intended ? " No leak was found, apart from the intended ones." : " No leak was found.";
 }
 
 static void put_answer(struct arena *arena, FILE *stream, const struct run *run)
 {
-    fprintf(stream, "<p class=\"soft\">clleak %s</p>\n<h1>%s</h1>\n<p>%s%s.</p>\n",
-            as_html(arena, run->started), phrase_headline(arena, run),
-            is_free_of_leaks(run) ? "No leak was found: " : "", phrase_totals(arena, run));
+    fprintf(stream, "<p class=\"soft\">clleak %s</p>\n<h1>%s</h1>\n<p>%s.%s</p>\n",
+            as_html(arena, run->started), phrase_headline(arena, run), phrase_totals(arena, run),
+            phrase_all_clear(run));
 }
 
 static void put_notes(struct arena *arena, FILE *stream, const struct run *run)

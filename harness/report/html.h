@@ -13,7 +13,7 @@ void html_put_matrix(struct arena *arena, FILE *stream, const struct run *run);
 bool result_has_heap_stacks(const struct result *result);
 void html_put_flame_graph(struct arena *arena, FILE *stream, const struct result *result);
 /* The stretches of a run in which memory changed at a steady pace. */
-void html_put_phases(FILE *stream, const struct result *result, enum metric metric,
+void html_put_phases(struct arena *arena, FILE *stream, const struct result *result, enum metric metric,
                      const struct plot_samples *samples);
 
 #endif

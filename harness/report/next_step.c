@@ -35,11 +35,16 @@ static struct next_step next_for_a_leak(struct arena *arena, const struct result
         return (struct next_step){result->fix, NULL};
     if (result->blame.cause == CAUSE_ALLOCATOR)
         return (struct next_step){"reuse blocks, or try another allocator or", "MALLOC_ARENA_MAX=1"};
-    const char *accept = arena_format(arena, "clleak accept %s %s", text_as_shell_word(arena, folder),
-                                      text_as_shell_word(arena, result->case_name));
     if (result->blame.cause == CAUSE_USAGE || result->blame.cause == CAUSE_HOST)
-        return (struct next_step){"fix it in the program, or accept it with", accept};
-    return (struct next_step){"read its findings, and if it is expected, accept it with", accept};
+        return (struct next_step){"fix it in the program, or accept it with",
+                                  arena_format(arena, "clleak accept %s %s",
+                                               text_as_shell_word(arena, folder),
+                                               text_as_shell_word(arena, result->case_name))};
+    if (result->cycle)
+        return (struct next_step){"look for the cause in a longer run under", "clleak watch -- PROGRAM"};
+    if (result->source)
+        return (struct next_step){"get a reproducer with", phrase_bundle_command(arena, result, folder)};
+    return (struct next_step){result->command ? "repeat it with" : NULL, result->command};
 }
 
 struct next_step phrase_next_step(struct arena *arena, const struct result *result, const char *folder)

@@ -7,14 +7,14 @@
 #include "support/units.h"
 
 enum {
-    MOST_PHASES = 6,
-    PARTS_OF_THE_RANGE = 10 /* a bend or a change of less than one of them is not shown */
+    MOST_BENDS = 4,
+    PARTS_OF_THE_RANGE = 10 /* a bend of less than one of them is not shown */
 };
 
 struct floor_point {
     uint64_t cycle;
     double floor;
-    bool ends_a_phase;
+    bool is_judged, ends_a_phase;
 };
 
 /* The point that lies furthest from the straight line through the ends of its phase, or NULL. */
@@ -35,23 +35,18 @@ static struct floor_point *sharpest_bend(struct floor_point *points, size_t coun
     return sharpest;
 }
 
-static void put_phase(FILE *stream, const struct result *result, enum metric metric, struct floor_point start,
-                      struct floor_point end, double least_change)
+static void put_phase(struct arena *arena, FILE *stream, const struct result *result, enum metric metric,
+                      struct floor_point start, struct floor_point end)
 {
-    struct arena arena = {0};
-    const struct assessment *assessment = &result->metrics[metric];
     double change = end.floor - start.floor;
-    const char *direction = change > 0 ? "rises by" : "falls by";
-    const char *part = "no";
-    if (assessment->has_growth && end.cycle > assessment->growth.from_cycle)
-        part = start.cycle >= assessment->growth.from_cycle ? "yes" : "in part";
-    fprintf(stream, "<tr><td>%s<td>%s %s<td>%s\n", phrase_moment(&arena, result, end.cycle),
-            fabs(change) <= least_change ? "is level within" : direction,
-            metric_format(metric, fabs(change) <= least_change ? least_change : fabs(change)).text, part);
-    arena_free(&arena);
+    const char *course = change == 0 ? "stays level"
+                                     : arena_format(arena, "%s by %s", change > 0 ? "rises" : "falls",
+                                                    metric_format(metric, fabs(change)).text);
+    fprintf(stream, "<tr><td>%s<td>%s<td>%s\n", phrase_moment(arena, result, end.cycle), course,
+            start.is_judged ? "judged" : "warm-up");
 }
 
-void html_put_phases(FILE *stream, const struct result *result, enum metric metric,
+void html_put_phases(struct arena *arena, FILE *stream, const struct result *result, enum metric metric,
                      const struct plot_samples *samples)
 {
     struct floor_point points[PLOT_COLUMNS];
@@ -62,7 +57,11 @@ void html_put_phases(FILE *stream, const struct result *result, enum metric metr
         const struct plot_column *column = &samples->columns[i];
         if (!column->has_samples)
             continue;
-        points[count++] = (struct floor_point){column->cycle_of_lowest, column->lowest, false};
+        bool is_judged = column->cycle_of_lowest >= result->metrics[metric].growth.from_cycle;
+        points[count] =
+            (struct floor_point){column->cycle_of_lowest, column->lowest, is_judged,
+                                 .ends_a_phase = count > 0 && is_judged && !points[count - 1].is_judged};
+        count++;
         lowest = fmin(lowest, column->lowest);
         highest = fmax(highest, column->lowest);
     }
@@ -72,18 +71,15 @@ void html_put_phases(FILE *stream, const struct result *result, enum metric metr
     points[count - 1].cycle = result->cycles;
     double least_change = (highest - lowest) / PARTS_OF_THE_RANGE;
     struct floor_point *bend;
-    for (int phases = 1; phases < MOST_PHASES && (bend = sharpest_bend(points, count, least_change));
-         phases++)
+    for (int i = 0; i < MOST_BENDS && (bend = sharpest_bend(points, count, least_change)); i++)
         bend->ends_a_phase = true;
 
-    fprintf(stream, "<table class=\"phases\"><thead><tr><th>Phase until<th>%s<th>In the rate<tbody>\n",
+    fprintf(stream, "<table class=\"phases\"><thead><tr><th>Phase until<th>%s<th>Counts as<tbody>\n",
             metric_info[metric].name);
     for (size_t start = 0, end = 1; end < count; end++) {
         if (!points[end].ends_a_phase)
             continue;
-        /* What was judged to leak is not called level, however small it is beside a start-up. */
-        bool leaks = assessment_is(&result->metrics[metric], VERDICT_LEAK) && end == count - 1;
-        put_phase(stream, result, metric, points[start], points[end], leaks ? 0 : least_change);
+        put_phase(arena, stream, result, metric, points[start], points[end]);
         start = end;
     }
     fputs("</table>\n", stream);

@@ -34,7 +34,7 @@ class Usage(ClleakTest):
             "sub-buffer-unreleased": ("clCreateSubBuffer", "clReleaseMemObject"),
             "svm-unfreed": ("clSVMAlloc", "clSVMFree"),
         }
-        outcome = self.run_on(POCL, "usage", *QUICK, *arguments)
+        outcome = self.run_on(POCL, "usage", "usage/event-unreleased", *QUICK, *arguments)
         for result in outcome.results:
             with self.subTest(result["case"]):
                 (finding,) = result["findings"]

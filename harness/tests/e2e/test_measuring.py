@@ -73,6 +73,17 @@ class RealPocl(ClleakTest):
         outcome = self.run_on(FAULTY, "buffer/create-release", "--env", "CLLEAK_FAULTY_GPU=1")
         self.assertEqual((outcome.folder / outcome.result["device"]["clinfo"]).read_text(), f"{FAULTY}\n")
 
+    def test_an_intended_leak_gets_one_line_unless_it_is_named(self):
+        lines = self.run_on(POCL, "usage/event-unreleased", "usage/kernel-*").stdout.splitlines()
+        self.assertTrue(any("clReleaseEvent is missing" in line for line in lines))
+        (brief,) = [number for number, line in enumerate(lines) if "usage/kernel-unreleased" in line]
+        self.assertTrue(lines[brief].endswith("intended"))
+        self.assertEqual((lines[brief + 1], lines[-2]), ("", "Nothing needs attention."))
+
+    def test_a_metric_is_called_unavailable_once_for_a_device(self):
+        outcome = self.run_faulty("", "error", "--cycles", 1000, "--env", "CLLEAK_FAULTY_GPU=1", status=(0, 4))
+        self.assertEqual(outcome.stdout.count("device_memory is unavailable"), 1)
+
     def test_the_folder_holds_what_a_bug_report_needs(self):
         self.environment.update(POCL_MAX_WORK_GROUP_SIZE="64", POCL_API_TOKEN="hunter2", UNRELATED="hunter2")
         outcome = self.run_on(FAULTY, LAUNCH, "--env", "PRIVATE=hunter2")

@@ -1,8 +1,12 @@
 /* Results against earlier ones, and against known leaks. */
 #include "testing.h"
 
+#include <stdlib.h>
+
 #include "expect/known.h"
 #include "expect/pairing.h"
+#include "store/folder.h"
+#include "support/files.h"
 
 static struct arena arena;
 
@@ -85,6 +89,53 @@ static void an_accepted_leak_may_grow_by_a_quarter(void **state)
     }
 }
 
+/* Returns the first night that is red, counting from 0, or `count`. Each green one is saved as the baseline.
+ */
+static size_t first_red_night(double accepted, const double *rates, size_t count, struct known_list known)
+{
+    char folder[] = "comparison-test-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    struct result result = with_heap(accepted, 0.1);
+    struct run run = {.results = {&result, 1}};
+    size_t night = 0;
+    for (; night < count; night++) {
+        struct baseline baseline;
+        struct error error;
+        assert_true(results_save(folder, &run, &error) && baseline_load(&arena, folder, &baseline, &error));
+        result = with_heap(rates[night], 0.1);
+        baseline.devices =
+            devices_pair(&arena, devices_of_run(&arena, &baseline.run), devices_of_run(&arena, &run));
+        expectation_apply(&arena, known, &result);
+        baseline_apply(&arena, &baseline, &result);
+        if (!result.expected)
+            break;
+    }
+    folder_remove(folder);
+    return night;
+}
+
+static void small_rises_add_up_and_a_steady_rate_stays_green(void **state)
+{
+    const struct known_list none = {0};
+    assert_int_equal(first_red_night(1000, (double[]){1000, 1070, 1150, 1230}, 4, none), 2);
+    assert_int_equal(first_red_night(1000, (double[]){500, 500, 1000}, 3, none), 2);
+    double steady[30];
+    struct random random = {17};
+    for (size_t i = 0; i < COUNT_OF(steady); i++)
+        steady[i] = (double)random_between(&random, 930, 1070);
+    assert_int_equal(first_red_night(1000, steady, COUNT_OF(steady), none), COUNT_OF(steady));
+}
+
+static void the_users_ceiling_fails_a_rate_that_the_baseline_allows(void **state)
+{
+    struct result accepted = with_heap(820, 0);
+    struct known_list known = {0};
+    struct error error;
+    assert_true(known_parse(&arena, "known.ini", expectation_entries_for(&arena, &accepted, "ours"), false,
+                            &known, &error));
+    assert_int_equal(first_red_night(1000, (double[]){1000, 1070}, 2, known), 1);
+}
+
 static void checksums_of_two_kinds_show_no_change_of_driver(void **state)
 {
     struct device stored = {.checksum = "0123456789abcdef"};
@@ -101,6 +152,8 @@ int main(void)
         cmocka_unit_test(pages_that_follow_the_heap_are_no_news),
         cmocka_unit_test(a_crash_is_a_regression_and_an_error_is_not_known_to_be),
         cmocka_unit_test(an_accepted_leak_may_grow_by_a_quarter),
+        cmocka_unit_test(small_rises_add_up_and_a_steady_rate_stays_green),
+        cmocka_unit_test(the_users_ceiling_fails_a_rate_that_the_baseline_allows),
         cmocka_unit_test(checksums_of_two_kinds_show_no_change_of_driver),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

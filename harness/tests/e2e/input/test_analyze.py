@@ -116,7 +116,8 @@ class Analyze(ClleakTest):
         self.assertEqual([(each["case"], each["pid"], each["verdict"]) for each in outcome.results],
                          [("log/model", 4242, "leak"), ("log/model", 7, "pass")])
         self.assertIn("from column RSS, in KiB", outcome.stdout)
-        self.assertEqual(self.clleak("report", "run", "--format=html").stdout.count("<svg"), 2)
+        cards = self.clleak("report", "run", "--format=html").stdout.rpartition("</article>")[0]
+        self.assertEqual((cards.count("<svg"), cards.count('class="phases"')), (2, 2))
         self.assert_rate(self.analyze(PS, "--column", "vsz", status=1).metric("mapped"), RATE)
         self.assertEqual(self.analyze(PS, "--tolerance", "30M").result["verdict"], "pass")
 

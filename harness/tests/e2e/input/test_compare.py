@@ -83,8 +83,11 @@ class Compare(StoredTest):
             for side in (old, new):
                 margin = rate * generator.uniform(0.001, 0.3)
                 side.append(result(metric(rate + generator.uniform(-margin, margin), margin), f"a/{number}"))
+        narrow = [pair for pair in zip(old, new)
+                  if all(side["metrics"]["heap"]["high"] < 1.2 * side["metrics"]["heap"]["low"] for side in pair)]
+        self.assertEqual(set(self.changes(*zip(*narrow), 0)), {"same"})
         generator.shuffle(new)
-        self.assertEqual(set(self.changes(old, new, 0)), {"same"})
+        self.assertEqual(set(self.changes(old, new, 4)), {"same", "unknown"})
 
     def test_devices_pair_up_although_their_names_change(self):
         def card(bus, name):

@@ -1,5 +1,6 @@
 """The HTML and Markdown reports."""
 
+import json
 import re
 import shutil
 
@@ -22,6 +23,29 @@ class Pages(ClleakTest):
         self.assertEqual({link for link in re.findall(r'(?:href|src)="([^"]*)"', page) if link[0] != "#"}, {"data:,"})
         self.assertIn("&lt;script&gt;alert(1)", page)
         self.assertIn("clleak run launch/read-release", page)
+
+    def test_the_plot_has_its_samples_rate_tolerance_and_warm_up(self):
+        card = self.page().partition("</article>")[0]
+        for ink in ("data", "fit", "limit", "warm"):
+            self.assertIn(f'<path class="{ink}"', card)
+
+    def test_the_flame_graph_divides_a_caller_among_its_callees(self):
+        document = self.results.document
+        (leak,) = [each for each in document["results"] if each["verdict"] == "leak"]
+        leak["findings"] = [{"kind": "heap", "owner": "driver", "per_cycle": size, "stack": stack}
+                            for size, stack in [(10, ["b", "main"]), (50, ["<other>"]), (30, ["a", "main"]), (10, ["main"])]]
+        (self.results.folder / "results.json").write_text(json.dumps(document))
+        boxes = re.findall(r'width:([\d.]+)%"><p title="[^"]*">(.*?)</p>((?:</div>)*)', self.page())
+        self.assertEqual([(round(float(width)), name, ends.count("/")) for width, name, ends in boxes],
+                         [(50, "&lt;other&gt;", 1), (50, "main", 0), (60, "a", 1), (20, "b", 3)])
+
+    def test_cases_that_reach_one_leak_share_a_card(self):
+        results = self.run_faulty("heap", "event/none", "launch/non-blocking-read", "--profile", "quick", status=1)
+        self.assertEqual([each["verdict"] for each in results.results], ["leak"] * 3)
+        page = self.clleak("report", results.folder, "--format", "html").stdout
+        self.assertEqual(page.count("<article>"), 1)
+        self.assertIn("Also in 2 more", page)
+        self.assertRegex(results.stdout, r"Needs attention:\n  LEAK .* and 2 more: .*driver\nNext: .*clleak bundle .*\n$")
 
     def test_a_peak_of_one_cycle_survives_thinning(self):
         samples = self.results.folder / self.results.results[0]["folder"] / "samples.csv"
