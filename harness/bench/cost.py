@@ -18,6 +18,7 @@ ROUNDS = int(os.environ.get("ROUNDS", 21))
 ENVIRONMENT = environment_for(POCL, {})
 OUT = SCRATCH / "out"
 LAUNCH = "launch/read-release"
+POCL_6 = f"{os.environ.get('CLLEAK_RUNTIMES', '')}/pocl-6.0/etc/OpenCL/vendors"
 Measure = Callable[[], float]
 Rows = list[list[str]]
 
@@ -167,7 +168,7 @@ PARTS: dict[str, Callable[[], Rows]] = {
     "builds": lambda: under_watch("60 builds", [program("program/same-source", "loop"), 60], "--cycle-on", "clBuildProgram"),
     "threads": lambda: under_watch("8 threads that only allocate,", [BUILD / "harness/bench/allocate", 5_000_000]),
     "verdict": lambda: time_to_verdict("usage/event-unreleased", POCL, True),
-    "svm": lambda: time_to_verdict("svm/enqueue-free", f"{os.environ['CLLEAK_RUNTIMES']}/pocl-6.0/etc/OpenCL/vendors", False),
+    "svm": lambda: time_to_verdict("svm/enqueue-free", POCL_6, False),
     "ctest": under_ctest,
     "rss": added_rss,
     "cycles": lambda: ten_times("20,000 cycles", run_command(LAUNCH, OUT, "--cycles", 20_000),

@@ -187,6 +187,8 @@ static const struct option table[] = {
      "write there, not to standard output"},
     {"--baseline", "DIR", COMMAND_BUNDLE, read_text, INTO(baseline),
      "earlier results, for the last good version"},
+    {"--accepted", NULL, COMMAND_COMPARE, read_flag, INTO(accepted),
+     "take the rates that OLD was judged against, as run --baseline does"},
     {"--force", NULL, COMMAND_BUNDLE, read_flag, INTO(force), "bundle a leak that is not the vendor's"},
     {"--trust", NULL, COMMAND_BUNDLE, read_flag, INTO(trust),
      "run the stored source and driver, whoever's they are"},

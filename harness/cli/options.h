@@ -22,7 +22,7 @@ enum command_id {
 struct options {
     struct run_settings run; /* which gets its share of the others from `clleak run` */
     struct string_list arguments, devices, drivers, environment;
-    bool help, json, dry_run, force, trust;
+    bool help, json, dry_run, force, trust, accepted;
     const char *baseline, *config, *out;
     const char *known_file; /* to write to */
     const char *format, *output_file;

@@ -110,7 +110,8 @@ enum exit_status command_run(struct invocation *invocation)
     struct baseline *baseline = options->baseline ? &loaded : NULL;
     struct plan plan;
     if (!command_load_known(invocation, &known) ||
-        (baseline && !baseline_load(invocation->arena, options->baseline, baseline, &invocation->error)) ||
+        (baseline &&
+         !baseline_load(invocation->arena, options->baseline, &baseline->run, &invocation->error)) ||
         !plan_make(&invocation->workspace, &options->run, baseline, &plan, &invocation->error) ||
         !check_case_names(invocation, known))
         return exit_status_of_error(&invocation->error);

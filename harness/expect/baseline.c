@@ -5,13 +5,13 @@
 #include "support/files.h"
 #include "support/text.h"
 
-bool baseline_load(struct arena *arena, const char *path, struct baseline *baseline, struct error *error)
+bool baseline_load(struct arena *arena, const char *path, struct run *run, struct error *error)
 {
-    if (!results_load(arena, path, &baseline->run, error))
+    if (!results_load(arena, path, run, error))
         return false;
     /* `ci/nightly --accept` leaves this file. */
     bool is_accepted = path_exists(path_join(arena, results_folder(arena, path), "accepted"));
-    FOR_EACH (struct result, result, baseline->run.results)
+    FOR_EACH (struct result, result, run->results)
         for (enum metric metric = 0; metric < METRIC_COUNT && !is_accepted; metric++)
             if (result->baseline.accepted[metric].high > 0)
                 result->metrics[metric].growth = result->baseline.accepted[metric];
@@ -68,7 +68,7 @@ void baseline_apply(struct arena *arena, const struct baseline *baseline, struct
          metric++) {
         const struct assessment *old = &before->metrics[metric];
         if (assessment_is(old, VERDICT_LEAK) && assessment_is(&result->metrics[metric], VERDICT_LEAK) &&
-            !result->baseline.is_unsettled &&
+            (!result->baseline.is_unsettled || result->expected) &&
             !growth_exceeds(old->growth, result->metrics[metric].growth, FACTOR_BETWEEN_RUNS))
             result->baseline.accepted[metric] = old->growth;
     }

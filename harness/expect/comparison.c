@@ -19,10 +19,18 @@ static bool leaks(const struct assessment *assessment)
     return assessment_is(assessment, VERDICT_LEAK);
 }
 
+static bool lies_within(struct growth growth, double low, double high)
+{
+    return growth.high <= FACTOR_OF_THE_SAME_RATE * high && FACTOR_OF_THE_SAME_RATE * growth.low >= low;
+}
+
+/* The interval of an array that doubles is wide however long it runs, so equal estimates count too. */
 static bool is_shown_to_be_same(struct growth before, struct growth after)
 {
-    return after.high <= FACTOR_OF_THE_SAME_RATE * before.per_cycle &&
-           FACTOR_OF_THE_SAME_RATE * after.low >= before.per_cycle;
+    bool has_same_estimate = after.per_cycle <= FACTOR_BETWEEN_RUNS * before.per_cycle &&
+                             before.per_cycle <= FACTOR_BETWEEN_RUNS * after.per_cycle;
+    return lies_within(after, before.per_cycle, before.per_cycle) ||
+           (has_same_estimate && lies_within(after, before.low, before.high));
 }
 
 /* For a metric that leaks on at least one side. */
@@ -108,6 +116,19 @@ bool rates_are_unsettled(struct outcome before, struct outcome after)
     struct difference difference = outcomes_compare(before, after);
     return difference.change == CHANGE_UNKNOWN && difference.metric < METRIC_COUNT &&
            leaks(&before.metrics[difference.metric]) && leaks(&after.metrics[difference.metric]);
+}
+
+bool narrower_interval_would_settle(struct outcome before, struct outcome after)
+{
+    if (!rates_are_unsettled(before, after))
+        return false;
+    struct assessment exact[METRIC_COUNT];
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        exact[metric] = after.metrics[metric];
+        exact[metric].growth.low = exact[metric].growth.high = exact[metric].growth.per_cycle;
+    }
+    after.metrics = exact;
+    return !rates_are_unsettled(before, after);
 }
 
 bool change_is_regression(enum change change)

@@ -70,9 +70,29 @@ static struct known_match match_above_ceiling(struct arena *arena, const struct 
     return match;
 }
 
+/* No built-in entry lifts a ceiling that the user has set. */
+static struct known_match match_own_ceilings(struct arena *arena, struct known_list entries,
+                                             const struct result *result)
+{
+    struct known_list own = {0};
+    FOR_EACH (const struct known_entry, entry, entries)
+        if (!entry->is_built_in)
+            *APPEND(arena, &own) = *entry;
+    FOR_EACH (const struct known_entry, entry, own) {
+        const struct assessment *assessment = &result->metrics[entry->metric];
+        if (entry == most_generous(own, entry->metric, assessment) &&
+            assessment_is(assessment, VERDICT_LEAK) && assessment->growth.low > entry->ceiling)
+            return match_above_ceiling(arena, entry, entry->metric, entry->ceiling);
+    }
+    return (struct known_match){0};
+}
+
 static struct known_match match_leak(struct arena *arena, struct known_list entries,
                                      const struct result *result)
 {
+    struct known_match above_own = match_own_ceilings(arena, entries, result);
+    if (above_own.entry)
+        return above_own;
     const struct known_entry *first_used = NULL;
     enum metric unlisted = METRIC_COUNT;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {

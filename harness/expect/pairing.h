@@ -22,6 +22,7 @@ struct outcome result_outcome(const struct result *result);
 struct difference outcomes_compare(struct outcome before, struct outcome after);
 /* Whether both leak, at rates that are shown neither to differ nor to be the same. */
 bool rates_are_unsettled(struct outcome before, struct outcome after);
+bool narrower_interval_would_settle(struct outcome before, struct outcome after);
 bool change_is_regression(enum change change);
 
 struct devices {
@@ -70,7 +71,7 @@ struct baseline {
 };
 
 /* Gives each leak the rate that it had when it was accepted, so that small rises add up. */
-bool baseline_load(struct arena *arena, const char *path, struct baseline *baseline, struct error *error);
+bool baseline_load(struct arena *arena, const char *path, struct run *run, struct error *error);
 /* NULL if the baseline has no such result. */
 const struct result *baseline_find(struct arena *arena, const struct baseline *baseline,
                                    const struct result *result);

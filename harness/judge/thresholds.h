@@ -158,7 +158,7 @@
 
 /* An interval covers the noise of one run. This covers what differs between two, such as path lengths. */
 #define FACTOR_BETWEEN_RUNS 1.1
-/* A rate is the same as an earlier one only if all of its interval lies within this factor of it. */
+/* A rate is the same as an earlier one only if its interval lies within this factor of it. */
 #define FACTOR_OF_THE_SAME_RATE 1.5
 /* A parameter also changes how blocks are rounded. A leak that does not double with it does not scale. */
 #define FACTOR_THAT_SCALES 1.2

@@ -24,10 +24,14 @@ static struct wire_holdings object_limits(bool leaks_on_purpose)
     return most;
 }
 
-/* A case that builds programs in its cycles tests the cache itself, and a user's own case may. */
-static bool may_reuse_kernels(const struct test_case *test_case)
+/* A case that builds programs in its cycles tests the cache itself. A user's case or a parameter may do so.
+ */
+static bool may_reuse_kernels(const struct job *job)
 {
-    return !test_case->file && !strstr(test_case->name, "program");
+    FOR_EACH (const struct parameter_value, parameter, job->parameters)
+        if (parameter->was_set)
+            return false;
+    return !job->test_case->file && !strstr(job->test_case->name, "program");
 }
 
 bool job_start_worker(const struct workspace *workspace, const struct job *job, enum wire_task task,
@@ -49,10 +53,9 @@ bool job_start_worker(const struct workspace *workspace, const struct job *job, 
     *worker = worker_not_started(workspace);
     folder_remove(request.scratch_folder);
     return folder_create(request.scratch_folder, error) &&
-           worker_start(
-               worker, workspace, &request, job->device->driver->vendors_folder,
-               may_reuse_kernels(job->test_case) ? driver_cache_open(workspace, &job->device->details) : NULL,
-               error);
+           worker_start(worker, workspace, &request, job->device->driver->vendors_folder,
+                        may_reuse_kernels(job) ? driver_cache_open(workspace, &job->device->details) : NULL,
+                        error);
 }
 
 const char *job_describe_object_limit(struct arena *arena, const struct job *job, uint32_t limit)

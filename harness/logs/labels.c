@@ -5,12 +5,7 @@
 
 #include "support/text.h"
 
-static const struct entry {
-    unsigned words;
-    const char *text;
-} vocabulary[] = {
 #include "logs/vocabulary.inc"
-};
 
 static struct entry *slot_of(const char *word, size_t length)
 {

@@ -59,10 +59,9 @@ struct next_step phrase_next_step(struct arena *arena, const struct result *resu
         return next_for_a_leak(arena, result, folder);
     if (result->verdict == VERDICT_INCONCLUSIVE && result->cycle)
         return (struct next_step){"measure the program for longer", NULL};
-    if (result->verdict == VERDICT_INCONCLUSIVE)
-        return (struct next_step){"run it for longer with",
-                                  arena_format(arena, "clleak run %s --profile nightly",
-                                               text_as_shell_word(arena, result->case_name))};
+    if (result->verdict == VERDICT_INCONCLUSIVE && result->command)
+        return (struct next_step){"run it for longer, with --profile nightly or more --cycles in",
+                                  result->command};
     if (result->folder && !result->expected)
         return (struct next_step){"read its output in", path_join(arena, folder, result->folder)};
     return result->expected ? (struct next_step){0}

@@ -200,6 +200,11 @@ void text_report_end(struct arena *arena, struct text_report *report, const stru
     size_t unexpected = 0;
     while (unexpected < problems.count && !problems.items[unexpected].items[0]->expected)
         unexpected++;
+    bool has_cycles = false;
+    FOR_EACH (const struct result, result, run->results)
+        has_cycles = has_cycles || result->cycles > 0;
+    if (unexpected == 0 && !has_cycles)
+        return;
     if (run->results.count > 1 && (unexpected > 0 || run->complete)) {
         fputs(unexpected > 0 ? "Needs attention:\n" : "Nothing needs attention.\n", stream);
         for (size_t i = 0; i < unexpected && i < MOST_PROBLEMS; i++)

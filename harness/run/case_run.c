@@ -130,7 +130,8 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
                 schedule_next_decision(profile, run->terms.first_pass, progress, run->result->metrics);
             struct outcome so_far = {verdict_of_metrics(run->result->metrics), run->result->metrics,
                                      run->result->intended, false};
-            if (next_decision == 0 && rates_are_unsettled(result_outcome(settings->baseline), so_far))
+            if (next_decision == 0 &&
+                narrower_interval_would_settle(result_outcome(settings->baseline), so_far))
                 next_decision = schedule_for_a_narrower_interval(profile, run->terms.first_pass, progress);
         }
     }

@@ -11,7 +11,8 @@ from support import LAUNCHER, SOURCE, ClleakTest
 
 SCREENS = [(1280, 800), (375, 667)]
 # The report allows no script, so a page around it looks at what each frame shows without scrolling.
-LOOK = """<script>onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(frame => {
+LOOK = """<script>
+onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(frame => {
     const page = frame.contentDocument;
     const shown = selector => [...page.querySelectorAll(selector)].filter(
         each => each.checkVisibility() && each.getBoundingClientRect().bottom <= frame.clientHeight);

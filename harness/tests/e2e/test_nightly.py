@@ -19,14 +19,13 @@ class Baseline(ClleakTest):
                 self.assertEqual(outcome.result["baseline"]["change"], change)
                 self.assertIn(f"against the baseline: {change} (leak", outcome.stdout)
 
-    def test_a_rate_that_cannot_be_compared_runs_on_and_is_not_called_the_same(self):
+    def test_a_rate_that_cannot_be_compared_is_not_called_the_same(self):
         old = self.run_faulty(LEAK, *SHORT, status=1)
         document = old.document
         document["results"][0]["metrics"]["heap"].update(per_cycle=66, low=2, high=300)
         (old.folder / "results.json").write_text(json.dumps(document))
         new = self.run_faulty(LEAK, *SHORT, "--baseline", old.folder, status=4)
         self.assertEqual(new.result["baseline"]["change"], "unknown")
-        self.assertGreater(new.result["cycles"], old.result["cycles"])
         self.assertIn("too uncertain to compare", new.stdout)
 
     def test_only_the_users_own_entry_excuses_a_regression(self):
@@ -92,7 +91,9 @@ class Nightly(ClleakTest):
         (self.folder / "state").mkdir()
         (self.folder / "state/baseline").symlink_to(first)
         self.night("heap size=1070", status=0)
-        self.run_faulty("heap size=1150", *SHORT, "--baseline", "state/baseline", status=1)
+        red = self.run_faulty("heap size=1150", *SHORT, "--baseline", "state/baseline", status=1).folder
+        self.clleak("compare", "state/baseline", red)
+        self.clleak("compare", "--accepted", "state/baseline", red, status=1)
         self.accept()
         self.night("heap size=1150", status=0)
 

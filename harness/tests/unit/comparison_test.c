@@ -40,6 +40,20 @@ static void rates_differ_by_more_than_a_tenth_beyond_their_intervals(void **stat
     assert_int_equal(change_between(with_heap(111, 0), with_heap(100, 0)), CHANGE_BETTER);
     assert_int_equal(change_between(with_heap(100, 5), with_heap(115, 5)), CHANGE_SAME);
     assert_int_equal(change_between(with_heap(100, 5), with_heap(130, 30)), CHANGE_UNKNOWN);
+    assert_int_equal(change_between(with_heap(100, 70), with_heap(105, 70)), CHANGE_SAME);
+    assert_int_equal(change_between(with_heap(100, 1), with_heap(105, 70)), CHANGE_UNKNOWN);
+}
+
+static bool is_worth_running_on(struct result before, struct result after)
+{
+    return narrower_interval_would_settle(result_outcome(&before), result_outcome(&after));
+}
+
+static void a_case_runs_on_only_if_its_own_interval_is_in_the_way(void **state)
+{
+    assert_true(is_worth_running_on(with_heap(66, 1), with_heap(205, 140)));
+    assert_false(is_worth_running_on(with_heap(100, 98), with_heap(205, 1)));
+    assert_false(is_worth_running_on(with_heap(66, 1), with_heap(66, 1)));
 }
 
 static void a_leak_comes_and_goes(void **state)
@@ -101,7 +115,8 @@ static size_t first_red_night(double accepted, const double *rates, size_t count
     for (; night < count; night++) {
         struct baseline baseline;
         struct error error;
-        assert_true(results_save(folder, &run, &error) && baseline_load(&arena, folder, &baseline, &error));
+        assert_true(results_save(folder, &run, &error) &&
+                    baseline_load(&arena, folder, &baseline.run, &error));
         result = with_heap(rates[night], 0.1);
         baseline.devices =
             devices_pair(&arena, devices_of_run(&arena, &baseline.run), devices_of_run(&arena, &run));
@@ -133,6 +148,9 @@ static void the_users_ceiling_fails_a_rate_that_the_baseline_allows(void **state
     struct error error;
     assert_true(known_parse(&arena, "known.ini", expectation_entries_for(&arena, &accepted, "ours"), false,
                             &known, &error));
+    struct result built_in = with_heap(2000, 0);
+    assert_true(known_parse(&arena, "built-in.ini", expectation_entries_for(&arena, &built_in, "theirs"),
+                            true, &known, &error));
     assert_int_equal(first_red_night(1000, (double[]){1000, 1070}, 2, known), 1);
 }
 
@@ -148,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rates_differ_by_more_than_a_tenth_beyond_their_intervals),
+        cmocka_unit_test(a_case_runs_on_only_if_its_own_interval_is_in_the_way),
         cmocka_unit_test(a_leak_comes_and_goes),
         cmocka_unit_test(pages_that_follow_the_heap_are_no_news),
         cmocka_unit_test(a_crash_is_a_regression_and_an_error_is_not_known_to_be),

@@ -41,6 +41,7 @@ class Compare(StoredTest):
         runs = [SOURCE / f"results/reference/pocl-{version}" for version in ("6.0", "7.1")]
         changes = json.loads(self.clleak("compare", *runs, "--format=json", status=(1, 4)).stdout)["changes"]
         self.assertEqual([each["change"] for each in changes if each["case"] == "program/new-source"], ["unknown"])
+        self.clleak("compare", runs[0], runs[0])
 
     def test_each_kind_of_change(self):
         pages = metric(600, 50, 128)
