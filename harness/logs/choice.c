@@ -100,10 +100,12 @@ static void refuse(struct log_parser *parser, struct log_choices choices, size_t
     if (best > 1)
         error_set(error, ERROR_BAD_INPUT, "several figures may be the memory; choose one: %s", listed);
     else if (best == 1)
-        error_set(
-            error, ERROR_BAD_INPUT,
-            "no figure is labelled as memory; if one of these is, choose it and check its unit: %s%s", listed,
-            text_equal(texts.items[0], "1") ? "; for one column of numbers with commas, give --decimal" : "");
+        error_set(error, ERROR_BAD_INPUT,
+                  "no figure is labelled as memory; if one of these is, choose it and check its unit: %s%s",
+                  listed,
+                  texts.count > 0 && text_equal(texts.items[0], "1")
+                      ? "; for one column of numbers with commas, give --decimal"
+                      : "");
     else if (choices.column)
         error_set(error, ERROR_BAD_INPUT, "--column: there is no column '%s' with figures under it%s",
                   choices.column,
