@@ -2,13 +2,14 @@
 
 import atexit
 import functools
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, Mapping, Sequence, Union
+from typing import Any, Iterable, Mapping, Sequence, Union
 
 BENCH = Path(__file__).resolve().parent
 SOURCE = BENCH.parents[1]
@@ -61,7 +62,7 @@ def program(case: str, main: str, *flags: str) -> Path:
     return path
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print()
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print(f"| {' | '.join(row)} |", flush=True)

@@ -177,4 +177,6 @@ PARTS: dict[str, Callable[[], Rows]] = {
 }
 
 if __name__ == "__main__":
-    print_table(["Figure", "clleak", "Peers"], [row for name in sys.argv[1:] or PARTS for row in PARTS[name]()])
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(f"the parts are: {' '.join(PARTS)}")
+    print_table(["Figure", "clleak", "Peers"], (row for name in sys.argv[1:] or PARTS for row in PARTS[name]()))

@@ -149,8 +149,11 @@ def main() -> None:
     parser.add_argument("--icd", default=POCL, help="the driver, as for OCL_ICD_VENDORS")
     parser.add_argument("--no-long-runs", action="store_true", help="presume that only the planted mistakes leak")
     options = parser.parse_args()
+    names = [program.name for program in PROGRAMS]
+    if not set(options.names) <= set(names):
+        parser.error(f"the programs are: {', '.join(names)}")
     scenarios = [Scenario(program, mistake, options.icd)
-                 for program in PROGRAMS if program.name in (options.names or [program.name])
+                 for program in PROGRAMS if program.name in (options.names or names)
                  for mistake in ["", *program.mistakes, *([DRIVER] if options.icd == POCL else [])]]
     verdicts, decided, causes = [], [], []
     lines: list[bool] = []
