@@ -27,5 +27,5 @@ if(CLLEAK_FUZZ)
 endif()
 
 add_test(NAME bench/accuracy-slice COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/accuracy.py" --slice)
-set_tests_properties(bench/accuracy-slice PROPERTIES LABELS "self;e2e" TIMEOUT 900
+set_tests_properties(bench/accuracy-slice PROPERTIES LABELS "self;e2e" TIMEOUT 900 COST 10
                      ENVIRONMENT "CLLEAK_BUILD=${PROJECT_BINARY_DIR}")

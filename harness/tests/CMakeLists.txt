@@ -54,7 +54,8 @@ foreach(file IN LISTS end_to_end_files)
   string(REGEX REPLACE "^.*test_(.*)\\.py$" "\\1" name "${file}")
   add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B -m unittest -v "${file}"
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
-  set_tests_properties(e2e/${name} PROPERTIES LABELS "self;e2e" TIMEOUT 900
+  # A cost starts these before the short tests, which then keep every core busy to the end.
+  set_tests_properties(e2e/${name} PROPERTIES LABELS "self;e2e" TIMEOUT 900 COST 10
     ENVIRONMENT "CLLEAK_BUILD=${PROJECT_BINARY_DIR};CLLEAK_CTEST=${CMAKE_CTEST_COMMAND}")
   # A file whose one test lacks its tool shows as a skip.
   set_tests_properties(e2e/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Ran 1 test in [^\n]*\n+OK \\(skipped=1\\)")
