@@ -19,7 +19,7 @@ add_executable(allocate allocate.c)
 target_link_libraries(allocate PRIVATE Threads::Threads)
 
 add_library(clleak_fuzz_entry OBJECT fuzz.c)
-target_link_libraries(clleak_fuzz_entry PUBLIC clleak_run clleak_logs)
+target_link_libraries(clleak_fuzz_entry PUBLIC clleak_report clleak_run clleak_logs)
 if(CLLEAK_FUZZ)
   add_executable(fuzz ../cli/config.c ../cli/options.c)
   target_link_libraries(fuzz PRIVATE clleak_fuzz_entry)
