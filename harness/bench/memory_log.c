@@ -10,6 +10,8 @@
 
 static void *log_memory(void *folder)
 {
+    /* Java's helper for starting programs renumbers its fds at once, and would get these rows in a pipe. */
+    usleep(200000);
     char text[4096];
     snprintf(text, sizeof text, "%s/%ld", (const char *)folder, (long)getpid());
     int log = open(text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
