@@ -73,7 +73,8 @@ class Survival(ClleakTest):
 
     def test_the_duration_holds_when_nothing_can_be_written(self):
         (self.folder / "run").mkdir()
-        script = 'rm -r run/runs && touch run/runs && exec "$0" 1000000000'
+        # clleak makes the folder again for each new process, so one try can lose the race.
+        script = 'until [ -f run/runs ]; do rm -rf run/runs; true > run/runs; done 2>&-; exec "$0" 1000000000'
         self.environment["OCL_ICD_VENDORS"] = POCL
         outcome = self.clleak("watch", "--out", "run", "--duration", 2, "sh", "-c", script, LAUNCHER, status=3)
         self.assertIn("cannot", outcome.stderr)
