@@ -20,19 +20,6 @@ struct assembly {
     bool is_installed_case;
 };
 
-/* Octal escapes, so that no name can end the literal, start a comment or form a trigraph. */
-static const char *as_c_string(struct arena *arena, const char *text)
-{
-    text = text ? text : "";
-    char *literal = arena_alloc(arena, 4 * strlen(text) + 3);
-    char *end = stpcpy(literal, "\"");
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        end += *at < ' ' || *at > '~' || strchr("\"\\?*", *at) ? sprintf(end, "\\%03o", *at)
-                                                               : sprintf(end, "%c", *at);
-    *end = '"';
-    return literal;
-}
-
 static bool read_stored(struct assembly *assembly, const char *stored, const char *installed,
                         const char **text, struct error *error)
 {
@@ -109,12 +96,13 @@ static const char *settings_for(struct arena *arena, struct scrubber scrubber, c
         "static const double repro_threshold = %.6g; /* growth a cycle that counts as a leak */\n"
         "static const unsigned repro_seconds_to_hang = %.0f;\nstatic const char repro_how_to_watch[] =\n    "
         "%s;\n%s",
-        as_c_string(arena, scrub(arena, scrubber, result->device.platform ? result->device.platform : "")),
-        as_c_string(arena, scrub(arena, scrubber, result->device.name)), text_join(arena, values, ", "),
+        text_as_c_string(arena,
+                         scrub(arena, scrubber, result->device.platform ? result->device.platform : "")),
+        text_as_c_string(arena, scrub(arena, scrubber, result->device.name)), text_join(arena, values, ", "),
         (unsigned long long)(cycles > FEWEST_CYCLES ? cycles : FEWEST_CYCLES),
         leak ? metric_info[metric].name : "", threshold,
         fmin(fmax(ceil(timeout ? strtod(timeout, NULL) : DEFAULT_SECONDS_TO_HANG), 1), 1e6),
-        as_c_string(arena, how_to_watch(metric)),
+        text_as_c_string(arena, how_to_watch(metric)),
         result->device.no_execute
             ? "#define REPRO_NO_EXECUTE /* the device ran no commands, so data is not checked */\n"
             : "");

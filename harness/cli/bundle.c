@@ -4,6 +4,7 @@
 #include "bundle/bundle.h"
 #include "cli/command.h"
 #include "report/phrases.h"
+#include "report/problems.h"
 #include "run/plan.h"
 #include "store/folder.h"
 #include "support/text.h"
@@ -20,6 +21,23 @@ static void show_fix(struct arena *arena, const struct result *result)
                     arena_format(arena, "%s on %s is not the vendor's leak:", result_title(arena, result),
                                  phrase_device(arena, &result->device)));
     text_print_list(stdout, "  ", phrase_details(arena, result));
+}
+
+/* One root cause gets one archive, from the case with the fewest calls. */
+static void add_to_choice(struct arena *arena, struct choice *choice, struct result *result)
+{
+    for (size_t i = 0; i < choice->count && !result->cycle; i++) {
+        struct result **chosen = &choice->items[i];
+        if ((*chosen)->cycle || !results_share_root_cause(arena, *chosen, result))
+            continue;
+        struct result *larger = result->calls.count < (*chosen)->calls.count ? *chosen : result;
+        *chosen = larger == result ? *chosen : result;
+        text_print_line(stdout, "",
+                        arena_format(arena, "%s has the same stack as %s, and gets no archive of its own.",
+                                     result_title(arena, larger), result_title(arena, *chosen)));
+        return;
+    }
+    *APPEND(arena, choice) = result;
 }
 
 static bool choose(struct arena *arena, const struct options *options, const struct run *run,
@@ -43,7 +61,7 @@ static bool choose(struct arena *arena, const struct options *options, const str
         bool is_vendors = result->verdict != VERDICT_LEAK || result_has_cause(result, CAUSE_DRIVER) ||
                           result_has_cause(result, CAUSE_UNKNOWN);
         if (is_vendors || options->force) {
-            *APPEND(arena, choice) = result;
+            add_to_choice(arena, choice, result);
         } else {
             show_fix(arena, result);
             choice->refused++;

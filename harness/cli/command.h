@@ -41,6 +41,7 @@ struct subcommand {
 enum exit_status command_devices(struct invocation *invocation);
 enum exit_status command_list(struct invocation *invocation);
 enum exit_status command_run(struct invocation *invocation);
+enum exit_status command_explore(struct invocation *invocation);
 enum exit_status command_watch(struct invocation *invocation);
 enum exit_status command_analyze(struct invocation *invocation);
 enum exit_status command_report(struct invocation *invocation);

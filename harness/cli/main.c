@@ -12,6 +12,8 @@ static const struct subcommand subcommands[] = {
     {"list", command_list, COMMAND_LIST, true, "[PATTERN...]", 0, SIZE_MAX, "List the cases."},
     {"run", command_run, COMMAND_RUN, true, "[PATTERN...] [FILE.c...]", 0, SIZE_MAX,
      "Cycle cases, by name, family or glob, on each device and judge their growth."},
+    {"explore", command_explore, COMMAND_EXPLORE, true, "[PATTERN...]", 0, SIZE_MAX,
+     "Search sequences of OpenCL calls for leaks and crashes that no case covers."},
     {"watch", command_watch, COMMAND_WATCH, true, "-- PROGRAM [ARG...]", 0, SIZE_MAX,
      "Run any program and judge its growth, or with --pid sample a process."},
     {"analyze", command_analyze, COMMAND_ANALYZE, false, "FILE", 1, 1,

@@ -70,6 +70,12 @@ static bool read_count(struct arena *arena, const char *value, void *target, str
     return parse_count(value, target, error);
 }
 
+static bool read_seed(struct arena *arena, const char *value, void *target, struct error *error)
+{
+    *(uint64_t *)target = 0;
+    return text_equal(value, "0") || parse_count(value, target, error);
+}
+
 static bool read_metrics(struct arena *arena, const char *value, void *target, struct error *error)
 {
     struct metric_choice *choice = target;
@@ -118,8 +124,9 @@ struct option {
 
 #define INTO(member) offsetof(struct options, member)
 enum {
-    WITH_DRIVERS = COMMAND_DEVICES | COMMAND_RUN,
-    MEASURING = COMMAND_RUN | COMMAND_WATCH | COMMAND_ANALYZE,
+    RUNNING = COMMAND_RUN | COMMAND_EXPLORE,
+    WITH_DRIVERS = COMMAND_DEVICES | RUNNING,
+    MEASURING = RUNNING | COMMAND_WATCH | COMMAND_ANALYZE,
     EVERY_COMMAND = 0xFFFF
 };
 
@@ -128,11 +135,14 @@ static const struct option table[] = {
      "the OpenCL function whose calls are cycles (a kernel launch)"},
     {"--duration", "SECONDS", COMMAND_WATCH, read_duration, INTO(duration),
      "end the program, or the sampling of --pid, after this time"},
+    {"--duration", "SECONDS", COMMAND_EXPLORE, read_duration, INTO(run.explore.duration),
+     "after the matrix, try random sequences for this long on each device"},
+    {"--seed", "N", COMMAND_EXPLORE, read_seed, INTO(run.explore.seed), "of the random sequences (1)"},
     {"--warmup", "N|TIME", COMMAND_WATCH, read_warm_up, INTO(warm_up),
      "leave out the first N cycles, or a time such as 30s"},
     {"--strict", NULL, COMMAND_WATCH, read_flag, INTO(strict),
      "a reference that is unreleased at exit is a leak"},
-    {"--metrics", "LIST", COMMAND_RUN | COMMAND_WATCH, read_metrics, INTO(run.metrics),
+    {"--metrics", "LIST", RUNNING | COMMAND_WATCH, read_metrics, INTO(run.metrics),
      "only these decide the verdict, such as objects,heap"},
     {"--pid", "PID", COMMAND_WATCH, read_count, INTO(pid), "sample a running process from outside"},
     {"--column", "NAME", COMMAND_ANALYZE, read_text, INTO(column),
@@ -141,12 +151,12 @@ static const struct option table[] = {
      "of its plain numbers: B, KiB, MiB, GiB, kB, MB, GB or pages"},
     {"--decimal", "MARK", COMMAND_ANALYZE, read_text, INTO(decimal),
      "point or comma, where 1,234 may be either"},
-    {"--device", "SEL", COMMAND_RUN | COMMAND_BUNDLE, read_list, INTO(devices),
+    {"--device", "SEL", RUNNING | COMMAND_BUNDLE, read_list, INTO(devices),
      "an index, cpu, gpu, all (default), or part of a name; repeatable"},
     {"--icd", "FILE", WITH_DRIVERS, read_list, INTO(drivers),
      "use this driver (.icd or .so), not the installed ones; repeatable"},
-    {"--profile", "NAME", COMMAND_RUN, read_profile, INTO(run.profile), "quick, default or nightly"},
-    {"--cycles", "N", COMMAND_RUN, read_cycles, INTO(run.cycles), "cycles before the first decision"},
+    {"--profile", "NAME", RUNNING, read_profile, INTO(run.profile), "quick, default or nightly"},
+    {"--cycles", "N", RUNNING, read_cycles, INTO(run.cycles), "cycles before the first decision"},
     {"--tolerance", "[METRIC=]SIZE", MEASURING, read_tolerance, INTO(tolerances),
      "growth allowed per cycle; a bare SIZE sets every byte metric"},
     {"--set", "NAME=VALUE", COMMAND_RUN, read_assignment, INTO(run.parameters),
@@ -155,27 +165,27 @@ static const struct option table[] = {
      "a variable for the process that loads the driver; repeatable"},
     {"--timeout", "SECONDS", WITH_DRIVERS, read_duration, INTO(timeout),
      "longest time without a finished cycle or a list of devices (60)"},
-    {"--memory-limit", "SIZE", COMMAND_RUN, read_memory_limit, INTO(run.memory_limit),
+    {"--memory-limit", "SIZE", RUNNING, read_memory_limit, INTO(run.memory_limit),
      "where a runaway is stopped (2 GiB, or half the available memory)"},
-    {"--no-execute", NULL, COMMAND_RUN, read_flag, INTO(run.no_execute),
+    {"--no-execute", NULL, RUNNING, read_flag, INTO(run.no_execute),
      "check no data, for a device that accepts commands but runs none"},
-    {"--known", "FILE", COMMAND_RUN | COMMAND_WATCH, read_list, INTO(run.known_files),
+    {"--known", "FILE", RUNNING | COMMAND_WATCH, read_list, INTO(run.known_files),
      "expect the leaks and crashes in this file too; repeatable"},
-    {"--no-known", NULL, COMMAND_RUN | COMMAND_WATCH, read_flag, INTO(run.no_known),
+    {"--no-known", NULL, RUNNING | COMMAND_WATCH, read_flag, INTO(run.no_known),
      "expect no known leak, not even a built-in one"},
     {"--known", "FILE", COMMAND_ACCEPT, read_text, INTO(known_file), "write there, not to clleak-known.ini"},
-    {"--baseline", "DIR", COMMAND_RUN, read_text, INTO(baseline),
+    {"--baseline", "DIR", RUNNING, read_text, INTO(baseline),
      "expect what these results show, and fail on a regression"},
     {"--config", "FILE", COMMAND_RUN, read_text, INTO(config),
      "settings for these flags, and tolerances by case"},
     {"--out", "DIR", MEASURING | COMMAND_MERGE, read_text, INTO(out),
      "the results folder (a new one under results/)"},
-    {"--resume", NULL, COMMAND_RUN, read_flag, INTO(run.resume),
+    {"--resume", NULL, RUNNING, read_flag, INTO(run.resume),
      "go on with the run in that folder, or with the latest"},
-    {"--shard", "I/N", COMMAND_RUN, read_shard, INTO(run.shard),
-     "run one of N equal shares of the jobs, from 1"},
-    {"--jobs", "N", COMMAND_RUN, read_jobs, INTO(run.jobs),
-     "run this many at once, but never two on one GPU"},
+    {"--shard", "I/N", RUNNING, read_shard, INTO(run.shard), "run one of N equal shares of the jobs, from 1"},
+    {"--jobs", "N", RUNNING, read_jobs, INTO(run.jobs), "run this many at once, but never two on one GPU"},
+    {"--explore", NULL, COMMAND_RUN, read_flag, INTO(run.explore.is_wanted),
+     "walk the matrix of clleak explore too, unless only other cases are named"},
     {"--dry-run", NULL, COMMAND_RUN, read_flag, INTO(dry_run), "print the jobs that would run, one a line"},
     {"--only", "JOB", COMMAND_RUN, read_text, INTO(run.only), "run just this one of those jobs"},
     {"--format", "FORMAT", COMMAND_REPORT, read_text, INTO(format),
@@ -238,7 +248,8 @@ static bool parse_option(struct arena *arena, enum command_id command, struct st
 
 struct options options_default(void)
 {
-    return (struct options){.run.profile = profile_default(), .timeout = 60, .format = "text"};
+    return (struct options){
+        .run = {.profile = profile_default(), .explore.seed = 1}, .timeout = 60, .format = "text"};
 }
 
 bool options_parse(struct arena *arena, enum command_id command, struct string_list words,

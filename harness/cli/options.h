@@ -17,6 +17,7 @@ enum command_id {
     COMMAND_MERGE = 1 << 8,
     COMMAND_WATCH = 1 << 9,
     COMMAND_ANALYZE = 1 << 10,
+    COMMAND_EXPLORE = 1 << 11,
 };
 
 struct options {

@@ -1,6 +1,7 @@
-/* clleak run */
+/* clleak run and clleak explore */
 #include "cli/command.h"
 
+#include "explore/jobs.h"
 #include "report/formats.h"
 #include "run/runner.h"
 #include "store/folder.h"
@@ -38,8 +39,8 @@ static bool names_a_case(const struct workspace *workspace, struct string_list n
                          const char *origin, struct error *error)
 {
     return !pattern || text_starts_with(pattern, "watch") || text_equal(pattern, "own") ||
-           text_starts_with(pattern, "own/") || case_pattern_check(workspace->arena, pattern, names, error) ||
-           IN_CONTEXT(error, "%s", origin);
+           text_starts_with(pattern, "own/") || text_starts_with(pattern, "explore") ||
+           case_pattern_check(workspace->arena, pattern, names, error) || IN_CONTEXT(error, "%s", origin);
 }
 
 static bool check_case_names(struct invocation *invocation, struct known_list known)
@@ -81,25 +82,48 @@ static void print_result(void *context, const struct result *result)
 static enum exit_status carry_out(struct invocation *invocation, struct plan *plan, struct known_list known,
                                   const struct baseline *baseline)
 {
-    struct printer printer = {.arena = invocation->arena};
+    bool explores = invocation->options.run.explore.is_wanted;
+    struct printer printer = {.arena = invocation->arena, .longest_title = explores ? SIZE_MAX : 0};
     for (size_t i = 0; i < plan->jobs.count; i++) {
         size_t length = strcspn(plan->jobs.items[i].name, "@");
         printer.longest_title = length > printer.longest_title ? length : printer.longest_title;
     }
     struct run run;
-    if (!runner_carry_out(&invocation->workspace, &invocation->options.run, plan, known, baseline,
-                          (struct run_listener){begin_report, print_result, &printer}, &run,
-                          &invocation->error))
+    if (!runner_carry_out(
+            &invocation->workspace, &invocation->options.run, plan, known, baseline,
+            (struct run_listener){begin_report, print_result, &printer, explores ? explore_add_jobs : NULL},
+            &run, &invocation->error))
         return exit_status_of_error(&invocation->error);
     if (run.complete || run.results.count > 0)
         text_report_end(invocation->arena, &printer.report, &run);
     return exit_status_of_run(&run);
 }
 
+/* Whoever names cases wants only those, so the matrix then needs a pattern of its own. */
+static void divide_patterns(struct arena *arena, struct string_list patterns, struct run_settings *run)
+{
+    for (size_t i = 0; i < patterns.count; i++) {
+        bool is_explores = run->explore.is_alone ||
+                           (run->explore.is_wanted && (text_starts_with(patterns.items[i], EXPLORE_FAMILY) ||
+                                                       text_equal(patterns.items[i], "explore")));
+        struct string_list *list = is_explores ? &run->explore.patterns : &run->cases;
+        *APPEND(arena, list) = patterns.items[i];
+    }
+    run->explore.is_wanted =
+        run->explore.is_wanted && !run->only && (patterns.count == 0 || run->explore.patterns.count > 0);
+    run->explore.is_alone = run->explore.is_alone || (patterns.count > 0 && run->cases.count == 0);
+}
+
+enum exit_status command_explore(struct invocation *invocation)
+{
+    invocation->options.run.explore.is_wanted = invocation->options.run.explore.is_alone = true;
+    return command_run(invocation);
+}
+
 enum exit_status command_run(struct invocation *invocation)
 {
     struct options *options = &invocation->options;
-    options->run.cases = options->arguments;
+    divide_patterns(invocation->arena, options->arguments, &options->run);
     options->run.devices = options->devices;
     options->run.drivers = options->drivers;
     options->run.baseline = options->baseline;
@@ -109,7 +133,8 @@ enum exit_status command_run(struct invocation *invocation)
     struct baseline loaded;
     struct baseline *baseline = options->baseline ? &loaded : NULL;
     struct plan plan;
-    if (!command_load_known(invocation, &known) ||
+    if (!explore_check_patterns(invocation->arena, options->run.explore.patterns, &invocation->error) ||
+        !command_load_known(invocation, &known) ||
         (baseline &&
          !baseline_load(invocation->arena, options->baseline, &baseline->run, &invocation->error)) ||
         !plan_make(&invocation->workspace, &options->run, baseline, &plan, &invocation->error) ||

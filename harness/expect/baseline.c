@@ -32,7 +32,7 @@ const struct result *baseline_find(struct arena *arena, const struct baseline *b
             text_equal(result_title(arena, other), result_title(arena, result)))
             return other;
     }
-    return NULL;
+    return run_find_cover(&baseline->run, device, result->case_name);
 }
 
 const char *result_in_brief(struct arena *arena, const struct result *result, enum metric metric)

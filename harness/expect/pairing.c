@@ -131,6 +131,14 @@ static int by_device_and_title(const void *left, const void *right)
     return order != 0 ? order : !a->before - !b->before;
 }
 
+const struct result *run_find_cover(const struct run *run, const struct device *device, const char *sequence)
+{
+    FOR_EACH (const struct result, result, run->results)
+        if (device && result_covers(result, sequence) && devices_are_same(&result->device, device))
+            return result;
+    return NULL;
+}
+
 struct comparison runs_compare(struct arena *arena, const struct run *before, const struct run *after)
 {
     struct comparison comparison = {
@@ -147,6 +155,9 @@ struct comparison runs_compare(struct arena *arena, const struct run *before, co
         if (pair.before && i + 1 < halves && pairs[i + 1].after && pairs[i + 1].devices == pair.devices &&
             text_equal(pairs[i + 1].title, pair.title))
             pair.after = pairs[++i].after;
+        struct device_pair devices = comparison.devices.items[pair.devices];
+        pair.before = pair.before ? pair.before : run_find_cover(before, devices.before, pair.title);
+        pair.after = pair.after ? pair.after : run_find_cover(after, devices.after, pair.title);
         pair.difference = outcomes_compare(result_outcome(pair.before), result_outcome(pair.after));
         pairs[comparison.results.count++] = pair;
     }

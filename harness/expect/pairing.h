@@ -73,6 +73,8 @@ struct baseline {
 /* Gives each leak the rate that it had when it was accepted, so that small rises add up. */
 bool baseline_load(struct arena *arena, const char *path, struct run *run, struct error *error);
 /* NULL if the baseline has no such result. */
+/* The result on that device which stands for a sequence of explore that has none of its own; or NULL. */
+const struct result *run_find_cover(const struct run *run, const struct device *device, const char *sequence);
 const struct result *baseline_find(struct arena *arena, const struct baseline *baseline,
                                    const struct result *result);
 /* Comes after expectation_apply. Sets the result's `baseline`, and may change `expected`. */

@@ -108,3 +108,15 @@ struct evidence judge_case_counts(struct arena *arena, const struct measurements
         .resolution = 1, .first_pass = terms.first_pass, .could_not_go_on = true, .is_exact = true};
     return judge_counts(arena, measured, rules, metrics);
 }
+
+struct judgement judge_screening(uint64_t flat_sequences, const char *failure,
+                                 struct assessment metrics[METRIC_COUNT])
+{
+    if (failure || flat_sequences == 0)
+        return (struct judgement){failure ? VERDICT_ERROR : VERDICT_SKIP,
+                                  .reason = failure ? failure : "no sequence that could run was flat"};
+    metrics[METRIC_OBJECTS] = metrics[METRIC_HEAP] =
+        (struct assessment){.verdict = VERDICT_PASS, .has_growth = true};
+    metrics[METRIC_HEAP].tolerance = metric_info[METRIC_HEAP].default_tolerance;
+    return (struct judgement){.verdict = VERDICT_PASS};
+}

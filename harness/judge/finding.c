@@ -2,6 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "judge/thresholds.h"
+#include "support/text.h"
 
 const char *const cause_names[CAUSE_COUNT] = {"unknown", "usage", "driver", "host", "allocator"};
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {"object",    "command", "kept", "heap",
@@ -97,4 +101,36 @@ void findings_sort(struct findings findings)
 {
     if (findings.count > 0)
         qsort(findings.items, findings.count, sizeof *findings.items, compare);
+}
+
+const char *stack_signature(struct arena *arena, struct string_list stack)
+{
+    struct string_list frames = {stack.items, 0};
+    /* The OpenCL call is the one frame that is a bare name. */
+    while (frames.count < stack.count && frames.count < FRAMES_OF_A_SIGNATURE &&
+           strpbrk(stack.items[frames.count], " +"))
+        frames.count++;
+    return frames.count > 0 ? text_join(arena, frames, "\n") : NULL;
+}
+
+const char *backtrace_signature(struct arena *arena, struct string_list backtrace)
+{
+    size_t count = 0;
+    while (count < backtrace.count &&
+           (strstr(backtrace.items[count], "libc.so") || strstr(backtrace.items[count], "libstdc++.so")))
+        count++;
+    return stack_signature(arena, (struct string_list){backtrace.items, count + (count < backtrace.count)});
+}
+
+struct string_list findings_driver_signatures(struct arena *arena, struct findings findings)
+{
+    struct string_list signatures = {0};
+    FOR_EACH (const struct finding, finding, findings) {
+        const char *signature = finding->kind == FINDING_HEAP && finding->owner == CAUSE_DRIVER
+                                    ? stack_signature(arena, finding->stack)
+                                    : NULL;
+        if (signature)
+            *APPEND(arena, &signatures) = signature;
+    }
+    return signatures;
 }

@@ -54,6 +54,10 @@ struct judgement judge_together(struct arena *arena, const struct assessment met
                                 const char *remedy);
 /* A failure after the cycles is kept beside a leak, and replaces any other verdict. */
 struct judgement judge_late_failure(struct judgement judgement, struct failure failure);
+/* For all the sequences that explore has found to be exactly flat. `failure` is NULL if the search went well.
+ */
+struct judgement judge_screening(uint64_t flat_sequences, const char *failure,
+                                 struct assessment metrics[METRIC_COUNT]);
 
 /* ---- A case, which can be run on until it is decided ---- */
 

@@ -174,4 +174,10 @@
 /* Other programs move the kernel's memory by a few MiB. */
 #define NOTICEABLE_KERNEL_MEMORY (16.0 * MIB)
 
+/* One leak is reached from many calls, so a whole stack tells too much apart. Its first frame is often only
+ * an allocator, and its second a constructor. */
+enum {
+    FRAMES_OF_A_SIGNATURE = 3
+};
+
 #endif

@@ -45,7 +45,7 @@ static void read_description(struct arena *arena, const struct wire_case *descri
     }
 }
 
-static bool describe(const struct workspace *workspace, struct test_case *test_case, struct error *error)
+bool case_describe(const struct workspace *workspace, struct test_case *test_case, struct error *error)
 {
     struct wire_request request = {.task = TASK_DESCRIBE_CASE};
     SET_WIRE_TEXT(request.module, test_case->module);
@@ -101,7 +101,7 @@ bool catalogue_select(const struct workspace *workspace, struct string_list patt
         if (own_case_is_file(patterns.items[i]) && !own_case_add(workspace, patterns.items[i], cases, error))
             return false;
     for (size_t i = 0; i < cases->count; i++)
-        if (!describe(workspace, &cases->items[i], error))
+        if (!case_describe(workspace, &cases->items[i], error))
             return false;
     return true;
 }

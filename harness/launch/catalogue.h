@@ -26,6 +26,9 @@ struct test_case {
     const char *source; /* NULL for a user's ready-made module */
     const char *file;   /* as the user gave it; NULL for a built-in case */
     bool was_named;     /* and not merely matched */
+    bool is_generated;  /* from a valid sequence, so that it uses OpenCL correctly */
+    bool is_known_to_hang;
+    struct string_list sequences; /* of explore, that it stands for */
 
     const char *summary;
     struct string_list needs;
@@ -49,7 +52,12 @@ bool catalogue_select(const struct workspace *workspace, struct string_list patt
 /* The names of all built-in cases. */
 struct string_list catalogue_names(const struct workspace *workspace);
 bool case_leaks_on_purpose(const struct test_case *test_case);
+/* Has a worker load the module, and fills in the rest. */
+bool case_describe(const struct workspace *workspace, struct test_case *test_case, struct error *error);
 
+/* Makes the module of the source. */
+bool own_case_compile(const struct workspace *workspace, const struct test_case *test_case,
+                      struct error *error);
 bool own_case_is_file(const char *argument);
 /* Runs CC with the flags, then CFLAGS and LDLIBS. `file` is for messages. */
 bool own_case_run_compiler(struct arena *arena, const char *file, struct string_list flags,

@@ -30,11 +30,13 @@ static void append_words(struct arena *arena, struct string_list *arguments, con
 }
 
 /* The compiler gets a plain UTF-8 copy, and is told to speak of the user's file. */
-static bool write_plain_copy(const struct workspace *workspace, const char *file, const char *copy,
-                             struct error *error)
+static bool write_plain_copy(const struct workspace *workspace, const struct test_case *test_case,
+                             const char *copy, struct error *error)
 {
     char *text;
-    if (!file_read_text(workspace->arena, file, 16 * MIB, &text, error))
+    const char *file = test_case->file;
+    if (!file_read_text(workspace->arena, test_case->is_generated ? test_case->source : file, 16 * MIB, &text,
+                        error))
         return false;
     char *name = arena_format(workspace->arena, "%s", file);
     for (char *at = strpbrk(name, "\"\\\n"); at; at = strpbrk(at, "\"\\\n"))
@@ -63,11 +65,12 @@ bool own_case_run_compiler(struct arena *arena, const char *file, struct string_
     return false;
 }
 
-static bool compile(const struct workspace *workspace, const struct test_case *test_case, struct error *error)
+bool own_case_compile(const struct workspace *workspace, const struct test_case *test_case,
+                      struct error *error)
 {
     struct arena *arena = workspace->arena;
     const char *copy = arena_format(arena, "%s.c", test_case->module);
-    if (!write_plain_copy(workspace, test_case->file, copy, error))
+    if (!write_plain_copy(workspace, test_case, copy, error))
         return false;
 
     /* Unoptimised, or the compiler could drop an allocation that is never freed. */
@@ -102,5 +105,5 @@ bool own_case_add(const struct workspace *workspace, const char *file, struct te
         return true;
     test_case->source = path;
     test_case->module = arena_format(arena, "%s/%s.so", workspace->scratch_folder, name);
-    return compile(workspace, test_case, error);
+    return own_case_compile(workspace, test_case, error);
 }

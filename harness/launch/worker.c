@@ -29,7 +29,7 @@ static bool open_channel(struct worker *worker, bool with_trace, int child_fds[3
     int sockets[2];
     worker->channel = share_memory("clleak-channel", sizeof *worker->channel, &child_fds[0]);
     if (with_trace)
-        worker->trace = share_memory("clleak-trace", sizeof *worker->trace, &child_fds[2]);
+        worker->trace = share_memory("clleak-trace", worker->trace_size, &child_fds[2]);
     if (!worker->channel || (with_trace && !worker->trace) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAILURE(error, "cannot share memory with a worker: %s", strerror(errno));
@@ -40,8 +40,11 @@ static bool open_channel(struct worker *worker, bool with_trace, int child_fds[3
 
 struct worker worker_not_started(const struct workspace *workspace)
 {
-    return (struct worker){
-        .workspace = workspace, .socket = -1, .process.output_fd = -1, .last_progress = seconds_now()};
+    return (struct worker){.workspace = workspace,
+                           .timeout = workspace->timeout,
+                           .socket = -1,
+                           .process.output_fd = -1,
+                           .last_progress = seconds_now()};
 }
 
 bool worker_start(struct worker *worker, const struct workspace *workspace,
@@ -51,7 +54,9 @@ bool worker_start(struct worker *worker, const struct workspace *workspace,
     *worker = worker_not_started(workspace);
     struct arena *arena = &worker->arena;
     const char *program = path_join(arena, workspace->library_folder, "clleak-worker");
-    bool with_trace = request->task == TASK_TRACE_CASE;
+    bool with_trace = request->task == TASK_TRACE_CASE || request->task == TASK_SCREEN;
+    worker->trace_size =
+        request->task == TASK_SCREEN ? sizeof(struct wire_screen) : sizeof(struct wire_trace);
     int child_fds[] = {-1, -1, -1};
     struct command command = {
         {&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2, NULL};
@@ -103,8 +108,7 @@ static enum worker_state next_state(struct worker *worker)
     struct process_status status = procfs_status(worker->process.pid);
     if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->workspace->memory_limit)
         return WORKER_OUT_OF_MEMORY;
-    return seconds_now() - worker->last_progress > worker->workspace->timeout ? WORKER_TIMED_OUT
-                                                                              : WORKER_RUNNING;
+    return seconds_now() - worker->last_progress > worker->timeout ? WORKER_TIMED_OUT : WORKER_RUNNING;
 }
 
 bool worker_runs(struct worker *worker)
@@ -198,15 +202,26 @@ const char *worker_activity(const struct worker *worker)
                         format_count(worker->channel->cycles_done + 1).text);
 }
 
+static void ask_for_backtrace(struct process *process)
+{
+    const double seconds_to_answer = 0.5;
+    if (process->has_ended || tgkill(process->pid, process->pid, WIRE_HANG_SIGNAL) != 0)
+        return;
+    for (double end = seconds_now() + seconds_to_answer; !process->has_ended && seconds_now() < end;)
+        process_poll(process, -1);
+}
+
 struct failure worker_stop(struct worker *worker, const char *activity)
 {
     const struct workspace *workspace = worker->workspace;
+    if (worker->state == WORKER_TIMED_OUT)
+        ask_for_backtrace(&worker->process);
     process_stop(&worker->process);
     switch (worker->state) {
     case WORKER_TIMED_OUT:
         return (struct failure){VERDICT_TIMEOUT,
                                 arena_format(workspace->arena, "no progress for %s %s",
-                                             format_duration(workspace->timeout).text, activity),
+                                             format_duration(worker->timeout).text, activity),
                                 NULL};
     case WORKER_OUT_OF_MEMORY:
         return (struct failure){VERDICT_ERROR,
@@ -230,7 +245,7 @@ void worker_close(struct worker *worker)
     if (worker->channel)
         munmap(worker->channel, sizeof *worker->channel);
     if (worker->trace)
-        munmap(worker->trace, sizeof *worker->trace);
+        munmap(worker->trace, worker->trace_size);
     if (worker->socket >= 0)
         close(worker->socket);
     arena_free(&worker->arena);

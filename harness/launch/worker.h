@@ -6,7 +6,7 @@
 #include "os/process.h"
 #include "store/result.h"
 #include "support/text.h"
-#include "wire/trace.h"
+#include "wire/screen.h"
 
 enum worker_state {
     WORKER_RUNNING,
@@ -22,7 +22,9 @@ struct worker {
     struct arena arena;
     struct process process;
     struct wire_channel *channel; /* a driver may have scribbled on it */
-    struct wire_trace *trace;     /* only for TASK_TRACE_CASE */
+    struct wire_trace *trace;     /* for TASK_TRACE_CASE, and for TASK_SCREEN the start of a wire_screen */
+    size_t trace_size;
+    double timeout; /* the workspace's, unless it is changed */
     int socket;
     bool finished_setup;
     enum worker_state state;

@@ -10,8 +10,6 @@
 /* A build allocates 100,000 times, and a stack costs microseconds. So a few cycles first show which kinds of
  * allocation outlive their cycle, and where allocations are that many, only those kinds get a stack. */
 enum {
-    WARM_UP_CYCLES = 2,
-    SURVEY_CYCLES = 4,
     MANY_ALLOCATIONS_A_CYCLE = 2000,
     /* An array that grows has a new size, and so is of a new kind, each time. */
     SIZE_THAT_ALWAYS_GETS_A_STACK = 1024,
@@ -86,12 +84,12 @@ void blocks_freed(struct block_entry entry)
 
 void blocks_cycle_ended(uint64_t cycle)
 {
-    if (cycle == WARM_UP_CYCLES) {
+    if (cycle == BLOCKS_WARM_UP_CYCLES) {
         allocations_surveyed = 0;
         phase = SURVEYING;
         tallies_heap->follows_blocks = true;
     }
-    if (cycle != WARM_UP_CYCLES + SURVEY_CYCLES)
+    if (cycle != BLOCKS_WARM_UP_CYCLES + BLOCKS_SURVEY_CYCLES)
         return;
     pthread_mutex_lock(&lock);
     for (size_t slot = 0; slot < blocks.capacity; slot++) {
@@ -100,7 +98,15 @@ void blocks_cycle_ended(uint64_t cycle)
             outlives_its_cycle[entry->kind] = true;
     }
     pthread_mutex_unlock(&lock);
-    phase = allocations_surveyed / SURVEY_CYCLES < MANY_ALLOCATIONS_A_CYCLE ? TAKING_ALL : TAKING_SOME;
+    phase = allocations_surveyed / BLOCKS_SURVEY_CYCLES < MANY_ALLOCATIONS_A_CYCLE ? TAKING_ALL : TAKING_SOME;
+}
+
+void blocks_stop(void)
+{
+    tallies_heap->follows_blocks = false;
+    pthread_mutex_lock(&lock);
+    table_clear(&blocks);
+    pthread_mutex_unlock(&lock);
 }
 
 void blocks_forget(void)

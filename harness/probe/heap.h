@@ -23,8 +23,14 @@ struct block_entry blocks_detach(void *block);
 void blocks_freed(struct block_entry entry);
 void blocks_kept(struct block_entry entry);
 
-/* Starts following blocks after the first cycles, and narrows down which get a stack. */
+enum {
+    BLOCKS_WARM_UP_CYCLES = 2,
+    BLOCKS_SURVEY_CYCLES = 4
+};
+
+/* Starts following blocks after the warm-up, and after the survey narrows down which get a stack. */
 void blocks_cycle_ended(uint64_t cycle);
+void blocks_stop(void);
 
 /* In the child of a fork, where another thread may have been in the middle of any of this. */
 void blocks_forget(void);

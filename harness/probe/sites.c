@@ -143,3 +143,12 @@ void site_add(uint32_t site, int64_t bytes, int64_t count)
     floor->count = live->count < floor->count ? live->count : floor->count;
     pthread_mutex_unlock(&lock);
 }
+
+void sites_reset_floors(void)
+{
+    struct wire_trace *trace = shared;
+    pthread_mutex_lock(&lock);
+    for (uint32_t site = 1; site < trace_site_count(trace); site++)
+        trace->sites[site].floor = trace->sites[site].live;
+    pthread_mutex_unlock(&lock);
+}

@@ -34,6 +34,7 @@ uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t o
 /* The same for a heap block, whose `caller` makes its stack quicker to recognise. */
 uint32_t site_of_block(const void *caller);
 void site_add(uint32_t site, int64_t bytes, int64_t count);
+void sites_reset_floors(void);
 /* For a caller that holds the ledger's lock. NULL for site 0. */
 struct wire_site *site_of_references(uint32_t site);
 

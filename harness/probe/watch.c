@@ -11,6 +11,7 @@
 #include "probe/opencl/device.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
+#include "probe/opencl/recorder.h"
 #include "probe/probe.h"
 #include "probe/resident.h"
 #include "probe/sites.h"
@@ -35,6 +36,7 @@ static char folder[PATH_MAX], others_mark[PATH_MAX];
 static bool is_launch[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
 static uint32_t named_cycle_function = WATCH_KERNEL_LAUNCH; /* by --cycle-on */
 static uint32_t libraries_at_start;
+static bool records_calls;
 
 /* The lock guards the rest. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -80,6 +82,11 @@ static void begin_opencl(void)
         probe_prove_heap(&watch->probes);
         library_identify_at(entries_find_loader(), &watch->loader);
         watch->is_python = python_find();
+        if (records_calls) {
+            /* Touched now, or it would show as growth while it fills. */
+            memset(&watch->calls, 0, sizeof watch->calls);
+            recorder_start(program_call_parts(&watch->calls), NULL);
+        }
         watch->uses_opencl = true;
         dlerror();
     }
@@ -193,6 +200,8 @@ static void created(enum object_type type, const void *handle)
         watch->device = (struct wire_device){0};
         device_describe(devices[0], &watch->device);
         library_identify_at(address_in_driver(devices[0]), &watch->driver);
+        if (recorder_is_on)
+            recorder_note_command_buffers(device_command_buffer_version(devices[0]));
         state.device_from = type;
         watch->device_changes++;
     }
@@ -205,6 +214,7 @@ static void start_over_in_child(void)
     pthread_mutex_init(&lock, NULL);
     sites_forget();
     blocks_forget();
+    recorder_forget();
     tallies_unshare();
     table_count_bytes_in(NULL);
     ledger_count_in(NULL);
@@ -244,6 +254,7 @@ __attribute__((constructor)) static void start(void)
     snprintf(folder, sizeof folder, "%s", chosen_folder);
     snprintf(others_mark, sizeof others_mark, "%s/" WATCH_OTHERS_MARK, chosen_folder);
     choose_calls(getenv(WATCH_CYCLE_VARIABLE));
+    records_calls = getenv(WATCH_RECORD_VARIABLE) != NULL;
     libraries_at_start = (uint32_t)library_count();
     entries_observer = (struct observer){before_call, created};
     pthread_atfork(ledger_lock, ledger_unlock, start_over_in_child);

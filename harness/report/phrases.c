@@ -103,7 +103,7 @@ const char *phrase_answer(struct arena *arena, const struct result *result)
     if (result->verdict == VERDICT_LEAK)
         return phrase_leak(arena, result);
     if (result->verdict == VERDICT_PASS)
-        return phrase_pass(arena, result);
+        return result->coverage.count > 0 ? result->coverage.items[0] : phrase_pass(arena, result);
     return result->reason ? result->reason : "";
 }
 
@@ -222,8 +222,8 @@ struct string_list phrase_unavailable(struct arena *arena, const struct result *
     struct string_list lines = {0};
     bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
-        bool matters = !metric_info[metric].is_evidence_only && !text_same(result->cycle, CYCLE_OF_LOG) &&
-                       (metric != METRIC_DEVICE_MEMORY || is_gpu);
+        bool matters = result->coverage.count == 0 && !metric_info[metric].is_evidence_only &&
+                       !text_same(result->cycle, CYCLE_OF_LOG) && (metric != METRIC_DEVICE_MEMORY || is_gpu);
         if (result->metrics[metric].unavailable && matters)
             *APPEND(arena, &lines) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
                                                   result->metrics[metric].unavailable);
@@ -231,11 +231,33 @@ struct string_list phrase_unavailable(struct arena *arena, const struct result *
     return lines;
 }
 
+static void add_search_details(struct arena *arena, const struct result *result, struct string_list *details)
+{
+    enum {
+        FRAMES_SHOWN = 2
+    };
+    for (size_t i = 1; i < result->coverage.count; i++)
+        *APPEND(arena, details) = result->coverage.items[i];
+    if (result->backtrace.count > 0)
+        *APPEND(arena, details) = arena_format(
+            arena, "stopped in %s",
+            text_join(arena,
+                      (struct string_list){result->backtrace.items, result->backtrace.count < FRAMES_SHOWN
+                                                                        ? result->backtrace.count
+                                                                        : FRAMES_SHOWN},
+                      ", called by "));
+    if (result->source && result->sequences.count > 1)
+        *APPEND(arena, details) = arena_format(arena, "the same stack showed in %s sequences, such as %s",
+                                               format_count(result->sequences.count).text,
+                                               result->sequences.items[result->sequences.count - 1]);
+}
+
 struct string_list phrase_details(struct arena *arena, const struct result *result)
 {
     struct string_list details = phrase_expectations(arena, result);
     if (result->cycle)
         *APPEND(arena, &details) = result->summary ? result->summary : result->cycle;
+    add_search_details(arena, result, &details);
     if (result->memory_verdict)
         *APPEND(arena, &details) =
             arena_format(arena, "memory until then: %s after %s%s%s", result->memory_verdict,

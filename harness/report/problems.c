@@ -7,7 +7,7 @@
 
 struct candidate {
     const struct result *result;
-    const char *signature; /* or NULL */
+    struct string_list signatures;
     int rank;
     double bytes_per_cycle;
 };
@@ -27,30 +27,35 @@ static int rank_of(const struct result *result)
     return result->verdict != VERDICT_LEAK;
 }
 
-/* The driver's frames of its largest block. Different cases that reach them have found the same leak. */
-static const char *frames_in_driver(struct arena *arena, const struct result *result)
+/* Of its largest block or its crash, and then of all its other blocks. */
+static struct string_list signatures_of(struct arena *arena, const struct result *result)
 {
-    FOR_EACH (const struct finding, finding, result->findings) {
-        if (finding->kind != FINDING_HEAP)
-            continue;
-        struct string_list frames = {finding->stack.items, 0};
-        while (frames.count < finding->stack.count && !text_same(frames.items[frames.count], finding->call))
-            frames.count++;
-        return finding->owner == CAUSE_DRIVER && frames.count > 0 ? text_join(arena, frames, "\n") : NULL;
-    }
-    return NULL;
+    struct string_list signatures = {0};
+    if (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER)
+        return findings_driver_signatures(arena, result->findings);
+    const char *signature =
+        result->verdict == VERDICT_ERROR ? result->reason : backtrace_signature(arena, result->backtrace);
+    if (signature && verdict_is_failure(result->verdict))
+        *APPEND(arena, &signatures) = signature;
+    return signatures;
+}
+
+static bool share_a_stack(const struct candidate *a, const struct candidate *b)
+{
+    /* One search has told its results apart already, knowing more than their stacks. */
+    bool are_of_one_search = a->result->sequences.count > 0 && b->result->sequences.count > 0 &&
+                             text_same(a->result->part, b->result->part);
+    return !are_of_one_search && a->signatures.count > 0 && b->signatures.count > 0 &&
+           (list_contains(a->signatures, *b->signatures.items) ||
+            list_contains(b->signatures, *a->signatures.items));
 }
 
 static struct candidate candidate_of(struct arena *arena, const struct result *result)
 {
-    struct candidate candidate = {result, .rank = rank_of(result)};
+    struct candidate candidate = {result, signatures_of(arena, result), .rank = rank_of(result)};
     enum metric leak = leading_leak(result);
     if (result->verdict == VERDICT_LEAK && leak < METRIC_COUNT && metric_info[leak].is_bytes)
         candidate.bytes_per_cycle = result->metrics[leak].growth.per_cycle;
-    if (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER)
-        candidate.signature = frames_in_driver(arena, result);
-    else if (result->verdict == VERDICT_ERROR)
-        candidate.signature = result->reason;
     return candidate;
 }
 
@@ -70,8 +75,15 @@ static bool are_one_problem(const struct candidate *a, const struct candidate *b
     return a->rank == b->rank && a->result->verdict == b->result->verdict &&
            a->result->blame.cause == b->result->blame.cause &&
            text_same(a->result->device.platform, b->result->device.platform) &&
-           (text_equal(a->result->case_name, b->result->case_name) ||
-            (a->signature && text_same(a->signature, b->signature)));
+           (text_equal(a->result->case_name, b->result->case_name) || share_a_stack(a, b));
+}
+
+bool results_share_root_cause(struct arena *arena, const struct result *a, const struct result *b)
+{
+    struct candidate first = candidate_of(arena, a);
+    struct candidate second = candidate_of(arena, b);
+    return a->verdict == b->verdict && devices_are_same(&a->device, &b->device) &&
+           share_a_stack(&first, &second);
 }
 
 struct problems problems_of_run(struct arena *arena, const struct run *run)

@@ -17,6 +17,8 @@ struct problems {
 
 /* Anything unexpected, and a leak or failure that is known. A leak that a case makes on purpose is none. */
 bool result_is_problem(const struct result *result);
+/* Whether they leak or crash from the same stack on the same device. */
+bool results_share_root_cause(struct arena *arena, const struct result *a, const struct result *b);
 /* Unexpected leaks come first, then failures, then inconclusive results, and last what is known. */
 struct problems problems_of_run(struct arena *arena, const struct run *run);
 

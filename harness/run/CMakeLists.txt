@@ -1,1 +1,1 @@
-clleak_add_library(run USES clleak_trace clleak_expect)
+clleak_add_library(run USES clleak_trace clleak_expect clleak_sequence)

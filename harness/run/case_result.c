@@ -2,6 +2,8 @@
 #include <signal.h>
 
 #include "run/case_run.h"
+#include "sequence/recorded_calls.h"
+#include "trace/stacks.h"
 #include "trace/trace_session.h"
 
 enum metric case_metric_at_ceiling(const struct case_run *run)
@@ -50,11 +52,7 @@ static void note_calls(struct case_run *run)
 {
     struct arena *arena = run->workspace->arena;
     const struct wire_channel *channel = run->worker.channel;
-    uint32_t count = channel->calls.count;
-    for (uint32_t i = 0; i < count && i <= WIRE_MOST_CALLS; i++)
-        *APPEND(arena, &run->result->calls) = i < WIRE_MOST_CALLS
-                                                  ? WIRE_TEXT(arena, channel->calls.names[i])
-                                                  : arena_format(arena, "and %u more", count - i);
+    calls_of_case(arena, &run->worker.channel->calls, &run->result->calls, &run->result->call_details);
     for (int type = 0; type < OBJECT_TYPE_COUNT && run->recording.measured.cycles > 0; type++) {
         int64_t taken = channel->holdings.ever_taken[type] - run->held_after_setup.ever_taken[type];
         int64_t kept = channel->holdings.references[type] - run->held_after_setup.references[type];
@@ -72,6 +70,8 @@ void case_result_fill(struct case_run *run)
         result, judge_case(arena, &run->recording.measured, run->terms, end_of(run), result->metrics));
     if (result->verdict != VERDICT_PASS)
         note_calls(run);
+    result->backtrace = stacks_of_backtrace(arena, &run->worker.channel->backtrace,
+                                            run->job->test_case->module, &result->device);
     recording_describe(&run->recording, result);
     result->first_pass_cycles = run->terms.first_pass;
     const char *slowdown = advise_on_slowdown(arena, &run->recording.nanoseconds);
@@ -85,7 +85,8 @@ void case_result_explain(const struct case_run *run, struct progress_listener li
     struct result *result = run->result;
     struct evidence evidence =
         judge_case_counts(arena, &run->recording.measured, run->terms, result->metrics);
-    evidence.case_is_correct = !run->job->test_case->file && !case_leaks_on_purpose(run->job->test_case);
+    evidence.case_is_correct = run->job->test_case->is_generated ||
+                               (!run->job->test_case->file && !case_leaks_on_purpose(run->job->test_case));
     struct findings counted = evidence.findings;
     /* A run that ended at a ceiling, or for want of memory, is not taken there again. */
     bool was_harmless =

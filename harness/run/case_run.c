@@ -10,6 +10,9 @@
 #include "support/files.h"
 #include "trace/stacks.h"
 
+/* For cycles of microseconds that have stood still for seconds before. */
+static const double seconds_to_confirm_a_hang = 10;
+
 static void await_pause(struct worker *worker, uint64_t next_decision, struct progress_listener listener)
 {
     do
@@ -151,6 +154,8 @@ static void tear_down(struct case_run *run)
         return;
     result_set_judgement(result, judge_late_failure(result_judgement(result), failure));
     result->teardown = failure;
+    result->backtrace = stacks_of_backtrace(run->workspace->arena, &run->worker.channel->backtrace,
+                                            run->job->test_case->module, &result->device);
 }
 
 static bool measure(struct case_run *run, const struct case_settings *settings, const char *folder,
@@ -160,6 +165,8 @@ static bool measure(struct case_run *run, const struct case_settings *settings, 
     struct worker *worker = &run->worker;
     struct result *result = run->result;
     await_pause(worker, run->terms.first_pass, settings->listener);
+    if (run->job->test_case->is_known_to_hang)
+        worker->timeout = fmin(worker->timeout, seconds_to_confirm_a_hang);
     if (worker->state == WORKER_PAUSED) {
         devices_note_libraries(arena, &worker->channel->listing.driver, &worker->channel->listing.loader,
                                &result->device);

@@ -175,6 +175,7 @@ static const char *job_name(struct arena *arena, const struct job *job)
 static void plan_device(struct arena *arena, const struct listed_device *device, struct variants variants,
                         const struct profile *profile, struct plan *plan)
 {
+    *APPEND(arena, &plan->devices) = device;
     for (size_t i = 0; i < variants.count; i++) {
         const struct test_case *test_case = variants.items[i].test_case;
         struct job job = {test_case, device, variants.items[i].parameters};
@@ -236,11 +237,12 @@ bool plan_make(const struct workspace *workspace, const struct run_settings *set
                struct baseline *baseline, struct plan *plan, struct error *error)
 {
     struct arena *arena = workspace->arena;
-    struct test_cases cases;
+    struct test_cases cases = {0};
     struct variants variants;
     struct drivers drivers;
     struct inventory inventory;
-    if (!catalogue_select(workspace, cases_to_load(workspace, settings), &cases, error) ||
+    if ((!settings->explore.is_alone &&
+         !catalogue_select(workspace, cases_to_load(workspace, settings), &cases, error)) ||
         !variants_expand(arena, cases, settings->parameters, &variants, error) ||
         !drivers_find(workspace, settings->drivers, &drivers, error) ||
         !devices_list(workspace, settings->only ? drivers_of_job(drivers, settings->only) : drivers,

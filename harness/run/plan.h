@@ -24,6 +24,12 @@ struct run_settings {
     struct shard {
         uint64_t number, count; /* both 0 for a whole run */
     } shard;
+    struct {
+        bool is_wanted, is_alone; /* alone: without the catalogue */
+        struct string_list patterns;
+        double duration; /* of the random sequences */
+        uint64_t seed;
+    } explore;
 };
 
 struct variant {
@@ -51,7 +57,8 @@ struct planned_job {
     const char *name;  /* CASE[+NAME=VALUE...]@DEVICE_ID */
     uint64_t position; /* among the jobs of all shards */
     struct job job;
-    const struct absence *absence; /* if set, there is no `job` */
+    const struct absence *absence; /* if either is set, there is no `job` */
+    const struct result *result;   /* of a screening */
 };
 
 struct plan {
@@ -60,6 +67,10 @@ struct plan {
         size_t count;
     } jobs;
     struct inventory inventory;
+    struct {
+        const struct listed_device **items;
+        size_t count;
+    } devices; /* those that were selected */
     struct variants variants;
     struct string_list left_out;
     struct string_list warnings;

@@ -1,5 +1,6 @@
 #include "run/progress.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -21,20 +22,30 @@ static int terminal_width(void)
     return size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target)
+void progress_say(struct progress_line *line, const char *format, ...)
 {
-    struct progress_line *line = context;
     if (seconds_now() - line->last_drawn < seconds_between_draws)
         return;
     line->last_drawn = seconds_now();
     int width = terminal_width();
     if (width == 0)
         return;
+    char words[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
     char text[256];
-    snprintf(text, sizeof text, "  [%zu/%zu] %s  %s, %s of %s cycles", line->job_number, line->job_count,
-             line->job_name, activity, format_count(cycles).text, format_count(target).text);
+    snprintf(text, sizeof text, "  [%zu/%zu] %s  %s", line->job_number, line->job_count, line->job_name,
+             words);
     fprintf(stderr, "\r%.*s\033[K", width - 1, text);
     line->is_shown = true;
+}
+
+void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target)
+{
+    progress_say(context, "%s, %s of %s cycles", activity, format_count(cycles).text,
+                 format_count(target).text);
 }
 
 void progress_erase(struct progress_line *line)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "support/error.h"
+
 struct progress_line {
     const char *job_name;
     size_t job_number, job_count;
@@ -15,6 +17,8 @@ struct progress_line {
 
 /* The context is a struct progress_line. */
 void progress_draw(void *context, const char *activity, uint64_t cycles, uint64_t target);
+/* Shows other words after the job's name. */
+void progress_say(struct progress_line *line, const char *format, ...) PRINTF_LIKE(2);
 void progress_erase(struct progress_line *line);
 
 /* Carries the figures of a job in a child process to the one that draws the line. */

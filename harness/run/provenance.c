@@ -60,11 +60,11 @@ static void add_flag(struct arena *arena, struct string_list *words, const char 
 }
 
 static const char *command_to_repeat(const struct workspace *workspace, const struct run_settings *settings,
-                                     const struct job *job, const struct result *result)
+                                     const struct job *job, const char *file, const struct result *result)
 {
     struct arena *arena = workspace->arena;
     struct string_list words = {0};
-    add_flag(arena, &words, "clleak run", job->test_case->file ? job->test_case->file : job->test_case->name);
+    add_flag(arena, &words, "clleak run", file ? file : job->test_case->name);
     add_flag(arena, &words, "--icd", job->device->driver->origin);
     add_flag(arena, &words, "--device", arena_format(arena, "%u", job->device->number));
     if (settings->no_execute)
@@ -124,11 +124,18 @@ bool provenance_save(const struct workspace *workspace, const struct run_setting
                      const struct job *job, const char *folder, struct result *result, struct error *error)
 {
     struct arena *arena = workspace->arena;
-    result->command = command_to_repeat(workspace, settings, job, result);
-    if (!job->test_case->source)
+    const struct test_case *test_case = job->test_case;
+    /* A sequence shrinks differently on each device. */
+    if (test_case->is_generated)
+        result->source = path_join(arena, result->folder, "case.c");
+    else if (test_case->source)
+        result->source = arena_format(arena, "sources/cases/%s.c", test_case->name);
+    result->command = command_to_repeat(
+        workspace, settings, job,
+        test_case->is_generated ? path_join(arena, folder, result->source) : test_case->file, result);
+    if (!result->source)
         return true;
 
-    result->source = arena_format(arena, "sources/cases/%s.c", job->test_case->name);
     struct arena own = {0};
     bool saved = save_sources(&own, workspace, job->test_case->source,
                               path_join(&own, folder, result->source), folder, error);

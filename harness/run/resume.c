@@ -91,6 +91,13 @@ struct named_texts resume_facts(const struct workspace *workspace, const struct 
         {"profile", settings->profile->name},
         {"no-execute", settings->no_execute ? "yes" : NULL},
         {"cases", describe_cases(arena, plan->variants, kind)},
+        {"explore", settings->explore.is_wanted
+                        ? arena_format(arena, "%s, seed %llu, %g s",
+                                       settings->explore.patterns.count
+                                           ? text_join(arena, settings->explore.patterns, " ")
+                                           : "the matrix",
+                                       (unsigned long long)settings->explore.seed, settings->explore.duration)
+                        : NULL},
         {"only", settings->only},
         {"metrics", settings->metrics.names},
         {"shard", settings->shard.count ? arena_format(arena, "%zu/%zu", (size_t)settings->shard.number,

@@ -36,17 +36,24 @@ struct runner {
     const struct baseline *baseline;
     const char *folder;
     struct run run;
+    struct run stored;  /* that is resumed */
     struct slot *slots; /* one a job */
+    size_t slot_count;
     size_t most_running, running, shown;
     struct run_listener listener;
     struct tool_run clinfo;
     const struct device *clinfo_device;
 };
 
+static bool has_job(const struct planned_job *planned)
+{
+    return !planned->absence && !planned->result;
+}
+
 static bool save(struct runner *runner, struct error *error)
 {
     runner->run.results.count = 0;
-    for (size_t i = 0; i < runner->plan->jobs.count; i++)
+    for (size_t i = 0; i < runner->slot_count; i++)
         if (runner->slots[i].state == DONE)
             runner->run.results.items[runner->run.results.count++] = runner->slots[i].result;
     return results_save(runner->folder, &runner->run, error);
@@ -55,7 +62,7 @@ static bool save(struct runner *runner, struct error *error)
 /* In the plan's order, however the jobs overtake each other. */
 static void show_finished(struct runner *runner, bool past_gaps)
 {
-    for (; runner->shown < runner->plan->jobs.count; runner->shown++) {
+    for (; runner->shown < runner->slot_count; runner->shown++) {
         const struct slot *slot = &runner->slots[runner->shown];
         if (slot->state == DONE)
             runner->listener.show_result(runner->listener.context, &slot->result);
@@ -68,7 +75,7 @@ static void accept_result(struct runner *runner, struct slot *slot)
 {
     slot->state = DONE;
     slot->result.position = slot->planned->position;
-    if (slot->planned->absence)
+    if (!has_job(slot->planned))
         return;
     slot->result.is_unnamed = !runner->settings->only && !slot->planned->job.test_case->was_named;
     expectation_apply(runner->workspace->arena, runner->known, &slot->result);
@@ -89,9 +96,8 @@ static bool finish_job(struct runner *runner, struct slot *slot, struct error *e
 {
     const struct result *result = &slot->result;
     accept_result(runner, slot);
-    bool may_be_reported =
-        !slot->planned->absence &&
-        (verdict_is_failure(result->verdict) || (result->verdict == VERDICT_LEAK && !result->intended));
+    bool may_be_reported = has_job(slot->planned) && (verdict_is_failure(result->verdict) ||
+                                                      (result->verdict == VERDICT_LEAK && !result->intended));
     bool clinfo_can_wait = !may_be_reported && tool_runs(&runner->clinfo);
     bool saved =
         save(runner, error) && (clinfo_can_wait || finish_clinfo(runner, error)) &&
@@ -117,7 +123,7 @@ static struct progress_line progress_line_of(const struct runner *runner, const 
 {
     return (struct progress_line){.job_name = slot->planned->name,
                                   .job_number = (size_t)(slot - runner->slots) + 1,
-                                  .job_count = runner->plan->jobs.count};
+                                  .job_count = runner->slot_count};
 }
 
 static bool start_child(struct runner *runner, struct slot *slot, struct case_settings settings,
@@ -146,8 +152,13 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     if (slot->planned->absence)
         return record_absence(workspace->arena, slot->planned->absence, folder, result, error) &&
                finish_job(runner, slot, error);
+    if (slot->planned->result) {
+        *result = *slot->planned->result;
+        return finish_job(runner, slot, error);
+    }
 
     result->case_name = job->test_case->name;
+    result->sequences = job->test_case->sequences;
     result->summary = job->test_case->summary;
     result->fix = job->test_case->fix;
     result->intended = case_leaks_on_purpose(job->test_case);
@@ -189,7 +200,7 @@ static bool may_start(const struct runner *runner, const struct slot *slot)
 {
     if (slot->state != WAITING || runner->running >= runner->most_running)
         return false;
-    for (size_t i = 0; i < runner->plan->jobs.count && !slot->planned->absence; i++) {
+    for (size_t i = 0; i < runner->slot_count && has_job(slot->planned); i++) {
         const struct slot *other = &runner->slots[i];
         if (other->state == RUNNING &&
             (slot->is_suspect || other->is_suspect ||
@@ -201,7 +212,7 @@ static bool may_start(const struct runner *runner, const struct slot *slot)
 
 static struct slot *find_ended_job(struct runner *runner)
 {
-    for (size_t i = 0; i < runner->plan->jobs.count; i++)
+    for (size_t i = 0; i < runner->slot_count; i++)
         if (runner->slots[i].state == RUNNING && job_process_has_ended(runner->slots[i].pid))
             return &runner->slots[i];
     return NULL;
@@ -236,7 +247,7 @@ static bool run_jobs(struct runner *runner, struct error *error)
     struct error later_error;
     bool is_well = true;
     for (;;) {
-        for (size_t i = 0; i < runner->plan->jobs.count && is_well && !interrupt_is_pending(); i++)
+        for (size_t i = 0; i < runner->slot_count && is_well && !interrupt_is_pending(); i++)
             if (may_start(runner, &runner->slots[i]))
                 is_well = start_job(runner, &runner->slots[i], error);
         if (runner->running == 0)
@@ -247,29 +258,53 @@ static bool run_jobs(struct runner *runner, struct error *error)
            (!interrupt_is_pending() || FAILURE(error, "interrupted"));
 }
 
-static bool take_up_stored(struct runner *runner, struct error *error)
+static bool load_stored(struct runner *runner, struct error *error)
 {
-    struct arena *arena = runner->workspace->arena;
-    struct run stored;
-    if (!results_load(arena, runner->folder, &stored, error))
+    struct run *stored = &runner->stored;
+    if (!results_load(runner->workspace->arena, runner->folder, stored, error))
         return false;
     struct named_texts facts = resume_facts(runner->workspace, runner->settings, runner->plan,
-                                            runner->baseline, resume_checksum_kind(stored.plan));
-    if (!resume_check(stored.plan, facts, error))
-        return IN_CONTEXT(error, "cannot resume %s", runner->folder);
-    runner->run.started = stored.started;
-    for (size_t i = 0; i < runner->plan->jobs.count; i++) {
-        struct slot *slot = &runner->slots[i];
+                                            runner->baseline, resume_checksum_kind(stored->plan));
+    runner->run.started = stored->started;
+    return resume_check(stored->plan, facts, error) || IN_CONTEXT(error, "cannot resume %s", runner->folder);
+}
+
+/* Gives each new job of the plan its slot, with its stored result if there is one. */
+static void add_slots(struct runner *runner)
+{
+    struct arena *arena = runner->workspace->arena;
+    size_t count = runner->plan->jobs.count;
+    struct slot *slots = arena_alloc(arena, count * sizeof *slots);
+    runner->run.results.items = arena_alloc(arena, count * sizeof *runner->run.results.items);
+    for (size_t i = 0; i < count; i++) {
+        struct slot *slot = &slots[i];
+        *slot =
+            i < runner->slot_count
+                ? runner->slots[i]
+                : (struct slot){.result.folder = path_join(arena, "runs", runner->plan->jobs.items[i].name)};
+        slot->planned = &runner->plan->jobs.items[i];
+        if (i < runner->slot_count || !runner->settings->resume)
+            continue;
         slot->is_suspect = attempts_exist(arena, path_join(arena, runner->folder, slot->result.folder));
-        for (size_t j = 0; j < stored.results.count && slot->state == WAITING; j++) {
-            if (text_same(stored.results.items[j].folder, slot->result.folder) &&
-                !stored.results.items[j].interrupted) {
-                slot->result = stored.results.items[j];
+        FOR_EACH (const struct result, stored, runner->stored.results) {
+            if (slot->state == WAITING && text_same(stored->folder, slot->result.folder) &&
+                !stored->interrupted) {
+                slot->result = *stored;
                 accept_result(runner, slot);
             }
         }
     }
-    return true;
+    runner->slots = slots;
+    runner->slot_count = count;
+}
+
+static bool run_found_jobs(struct runner *runner, struct error *error)
+{
+    if (!runner->listener.find_jobs(runner->workspace, runner->settings, runner->folder, runner->plan, error))
+        return false;
+    add_slots(runner);
+    show_finished(runner, false);
+    return run_jobs(runner, error);
 }
 
 static bool open_folder(struct runner *runner, struct error *error)
@@ -278,8 +313,10 @@ static bool open_folder(struct runner *runner, struct error *error)
     if (!(runner->settings->resume ? results_folder_resume : results_folder_create)(
             arena, runner->settings->out, &runner->folder, error))
         return false;
-    return (!path_exists(results_file(arena, runner->folder)) || take_up_stored(runner, error)) &&
-           save(runner, error);
+    if (path_exists(results_file(arena, runner->folder)) && !load_stored(runner, error))
+        return false;
+    add_slots(runner);
+    return save(runner, error);
 }
 
 /* Only the catalogue is known to bear company: a user's own case may count on being alone. */
@@ -287,17 +324,16 @@ static size_t jobs_at_once(const struct run_settings *settings, const struct pla
 {
     if (settings->jobs > 0)
         return settings->jobs;
-    FOR_EACH (const struct planned_job, planned, plan->jobs)
-        if (!planned->absence && !text_equal(planned->job.device->details.type, "cpu"))
+    for (size_t i = 0; i < plan->devices.count; i++)
+        if (!text_equal(plan->devices.items[i]->details.type, "cpu"))
             return 1;
-    return settings->cases.count == 0 && plan->jobs.count > 1 ? 2 : 1;
+    return settings->cases.count == 0 && (plan->jobs.count > 1 || settings->explore.is_wanted) ? 2 : 1;
 }
 
 bool runner_carry_out(struct workspace *workspace, const struct run_settings *settings, struct plan *plan,
                       struct known_list known, const struct baseline *baseline, struct run_listener listener,
                       struct run *run, struct error *error)
 {
-    struct arena *arena = workspace->arena;
     size_t most_running = jobs_at_once(settings, plan);
     if (settings->memory_limit == 0)
         workspace->memory_limit = workspace_default_memory_limit(most_running);
@@ -308,21 +344,16 @@ bool runner_carry_out(struct workspace *workspace, const struct run_settings *se
                             baseline,
                             .run = provenance_of_run(workspace, settings),
                             .most_running = most_running,
-                            .listener = listener,
-                            .slots = arena_alloc(arena, plan->jobs.count * sizeof *runner.slots)};
+                            .listener = listener};
     runner.run.left_out = plan->left_out;
     runner.run.notes = plan->notes;
     runner.run.plan = resume_facts(workspace, settings, plan, baseline, CHECKSUM_SHA256);
-    runner.run.results.items = arena_alloc(arena, plan->jobs.count * sizeof *runner.run.results.items);
-    for (size_t i = 0; i < plan->jobs.count; i++)
-        runner.slots[i] = (struct slot){&plan->jobs.items[i],
-                                        .result.folder = path_join(arena, "runs", plan->jobs.items[i].name)};
     if (!open_folder(&runner, error))
         return false;
     listener.begin(listener.context, runner.folder);
     show_finished(&runner, false);
 
-    runner.run.complete = run_jobs(&runner, error);
+    runner.run.complete = run_jobs(&runner, error) && (!listener.find_jobs || run_found_jobs(&runner, error));
     struct error later_error;
     if (!save(&runner, runner.run.complete ? error : &later_error))
         runner.run.complete = false;

@@ -44,6 +44,14 @@ json_t *fields_write_array(const struct field *fields, const void *records, size
 /* Members that the table does not know are passed over. */
 bool fields_read(struct arena *arena, const json_t *object, const struct field *fields, void *record,
                  struct error *error);
+/* For a function that has an `arena`, an `object` to read from and an `error`. */
+#define READ_LIST(key, fields, list, blank)                                                                  \
+    for (size_t i = 0; i < json_array_size(json_object_get(object, key)); i++) {                             \
+        *APPEND(arena, &(list)) = (blank);                                                                   \
+        if (!fields_read(arena, json_array_get(json_object_get(object, key), i), fields, &(list).items[i],   \
+                         error))                                                                             \
+            return IN_CONTEXT(error, key);                                                                   \
+    }
 /* With the project's layout, ending in a newline. */
 const char *json_to_text(struct arena *arena, const json_t *value);
 /* The same to a stream. Frees the document. */

@@ -1,5 +1,7 @@
 #include "store/result.h"
 
+#include <string.h>
+
 #include "support/text.h"
 
 const char *const known_status_names[KNOWN_STATUS_COUNT] = {"known", "exceeded", "fixed"};
@@ -96,4 +98,17 @@ void result_set_causes(struct arena *arena, struct result *result, struct eviden
                 : finding->kind != FINDING_HEAP || !is_usage ||
                       (finding->owner != CAUSE_USAGE && result_has_cause(result, finding->owner)))
             *APPEND(arena, &result->findings) = *finding;
+}
+
+bool result_covers(const struct result *result, const char *sequence)
+{
+    size_t row_length = strcspn(sequence, "_");
+    bool has_rows = text_equal(result->case_name, SCREENING_CASE);
+    for (size_t i = 0; i < result->sequences.count; i++) {
+        const char *name = result->sequences.items[i];
+        if (text_equal(name, sequence) ||
+            (has_rows && strlen(name) == row_length && strncmp(name, sequence, row_length) == 0))
+            return true;
+    }
+    return false;
 }

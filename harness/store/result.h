@@ -7,6 +7,10 @@
 /* The case of a result that stands for a driver or a device that is not there to be measured. */
 #define LISTING_CASE "driver/list-devices"
 
+#define EXPLORE_FAMILY "explore/"
+/* The result that stands for all the sequences of explore that were flat. */
+#define SCREENING_CASE EXPLORE_FAMILY "screening"
+
 #define NO_EXECUTE_NOTE "--no-execute: data not checked"
 
 enum {
@@ -158,7 +162,13 @@ struct result {
     const char *ledger; /* how the probe saw OpenCL calls */
     struct findings findings;
     struct string_list advice;
-    struct string_list calls; /* of one cycle */
+    struct string_list calls,
+        call_details;             /* of one cycle: their names, and each with arguments and status */
+    struct string_list backtrace; /* of a crash or a hang */
+    struct string_list sequences; /* of explore, that this result stands for */
+    struct string_list coverage;  /* what explore did and did not try, in words */
+    const char *recording;        /* of a program's calls, in the results folder */
+    const char *seal;             /* see store/seal.h */
     struct {
         struct reference_count *items;
         size_t count;
@@ -202,6 +212,8 @@ void result_note_trend(struct result *result, enum metric metric, const struct s
 struct judgement result_judgement(const struct result *result);
 /* Has the judge name the causes of a leak, and takes the findings that belong to them. */
 void result_set_causes(struct arena *arena, struct result *result, struct evidence *evidence);
+/* Whether it stands for a sequence of explore, by the name of that or of its row. */
+bool result_covers(const struct result *result, const char *sequence);
 bool result_has_cause(const struct result *result, enum cause cause);
 void result_set_judgement(struct result *result, struct judgement judgement);
 /* Marks every metric as unavailable, for a result that measured nothing. */

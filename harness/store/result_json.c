@@ -42,6 +42,12 @@ static const struct field result_fields[] = {
     FIELD("ledger", FIELD_TEXT, struct result, ledger),
     FIELD("advice", FIELD_TEXTS, struct result, advice),
     FIELD("calls", FIELD_TEXTS, struct result, calls),
+    FIELD("call_details", FIELD_TEXTS, struct result, call_details),
+    FIELD("backtrace", FIELD_TEXTS, struct result, backtrace),
+    FIELD("sequences", FIELD_TEXTS, struct result, sequences),
+    FIELD("coverage", FIELD_TEXTS, struct result, coverage),
+    FIELD("recording", FIELD_TEXT, struct result, recording),
+    FIELD("seal", FIELD_TEXT, struct result, seal),
     FIELD("command", FIELD_TEXT, struct result, command),
     FIELD("source", FIELD_TEXT, struct result, source),
     FIELD("folder", FIELD_TEXT, struct result, folder),
@@ -366,14 +372,6 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
            (metric_info[metric].is_evidence_only ||
             fields_read(arena, object, judged_fields, assessment, error));
 }
-
-#define READ_LIST(key, fields, list, blank)                                                                  \
-    for (size_t i = 0; i < json_array_size(json_object_get(object, key)); i++) {                             \
-        *APPEND(arena, &(list)) = (blank);                                                                   \
-        if (!fields_read(arena, json_array_get(json_object_get(object, key), i), fields, &(list).items[i],   \
-                         error))                                                                             \
-            return IN_CONTEXT(error, key);                                                                   \
-    }
 
 static bool lists_from_json(struct arena *arena, const json_t *object, struct result *result,
                             struct error *error)

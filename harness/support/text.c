@@ -288,3 +288,19 @@ void text_print_list(FILE *stream, const char *indent, struct string_list lines)
     for (size_t i = 0; i < lines.count; i++)
         text_print_line(stream, indent, lines.items[i]);
 }
+
+const char *text_as_c_string(struct arena *arena, const char *text)
+{
+    char *literal = arena_alloc(arena, 4 * strlen(text) + 3);
+    char *end = stpcpy(literal, "\"");
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool is_risky =
+            *at < ' ' || *at > '~' || *at == '?' || (*at == '*' && (at[1] == '/' || end[-1] == '/'));
+        if (*at == '\n' || *at == '"' || *at == '\\')
+            end += sprintf(end, "\\%c", *at == '\n' ? 'n' : *at);
+        else
+            end += is_risky ? sprintf(end, "\\%03o", *at) : sprintf(end, "%c", *at);
+    }
+    *end = '"';
+    return literal;
+}

@@ -29,6 +29,8 @@ char *text_as_utf8(struct arena *arena, const char *text, size_t limit);
 const char *text_as_file_name(struct arena *arena, const char *text);
 /* Quotes a word, where it needs it, so that a shell reads it back unchanged. */
 const char *text_as_shell_word(struct arena *arena, const char *text);
+/* A string literal of C, in which no text can end the literal or a comment, or form a trigraph. */
+const char *text_as_c_string(struct arena *arena, const char *text);
 /* Prints on one line, spelling out whatever a terminal would obey. */
 void text_print_safely(FILE *stream, const char *text);
 /* The same after `indent`, and ends the line. */

@@ -2,7 +2,7 @@ add_custom_target(unit_tests)
 
 function(clleak_add_unit_test name)
   add_executable(${name}_test unit/${name}_test.c ${ARGN})
-  target_link_libraries(${name}_test PRIVATE clleak_run clleak_logs PkgConfig::Cmocka Threads::Threads)
+  target_link_libraries(${name}_test PRIVATE clleak_explore clleak_logs PkgConfig::Cmocka Threads::Threads)
   target_compile_definitions(${name}_test PRIVATE "FIXTURES=\"${CMAKE_CURRENT_SOURCE_DIR}/fixtures\"")
   add_dependencies(unit_tests ${name}_test)
   add_test(NAME unit/${name} COMMAND ${name}_test)

@@ -22,6 +22,10 @@ struct string_list stacks_describe(struct stack_reader *reader, const struct wir
 const char *stacks_calling_library(struct stack_reader *reader, const struct wire_site *site);
 void stacks_close(struct stack_reader *reader);
 
+/* Empty if the worker has left none. */
+struct string_list stacks_of_backtrace(struct arena *arena, const struct wire_backtrace *backtrace,
+                                       const char *case_module, const struct device *device);
+
 /* For a site of references: where they were made and retained, and which release is missing. */
 struct finding object_finding(struct arena *arena, struct stack_reader *reader,
                               const struct wire_trace *trace, const struct wire_site *site);

@@ -8,11 +8,14 @@
 
 #include <stdatomic.h>
 
-#include "wire/records.h"
+#include "wire/calls.h"
+
+/* Asks a worker that hangs for its stack. */
+#define WIRE_HANG_SIGNAL (SIGRTMIN + 3)
 
 enum {
     /* Raised with every change to these records; clleak and its worker come from one build. */
-    WIRE_VERSION = 5,
+    WIRE_VERSION = 6,
     WIRE_MEMORY_FD = 3,
     WIRE_SOCKET_FD = 4,
     WIRE_PATH_SIZE = 4096,
@@ -20,6 +23,8 @@ enum {
     WIRE_MOST_DEVICES = 64,
     WIRE_MOST_PARAMETERS = 4,
     WIRE_RING_SIZE = 4096,
+    WIRE_BACKTRACE_FRAMES = 64,
+    WIRE_BACKTRACE_MODULES = 12,
 };
 
 enum wire_task {
@@ -27,7 +32,8 @@ enum wire_task {
     TASK_LIST_DEVICES,
     TASK_LIST_FUNCTIONS,
     TASK_CYCLE_CASE,
-    TASK_TRACE_CASE
+    TASK_TRACE_CASE,
+    TASK_SCREEN
 };
 
 enum wire_ending {
@@ -99,6 +105,18 @@ struct wire_library {
     char build_id[129];
 };
 
+struct wire_module {
+    uint64_t start, end, bias;
+    struct wire_library library;
+};
+
+struct wire_backtrace {
+    uint32_t depth, module_count;
+    char call[WIRE_CALL_SIZE];
+    uint64_t frames[WIRE_BACKTRACE_FRAMES];
+    struct wire_module modules[WIRE_BACKTRACE_MODULES];
+};
+
 struct wire_listing {
     struct wire_library driver;
     struct wire_library loader;
@@ -120,12 +138,13 @@ struct wire_channel {
     struct wire_listing listing;
     struct wire_probe_status probes;
     struct wire_holdings holdings;
-    struct wire_calls calls; /* of the second cycle, or of the first if it got no further */
     char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]; /* that the probe stands in front of */
     int64_t probe_bytes;                                 /* of address space that is the instrument's */
     uint32_t object_limit; /* of `most_held`, that one more cycle would pass; an enum wire_limit */
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */
+    struct wire_case_calls calls;
+    struct wire_backtrace backtrace;
 };
 
 #endif

@@ -78,7 +78,6 @@ enum object_type {
 
 enum {
     WIRE_MOST_FUNCTIONS = 256,
-    WIRE_MOST_CALLS = 100,
     WIRE_CALL_SIZE = 48
 };
 
@@ -108,12 +107,6 @@ static inline int64_t wire_references(const struct wire_holdings *holdings)
         total += holdings->references[type];
     return total;
 }
-
-/* The OpenCL calls of one cycle. `count` goes on past the room for names. */
-struct wire_calls {
-    _Atomic uint32_t count;
-    char names[WIRE_MOST_CALLS][WIRE_CALL_SIZE];
-};
 
 /* What the probes proved about themselves. A reason is empty if that probe can see. */
 struct wire_probe_status {

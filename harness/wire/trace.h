@@ -49,12 +49,6 @@ struct wire_place {
     char file[256]; /* its end, if it is longer */
 };
 
-struct wire_module {
-    uint64_t start, end, bias;
-
-    struct wire_library library;
-};
-
 struct wire_trace {
     /* Written by clleak. */
     _Atomic uint32_t is_on; /* for more than references, which always get their sites */

@@ -18,6 +18,8 @@
 #define WATCH_FOLDER_VARIABLE "CLLEAK_WATCH"
 #define WATCH_ROOT_VARIABLE "CLLEAK_WATCH_ROOT"
 #define WATCH_CYCLE_VARIABLE "CLLEAK_WATCH_CYCLE"
+/* Set under --record. */
+#define WATCH_RECORD_VARIABLE "CLLEAK_WATCH_RECORD"
 /* Made in that folder by any other process. */
 #define WATCH_OTHERS_MARK "others"
 
@@ -50,6 +52,7 @@ struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
 
     struct wire_heap heap;
     struct wire_trace trace;
+    struct wire_program_calls calls; /* only under --record */
 };
 
 /* An abstract address, since a path to the folder may be too long for one. */

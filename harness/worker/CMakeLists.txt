@@ -1,5 +1,6 @@
 # The probe is linked into the executable, which the dynamic linker searches before any preloaded library.
-add_executable(clleak-worker checks.c cycles.c driver.c late_threads.c link.c main.c module.c needs.c tracing.c)
+add_executable(clleak-worker backtrace.c checks.c cycles.c driver.c late_threads.c link.c main.c module.c needs.c
+                             screening.c steps.c tracing.c)
 target_link_libraries(clleak-worker PRIVATE clleak_probe clleak_case_header OpenCL::OpenCL)
 # Cases and drivers find the checks and the probe here. Nothing else is exported, lest it hide a driver's symbol.
 target_link_options(clleak-worker PRIVATE "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list")

@@ -2,13 +2,18 @@
 
 #include <stdbool.h>
 
-#include "probe/opencl/entries.h"
+#include "probe/opencl/recorder.h"
 #include "probe/probe.h"
 #include "probe/system.h"
 #include "probe/table.h"
 #include "worker/late_threads.h"
 #include "worker/link.h"
 #include "worker/tracing.h"
+
+/* The first cycle of a case may differ from the rest. */
+enum {
+    RECORDED_CYCLES = 2
+};
 
 /* Slow cycles end their batch early, so that clleak can keep to its time budget. */
 static const int64_t longest_batch_nanoseconds = 250000000;
@@ -38,12 +43,17 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
     int64_t deadline = clock_nanoseconds() + longest_batch_nanoseconds;
     for (uint64_t cycle = channel->cycles_done + 1; cycle <= channel->batch_end; cycle++) {
         env->cycle = (cl_uint)cycle;
-        entries_list_calls(cycle <= 2 ? &channel->calls : NULL);
+        bool is_recorded = cycle <= RECORDED_CYCLES && channel->request.task == TASK_CYCLE_CASE;
+        if (is_recorded) {
+            channel->calls.cycle_start = channel->calls.log.count;
+            recorder_is_on = true;
+        }
         int64_t start = clock_nanoseconds();
         definition->cycle(env);
         late_threads_await();
         int64_t end = clock_nanoseconds();
-        entries_list_calls(NULL);
+        if (is_recorded)
+            recorder_is_on = false;
 
         struct wire_holdings before = channel->holdings;
         struct wire_sample *sample = &channel->ring[cycle % WIRE_RING_SIZE];
@@ -60,6 +70,7 @@ static void run_batch(const struct clleak_case *definition, struct clleak_env *e
 
 void cycles_run(const struct clleak_case *definition, struct clleak_env *env, struct wire_channel *channel)
 {
+    recorder_is_on = false;
     late_threads_start();
     probe_sample(&channel->ring[0], &channel->holdings);
     for (;;) {

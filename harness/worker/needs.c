@@ -2,14 +2,19 @@
 
 #include <stdbool.h>
 
+#include "wire/functions.h"
+
+_Static_assert((int)NEEDS_SVM == (int)CLLEAK_SVM && (int)NEEDS_3_0 == (int)CLLEAK_OPENCL_3_0 &&
+                   (int)NEEDS_BUILT_IN_KERNELS == (int)CLLEAK_BUILT_IN_KERNELS,
+               "the table of functions has the same needs");
+
 struct need {
-    const char *name;
     bool (*is_met)(cl_device_id device, unsigned detail);
     unsigned detail;
     enum clleak_need flag;
 };
 
-static const char *device_text(cl_device_id device, cl_device_info name)
+const char *needs_device_text(cl_device_id device, cl_device_info name)
 {
     static char text[65536];
     return clGetDeviceInfo(device, name, sizeof text - 1, text, NULL) == CL_SUCCESS ? text : "";
@@ -30,7 +35,7 @@ static cl_ulong device_number(cl_device_id device, cl_device_info name)
 
 static bool has_version(cl_device_id device, unsigned major_and_minor)
 {
-    const char *text = device_text(device, CL_DEVICE_VERSION);
+    const char *text = needs_device_text(device, CL_DEVICE_VERSION);
     char *end;
     unsigned long major = strtoul(text + strcspn(text, "0123456789"), &end, 10);
     return *end == '.' && major * 10 + strtoul(end + 1, NULL, 10) >= major_and_minor;
@@ -49,7 +54,7 @@ static bool has_linker(cl_device_id device, unsigned since)
 /* Later versions read the earlier ones, and some drivers list only their latest. */
 static bool has_spirv(cl_device_id device, unsigned since)
 {
-    return has_version(device, since) && strstr(device_text(device, CL_DEVICE_IL_VERSION), "SPIR-V_1.");
+    return has_version(device, since) && strstr(needs_device_text(device, CL_DEVICE_IL_VERSION), "SPIR-V_1.");
 }
 
 static bool has_svm(cl_device_id device, unsigned since)
@@ -67,9 +72,25 @@ static bool has_sub_devices(cl_device_id device, unsigned since)
     return has_version(device, since) && device_number(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1;
 }
 
+static bool has_pipes(cl_device_id device, unsigned since)
+{
+    return has_version(device, since) && has_feature(device, CL_DEVICE_MAX_PIPE_ARGS) &&
+           (!has_version(device, 30) || has_feature(device, CL_DEVICE_PIPE_SUPPORT));
+}
+
+static bool has_capability(cl_device_id device, unsigned capability)
+{
+    return device_number(device, CL_DEVICE_EXECUTION_CAPABILITIES) & capability;
+}
+
+static bool has_built_in_kernels(cl_device_id device, unsigned since)
+{
+    return has_version(device, since) && *needs_device_text(device, CL_DEVICE_BUILT_IN_KERNELS);
+}
+
 static bool has_extension(cl_device_id device, const char *extension)
 {
-    const char *all = device_text(device, CL_DEVICE_EXTENSIONS);
+    const char *all = needs_device_text(device, CL_DEVICE_EXTENSIONS);
     size_t length = strlen(extension);
     for (const char *at = strstr(all, extension); at && length > 0; at = strstr(at + length, extension))
         if ((at == all || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
@@ -78,17 +99,20 @@ static bool has_extension(cl_device_id device, const char *extension)
 }
 
 static const struct need needs[] = {
-    {"OpenCL 1.2", has_version, 12, CLLEAK_OPENCL_1_2},
-    {"OpenCL 2.0", has_version, 20, CLLEAK_OPENCL_2_0},
-    {"OpenCL 2.1", has_version, 21, CLLEAK_OPENCL_2_1},
-    {"OpenCL 3.0", has_version, 30, CLLEAK_OPENCL_3_0},
-    {"compiler", has_feature, CL_DEVICE_COMPILER_AVAILABLE, CLLEAK_COMPILER},
-    {"linker", has_linker, 12, CLLEAK_LINKER},
-    {"SPIR-V", has_spirv, 21, CLLEAK_SPIRV},
-    {"images", has_feature, CL_DEVICE_IMAGE_SUPPORT, CLLEAK_IMAGES},
-    {"SVM", has_svm, 20, CLLEAK_SVM},
-    {"out-of-order queues", has_queue_property, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CLLEAK_OUT_OF_ORDER},
-    {"sub-devices", has_sub_devices, 12, CLLEAK_SUB_DEVICES},
+    {has_version, 12, CLLEAK_OPENCL_1_2},
+    {has_version, 20, CLLEAK_OPENCL_2_0},
+    {has_version, 21, CLLEAK_OPENCL_2_1},
+    {has_version, 30, CLLEAK_OPENCL_3_0},
+    {has_feature, CL_DEVICE_COMPILER_AVAILABLE, CLLEAK_COMPILER},
+    {has_linker, 12, CLLEAK_LINKER},
+    {has_spirv, 21, CLLEAK_SPIRV},
+    {has_feature, CL_DEVICE_IMAGE_SUPPORT, CLLEAK_IMAGES},
+    {has_svm, 20, CLLEAK_SVM},
+    {has_queue_property, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CLLEAK_OUT_OF_ORDER},
+    {has_sub_devices, 12, CLLEAK_SUB_DEVICES},
+    {has_pipes, 20, CLLEAK_PIPES},
+    {has_capability, CL_EXEC_NATIVE_KERNEL, CLLEAK_NATIVE_KERNELS},
+    {has_built_in_kernels, 12, CLLEAK_BUILT_IN_KERNELS},
 };
 
 static void append_name(char *text, size_t size, const char *name)
@@ -102,7 +126,7 @@ void needs_describe(const struct clleak_case *definition, char *text, size_t siz
     text[0] = '\0';
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
         if (definition->needs & needs[i].flag)
-            append_name(text, size, needs[i].name);
+            append_name(text, size, need_names[__builtin_ctz(needs[i].flag)].words);
     if (definition->extension)
         append_name(text, size, definition->extension);
 }
@@ -111,8 +135,16 @@ const char *needs_unmet(const struct clleak_case *definition, cl_device_id devic
 {
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
         if ((definition->needs & needs[i].flag) && !needs[i].is_met(device, needs[i].detail))
-            return needs[i].name;
+            return need_names[__builtin_ctz(needs[i].flag)].words;
     if (definition->extension && !has_extension(device, definition->extension))
         return definition->extension;
     return NULL;
+}
+
+unsigned needs_met(cl_device_id device)
+{
+    unsigned met = 0;
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+        met |= needs[i].is_met(device, needs[i].detail) ? needs[i].flag : 0;
+    return met;
 }

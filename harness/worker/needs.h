@@ -8,5 +8,9 @@
 void needs_describe(const struct clleak_case *definition, char *text, size_t size);
 /* The first need that the device does not meet, or NULL. */
 const char *needs_unmet(const struct clleak_case *definition, cl_device_id device);
+/* Of enum clleak_need. */
+unsigned needs_met(cl_device_id device);
+/* Empty if the device does not know the question. It holds until the next call. */
+const char *needs_device_text(cl_device_id device, cl_device_info name);
 
 #endif

@@ -11,18 +11,30 @@
 
 static struct wire_trace *trace;
 
-void tracing_start(const struct wire_request *request)
+/* The memory begins with the trace. */
+static void *open_trace(size_t size)
 {
-    if (request->task != TASK_TRACE_CASE)
-        return;
-    trace = mmap(NULL, sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED, WIRE_TRACE_FD, 0);
+    trace = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, WIRE_TRACE_FD, 0);
     if (trace == MAP_FAILED)
         link_end(ENDING_FAILED, "there is no memory for stacks");
     close(WIRE_TRACE_FD);
     trace->modules_before_driver = (uint32_t)library_count();
+    probe_start_tracing(trace);
+    return trace;
+}
+
+void tracing_start(const struct wire_request *request)
+{
+    if (request->task != TASK_TRACE_CASE)
+        return;
+    open_trace(sizeof *trace);
     trace->follows_destruction = true;
     trace->is_on = true;
-    probe_start_tracing(trace);
+}
+
+struct wire_screen *tracing_start_for_screening(void)
+{
+    return open_trace(sizeof(struct wire_screen));
 }
 
 void tracing_device_opened(void)

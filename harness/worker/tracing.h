@@ -5,10 +5,12 @@
 #include <clleak/case.h>
 #include <stdbool.h>
 
-#include "wire/channel.h"
+#include "wire/screen.h"
 
 /* Comes after the case is loaded, and before the driver is. */
 void tracing_start(const struct wire_request *request);
+/* In its place. The stacks stay off until the screening wants them. */
+struct wire_screen *tracing_start_for_screening(void);
 void tracing_device_opened(void);
 void tracing_cycle_ended(uint64_t cycle);
 void tracing_before_pause(const struct clleak_env *env);

@@ -42,6 +42,9 @@ enum clleak_need {
     CLLEAK_OPENCL_2_0 = 1 << 8,
     CLLEAK_OPENCL_2_1 = 1 << 9,
     CLLEAK_OPENCL_3_0 = 1 << 10,
+    CLLEAK_PIPES = 1 << 11,
+    CLLEAK_NATIVE_KERNELS = 1 << 12,
+    CLLEAK_BUILT_IN_KERNELS = 1 << 13,
 };
 
 /* How long a cycle takes on PoCL, which decides the profiles that include the case. */

@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Older headers lack these. */
 enum {
@@ -92,4 +93,17 @@ cl_int device_describe(cl_device_id device, struct wire_device *description)
     if (description->type != DEVICE_CPU)
         identify_card(device, description);
     return status;
+}
+
+cl_version device_command_buffer_version(cl_device_id device)
+{
+    static cl_name_version extensions[512];
+    size_t size = 0;
+    if (api_below.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof extensions, extensions,
+                                  &size) != CL_SUCCESS)
+        return 0;
+    for (size_t i = 0; i < size / sizeof *extensions; i++)
+        if (strcmp(extensions[i].name, "cl_khr_command_buffer") == 0)
+            return extensions[i].version;
+    return 0;
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "probe/library.h"
+#include "probe/opencl/recorder.h"
 #include "probe/sites.h"
 
 static pthread_once_t loader_lookup = PTHREAD_ONCE_INIT;
@@ -16,15 +17,6 @@ static atomic_bool layer_is_attached;
 bool entries_use_layer(void)
 {
     return layer_is_attached;
-}
-
-static _Atomic(struct wire_calls *) call_list;
-
-void entries_list_calls(struct wire_calls *calls)
-{
-    if (calls)
-        calls->count = 0;
-    call_list = calls;
 }
 
 #define CALL_NAME(detail, result, name, ...) #name,
@@ -40,10 +32,6 @@ const char *entries_enter(enum call call)
     if (entries_observer.before_call)
         entries_observer.before_call(call);
     current_call = call_names[call];
-    struct wire_calls *calls = atomic_load_explicit(&call_list, memory_order_relaxed);
-    uint32_t position = calls ? calls->count++ : WIRE_MOST_CALLS;
-    if (position < WIRE_MOST_CALLS)
-        snprintf(calls->names[position], WIRE_CALL_SIZE, "%s", current_call);
     return outer;
 }
 
@@ -52,11 +40,21 @@ void entries_leave(const char *outer_call)
     current_call = outer_call;
 }
 
-#define ENTRY(keep, give, result, name, ...)                                                                 \
+/* A recorded call is a function of its own, so that the others do not pay for its stack. */
+#define ENTRY(keep, give, word, result, name, ...)                                                           \
+    __attribute__((noinline)) static result record_##name(PARAMETERS(__VA_ARGS__))                           \
+    {                                                                                                        \
+        const uintptr_t arguments[] = {WORDS_OF(__VA_ARGS__)};                                               \
+        struct wire_call record;                                                                             \
+        recorder_begin(&record, CALL_##name, arguments);                                                     \
+        keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
+        recorder_end(&record, arguments, (uintptr_t)(word));                                                 \
+        give;                                                                                                \
+    }                                                                                                        \
     static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
     {                                                                                                        \
         const char *outer = entries_enter(CALL_##name);                                                      \
-        keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
+        keep(recorder_is_on ? record_##name : api_tracked.name)(ARGUMENTS(__VA_ARGS__));                     \
         entries_leave(outer);                                                                                \
         give;                                                                                                \
     }
@@ -97,9 +95,9 @@ const void *entries_find_loader(void)
     }
 
 #define DEFINE_FUNCTION(detail, result, ...)                                                                 \
-    ENTRY(result value =, return value, result, __VA_ARGS__) EXPORT(return, result, __VA_ARGS__)
+    ENTRY(result value =, return value, value, result, __VA_ARGS__) EXPORT(return, result, __VA_ARGS__)
 #define DEFINE_COMMAND(...) DEFINE_FUNCTION(__VA_ARGS__, WAIT_LIST_AND_EVENT)
-#define DEFINE_PROCEDURE(detail, ...) ENTRY(, , __VA_ARGS__) EXPORT(, __VA_ARGS__)
+#define DEFINE_PROCEDURE(detail, ...) ENTRY(, , 0, __VA_ARGS__) EXPORT(, __VA_ARGS__)
 API_FUNCTIONS(DEFINE_FUNCTION, DEFINE_COMMAND, DEFINE_PROCEDURE)
 
 #define ATTACH(detail, result, name, ...)                                                                    \

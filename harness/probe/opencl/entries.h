@@ -9,8 +9,6 @@
 
 /* Whether the loader has taken the probe as a layer. Older ones ignore OPENCL_LAYERS without a word. */
 bool entries_use_layer(void);
-/* Starts a new list of calls, or with NULL stops. */
-void entries_list_calls(struct wire_calls *calls);
 /* Makes `api_below` usable, and returns an address within the loader. */
 const void *entries_find_loader(void);
 

@@ -4,7 +4,9 @@
 
 #define PARAMETERS(...) EACH(AS_PARAMETER, __VA_ARGS__)
 #define ARGUMENTS(...) EACH(AS_ARGUMENT, __VA_ARGS__)
+#define WORDS_OF(...) EACH(AS_WORD, __VA_ARGS__)
 
+#define AS_WORD(type, name) (uintptr_t)(name)
 #define AS_PARAMETER(type, name) type name
 #define AS_ARGUMENT(type, name) name
 

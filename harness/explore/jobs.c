@@ -1,0 +1,160 @@
+#include "explore/jobs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "explore/search.h"
+#include "os/interrupt.h"
+#include "support/files.h"
+
+/* Results are merged in the order of their positions, and these come after the catalogue's. */
+static const uint64_t positions_a_device = UINT64_C(1) << 40;
+
+bool explore_check_patterns(struct arena *arena, struct string_list patterns, struct error *error)
+{
+    struct matrix_rows rows = patterns.count > 0
+                                  ? matrix_rows(arena, subjects_for(arena, (struct device_traits){true, ""}))
+                                  : (struct matrix_rows){0};
+    struct string_list names = {0};
+    FOR_EACH (const struct matrix_row, row, rows)
+        *APPEND(arena, &names) = row->name;
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i];
+        size_t row = 0;
+        while (row < names.count &&
+               !row_is_selected(arena, (struct string_list){&pattern, 1}, names.items[row]))
+            row++;
+        if (row == names.count)
+            return BAD_INPUT(error, "nothing in the matrix matches '%s'; did you mean '%s'?", pattern,
+                             text_nearest(text_starts_with(pattern, EXPLORE_FAMILY)
+                                              ? pattern
+                                              : arena_format(arena, EXPLORE_FAMILY "%s", pattern),
+                                          names));
+    }
+    return true;
+}
+
+bool generated_case_compile(const struct workspace *workspace, const char *name, const char *source,
+                            struct test_case *test_case, struct error *error)
+{
+    static unsigned count;
+    struct arena *arena = workspace->arena;
+    const char *folder = arena_format(arena, "%s/generated-%u", workspace->scratch_folder, ++count);
+    *test_case = (struct test_case){name,
+                                    path_join(arena, folder, "case.so"),
+                                    path_join(arena, folder, "case.c"),
+                                    "case.c",
+                                    .was_named = true,
+                                    .is_generated = true};
+    return file_write(test_case->source, source, strlen(source), error) &&
+           own_case_compile(workspace, test_case, error) && case_describe(workspace, test_case, error);
+}
+
+static int most_first(const void *left, const void *right)
+{
+    const struct tally *a = left;
+    const struct tally *b = right;
+    return a->count != b->count ? (a->count < b->count ? 1 : -1) : strcmp(a->reason, b->reason);
+}
+
+static struct string_list coverage_of(struct arena *arena, const struct search *search)
+{
+    const struct search_state *state = &search->state;
+    struct string_list lines = {0};
+    double seconds = state->seconds + state->random_seconds;
+    *APPEND(arena, &lines) =
+        arena_format(arena, "%s of %s sequences are flat", format_count(state->flat_count).text,
+                     format_count(state->screened).text);
+    *APPEND(arena, &lines) =
+        arena_format(arena, "they call %zu functions, and took %s: %s a second", state->functions.count,
+                     format_duration(seconds).text, format_number((double)state->screened / seconds).text);
+    if (state->random_count > 0)
+        *APPEND(arena, &lines) = arena_format(arena, "random sequences of the seed %llu ran up to number %s",
+                                              (unsigned long long)search->settings->explore.seed,
+                                              format_count(state->random_count).text);
+    size_t grouped = 0;
+    FOR_EACH (const struct suspect, suspect, state->suspects)
+        grouped += suspect->sequences.count;
+    if (grouped > 0)
+        *APPEND(arena, &lines) = arena_format(
+            arena,
+            "%s grew, crashed or hung, from %zu different stacks; the smallest of each is run as a case",
+            format_count(grouped).text, state->suspects.count);
+    if (state->untried.count > 0)
+        qsort(state->untried.items, state->untried.count, sizeof *state->untried.items, most_first);
+    FOR_EACH (const struct tally, tally, state->untried)
+        *APPEND(arena, &lines) =
+            arena_format(arena, "not covered, %s: %s", format_count(tally->count).text, tally->reason);
+    return lines;
+}
+
+static struct result *screening_result(struct arena *arena, const struct search *search, const char *failure)
+{
+    const struct search_state *state = &search->state;
+    struct result *result = arena_alloc(arena, sizeof *result);
+    *result =
+        (struct result){SCREENING_CASE,
+                        "These sequences of calls leave the heap and the references exactly as they were.",
+                        .device = search->device->details,
+                        .cycles = state->cycles,
+                        .seconds = state->seconds + state->random_seconds,
+                        .sequences = state->flat};
+    if (search->settings->shard.count > 0)
+        *APPEND(arena, &result->parameters) =
+            (struct parameter_value){"shard", search->settings->shard.number, true};
+    result_set_unmeasured(result, "screening reads only the heap and the references");
+    result_set_judgement(result, judge_screening(state->flat_count, failure, result->metrics));
+    result->expected = !failure;
+    if (!failure)
+        result->coverage = coverage_of(arena, search);
+    return result;
+}
+
+static bool add_suspects(const struct search *search, uint64_t first_position, struct plan *plan,
+                         struct error *error)
+{
+    struct arena *arena = search->workspace->arena;
+    FOR_EACH (const struct suspect, suspect, search->state.suspects) {
+        struct test_case *test_case = arena_alloc(arena, sizeof *test_case);
+        if (!generated_case_compile(search->workspace, suspect->name, suspect->source, test_case, error))
+            return false;
+        test_case->sequences = suspect->sequences;
+        test_case->is_known_to_hang = suspect->outcome == SCREENED_HANG;
+        *APPEND(arena, &plan->jobs) =
+            (struct planned_job){arena_format(arena, "%s@%s", suspect->name, search->device->details.id),
+                                 first_position + suspect->position, .job = {test_case, search->device, {0}}};
+    }
+    return true;
+}
+
+bool explore_add_jobs(const struct workspace *workspace, const struct run_settings *settings,
+                      const char *folder, struct plan *plan, struct error *error)
+{
+    struct arena *arena = workspace->arena;
+    /* Better now than after the search. */
+    if (!generated_case_compile(workspace, SCREENING_CASE,
+                                "#include <clleak/case.h>\nstatic void cycle(const struct clleak_env *env) "
+                                "{}\nCLLEAK_CASE(.cycle = cycle);\n",
+                                &(struct test_case){0}, error))
+        return IN_CONTEXT(error, "explore confirms what it finds with a written case");
+    for (size_t i = 0; i < plan->devices.count; i++) {
+        const char *name = arena_format(arena, SCREENING_CASE "@%s", plan->devices.items[i]->details.id);
+        struct search search = {workspace, settings, plan->devices.items[i],
+                                .state_file = arena_format(arena, "%s/runs/%s/search.json", folder, name)};
+        if (settings->resume && path_exists(search.state_file) &&
+            !search_state_load(arena, search.state_file, &search.state, error))
+            return false;
+        struct error failure = {0};
+        if (!search_run(&search, &failure) && interrupt_is_pending())
+            return FAILURE(error, "interrupted");
+        uint64_t first_position = (i + 1) * positions_a_device;
+        *APPEND(arena, &plan->jobs) = (struct planned_job){
+            name, first_position - (settings->shard.count + 1 - settings->shard.number),
+            .result = screening_result(
+                arena, &search,
+                failure.kind == ERROR_NONE ? NULL : arena_format(arena, "%s", failure.message))};
+        if (!add_suspects(&search, first_position, plan, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Screens sequences on one device, many to a worker. Screening only proposes: the judge decides. */
+#ifndef CLLEAK_EXPLORE_SCREENER_H
+#define CLLEAK_EXPLORE_SCREENER_H
+
+#include "explore/variations.h"
+#include "launch/job.h"
+
+enum screening_outcome {
+    SCREENED_FLAT,
+    SCREENED_GROWING,
+    SCREENED_CRASH,
+    SCREENED_HANG,
+    SCREENED_UNSUPPORTED, /* the device lacks something, so it was not run */
+    SCREENED_FAILED,      /* a call did not give the status that it should */
+    SCREENED_UNAVAILABLE, /* there is no worker, or clleak is interrupted */
+};
+
+struct screening {
+    enum screening_outcome outcome;
+    struct string_list
+        signatures; /* of the stacks that grow, the fastest first, or of the one that crashed */
+    struct string_list outside_builds; /* those of them that are not the compiler's */
+    const char *reason;
+    const struct call *failed_call;
+    bool was_alone; /* no other sequence had run in its worker */
+};
+
+struct screener;
+
+/* Its strings are in the workspace's arena. */
+struct screener *screener_open(const struct workspace *workspace, const struct listed_device *device);
+/* Fails with the reason why no worker starts. */
+bool screener_describe_device(struct screener *screener, struct device_traits *traits, struct error *error);
+/* Takes a valid sequence. A thorough screening is longer, which lets a small cache fill. */
+struct screening screener_run(struct screener *screener, const struct sequence *sequence, bool is_thorough);
+/* The next sequence gets a new worker. */
+void screener_stop(struct screener *screener);
+uint64_t screener_cycles(const struct screener *screener);
+
+#endif

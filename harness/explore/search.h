@@ -1,0 +1,70 @@
+/* Searches one device: screens sequences, groups the suspects by their stacks, and shrinks one of each group.
+ */
+#ifndef CLLEAK_EXPLORE_SEARCH_H
+#define CLLEAK_EXPLORE_SEARCH_H
+
+#include "explore/matrix.h"
+#include "explore/screener.h"
+#include "run/plan.h"
+#include "run/progress.h"
+
+/* One root cause, as far as screening can tell. */
+struct suspect {
+    const char *name;
+    const char *source; /* of its case */
+    uint64_t position;
+    enum screening_outcome outcome;
+    struct string_list signatures;
+    struct string_list sequences; /* all that show it */
+    enum outcome_axis ending;     /* of the call that its sequence was about */
+    struct string_list functions; /* that those were about */
+    bool only_creates;            /* so other sequences have it too, beside leaks of their own */
+};
+
+struct tally {
+    const char *reason;
+    uint64_t count;
+};
+
+/* All that a search has found, and how far it has got. */
+struct search_state {
+    struct {
+        struct suspect *items;
+        size_t count;
+    } suspects;
+    struct string_list flat; /* whole rows, and otherwise single sequences */
+    struct {
+        struct tally *items;
+        size_t count;
+    } untried;
+    struct string_list failed;    /* each sequence that a call has ended, with the reason */
+    struct string_list functions; /* that have run */
+    uint64_t screened, flat_count, cycles, random_count;
+    double seconds, random_seconds;
+    bool has_walked_matrix;
+};
+
+struct search {
+    const struct workspace *workspace;
+    const struct run_settings *settings;
+    const struct listed_device *device;
+    const char *state_file;
+    struct search_state state;
+};
+
+/* Goes on from the state, and saves it as it goes. Fails if no worker starts, or when interrupted. */
+bool search_run(struct search *search, struct error *error);
+bool row_is_selected(struct arena *arena, struct string_list patterns, const char *row);
+
+bool search_state_save(const char *path, const struct search_state *state, struct error *error);
+bool search_state_load(struct arena *arena, const char *path, struct search_state *state,
+                       struct error *error);
+
+/* Takes a sequence of which a screening has that outcome and signature. It stops at `deadline`. */
+struct sequence shrink_by_screening(struct arena *arena, struct screener *screener,
+                                    const struct sequence *sequence, enum screening_outcome outcome,
+                                    struct string_list signatures, double deadline,
+                                    struct progress_line *progress);
+bool signatures_meet(struct string_list a, struct string_list b);
+
+#endif

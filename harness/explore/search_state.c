@@ -1,0 +1,84 @@
+/* Keeps a search in its results folder, so that --resume goes on from there. */
+#include "explore/search.h"
+
+#include <string.h>
+
+#include "store/json.h"
+#include "support/files.h"
+#include "support/units.h"
+
+static const char *const outcome_names[] = {"flat", "growing", "crash", "hang"};
+static const char *const ending_names[] = {"completes", "waits", "cancelled", "refused"};
+
+static const struct field state_fields[] = {
+    FIELD("flat", FIELD_TEXTS, struct search_state, flat),
+    FIELD("failed", FIELD_TEXTS, struct search_state, failed),
+    FIELD("functions", FIELD_TEXTS, struct search_state, functions),
+    FIELD("screened", FIELD_COUNT, struct search_state, screened),
+    FIELD("flat_count", FIELD_COUNT, struct search_state, flat_count),
+    FIELD("cycles", FIELD_COUNT, struct search_state, cycles),
+    FIELD("random_count", FIELD_COUNT, struct search_state, random_count),
+    FIELD("seconds", FIELD_NUMBER, struct search_state, seconds),
+    FIELD("random_seconds", FIELD_NUMBER, struct search_state, random_seconds),
+    REQUIRED_FIELD("has_walked_matrix", FIELD_FLAG, struct search_state, has_walked_matrix),
+    {0},
+};
+
+static const struct field suspect_fields[] = {
+    REQUIRED_FIELD("name", FIELD_TEXT, struct suspect, name),
+    REQUIRED_FIELD("source", FIELD_TEXT, struct suspect, source),
+    FIELD("functions", FIELD_TEXTS, struct suspect, functions),
+    CHOICE_FIELD("ending", ending_names, struct suspect, ending),
+    FIELD("position", FIELD_COUNT, struct suspect, position),
+    CHOICE_FIELD("outcome", outcome_names, struct suspect, outcome),
+    FIELD("signatures", FIELD_TEXTS, struct suspect, signatures),
+    FIELD("sequences", FIELD_TEXTS, struct suspect, sequences),
+    FIELD("only_creates", FIELD_FLAG, struct suspect, only_creates),
+    {0},
+};
+
+static const struct field tally_fields[] = {
+    REQUIRED_FIELD("reason", FIELD_TEXT, struct tally, reason),
+    FIELD("count", FIELD_COUNT, struct tally, count),
+    {0},
+};
+
+bool search_state_save(const char *path, const struct search_state *state, struct error *error)
+{
+    struct arena scratch = {0};
+    json_t *document = fields_write(json_object(), state_fields, state);
+    json_object_set_new(document, "suspects", ARRAY_OF(suspect_fields, state->suspects));
+    json_object_set_new(document, "untried", ARRAY_OF(tally_fields, state->untried));
+    const char *text = json_to_text(&scratch, document);
+    json_decref(document);
+    bool saved =
+        folder_create(path_folder(&scratch, path), error) && file_replace(path, text, strlen(text), error);
+    arena_free(&scratch);
+    return saved;
+}
+
+static bool read_state(struct arena *arena, const json_t *object, struct search_state *state,
+                       struct error *error)
+{
+    if (!fields_read(arena, object, state_fields, state, error))
+        return false;
+    READ_LIST("suspects", suspect_fields, state->suspects, (struct suspect){0})
+    READ_LIST("untried", tally_fields, state->untried, (struct tally){0})
+    /* A name becomes a path. */
+    FOR_EACH (const struct suspect, suspect, state->suspects)
+        if (!text_starts_with(suspect->name, EXPLORE_FAMILY) ||
+            strpbrk(suspect->name + strlen(EXPLORE_FAMILY), "./"))
+            return BAD_INPUT(error, "'%s' is not the name of a sequence", suspect->name);
+    return true;
+}
+
+bool search_state_load(struct arena *arena, const char *path, struct search_state *state, struct error *error)
+{
+    char *text;
+    if (!file_read_text(arena, path, 256 * MIB, &text, error))
+        return false;
+    json_t *document = json_loads(text, 0, NULL);
+    bool read = read_state(arena, document, state, error) || IN_CONTEXT(error, "%s", path);
+    json_decref(document);
+    return read;
+}

@@ -1,0 +1,50 @@
+#include "explore/search.h"
+
+#include "sequence/shrinking.h"
+
+struct question {
+    struct screener *screener;
+    enum screening_outcome outcome;
+    struct string_list signatures;
+    double deadline;
+    struct progress_line *progress;
+    size_t first_length, best_length;
+};
+
+bool signatures_meet(struct string_list a, struct string_list b)
+{
+    for (size_t i = 0; i < a.count; i++)
+        if (list_contains(b, a.items[i]))
+            return true;
+    return false;
+}
+
+static enum answer shows_the_same(void *context, const struct sequence *sequence)
+{
+    struct question *question = context;
+    if (seconds_now() > question->deadline)
+        return ANSWER_STOP;
+    progress_say(question->progress, "shrinking a cycle of %zu calls, now %zu", question->first_length,
+                 question->best_length);
+    /* What an earlier candidate has done to the worker's memory must not count as this one's crash. */
+    if (question->outcome == SCREENED_CRASH)
+        screener_stop(question->screener);
+    struct screening screening = screener_run(question->screener, sequence, false);
+    if (screening.outcome == SCREENED_UNAVAILABLE)
+        return ANSWER_STOP;
+    if (screening.outcome != question->outcome ||
+        !signatures_meet(screening.signatures, question->signatures))
+        return ANSWER_NO;
+    question->best_length = sequence_cycle_length(sequence);
+    return ANSWER_YES;
+}
+
+struct sequence shrink_by_screening(struct arena *arena, struct screener *screener,
+                                    const struct sequence *sequence, enum screening_outcome outcome,
+                                    struct string_list signatures, double deadline,
+                                    struct progress_line *progress)
+{
+    size_t length = sequence_cycle_length(sequence);
+    struct question question = {screener, outcome, signatures, deadline, progress, length, length};
+    return sequence_shrink(arena, sequence, (struct predicate){shows_the_same, &question});
+}

@@ -1,0 +1,1 @@
+clleak_add_library(sequence USES clleak_support clleak_functions)

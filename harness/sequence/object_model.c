@@ -1,0 +1,392 @@
+#include "sequence/object_model.h"
+
+#include <string.h>
+
+#include "sequence/constants.h"
+
+static struct object *add_object(struct object_model *model, char type, uint32_t variable,
+                                 const struct call *maker, struct object *context)
+{
+    struct object *object = arena_alloc(model->arena, sizeof *object);
+    *object = (struct object){type, variable, .context = type == 'C' ? object : context, .references = 1};
+    if (maker)
+        object->maker = *maker;
+    if (variable)
+        model->variables[variable] = object;
+    *APPEND(model->arena, &model->objects) = object;
+    return object;
+}
+
+struct object_model model_start(struct arena *arena, const struct sequence *sequence)
+{
+    struct object_model model = {arena, sequence->is_recorded,
+                                 .variables =
+                                     arena_alloc(arena, sequence->variable_count * sizeof *model.variables)};
+    for (uint32_t variable = VARIABLE_PLATFORM; variable < FIXED_VARIABLES; variable++)
+        add_object(&model, "0PDCQH"[variable], variable, NULL,
+                   variable == VARIABLE_QUEUE ? model.variables[VARIABLE_CONTEXT] : NULL)
+            ->lasting_references = 1;
+    return model;
+}
+
+struct object *model_object(const struct object_model *model, uint32_t variable)
+{
+    struct object *object = model->variables[variable];
+    return object && object->references > 0 ? object : NULL;
+}
+
+static struct object *object_at(const struct object_model *model, const struct call *call, char letter)
+{
+    const struct value *values;
+    return argument_values(call_argument(call, letter), &values) > 0 ? model_object(model, values->variable)
+                                                                     : NULL;
+}
+
+struct object *model_released(const struct object_model *model, const struct call *call)
+{
+    enum function_effect effect = call->function->effect;
+    if (call->status < 0 || (effect != EFFECT_RELEASE && effect != EFFECT_FREE && effect != EFFECT_UNMAP))
+        return NULL;
+    struct object *object =
+        model_object(model, call->arguments[function_released_parameter(call->function)].value.variable);
+    return object && effect == EFFECT_UNMAP && object->type == 'V' ? object->map : object;
+}
+
+static struct object *context_of(const struct object_model *model, const struct call *call)
+{
+    for (const char *letter = call->function->parameters; *letter; letter++) {
+        const struct object *object =
+            letter_is_one_of(*letter, HANDLE_LETTERS "qw") ? object_at(model, call, *letter) : NULL;
+        if (object && object->context)
+            return object->context;
+    }
+    return NULL;
+}
+
+static bool is_user_event(const struct object *object)
+{
+    return object->type == 'E' && call_is(&object->maker, "clCreateUserEvent");
+}
+
+static bool blocks(const struct call *call)
+{
+    return call->function->effect == EFFECT_WAIT || call_argument(call, 'b')->value.number;
+}
+
+static const char *objection_to_value(const struct object_model *model, const struct call *call, int index,
+                                      struct value value)
+{
+    char letter = call->function->parameters[index];
+    char type = parameter_type(letter);
+    const struct object *object = model_object(model, value.variable);
+    if (!value.variable) {
+        bool may_be_null = call->status < 0 || call->function->effect == EFFECT_RECORD || letter == 'D' ||
+                           letter == 'P' || argument_is_null(&call->arguments[index]) == (letter >= 'a');
+        return (type || letter == 'h') && (value.number || (type && !may_be_null))
+                   ? "it uses an unknown object"
+                   : NULL;
+    }
+    if (!object)
+        return "it uses an object to which the sequence holds no reference";
+    const char *types = letter == 'h'   ? "HVA"
+                        : letter == 'a' ? "MSVQ"
+                        : letter == 'c' ? "P"
+                        : letter == 'I' ? "M"
+                        : letter == 'L' ? "Y"
+                                        : "";
+    if ((object->type != type && !letter_is_one_of(object->type, types)) || (value.number && letter != 'h'))
+        return "it uses an object of the wrong type";
+    if (letter != 'h' && letter != 'V')
+        return NULL;
+    double size =
+        object->type == 'H' ? SCREEN_HOST_BYTES : (double)call_argument(&object->maker, 'z')->value.number;
+    return call_bytes_reached(call, index) > size ? "it reaches past the end of a block" : NULL;
+}
+
+static const char *objection_to_arguments(const struct object_model *model, const struct call *call)
+{
+    enum {
+        LARGEST_VALUE = 4096
+    };
+    uint64_t count = 0;
+    for (int i = 0; call->function->parameters[i]; i++) {
+        char letter = call->function->parameters[i];
+        const struct argument *argument = &call->arguments[i];
+        count = letter == 'n' || letter == 'u' ? argument->value.number : count;
+        bool is_counted = letter_is_one_of(letter, "dmgqvwrLTyJU") && !argument_is_null(argument);
+        if ((is_counted && count > (argument->kind == ARGUMENT_LIST ? argument->count : 1) &&
+             letter != 'r') ||
+            (argument->kind == ARGUMENT_LIST && letter_is_one_of(letter, "JU")) ||
+            (argument->kind == ARGUMENT_USUAL && letter_is_one_of(letter, "tTy")))
+            return "one of its arguments was not kept whole";
+        if (argument->kind == ARGUMENT_USUAL &&
+            call_argument(call, 'Z')->value.number > (letter == 'a' ? LARGEST_VALUE : SCREEN_OUTPUT_BYTES) &&
+            letter_is_one_of(letter, "a>"))
+            return "one of its values is too large";
+        const struct value *values;
+        for (size_t j = letter_is_one_of(letter, "eJU") ? 0 : argument_values(argument, &values); j-- > 0;) {
+            const char *objection = objection_to_value(model, call, i, values[j]);
+            if (objection)
+                return objection;
+        }
+    }
+    return NULL;
+}
+
+static const char *objection_to_release(const struct object_model *model, const struct call *call,
+                                        const struct object *object)
+{
+    if (!object || object->references <= object->lasting_references)
+        return "it releases what a later cycle needs";
+    if (model->closed_gates > 0 && object->type != 'E' && call->function->effect < EFFECT_ENQUEUE)
+        return "it releases an object while a command waits for a user event";
+    if (object->references == 1 && (object->users > 0 || (object->is_awaited && !object->is_ready)))
+        return "it gives up an object that a map, a shared block or a command still needs";
+    return NULL;
+}
+
+static const char *objection_to_launch(const struct object *kernel)
+{
+    for (size_t i = 0; i < kernel->argument_count; i++)
+        if (!kernel->arguments[i] || kernel->arguments[i]->references == 0)
+            return "it launches a kernel without all its arguments";
+    return NULL;
+}
+
+static const char *objection_to_effect(const struct object_model *model, const struct call *call)
+{
+    enum function_effect effect = call->function->effect;
+    const struct object *first =
+        *call->function->parameters ? model_object(model, call->arguments->value.variable) : NULL;
+    const struct object *kernel = object_at(model, call, 'K');
+    const struct object *commands = object_at(model, call, 'B');
+    const struct object *block = object_at(model, call, 'V');
+    if (effect == EFFECT_RELEASE || effect == EFFECT_FREE || effect == EFFECT_UNMAP)
+        return objection_to_release(model, call, model_released(model, call));
+    if (effect == EFFECT_ENQUEUE_FREE && argument_is_null(call_argument(call, 'k')))
+        FOR_EACH (const struct value, freed, *call_argument(call, 'v'))
+            if (objection_to_release(model, call, model_object(model, freed->variable)))
+                return "it frees a block that is still needed";
+    if (effect >= EFFECT_RETAIN && effect <= EFFECT_SET_STATUS &&
+        (!first || (effect == EFFECT_RETAIN && first->variable == VARIABLE_DEVICE)))
+        return "it has no object of its own to change";
+    if (effect == EFFECT_MAP && block && block->map)
+        return "it maps a block twice";
+    if (effect == EFFECT_SET_STATUS && (!is_user_event(first) || first->is_ready))
+        return "it sets an event that is not an open user event";
+    if (effect == EFFECT_SET_STATUS && call_argument(call, 'i')->value.number != CL_COMPLETE &&
+        first->is_awaited && !model->is_recorded && first->context && first->context->lasting_references > 0)
+        return "it cancels a command in a context that later cycles need";
+    /* These pile up by right until their object goes. */
+    if ((effect == EFFECT_CONFIGURE || effect == EFFECT_RECORD) && model->phase == PHASE_CYCLE &&
+        first->lasting_references > 0 && first->type != 'K')
+        return "it adds to an object that outlasts the cycle";
+    if (commands && (effect == EFFECT_RECORD || effect == EFFECT_FINALIZE || effect == EFFECT_ENQUEUE) &&
+        commands->is_ready != (effect == EFFECT_ENQUEUE))
+        return "the command buffer is in the wrong state for it";
+    if (effect == EFFECT_CREATE && first && first->type == 'G' && !first->is_ready)
+        return "it takes a kernel from a program that is not built";
+    if (effect == EFFECT_SET_ARGUMENT && call->arguments[1].value.number >= MOST_KERNEL_ARGUMENTS)
+        return "the kernel has too many arguments";
+    return kernel && (effect == EFFECT_ENQUEUE || effect == EFFECT_RECORD) ? objection_to_launch(kernel)
+                                                                           : NULL;
+}
+
+const char *model_objection(const struct object_model *model, const struct call *call)
+{
+    const struct function *function = call->function;
+    bool reads_binaries =
+        call_is(call, "clGetProgramInfo") && call_argument(call, 'N')->value.number == CL_PROGRAM_BINARIES;
+    bool loses_its_object =
+        call->status >= 0 && letter_is_one_of(function->result, HANDLE_LETTERS) && !call->result;
+    if (function->result == RESULT_NOT_DESCRIBED || function->effect == EFFECT_CARRY || reads_binaries ||
+        loses_its_object || (function->result == 'Y' && model->phase != PHASE_SETUP))
+        return "it cannot be repeated";
+    const char *objection = objection_to_arguments(model, call);
+    if (objection)
+        return objection;
+    const struct object *context = context_of(model, call);
+    if (context && context->is_lost && function->effect != EFFECT_WAIT &&
+        function->effect != EFFECT_RELEASE && function->effect != EFFECT_FREE &&
+        function->effect != EFFECT_SET_STATUS)
+        return "it uses a context in which a command was cancelled";
+    bool waits_for_a_gate = model->closed_gates > 0;
+    FOR_EACH (const struct value, awaited, *call_argument(call, 'w')) {
+        const struct object *event = model_object(model, awaited->variable);
+        waits_for_a_gate |= event && is_user_event(event) && !event->is_ready;
+    }
+    if (waits_for_a_gate && blocks(call))
+        return "it could wait for ever for a user event";
+    return call->status < 0 ? NULL : objection_to_effect(model, call);
+}
+
+/* An in-order queue has also done everything before the command of `event`. With NULL, all is done. */
+static void note_done(struct object_model *model, const struct object *queue, const struct object *event)
+{
+    size_t last = 0;
+    for (size_t i = 0; i < model->pending.count; i++) {
+        if (event ? model->pending.items[i].event == event : model->pending.items[i].queue == queue) {
+            queue = model->pending.items[i].queue;
+            last = i + 1;
+        }
+    }
+    bool takes_earlier =
+        !event || (queue && (!queue->maker.function || !call_makes_out_of_order_queue(&queue->maker)));
+    size_t kept = 0;
+    for (size_t i = 0; i < model->pending.count; i++)
+        if (i + 1 != last && !(i < last && takes_earlier && model->pending.items[i].queue == queue))
+            model->pending.items[kept++] = model->pending.items[i];
+    model->pending.count = kept;
+}
+
+static void add_command(struct object_model *model, const struct call *call, struct object *context)
+{
+    const struct object *commands = object_at(model, call, 'B');
+    struct object *queue = object_at(model, call, commands ? 'q' : 'Q');
+    queue = commands && !queue ? commands->uses[0] : queue;
+    FOR_EACH (const struct value, awaited, *call_argument(call, 'w')) {
+        struct object *event = model_object(model, awaited->variable);
+        if (event && is_user_event(event) && !event->is_ready && !event->is_awaited) {
+            event->is_awaited = true;
+            model->closed_gates++;
+        }
+    }
+    struct object *event = add_object(model, 'E', call_output(call), call, context);
+    event->references = call_output(call) != 0;
+    if (queue)
+        *APPEND(model->arena, &model->pending) = (struct pending_command){queue, event};
+    if (blocks(call))
+        note_done(model, NULL, event);
+}
+
+static void use(struct object *user, size_t slot, struct object *used)
+{
+    user->uses[slot] = used;
+    if (used)
+        used->users++;
+}
+
+static void release(struct object *object)
+{
+    if (--object->references > 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(object->uses) && object->uses[i]; i++) {
+        object->uses[i]->users--;
+        object->uses[i]->map = object->uses[i]->map == object ? NULL : object->uses[i]->map;
+    }
+}
+
+/* For the sources that clleak writes: the parameters of the named kernel, or else of the first. */
+static size_t count_parameters(const struct call *program, const char *name)
+{
+    const char *source = program->function ? call_argument(program, 'T')->text : NULL;
+    const char *at = source ? strstr(source, name ? name : "") : NULL;
+    at = at ? strchr(at, '(') : NULL;
+    if (!at || strncmp(at, "(void)", strlen("(void)")) == 0)
+        return 0;
+    size_t count = 1;
+    for (; *at && *at != ')' && count < MOST_KERNEL_ARGUMENTS; at++)
+        count += *at == ',';
+    return count;
+}
+
+static void add_created(struct object_model *model, const struct call *call, struct object *context)
+{
+    const char *parameters = call->function->parameters;
+    char type = call->result ? call->function->result : parameter_type(parameters[strcspn(parameters, "JU")]);
+    uint32_t variable = call->result ? call->result : call_output(call);
+    const struct object *origin = object_at(model, call, *parameters);
+    struct object *queue = object_at(model, call, 'q');
+    if (!variable)
+        return;
+    struct object *object = add_object(model, type, variable, call, context);
+    object->is_ready = call_is(call, "clLinkProgram") || call_is(call, "clCreateProgramWithBuiltInKernels") ||
+                       call_is(call, "clRemapCommandBufferKHR");
+    if (type == 'V' || type == 'B')
+        use(object, 0, type == 'V' ? context : queue);
+    if (type != 'K' || !origin)
+        return;
+    object->arguments = arena_alloc(model->arena, MOST_KERNEL_ARGUMENTS * sizeof *object->arguments);
+    object->argument_count = origin->type == 'K'
+                                 ? origin->argument_count
+                                 : count_parameters(&origin->maker, call_argument(call, 't')->text);
+    for (size_t i = 0; origin->type == 'K' && i < origin->argument_count; i++)
+        object->arguments[i] = origin->arguments[i] == origin ? object : origin->arguments[i];
+}
+
+static void add_map(struct object_model *model, const struct call *call, struct object *context)
+{
+    struct object *block = object_at(model, call, 'V');
+    struct object *memory = block ? block : object_at(model, call, 'M');
+    struct object *queue = object_at(model, call, 'Q');
+    struct object *map = add_object(model, 'A', call->result, call, context);
+    use(map, 0, queue);
+    use(map, 1, memory);
+    if (block)
+        block->map = map;
+}
+
+static void set_status(struct object_model *model, const struct call *call, struct object *event)
+{
+    event->is_ready = true;
+    model->closed_gates -= event->is_awaited;
+    if (call_argument(call, 'i')->value.number == CL_COMPLETE)
+        return;
+    model->has_cancelled = true;
+    if (event->is_awaited && event->context && !model->is_recorded)
+        event->context->is_lost = true;
+}
+
+static void set_argument(const struct object_model *model, const struct call *call, struct object *kernel)
+{
+    size_t index = call->arguments[1].value.number;
+    struct object *value =
+        object_at(model, call, call->function->parameters[strlen(call->function->parameters) - 1]);
+    kernel->arguments[index] = value ? value : kernel;
+    kernel->argument_count = index < kernel->argument_count ? kernel->argument_count : index + 1;
+}
+
+void model_apply(struct object_model *model, const struct call *call)
+{
+    enum function_effect effect = call->status < 0 ? EFFECT_NONE : call->function->effect;
+    struct object *context = context_of(model, call);
+    struct object *first = object_at(model, call, *call->function->parameters);
+    struct object *released = model_released(model, call);
+    if (effect >= EFFECT_ENQUEUE)
+        add_command(model, call, context);
+    if (released)
+        release(released);
+    switch (effect) {
+    case EFFECT_CREATE:
+        add_created(model, call, context);
+        break;
+    case EFFECT_MAP:
+        add_map(model, call, context);
+        break;
+    case EFFECT_RETAIN:
+        first->references++;
+        break;
+    case EFFECT_BUILD:
+    case EFFECT_FINALIZE:
+        first->is_ready = true;
+        break;
+    case EFFECT_SET_ARGUMENT:
+        set_argument(model, call, first);
+        break;
+    case EFFECT_SET_STATUS:
+        set_status(model, call, first);
+        break;
+    case EFFECT_WAIT:
+        note_done(model, first, NULL);
+        FOR_EACH (const struct value, awaited, *call_argument(call, 'w'))
+            note_done(model, NULL, model_object(model, awaited->variable));
+        break;
+    case EFFECT_ENQUEUE_FREE:
+        FOR_EACH (const struct value, freed, *call_argument(call, 'v'))
+            if (argument_is_null(call_argument(call, 'k')) && model_object(model, freed->variable))
+                release(model_object(model, freed->variable));
+        break;
+    default:
+        break;
+    }
+}

@@ -1,0 +1,187 @@
+#include "sequence/sequence.h"
+
+#include <string.h>
+
+#include "support/text.h"
+
+struct argument argument_of(uint32_t variable)
+{
+    return (struct argument){.value.variable = variable};
+}
+
+struct argument argument_number(uint64_t number)
+{
+    return (struct argument){.value.number = number};
+}
+
+struct argument argument_list(struct arena *arena, const struct value *items, size_t count)
+{
+    struct argument list = {ARGUMENT_LIST, .items = arena_alloc(arena, (count + 1) * sizeof *items),
+                            .count = count};
+    for (size_t i = 0; i < count; i++)
+        list.items[i] = items[i];
+    return list;
+}
+
+bool argument_is_null(const struct argument *argument)
+{
+    return argument->kind == ARGUMENT_VALUE && !argument->value.variable && !argument->value.number;
+}
+
+size_t argument_values(const struct argument *argument, const struct value **values)
+{
+    *values = argument->kind == ARGUMENT_LIST ? argument->items : &argument->value;
+    return argument->kind == ARGUMENT_LIST ? argument->count : 1;
+}
+
+static struct argument *copy_arguments(struct arena *arena, const struct function *function,
+                                       const struct argument *arguments)
+{
+    size_t size = strlen(function->parameters) * sizeof *arguments;
+    return memcpy(arena_alloc(arena, size), arguments, size);
+}
+
+struct call call_of(struct arena *arena, const char *name, const struct argument *arguments)
+{
+    const struct function *function = function_named(name);
+    return (struct call){function, .arguments = copy_arguments(arena, function, arguments)};
+}
+
+const struct argument *call_argument(const struct call *call, char letter)
+{
+    static const struct argument null;
+    int index = function_parameter(call->function, letter);
+    return index < 0 ? &null : &call->arguments[index];
+}
+
+void call_set_argument(struct arena *arena, struct call *call, int index, struct argument argument)
+{
+    struct argument *arguments = copy_arguments(arena, call->function, call->arguments);
+    arguments[index] = argument;
+    call->arguments = arguments;
+}
+
+void call_set_list(struct arena *arena, struct call *call, char letter, const struct value *items,
+                   size_t count)
+{
+    int index = function_parameter(call->function, letter);
+    call_set_argument(arena, call, index - 1, argument_number(count));
+    call_set_argument(arena, call, index, count ? argument_list(arena, items, count) : argument_number(0));
+}
+
+bool call_is(const struct call *call, const char *name)
+{
+    return text_equal(call->function->name, name);
+}
+
+uint32_t call_output(const struct call *call)
+{
+    size_t index = strcspn(call->function->parameters, "eJU");
+    return call->function->parameters[index] ? call->arguments[index].value.variable : 0;
+}
+
+bool call_uses(const struct call *call, uint32_t variable)
+{
+    for (size_t i = 0; call->function->parameters[i]; i++) {
+        const struct value *values;
+        for (size_t j = argument_values(&call->arguments[i], &values); j-- > 0;)
+            if (values[j].variable == variable)
+                return true;
+    }
+    return false;
+}
+
+char parameter_type(char letter)
+{
+    static const char letters[] = HANDLE_LETTERS "dmgqvweJUy";
+    static const char types[] = HANDLE_LETTERS "DMGQVEEKDY";
+    return letter_is_one_of(letter, letters) ? types[strchr(letters, letter) - letters] : '\0';
+}
+
+struct sequence sequence_copy(struct arena *arena, const struct sequence *sequence)
+{
+    struct sequence copy = {.variable_count = sequence->variable_count, .is_recorded = sequence->is_recorded};
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        FOR_EACH (const struct call, call, sequence->phases[phase])
+            *APPEND(arena, &copy.phases[phase]) = *call;
+    return copy;
+}
+
+static void mark_inputs(const struct call *call, bool *is_needed)
+{
+    for (size_t i = 0; call->function->parameters[i]; i++) {
+        const struct value *values;
+        for (size_t j = argument_values(&call->arguments[i], &values); j-- > 0;)
+            is_needed[values[j].variable] = true;
+    }
+}
+
+static bool is_about_needed(const struct call *call, const bool *is_needed)
+{
+    enum function_effect effect = call->function->effect;
+    uint32_t made = call->result ? call->result : call_output(call);
+    if (made)
+        return is_needed[made];
+    if (effect == EFFECT_MAP || effect == EFFECT_UNMAP || effect == EFFECT_RELEASE || effect == EFFECT_FREE)
+        return effect != EFFECT_MAP &&
+               is_needed[call->arguments[function_released_parameter(call->function)].value.variable];
+    return effect >= EFFECT_RETAIN && effect <= EFFECT_SET_STATUS &&
+           is_needed[call->arguments->value.variable];
+}
+
+struct sequence sequence_without_unused(struct arena *arena, const struct sequence *sequence)
+{
+    bool *is_needed = arena_alloc(arena, sequence->variable_count);
+    struct calls setup = sequence->phases[PHASE_SETUP];
+    bool *is_kept = arena_alloc(arena, setup.count + 1);
+    FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
+        mark_inputs(call, is_needed);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (size_t i = setup.count; i-- > 0;) {
+            if (!is_kept[i] && is_about_needed(&setup.items[i], is_needed)) {
+                mark_inputs(&setup.items[i], is_needed);
+                is_kept[i] = has_grown = true;
+            }
+        }
+    }
+    struct sequence smaller = *sequence;
+    smaller.phases[PHASE_SETUP] = smaller.phases[PHASE_TEARDOWN] = (struct calls){0};
+    for (size_t i = 0; i < setup.count; i++)
+        if (is_kept[i])
+            *APPEND(arena, &smaller.phases[PHASE_SETUP]) = setup.items[i];
+    return smaller;
+}
+
+void sequence_replace_variables(struct arena *arena, struct sequence *sequence, const uint32_t *replacements)
+{
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        FOR_EACH (struct call, call, sequence->phases[phase]) {
+            struct argument *arguments = copy_arguments(arena, call->function, call->arguments);
+            for (struct argument *at = arguments; at < arguments + strlen(call->function->parameters); at++) {
+                *at = at->kind == ARGUMENT_LIST ? argument_list(arena, at->items, at->count) : *at;
+                at->value.variable = replacements[at->value.variable];
+                FOR_EACH (struct value, item, *at)
+                    item->variable = replacements[item->variable];
+            }
+            call->arguments = arguments;
+            call->result = replacements[call->result];
+        }
+    }
+}
+
+size_t sequence_cycle_length(const struct sequence *sequence)
+{
+    size_t length = 0;
+    FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
+        length += call->function->effect != EFFECT_CARRY;
+    return length;
+}
+
+bool sequence_builds_in_cycle(const struct sequence *sequence)
+{
+    FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
+        if ((call->function->effect == EFFECT_BUILD || call_is(call, "clLinkProgram")) && call->status >= 0)
+            return true;
+    return false;
+}
