@@ -176,7 +176,7 @@ struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row
 {
     struct row_cells cells = {arena, row, {0}};
     const struct subject *subject = row->subject;
-    struct variation plain = {subject, row->outcome, .refusal = row->refusal};
+    struct variation plain = {subject, row->refusal, .outcome = row->outcome};
     if (row->is_release_order) {
         add_release_cells(&cells, plain);
         return cells.cells;

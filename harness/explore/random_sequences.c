@@ -24,7 +24,7 @@ static struct variation pick_variation(uint64_t *state, const struct matrix_row 
     const struct subject *subject = row->subject;
     bool is_command = subject_is_command(subject);
     bool completes = row->outcome == OUTCOME_COMPLETES;
-    struct variation variation = {subject, row->outcome, .refusal = row->refusal};
+    struct variation variation = {subject, row->refusal, .outcome = row->outcome};
     variation.has_event = is_command && pick(state, 2);
     variation.has_wait_list = is_command && pick(state, 3) == 0;
     variation.callback = pick(state, 2) ? (enum callback_axis)pick(state, CALLBACK_KINDS) : CALLBACK_NONE;

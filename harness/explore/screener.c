@@ -189,7 +189,7 @@ static int fastest_first(const void *left, const void *right)
 static struct screening read_growth(struct screener *screener)
 {
     struct wire_screen *screen = screener->screen;
-    struct screening screening = {SCREENED_FLAT};
+    struct screening screening = {.outcome = SCREENED_FLAT};
     size_t count = screen->leak_count < SCREEN_MOST_LEAKS ? screen->leak_count : SCREEN_MOST_LEAKS;
     qsort(screen->leaks, count, sizeof *screen->leaks, fastest_first);
     for (size_t i = 0; i < count; i++) {
@@ -230,7 +230,7 @@ static struct screening run_calls(struct screener *screener, struct calls calls,
                                   double timeout)
 {
     struct arena scratch = {0};
-    struct screening screening = {SCREENED_FLAT};
+    struct screening screening = {.outcome = SCREENED_FLAT};
     const size_t *calls_of_steps = sequence_encode(&scratch, calls, screener->screen);
     uint32_t step_count = screener->screen->step_count;
     screener->screen->span = span;
@@ -256,7 +256,7 @@ static struct screening set_up(struct screener *screener, const struct sequence 
 {
     uint64_t hash = hash_of_calls(sequence->phases[PHASE_SETUP]);
     if (hash == screener->setup_hash)
-        return (struct screening){SCREENED_FLAT};
+        return (struct screening){.outcome = SCREENED_FLAT};
     struct screening screening = run_calls(screener, screener->teardown, 0, seconds_to_hang);
     screening.failed_call = NULL;
     if (screening.outcome != SCREENED_FLAT)

@@ -228,10 +228,9 @@ static bool add_suspect(struct searcher *searcher, const struct lead *lead, cons
 {
     struct arena *arena = searcher->arena;
     enum screening_outcome outcome = lead->screening.outcome;
-    struct screening again = lead->screening;
     if (outcome != SCREENED_HANG && !sequence_builds_in_cycle(sequence)) {
         screener_stop(searcher->screener);
-        again = screener_run(searcher->screener, sequence, true);
+        struct screening again = screener_run(searcher->screener, sequence, true);
         if (again.outcome != outcome || !signatures_meet(again.signatures, wanted))
             return false;
     }

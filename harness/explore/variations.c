@@ -74,7 +74,7 @@ static const char *call_text(struct arena *arena, const struct variation *variat
         *APPEND(arena, &arguments) = "&status";
     struct string_list edits =
         variation->refusal ? text_split(arena, variation->refusal->edits, ';') : (struct string_list){0};
-    for (size_t i = 0; i < edits.count; i++)
+    for (size_t i = 0; i < edits.count && arguments.count > 0; i++)
         arguments.items[strtoul(edits.items[i], NULL, 10) - 1] = strchr(edits.items[i], '=') + 1;
     bool has_result = !variation->refusal && letter_is_one_of(function->result, HANDLE_LETTERS);
     return arena_format(arena, "%s%s(%s) -> %d", has_result ? "made = " : "", function->name,

@@ -65,8 +65,8 @@ enum scope {
 
 struct variation {
     const struct subject *subject;
-    enum outcome_axis outcome;
     const struct refusal *refusal;
+    enum outcome_axis outcome;
     enum callback_axis callback;
     bool has_event, has_wait_list;
     bool blocks;

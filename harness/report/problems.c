@@ -82,8 +82,8 @@ bool results_share_root_cause(struct arena *arena, const struct result *a, const
 {
     struct candidate first = candidate_of(arena, a);
     struct candidate second = candidate_of(arena, b);
-    return a->verdict == b->verdict && devices_are_same(&a->device, &b->device) &&
-           share_a_stack(&first, &second);
+    return a->verdict == b->verdict && a->verdict != VERDICT_ERROR &&
+           devices_are_same(&a->device, &b->device) && share_a_stack(&first, &second);
 }
 
 struct problems problems_of_run(struct arena *arena, const struct run *run)

@@ -96,10 +96,9 @@ static const char *c_list(struct arena *arena, const struct variable *variables,
                             : letter == 'O' ? "image_format"
                                             : "image_desc",
                             joined);
-    const char *type = c_type_of(letter == 'p'            ? 'X'
-                                 : letter == 'W'          ? 'u'
-                                 : parameter_type(letter) ? parameter_type(letter)
-                                                          : 'z');
+    const char *type = parameter_type(letter) ? c_type_of(parameter_type(letter)) : c_type_of('z');
+    if (letter_is_one_of(letter, "pW"))
+        type = letter == 'p' ? c_type_of('X') : c_type_of('u');
     if (letter_is_one_of(letter, "cj"))
         type = letter == 'c' ? "cl_context_properties" : "cl_device_partition_property";
     if (letter == 'v' && call->function->effect != EFFECT_ENQUEUE_FREE)

@@ -244,17 +244,19 @@ static void add_command(struct object_model *model, const struct call *call, str
     const struct object *commands = object_at(model, call, 'B');
     struct object *queue = object_at(model, call, commands ? 'q' : 'Q');
     queue = commands && !queue ? commands->uses[0] : queue;
+    struct object *gate = NULL;
     FOR_EACH (const struct value, awaited, *call_argument(call, 'w')) {
         struct object *event = model_object(model, awaited->variable);
-        if (event && is_user_event(event) && !event->is_ready && !event->is_awaited) {
+        if (event && is_user_event(event) && !event->is_ready) {
+            gate = event;
+            model->closed_gates += !event->is_awaited;
             event->is_awaited = true;
-            model->closed_gates++;
         }
     }
     struct object *event = add_object(model, 'E', call_output(call), call, context);
     event->references = call_output(call) != 0;
     if (queue)
-        *APPEND(model->arena, &model->pending) = (struct pending_command){queue, event};
+        *APPEND(model->arena, &model->pending) = (struct pending_command){queue, event, gate};
     if (blocks(call))
         note_done(model, NULL, event);
 }
@@ -293,7 +295,9 @@ static size_t count_parameters(const struct call *program, const char *name)
 static void add_created(struct object_model *model, const struct call *call, struct object *context)
 {
     const char *parameters = call->function->parameters;
-    char type = call->result ? call->function->result : parameter_type(parameters[strcspn(parameters, "JU")]);
+    char type = call->function->result;
+    if (!call->result)
+        type = parameter_type(parameters[strcspn(parameters, "JU")]);
     uint32_t variable = call->result ? call->result : call_output(call);
     const struct object *origin = object_at(model, call, *parameters);
     struct object *queue = object_at(model, call, 'q');
@@ -333,6 +337,12 @@ static void set_status(struct object_model *model, const struct call *call, stru
     if (call_argument(call, 'i')->value.number == CL_COMPLETE)
         return;
     model->has_cancelled = true;
+    /* The commands that wait for it have ended with it. */
+    size_t kept = 0;
+    FOR_EACH (const struct pending_command, command, model->pending)
+        if (command->gate != event)
+            model->pending.items[kept++] = *command;
+    model->pending.count = kept;
     if (event->is_awaited && event->context && !model->is_recorded)
         event->context->is_lost = true;
 }

@@ -29,6 +29,7 @@ struct object {
 /* One that nobody has waited for. */
 struct pending_command {
     struct object *queue, *event;
+    struct object *gate; /* the user event that it waits for, or NULL */
 };
 
 struct object_model {

@@ -32,7 +32,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* A name that is given again stands for a new variable from then on. */
-static uint32_t bind(struct parser *parser, const char *name)
+static uint32_t define(struct parser *parser, const char *name)
 {
     struct binding *binding = arena_alloc(parser->arena, sizeof *binding);
     binding->name = name;
@@ -124,7 +124,7 @@ static bool parse_list(struct parser *parser, bool is_output, struct argument *l
         if (list->count > 0 && !expect(parser, ","))
             return false;
         struct value *item = APPEND(parser->arena, list);
-        *item = (struct value){is_output ? bind(parser, take_word(parser)) : 0, 0};
+        *item = (struct value){is_output ? define(parser, take_word(parser)) : 0, 0};
         if (!is_output && !parse_value(parser, item))
             return false;
     }
@@ -149,7 +149,7 @@ static bool parse_argument(struct parser *parser, char letter, struct argument *
         argument->kind = ARGUMENT_ADDRESS;
         if (!letter_is_one_of(letter, "eJU"))
             return parse_value(parser, &argument->value);
-        argument->value.variable = bind(parser, take_word(parser));
+        argument->value.variable = define(parser, take_word(parser));
         return true;
     }
     if (!parse_value(parser, &argument->value))
@@ -211,7 +211,7 @@ static bool parse_call(struct parser *parser, struct call *call)
         return false;
     if (result && !letter_is_one_of(call->function->result, HANDLE_LETTERS))
         return BAD_INPUT(parser->error, "%s makes no object", call->function->name);
-    call->result = result ? bind(parser, result) : 0;
+    call->result = result ? define(parser, result) : 0;
     if (!take(parser, "->"))
         return !*parser->at || BAD_INPUT(parser->error, "there is more after the call");
     const char *number = strchr(parser->at, '(');
@@ -249,7 +249,7 @@ bool notation_parse(struct arena *arena, const char *text, struct sequence *sequ
         return BAD_INPUT(error, "it is larger than %d MiB", NOTATION_MOST_BYTES >> 20);
     struct parser parser = {arena, .sequence = sequence, .error = error};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        bind(&parser, fixed[i]);
+        define(&parser, fixed[i]);
     bool parsed = parse_lines(&parser, arena_format(arena, "%s", text));
     tdestroy(parser.bindings, leave_to_arena);
     return parsed;

@@ -11,7 +11,7 @@ char notation_item_letter(char letter, const struct argument *list, size_t index
         return 'R';
     bool is_named = letter == 'O' || (letter_is_one_of(letter, "pc") && index % 2 == 0) ||
                     (letter_is_one_of(letter, "Ij") && index == 0);
-    return is_named ? 'N' : letter;
+    return (char)(is_named ? 'N' : letter);
 }
 
 const char *notation_usual_word(char letter)

@@ -100,7 +100,7 @@ static struct argument argument_at(struct reader *reader, const struct wire_call
     if (letter_is_one_of(letter, NUMBER_LETTERS) || !word || letter == '0')
         return argument_number(letter == '0' ? 0 : word);
     if (letter_is_one_of(letter, HANDLE_LETTERS "h"))
-        return (struct argument){.value = value_of(reader, letter == 'h' ? 'V' : letter, word,
+        return (struct argument){.value = value_of(reader, (char)(letter == 'h' ? 'V' : letter), word,
                                                    letter == 'h' ? VARIABLE_HOST : reader->unknown)};
     if (letter_is_one_of(letter, "tT"))
         return text_at(reader, word);

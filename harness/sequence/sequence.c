@@ -95,7 +95,7 @@ char parameter_type(char letter)
 {
     static const char letters[] = HANDLE_LETTERS "dmgqvweJUy";
     static const char types[] = HANDLE_LETTERS "DMGQVEEKDY";
-    return letter_is_one_of(letter, letters) ? types[strchr(letters, letter) - letters] : '\0';
+    return types[strchrnul(letters, letter) - letters];
 }
 
 struct sequence sequence_copy(struct arena *arena, const struct sequence *sequence)

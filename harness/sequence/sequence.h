@@ -58,9 +58,9 @@ struct sequence {
 
 struct variable {
     char type;
+    enum phase phase;
     const char *name;
     const struct call *maker; /* NULL for a fixed one, and for one that no call makes */
-    enum phase phase;
 };
 
 /* Indexed by variable. */

@@ -42,13 +42,13 @@ struct variable *sequence_variables(struct arena *arena, const struct sequence *
         FOR_EACH (const struct call, call, sequence->phases[phase]) {
             const char *parameters = call->function->parameters;
             name_variable(arena, &variables[call->result],
-                          (struct variable){call->function->result, NULL, call, phase}, counts);
+                          (struct variable){call->function->result, phase, NULL, call}, counts);
             size_t output = strcspn(parameters, "eJU");
             const struct value *values;
             size_t count = parameters[output] ? argument_values(&call->arguments[output], &values) : 0;
             for (size_t i = 0; i < count; i++)
                 name_variable(arena, &variables[values[i].variable],
-                              (struct variable){parameter_type(parameters[output]), NULL, call, phase},
+                              (struct variable){parameter_type(parameters[output]), phase, NULL, call},
                               counts);
         }
     }
