@@ -4,7 +4,6 @@
 
 #include "bundle/parts.h"
 #include "launch/environment.h"
-#include "os/interrupt.h"
 #include "report/formats.h"
 #include "report/phrases.h"
 #include "report/plot.h"
@@ -95,6 +94,7 @@ static bool add_results(struct stage *stage, struct error *error)
         part.results.items[i].folder = i == 0 ? "samples" : NULL;
         part.results.items[i].device.clinfo = i == 0 ? "clinfo.txt" : NULL;
         part.results.items[i].source = NULL;
+        part.results.items[i].recording = part.results.items[i].seal = NULL;
         part.results.items[i].part = NULL;
         part.results.items[i].device.machine = NULL;
     }
@@ -166,24 +166,28 @@ bool bundle_save(const struct workspace *workspace, struct bundle *bundle, const
                           path_join(arena, workspace->scratch_folder, "bundle"),
                           scrubber_for(arena, bundle->run),
                           {0}};
-    struct reproducer reproducer;
-    if (!reproducer_make(workspace, bundle->folder, bundle->run, bundle->result, &reproducer, error))
-        return false;
-
-    bundle->check = repro_check_run(workspace, bundle->run, bundle->result, reproducer, bundle->trust);
-    if (interrupt_is_pending())
-        return FAILURE(error, "interrupted");
-
     struct run baseline;
+    struct reproducer reproducer = bundle->reproducer;
+    struct run reduced = {.results = {bundle->reduction.result, bundle->reduction.source != NULL}};
+    if (reduced.results.count > 0) {
+        reduced.clleak_version = bundle->run->clleak_version;
+        reduced.started = bundle->run->started;
+        if (!scrub_run(&stage, &reduced, &reduced, error))
+            return false;
+    }
     struct vendor_report report = {
-        stage.folder, &stage.run, bundle->baseline ? &baseline : NULL, bundle->check, reproducer.text != NULL,
-        false};
+        stage.folder,  &stage.run, bundle->baseline ? &baseline : NULL,
+        bundle->check, reproducer, .reduced = reduced.results.count > 0 ? reduced.results.items : NULL};
+    for (size_t i = 0; i < bundle->notes.count; i++)
+        *APPEND(arena, &report.notes) = scrub_if_any(&stage, bundle->notes.items[i]);
     report.check.output = scrub_if_any(&stage, report.check.output);
     report.check.not_run = scrub_if_any(&stage, report.check.not_run);
     const char *report_path = add_file(&stage, "REPORT.md");
     folder_remove(stage.folder);
     return folder_create(stage.folder, error) &&
            (!reproducer.text || add_text(&stage, "repro.c", reproducer.text, error)) &&
+           (report.reduced ? add_text(&stage, "case.c", bundle->reduction.source, error)
+                           : add_stored(&stage, bundle->result->recording, "calls.txt", error)) &&
            (!bundle->baseline || scrub_run(&stage, bundle->baseline, &baseline, error)) &&
            add_results(&stage, error) && add_raw_files(&stage, error) &&
            add_pictures(&stage, &report.has_plot, error) &&

@@ -3,21 +3,32 @@
 #define CLLEAK_BUNDLE_BUNDLE_H
 
 #include "bundle/parts.h"
+#include "trace/debug_files.h"
 
 struct bundle {
     const char *folder;
     const struct run *run;
     const struct run *baseline; /* may be NULL */
-    const struct result *result;
+    struct result *result;
     bool trust;
+    double seconds_to_reduce;
+    struct debug_sources debug_sources;
+
+    /* Set by bundle_prepare. */
+    struct reproducer reproducer;
+    struct repro_check check;
+    struct reduction reduction;  /* of a recording */
+    struct string_list notes;    /* for the user and the vendor */
+    struct string_list warnings; /* for the user, before anything is packed */
 
     /* Set by bundle_save. */
     struct string_list files;
-    struct repro_check check;
 };
 
 /* Fit for a file: "clleak-svm-enqueue-free-pocl-0". */
 const char *bundle_name(struct arena *arena, const struct result *result);
+/* Makes the reproducer and tries it. This is all that runs a driver. */
+bool bundle_prepare(const struct workspace *workspace, struct bundle *bundle, struct error *error);
 bool bundle_save(const struct workspace *workspace, struct bundle *bundle, const char *path,
                  struct error *error);
 

@@ -2,16 +2,21 @@
 #ifndef CLLEAK_BUNDLE_PARTS_H
 #define CLLEAK_BUNDLE_PARTS_H
 
-#include "launch/workspace.h"
-#include "store/result.h"
+#include "explore/reduction.h"
 
 struct reproducer {
-    const char *text;       /* NULL if the results hold no source */
-    bool is_installed_case; /* all of it is the same as this clleak's own files */
+    const char *text;  /* NULL if there is no source to make it of */
+    const char *cycle; /* that function; NULL if it was not found */
+    struct stored_code code;
 };
 
+/* Takes the case's source from the results folder, unless it is given. */
 bool reproducer_make(const struct workspace *workspace, const char *folder, const struct run *run,
-                     const struct result *result, struct reproducer *reproducer, struct error *error);
+                     const struct result *result, const char *source, struct reproducer *reproducer,
+                     struct error *error);
+/* Takes the case header, the case with its kernels, and the code that watches memory. */
+const char *repro_lay_out(struct arena *arena, const char *header, const char *source, const char *main);
+const char *repro_cycle_of(struct arena *arena, const char *source);
 
 struct repro_check {
     const char *not_run; /* why not; NULL if it ran */
@@ -19,8 +24,8 @@ struct repro_check {
     const char *output; /* of the first run, or of the compiler */
 };
 
-struct repro_check repro_check_run(const struct workspace *workspace, const struct run *run,
-                                   const struct result *result, struct reproducer reproducer, bool trust);
+struct repro_check repro_check_run(const struct rerun *rerun, const struct result *result,
+                                   const char *reproducer);
 const char *phrase_repro_check(struct arena *arena, struct repro_check check);
 
 struct vendor_report {
@@ -28,7 +33,10 @@ struct vendor_report {
     const struct run *run;      /* the result comes first, then the same case elsewhere */
     const struct run *baseline; /* may be NULL */
     struct repro_check check;
-    bool has_reproducer, has_plot;
+    struct reproducer reproducer;
+    const struct result *reduced; /* of the case that a recording was reduced to; may be NULL */
+    struct string_list notes;     /* on that reduction */
+    bool has_plot;
 };
 
 bool vendor_report_save(struct arena *arena, const struct vendor_report *report, const char *path,

@@ -7,7 +7,13 @@
 
 #include "launch/catalogue.h"
 #include "report/phrases.h"
-#include "repro_main.inc.h"
+#include "repro/crash.inc.h"
+#include "repro/entries.inc.h"
+#include "repro/heap.inc.h"
+#include "repro/leak.inc.h"
+#include "repro/main.inc.h"
+#include "repro/mappings.inc.h"
+#include "repro/pages.inc.h"
 #include "store/folder.h"
 #include "store/privacy.h"
 #include "support/files.h"
@@ -17,22 +23,19 @@ struct assembly {
     const struct workspace *workspace;
     const char *folder;
     struct string_list parts;
-    bool is_installed_case;
+    bool is_all_installed;
 };
 
-static bool read_stored(struct assembly *assembly, const char *stored, const char *installed,
-                        const char **text, struct error *error)
+static bool read_stored(struct assembly *assembly, const char *stored, const char *installed, char **text,
+                        struct error *error)
 {
     struct arena *arena = assembly->workspace->arena;
-    char *content;
-    if (!results_read_text(arena, assembly->folder, stored, &content, error))
+    if (!results_read_text(arena, assembly->folder, stored, text, error))
         return false;
     char *own;
     struct error ignored;
-    if (!installed || !file_read_text(arena, installed, 16 * MIB, &own, &ignored) ||
-        !text_equal(content, own))
-        assembly->is_installed_case = false;
-    *text = content;
+    if (!installed || !file_read_text(arena, installed, 16 * MIB, &own, &ignored) || !text_equal(*text, own))
+        assembly->is_all_installed = false;
     return true;
 }
 
@@ -41,9 +44,7 @@ static bool add_case_line(struct assembly *assembly, const char *line, struct er
     static const char kernel_start[] = "#include \"";
     const struct workspace *workspace = assembly->workspace;
     const char **part = APPEND(workspace->arena, &assembly->parts);
-    *part = text_equal(line, "#include <clleak/case.h>") || text_equal(line, "#include \"clleak/case.h\"")
-                ? ""
-                : line;
+    *part = line;
     if (!text_starts_with(line, kernel_start) || !text_ends_with(line, ".cl.h\"") || strchr(line, '/'))
         return true;
     const char *name =
@@ -51,7 +52,13 @@ static bool add_case_line(struct assembly *assembly, const char *line, struct er
     const char *stored = arena_format(workspace->arena, "sources/kernels/%s", name);
     const char *installed = arena_format(workspace->arena, "%s/kernels/%s", workspace->data_folder, name);
     /* A kernel header of the user's own was not saved, and stays an include. */
-    return !path_exists(installed) || read_stored(assembly, stored, installed, part, error);
+    char *kernel;
+    if (!path_exists(installed))
+        return true;
+    if (!read_stored(assembly, stored, installed, &kernel, error))
+        return false;
+    *part = kernel;
+    return true;
 }
 
 static const char *how_to_watch(enum metric metric)
@@ -64,8 +71,23 @@ static const char *how_to_watch(enum metric metric)
            "that it runs under.";
 }
 
-static const char *settings_for(struct arena *arena, struct scrubber scrubber, const struct run *run,
-                                const struct result *result)
+/* Defines what main.inc needs to read a metric. */
+static const char *reader_of(struct arena *arena, enum metric metric)
+{
+    static const char *const readers[METRIC_COUNT + 1] = {
+        [METRIC_HEAP] = repro_heap_inc,    [METRIC_RSS] = repro_pages_inc,
+        [METRIC_MAPPED] = repro_pages_inc, [METRIC_MAPPINGS] = repro_mappings_inc,
+        [METRIC_FDS] = repro_entries_inc,  [METRIC_THREADS] = repro_entries_inc};
+    return arena_format(arena, "%s%s#define REPRO_READINGS %s /* in each eighth */\n%s",
+                        readers[metric] ? readers[metric] : "#define repro_read() (-1.0)\n",
+                        readers[metric] == repro_pages_inc ? "" : "#define repro_bound(reading) (reading)\n",
+                        metric == METRIC_HEAP ? "~0UL" : "32",
+                        metric == METRIC_HEAP || metric == METRIC_COUNT ? ""
+                                                                        : "#define repro_can_read() 1\n");
+}
+
+static const char *main_for(struct arena *arena, struct scrubber scrubber, const struct run *run,
+                            const struct result *result)
 {
     enum {
         FEWEST_CYCLES = 8,
@@ -87,64 +109,69 @@ static const char *settings_for(struct arena *arena, struct scrubber scrubber, c
         *APPEND(arena, &values) = arena_format(
             arena, "%llu",
             i < result->parameters.count ? (unsigned long long)result->parameters.items[i].value : 0);
+    const char *for_a_leak = arena_format(
+        arena,
+        "static const double repro_threshold = %.6g; /* growth a cycle that counts as a leak */\n"
+        "static const char repro_how_to_watch[] = %s;\n",
+        threshold, text_as_c_string(arena, how_to_watch(metric)));
     return arena_format(
         arena,
-        "/* What was reported. */\n"
-        "static const char repro_platform[] = %s;\nstatic const char repro_device[] = %s;\n"
-        "static const size_t repro_parameters[] = {%s};\nstatic const unsigned long repro_cycles = %llu;\n"
-        "static const char repro_metric[] = \"%s\"; /* empty for a crash or a hang */\n"
-        "static const double repro_threshold = %.6g; /* growth a cycle that counts as a leak */\n"
-        "static const unsigned repro_seconds_to_hang = %.0f;\nstatic const char repro_how_to_watch[] =\n    "
-        "%s;\n%s",
+        "#include <signal.h>\n#include <sys/prctl.h>\n#include <unistd.h>\n"
+        "static const char repro_platform[] = %s, repro_device[] = %s;\n"
+        "static const size_t repro_parameters[] = {%s}, repro_cycles = %llu, repro_seconds_to_hang = %.0f;\n"
+        "static const char repro_metric[] = \"%s\";\n%s%s%s%s%s",
         text_as_c_string(arena,
                          scrub(arena, scrubber, result->device.platform ? result->device.platform : "")),
         text_as_c_string(arena, scrub(arena, scrubber, result->device.name)), text_join(arena, values, ", "),
         (unsigned long long)(cycles > FEWEST_CYCLES ? cycles : FEWEST_CYCLES),
-        leak ? metric_info[metric].name : "", threshold,
         fmin(fmax(ceil(timeout ? strtod(timeout, NULL) : DEFAULT_SECONDS_TO_HANG), 1), 1e6),
-        text_as_c_string(arena, how_to_watch(metric)),
-        result->device.no_execute
-            ? "#define REPRO_NO_EXECUTE /* the device ran no commands, so data is not checked */\n"
-            : "");
+        leak ? metric_info[metric].name : "", leak ? for_a_leak : "",
+        result->device.no_execute ? "/* The device ran no commands, so data is not checked. */\n"
+                                    "__attribute__((constructor)) static void repro_check_no_data(void) { "
+                                    "clleak_no_execute = 1; }\n"
+                                  : "",
+        reader_of(arena, metric), leak ? repro_leak_inc : repro_crash_inc, repro_main_inc);
 }
 
 bool reproducer_make(const struct workspace *workspace, const char *folder, const struct run *run,
-                     const struct result *result, struct reproducer *reproducer, struct error *error)
+                     const struct result *result, const char *source, struct reproducer *reproducer,
+                     struct error *error)
 {
     struct arena *arena = workspace->arena;
     *reproducer = (struct reproducer){0};
-    if (!result->source)
+    if (!source && !result->source)
         return true;
-    struct assembly assembly = {workspace, folder, .is_installed_case = true};
-    bool is_built_in = list_contains(catalogue_names(workspace), result->case_name);
-    const char *header;
-    const char *source;
-    if (!read_stored(&assembly, "sources/clleak/case.h",
-                     path_join(arena, workspace->include_folder, "clleak/case.h"), &header, error) ||
-        !read_stored(&assembly, result->source,
-                     is_built_in
-                         ? arena_format(arena, "%s/cases/%s.c", workspace->data_folder, result->case_name)
-                         : NULL,
-                     &source, error))
+    struct assembly assembly = {workspace, folder, .is_all_installed = true};
+    const char *installed_header = path_join(arena, workspace->include_folder, "clleak/case.h");
+    char *header;
+    if (source ? !file_read_text(arena, installed_header, MIB, &header, error)
+               : !read_stored(&assembly, "sources/clleak/case.h", installed_header, &header, error))
         return false;
-    struct string_list lines = text_split(arena, source, '\n');
+    bool has_installed_header = assembly.is_all_installed;
+    const char *installed =
+        list_contains(catalogue_names(workspace), result->case_name)
+            ? arena_format(arena, "%s/cases/%s.c", workspace->data_folder, result->case_name)
+            : NULL;
+    char *stored = NULL;
+    if (!source && !read_stored(&assembly, result->source, installed, &stored, error))
+        return false;
+    reproducer->code.text = source ? source : stored;
+    struct string_list lines = text_split(arena, reproducer->code.text, '\n');
     for (size_t i = 0; i < lines.count; i++)
         if (!add_case_line(&assembly, lines.items[i], error))
             return false;
 
-    reproducer->is_installed_case = assembly.is_installed_case;
+    bool is_generated =
+        source || (has_installed_header && text_starts_with(result->case_name, EXPLORE_FAMILY) &&
+                   !strstr(stored, "#include \""));
+    reproducer->code.kind = is_generated                ? CODE_GENERATED
+                            : assembly.is_all_installed ? CODE_INSTALLED
+                                                        : CODE_OTHER;
     /* clleak's own code names nobody, and would break for a user who is called "size". */
     struct scrubber scrubber = scrubber_for(arena, run);
     const char *code = text_join(arena, assembly.parts, "\n");
-    code = assembly.is_installed_case ? code : scrub(arena, scrubber, code);
-    reproducer->text = arena_format(
-        arena,
-        "/* A reproducer. Build it with:  cc repro.c -o repro -lOpenCL -pthread\n *\n"
-        " * It has three parts: helpers, the case, and a main that watches memory. The calls under test are "
-        "in\n"
-        " * the case's function `cycle`. */\n#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n\n"
-        "/* ---------- Helpers ---------- */\n\n%s\n/* ---------- The case ---------- */\n%s\n/* ---------- "
-        "Main ---------- */\n\n%s\n%s",
-        header, code, settings_for(arena, scrubber, run, result), repro_main_inc);
+    code = reproducer->code.kind == CODE_OTHER ? scrub(arena, scrubber, code) : code;
+    reproducer->cycle = repro_cycle_of(arena, code);
+    reproducer->text = repro_lay_out(arena, header, code, main_for(arena, scrubber, run, result));
     return true;
 }

@@ -1,6 +1,8 @@
 /* REPORT.md: the text that a user pastes into the vendor's tracker. */
 #include "bundle/parts.h"
 
+#include <string.h>
+
 #include "report/markup.h"
 #include "report/phrases.h"
 #include "store/folder.h"
@@ -67,12 +69,8 @@ static void put_summary(struct arena *arena, FILE *stream, const struct vendor_r
     fputs(report->has_plot ? "\n![memory against cycles](plot.png)\n" : "", stream);
 }
 
-static void put_watched_program(struct arena *arena, FILE *stream, const struct result *result)
+static void put_calls_of_program(struct arena *arena, FILE *stream, const struct result *result)
 {
-    fprintf(stream, "\n## Steps to reproduce\n\nThere is no stand-alone reproducer. This was %s.\n",
-            as_markdown(arena, result->summary));
-    if (result->command)
-        fprintf(stream, "\n%s", as_markdown_block(arena, result->command));
     if (result->call_counts.count > 0)
         fputs("\n| Call | Times | Per cycle |\n|---|--:|--:|\n", stream);
     FOR_EACH (const struct call_count, count, result->call_counts)
@@ -81,24 +79,85 @@ static void put_watched_program(struct arena *arena, FILE *stream, const struct 
                 (double)count->count / (double)(result->cycles > 0 ? result->cycles : 1));
 }
 
-static void put_steps(struct arena *arena, FILE *stream, const struct vendor_report *report)
+static void put_cycle(struct arena *arena, FILE *stream, const struct vendor_report *report)
 {
-    const struct result *result = report->run->results.items;
-    fprintf(stream, "\n## Steps to reproduce\n\n%s",
-            report->has_reproducer
-                ? "```sh\ncc repro.c -o repro -lOpenCL -pthread\n./repro    # [DEVICE [CYCLES]]; exits with "
-                  "1 if it sees the growth, and 0 if not\n```\n"
-                : "There is no reproducer, because the results hold no source for this.\n");
-    if (result->calls.count > 0)
+    const struct result *result = report->reduced ? report->reduced : report->run->results.items;
+    if (report->reproducer.text)
+        fputs("\n```sh\ncc repro.c -o repro -lOpenCL -pthread\n./repro    # [DEVICE [CYCLES]]; exits with "
+              "1 if it sees the growth, and 0 if not\n```\n",
+              stream);
+    else
+        fputs("\nThere is no reproducer, because the results hold no source for this.\n", stream);
+    if (report->reproducer.cycle)
+        fprintf(stream, "\nIt repeats this function:\n\n%s",
+                as_markdown_block(arena, text_trim(arena_format(arena, "%s", report->reproducer.cycle))));
+    struct string_list calls = result->call_details.count > 0 ? result->call_details : result->calls;
+    if (calls.count > 0)
         fprintf(stream, "\nA cycle makes these calls, in this order:\n\n%s",
-                as_markdown_block(arena, text_join(arena, result->calls, "\n")));
+                as_markdown_block(arena, text_join(arena, calls, "\n")));
     fprintf(stream, "\n## How often\n\n%s\n", as_markdown(arena, phrase_repro_check(arena, report->check)));
+    if (!report->check.not_run)
+        fprintf(stream, "\nReproduction rate: %d%%.\n", 100 * report->check.reproduced / report->check.runs);
     if (report->check.output)
         fprintf(stream, "\n%s", as_markdown_block(arena, report->check.output));
 }
 
-static void put_evidence(struct arena *arena, FILE *stream, const struct result *result)
+static void put_steps(struct arena *arena, FILE *stream, const struct vendor_report *report)
 {
+    const struct result *result = report->run->results.items;
+    fputs("\n## Steps to reproduce\n", stream);
+    if (result->cycle)
+        fprintf(stream, "\n%sThis was %s.\n", report->reduced ? "" : "There is no stand-alone reproducer. ",
+                as_markdown(arena, result->summary));
+    if (result->cycle && result->command && !report->reduced)
+        fprintf(stream, "\n%s", as_markdown_block(arena, result->command));
+    if (report->notes.count > 0)
+        fprintf(stream, "\n%s\n", as_markdown(arena, text_join(arena, report->notes, " ")));
+    if (result->cycle && !report->reduced)
+        put_calls_of_program(arena, stream, result);
+    else
+        put_cycle(arena, stream, report);
+}
+
+/* dpkg-query gives "NAME:ARCHITECTURE: PATH". */
+static const char *package_of_driver(struct arena *arena, const struct vendor_report *report)
+{
+    const struct device *device = &report->run->results.items->device;
+    char *text;
+    if (!results_read_text(arena, report->folder,
+                           vendor_detail_path(arena, device, vendor_detail(vendor_of(device), 0)), &text,
+                           &(struct error){0}) ||
+        !strstr(text, ": /") || text_starts_with(text, "dpkg-query"))
+        return NULL;
+    return arena_copy(arena, text, strcspn(text, ":"));
+}
+
+static void put_stacks(struct arena *arena, FILE *stream, const struct vendor_report *report,
+                       const char *title, struct string_list lines)
+{
+    if (lines.count == 0)
+        return;
+    const char *text = text_join(arena, lines, "\n");
+    fprintf(stream, "\n## %s\n\n%s", title, as_markdown_block(arena, text));
+    if (!strstr(text, "(build ID "))
+        return;
+    fputs(
+        "\nThe frames that show a build ID are in a stripped library. With its debug file, "
+        "`addr2line -f -C -i -e FILE OFFSET` names one, and `clleak report --symbols FILE .` in this folder "
+        "names "
+        "them all. With `--debuginfod` in place of `--symbols`, clleak fetches the file from the servers in "
+        "`DEBUGINFOD_URLS`.",
+        stream);
+    const char *package = package_of_driver(arena, report);
+    if (package)
+        fprintf(stream, " On Debian and Ubuntu, the driver's debug file is in the package %s-dbgsym.",
+                as_markdown(arena, package));
+    fputc('\n', stream);
+}
+
+static void put_evidence(struct arena *arena, FILE *stream, const struct vendor_report *report)
+{
+    const struct result *result = report->reduced ? report->reduced : report->run->results.items;
     if (result->references.count > 0)
         fprintf(stream,
                 "\n## References\n\nOver all %s cycles:\n\n| Object | Created or retained | Released "
@@ -111,9 +170,8 @@ static void put_evidence(struct arena *arena, FILE *stream, const struct result 
     for (size_t i = 0; i < result->findings.count; i++)
         if (result->findings.items[i].stack.count == 0)
             *APPEND(arena, &lines) = phrase_finding(arena, &result->findings.items[i]);
-    if (lines.count > 0)
-        fprintf(stream, "\n## What stays allocated\n\n%s",
-                as_markdown_block(arena, text_join(arena, lines, "\n")));
+    put_stacks(arena, stream, report, "What stays allocated", lines);
+    put_stacks(arena, stream, report, "Backtrace", result->backtrace);
 }
 
 static const char *last_good_version(struct arena *arena, const struct result *result,
@@ -198,11 +256,8 @@ bool vendor_report_save(struct arena *arena, const struct vendor_report *report,
     if (!stream)
         return file_write_failed(path, error);
     put_summary(arena, stream, report);
-    if (report->run->results.items->cycle)
-        put_watched_program(arena, stream, report->run->results.items);
-    else
-        put_steps(arena, stream, report);
-    put_evidence(arena, stream, report->run->results.items);
+    put_steps(arena, stream, report);
+    put_evidence(arena, stream, report);
     put_comparisons(arena, stream, report);
     put_system(arena, stream, report);
     return file_close(stream, path, error);

@@ -9,6 +9,10 @@
 #include "store/folder.h"
 #include "support/text.h"
 
+enum {
+    SECONDS_TO_REDUCE = 90
+};
+
 struct choice {
     struct result **items;
     size_t count;
@@ -83,6 +87,30 @@ static bool choose(struct arena *arena, const struct options *options, const str
     return true;
 }
 
+static bool pack(const struct workspace *workspace, struct bundle *bundle, const char *file,
+                 struct error *error)
+{
+    struct arena *arena = workspace->arena;
+    if (bundle->result->recording)
+        print_diagnostic(arena_format(arena, "reducing the recording of %s for at most %s",
+                                      result_label(arena, bundle->result),
+                                      format_duration(bundle->seconds_to_reduce).text));
+    else if (isatty(STDERR_FILENO))
+        print_diagnostic(arena_format(arena, "packing %s, which runs its reproducer three times", file));
+    if (!bundle_prepare(workspace, bundle, error))
+        return false;
+    text_print_list(stdout, "", bundle->notes);
+    text_print_list(stdout, "", bundle->warnings);
+    fflush(stdout);
+    if (!bundle_save(workspace, bundle, file, error))
+        return false;
+    text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
+    text_print_list(stdout, "  ", bundle->files);
+    if (!bundle->result->cycle || bundle->reproducer.text)
+        text_print_line(stdout, "", phrase_repro_check(arena, bundle->check));
+    return true;
+}
+
 static bool bundle_all(struct invocation *invocation)
 {
     struct arena *arena = invocation->arena;
@@ -92,7 +120,8 @@ static bool bundle_all(struct invocation *invocation)
     struct run run;
     struct run baseline;
     struct choice choice = {0};
-    if (!results_load(arena, path, &run, error) ||
+    if (!debug_sources_check((struct debug_sources){options->symbols, options->debuginfod}, error) ||
+        !results_load(arena, path, &run, error) ||
         (options->baseline && !results_load(arena, options->baseline, &baseline, error)) ||
         !choose(arena, options, &run, &choice, error))
         return false;
@@ -107,20 +136,19 @@ static bool bundle_all(struct invocation *invocation)
         if (result->part && !merge_open_part(arena, origin.folder, result, &origin, error))
             return false;
         origin.run.results = run.results;
-        struct bundle bundle = {origin.folder, &origin.run, options->baseline ? &baseline : NULL, result,
-                                .trust = options->trust};
+        struct bundle bundle = {origin.folder,
+                                &origin.run,
+                                options->baseline ? &baseline : NULL,
+                                result,
+                                options->trust,
+                                options->duration > 0 ? options->duration : SECONDS_TO_REDUCE,
+                                .debug_sources = {options->symbols, options->debuginfod}};
         const char *file = options->output_file
                                ? options->output_file
                                : arena_format(arena, "%s.tar.gz", bundle_name(arena, bundle.result));
-        if (isatty(STDERR_FILENO))
-            print_diagnostic(arena_format(arena, "packing %s, which runs its reproducer three times", file));
         if (!results_check_output(arena, path, file, error) ||
-            !bundle_save(&invocation->workspace, &bundle, file, error))
+            !pack(&invocation->workspace, &bundle, file, error))
             return false;
-        text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
-        text_print_list(stdout, "  ", bundle.files);
-        if (!result->cycle)
-            text_print_line(stdout, "", phrase_repro_check(arena, bundle.check));
     }
     return true;
 }

@@ -29,11 +29,13 @@ struct options {
     const char *format, *output_file;
     double timeout;
     struct tolerance_layers tolerances;
-    bool strict;
+    bool strict, record;
     struct warm_up warm_up;
     const char *cycle_function;
     double duration;
     uint64_t pid;
+    struct string_list symbols;
+    bool debuginfod;
     const char *column, *unit, *decimal;
 };
 

@@ -25,16 +25,24 @@ static void warn(void *arena, const struct result *result)
                      phrase_answer(arena, result), phrase_length(arena, result), outlook));
 }
 
+static const char *flag_for_the_probe(const struct options *options)
+{
+    if (options->warm_up.cycles > 0)
+        return "--warmup in cycles";
+    if (options->cycle_function)
+        return "--cycle-on";
+    return options->strict ? "--strict" : options->record ? "--record" : NULL;
+}
+
 static bool read_settings(struct invocation *invocation, struct watch_settings *settings, struct error *error)
 {
     const struct options *options = &invocation->options;
     if (!options->pid == !options->arguments.count)
         return BAD_INPUT(error, "name either a program or a process: clleak watch -- PROGRAM [ARG...], or "
                                 "clleak watch --pid PID");
-    const char *with_probe = options->cycle_function ? "--cycle-on" : "--strict";
-    if (options->pid && (options->cycle_function || options->strict || options->warm_up.cycles > 0))
+    if (options->pid && flag_for_the_probe(options))
         return BAD_INPUT(error, "%s needs the probe, which cannot be put into a running process",
-                         options->warm_up.cycles > 0 ? "--warmup in cycles" : with_probe);
+                         flag_for_the_probe(options));
     if (options->strict && options->run.metrics.is_ignored[METRIC_OBJECTS])
         return BAD_INPUT(error, "--strict is about objects, which --metrics leaves out");
     if (options->pid && (options->pid > INT32_MAX || procfs_status((pid_t)options->pid).rss < 0))
@@ -46,6 +54,7 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
                                         .duration = options->duration,
                                         .is_ignored = options->run.metrics.is_ignored,
                                         .is_strict = options->strict,
+                                        .records_calls = options->record,
                                         .warm_up = options->warm_up};
     tolerances_for_case(options->tolerances, "watch", settings->tolerances);
     settings->own_tolerance = tolerances_include(options->tolerances, METRIC_HEAP)

@@ -43,7 +43,7 @@ bool generated_case_compile(const struct workspace *workspace, const char *name,
     *test_case = (struct test_case){name,
                                     path_join(arena, folder, "case.so"),
                                     path_join(arena, folder, "case.c"),
-                                    "case.c",
+                                    "./case.c",
                                     .was_named = true,
                                     .is_generated = true};
     return file_write(test_case->source, source, strlen(source), error) &&

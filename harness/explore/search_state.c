@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "store/json.h"
+#include "store/seal.h"
 #include "support/files.h"
 #include "support/units.h"
 
@@ -27,6 +28,7 @@ static const struct field state_fields[] = {
 static const struct field suspect_fields[] = {
     REQUIRED_FIELD("name", FIELD_TEXT, struct suspect, name),
     REQUIRED_FIELD("source", FIELD_TEXT, struct suspect, source),
+    FIELD("seal", FIELD_TEXT, struct suspect, seal),
     FIELD("functions", FIELD_TEXTS, struct suspect, functions),
     CHOICE_FIELD("ending", ending_names, struct suspect, ending),
     FIELD("position", FIELD_COUNT, struct suspect, position),
@@ -46,8 +48,14 @@ static const struct field tally_fields[] = {
 bool search_state_save(const char *path, const struct search_state *state, struct error *error)
 {
     struct arena scratch = {0};
+    struct search_state sealed = {0};
+    FOR_EACH (const struct suspect, suspect, state->suspects) {
+        struct suspect *copy = APPEND(&scratch, &sealed.suspects);
+        *copy = *suspect;
+        copy->seal = seal_of_text(&scratch, suspect->source);
+    }
     json_t *document = fields_write(json_object(), state_fields, state);
-    json_object_set_new(document, "suspects", ARRAY_OF(suspect_fields, state->suspects));
+    json_object_set_new(document, "suspects", ARRAY_OF(suspect_fields, sealed.suspects));
     json_object_set_new(document, "untried", ARRAY_OF(tally_fields, state->untried));
     const char *text = json_to_text(&scratch, document);
     json_decref(document);
@@ -80,5 +88,13 @@ bool search_state_load(struct arena *arena, const char *path, struct search_stat
     json_t *document = json_loads(text, 0, NULL);
     bool read = read_state(arena, document, state, error) || IN_CONTEXT(error, "%s", path);
     json_decref(document);
+    /* The sources are about to be compiled and run, so one that this user's clleak did not write is found
+     * anew. */
+    bool is_sealed = true;
+    FOR_EACH (const struct suspect, suspect, state->suspects)
+        is_sealed = is_sealed && read && suspect->seal &&
+                    text_same(suspect->seal, seal_of_text(arena, suspect->source));
+    if (!is_sealed)
+        *state = (struct search_state){0};
     return read;
 }

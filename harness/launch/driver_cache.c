@@ -43,17 +43,14 @@ static void remove_the_oldest(struct arena *arena, const char *parent)
 const char *driver_cache_open(const struct workspace *workspace, const struct device *device)
 {
     struct arena *arena = workspace->arena;
-    const char *base = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    base = base && *base == '/' ? base : home && *home == '/' ? path_join(arena, home, ".cache") : NULL;
+    const char *parent = path_of_user_cache(arena);
     const char *build = device->build_id ? device->build_id : device->checksum;
-    if (!base || !build || getenv("CLLEAK_NO_CACHE"))
+    if (!parent || !build || getenv("CLLEAK_NO_CACHE"))
         return NULL;
     /* A machine that went down may have left a kernel half written, so each start of it has its own. */
     const char *key = checksum_of_text(
         arena, arena_format(arena, "%s %s %s", build, device->library, procfs_boot_id(arena)),
         CHECKSUM_SHA256);
-    const char *parent = path_join(arena, base, "clleak");
     const char *folder = arena_format(arena, "%s/%.16s", parent, key);
     struct error ignored;
     if (!folder_create(parent, &ignored))

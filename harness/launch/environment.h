@@ -20,7 +20,7 @@ void environment_add_layer(struct arena *arena, const struct workspace *workspac
                            struct string_list *environment);
 /* The user's own, with the probe preloaded and as a layer. */
 bool environment_for_watching(struct arena *arena, const struct workspace *workspace,
-                              const char *cycle_function, struct string_list *environment,
+                              const char *cycle_function, bool records_calls, struct string_list *environment,
                               struct error *error);
 /* What the user's environment and --env make of one variable; NULL if that is unset or empty. */
 const char *environment_value(const struct workspace *workspace, const char *name);

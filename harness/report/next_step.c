@@ -27,6 +27,20 @@ const char *phrase_bundle_command(struct arena *arena, const struct result *resu
                         text_as_shell_word(arena, result->case_name));
 }
 
+const char *phrase_record_command(struct arena *arena, const struct result *result)
+{
+    return result->cycle && !result->recording && result->command
+               ? arena_format(arena, "clleak watch --record -- %s", result->command)
+               : NULL;
+}
+
+static struct next_step step_to_report(struct arena *arena, const struct result *result, const char *folder)
+{
+    if (phrase_record_command(arena, result))
+        return (struct next_step){"for a reproducer, repeat it with", phrase_record_command(arena, result)};
+    return (struct next_step){"report it with", phrase_bundle_command(arena, result, folder)};
+}
+
 static struct next_step next_for_a_leak(struct arena *arena, const struct result *result, const char *folder)
 {
     if (text_same(result->cycle, CYCLE_OF_LOG))
@@ -52,7 +66,7 @@ struct next_step phrase_next_step(struct arena *arena, const struct result *resu
     bool is_leak = result->verdict == VERDICT_LEAK;
     if (result_is_for_the_vendor(result) && !result->intended &&
         !(is_leak && result->blame.cause != CAUSE_DRIVER))
-        return (struct next_step){"report it with", phrase_bundle_command(arena, result, folder)};
+        return step_to_report(arena, result, folder);
     if (result->expected && !result->intended)
         return (struct next_step){0};
     if (is_leak)

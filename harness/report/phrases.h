@@ -54,6 +54,8 @@ struct next_step {
 const char *phrase_owner(enum cause cause);
 bool result_is_for_the_vendor(const struct result *result);
 const char *phrase_bundle_command(struct arena *arena, const struct result *result, const char *folder);
+/* NULL unless the result is that of a program whose calls were not recorded. */
+const char *phrase_record_command(struct arena *arena, const struct result *result);
 struct next_step phrase_next_step(struct arena *arena, const struct result *result, const char *folder);
 
 #endif

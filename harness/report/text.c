@@ -125,6 +125,9 @@ static void print_details(struct arena *arena, const struct text_report *report,
                           struct string_list left_out)
 {
     struct string_list details = phrase_details(arena, result);
+    if (!result->expected && result_is_for_the_vendor(result) && phrase_record_command(arena, result))
+        *APPEND(arena, &details) =
+            arena_format(arena, "for a reproducer, repeat it with: %s", phrase_record_command(arena, result));
     if (!result->expected && result_is_for_the_vendor(result))
         *APPEND(arena, &details) =
             arena_format(arena, "report it: %s", phrase_bundle_command(arena, result, report->folder));

@@ -35,9 +35,11 @@ void progress_say(struct progress_line *line, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
+    char number[48] = "";
+    if (line->job_count > 0)
+        snprintf(number, sizeof number, "[%zu/%zu] ", line->job_number, line->job_count);
     char text[256];
-    snprintf(text, sizeof text, "  [%zu/%zu] %s  %s", line->job_number, line->job_count, line->job_name,
-             words);
+    snprintf(text, sizeof text, "  %s%s  %s", number, line->job_name, words);
     fprintf(stderr, "\r%.*s\033[K", width - 1, text);
     line->is_shown = true;
 }

@@ -12,6 +12,7 @@
 #include "run/progress.h"
 #include "run/provenance.h"
 #include "store/folder.h"
+#include "store/seal.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -94,8 +95,10 @@ static bool finish_clinfo(struct runner *runner, struct error *error)
 
 static bool finish_job(struct runner *runner, struct slot *slot, struct error *error)
 {
-    const struct result *result = &slot->result;
+    struct result *result = &slot->result;
     accept_result(runner, slot);
+    if (result->verdict == VERDICT_LEAK || verdict_is_failure(result->verdict))
+        seal_result(runner->workspace->arena, runner->folder, &runner->run, result);
     bool may_be_reported = has_job(slot->planned) && (verdict_is_failure(result->verdict) ||
                                                       (result->verdict == VERDICT_LEAK && !result->intended));
     bool clinfo_can_wait = !may_be_reported && tool_runs(&runner->clinfo);

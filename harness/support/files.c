@@ -44,6 +44,15 @@ const char *path_absolute(struct arena *arena, const char *path)
     return realpath(path, resolved) ? arena_copy(arena, resolved, strlen(resolved)) : NULL;
 }
 
+const char *path_of_user_cache(struct arena *arena)
+{
+    const char *base = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (base && *base == '/')
+        return path_join(arena, base, "clleak");
+    return home && *home == '/' && path_is_folder(home) ? path_join(arena, home, ".cache/clleak") : NULL;
+}
+
 bool path_exists(const char *path)
 {
     struct stat status;

@@ -18,6 +18,8 @@ const char *path_folder(struct arena *arena, const char *path);
 const char *path_stem(struct arena *arena, const char *path);
 /* With links resolved; NULL, with errno set, if the path leads nowhere. */
 const char *path_absolute(struct arena *arena, const char *path);
+/* clleak's folder in the user's cache, which may not exist yet; NULL for a user without a home. */
+const char *path_of_user_cache(struct arena *arena);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 
@@ -50,6 +52,8 @@ enum checksum_kind {
 };
 
 const char *checksum_of_text(struct arena *arena, const char *text, enum checksum_kind kind);
+/* HMAC-SHA256. */
+const char *checksum_with_key(struct arena *arena, struct file_content key, const char *text);
 bool checksum_of_file(struct arena *arena, const char *path, enum checksum_kind kind, const char **checksum,
                       struct error *error);
 

@@ -4,7 +4,7 @@
 
 #include "launch/worker.h"
 #include "support/files.h"
-#include "trace/symbols.h"
+#include "trace/frame_names.h"
 
 enum role {
     ROLE_INSTRUMENT, /* the probe, and the loader that only passes calls on */
@@ -181,18 +181,6 @@ enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *sit
     return outermost ? outermost->loaded_by : CAUSE_UNKNOWN;
 }
 
-static const char *frame_name(struct arena *arena, const struct module *module, uint64_t address,
-                              struct source_place place)
-{
-    const char *offset =
-        arena_format(arena, "%s+0x%llx", module->name, (unsigned long long)(address - module->bias));
-    if (place.function && place.file)
-        return arena_format(arena, "%s (%s:%d)", place.function, place.file, place.line);
-    if (place.function)
-        return arena_format(arena, "%s (%s)", place.function, offset);
-    return module->build_id ? arena_format(arena, "%s (build ID %s)", offset, module->build_id) : offset;
-}
-
 static bool is_users_source(const char *file)
 {
     static const char *const others[] = {"/usr/include/", "/include/CL/",    "/include/c++/",
@@ -217,7 +205,8 @@ static void add_frame(struct stack_reader *reader, struct module *module, uint64
     struct source_places places = places_at(reader, module, address);
     for (size_t i = 0; i < places.count; i++) {
         struct source_place place = places.items[i];
-        *APPEND(arena, &finding->stack) = frame_name(arena, module, address, place);
+        *APPEND(arena, &finding->stack) = frame_name(
+            arena, (struct frame_address){module->name, module->build_id, address - module->bias}, place);
         bool is_users =
             module->role == ROLE_CASE || (reader->is_program && is_outside_call &&
                                           module->role == ROLE_OTHER && finding->owner != CAUSE_DRIVER);

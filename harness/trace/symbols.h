@@ -24,6 +24,8 @@ struct symbols;
 struct symbols *symbols_open(const char *path, bool wants_lines);
 /* For an address as the file has it: one place, after one more for each function that was inlined there. */
 struct source_places symbols_look_up(struct arena *arena, struct symbols *symbols, uint64_t address);
+/* In hexadecimal; NULL if the file has none. */
+const char *symbols_build_id(struct arena *arena, struct symbols *symbols);
 void symbols_close(struct symbols *symbols);
 
 #endif

@@ -33,6 +33,16 @@ struct symbols *symbols_open(const char *path, bool wants_lines)
     return NULL;
 }
 
+const char *symbols_build_id(struct arena *arena, struct symbols *symbols)
+{
+    const unsigned char *bytes;
+    GElf_Addr address;
+    const char *text = NULL;
+    for (int i = 0, size = dwfl_module_build_id(symbols->module, &bytes, &address); i < size; i++)
+        text = arena_format(arena, "%s%02x", text ? text : "", bytes[i]);
+    return text;
+}
+
 void symbols_close(struct symbols *symbols)
 {
     if (symbols)
@@ -52,6 +62,30 @@ static void cut_parameters(char *function)
     }
 }
 
+/* Rust ends a name with a hash, and spells its punctuation as $LT$, $u20$ and so on. */
+static void make_rust_readable(char *name)
+{
+    static const char *const escapes[] = {"$LT$<", "$GT$>", "$RF$&", "$BP$*",
+                                          "$LP$(", "$RP$)", "$C$,",  "$SP$@"};
+    char *hash = strrchr(name, ':');
+    if (!hash || hash == name || hash[1] != 'h' || strspn(hash + 2, "0123456789abcdef") != 16)
+        return;
+    hash[-1] = '\0';
+    char *to = name;
+    for (char *from = name; *from; to++) {
+        from += text_starts_with(from, "_$") && (to == name || to[-1] == ':');
+        char *end = *from == '$' ? strchr(from + 1, '$') : NULL;
+        char character = end && from[1] == 'u' ? (char)strtol(from + 2, NULL, 16) : *from;
+        for (size_t i = 0; end && i < COUNT_OF(escapes); i++)
+            if (strncmp(from, escapes[i], (size_t)(end + 1 - from)) == 0)
+                character = escapes[i][end + 1 - from];
+        bool is_separator = character == '.' && (from[1] == '.' || (to > name && to[-1] == ':'));
+        *to = (char)(is_separator ? ':' : character);
+        from = end ? end + 1 : from + 1;
+    }
+    *to = '\0';
+}
+
 /* A machine with a C++ driver has the C++ library, so clleak need not link it. */
 static const char *readable_name(struct arena *arena, const char *name)
 {
@@ -63,9 +97,14 @@ static const char *readable_name(struct arena *arena, const char *name)
     if (library)
         demangle = (char *(*)(const char *, char *, size_t *, int *))dlsym(library, "__cxa_demangle");
     int status;
+    /* A suffix such as .llvm.1234 tells copies of one function apart. */
+    name = arena_copy(arena, name,
+                      strstr(name, ".llvm.") ? (size_t)(strstr(name, ".llvm.") - name) : strlen(name));
     char *plain = is_mangled && demangle ? demangle(name, NULL, NULL, &status) : NULL;
-    if (plain)
+    if (plain) {
         cut_parameters(plain);
+        make_rust_readable(plain);
+    }
     const char *copy = text_as_utf8(arena, plain ? plain : name, 300);
     free(plain);
     return copy;

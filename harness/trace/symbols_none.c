@@ -11,6 +11,11 @@ struct source_places symbols_look_up(struct arena *arena, struct symbols *symbol
     return (struct source_places){arena_alloc(arena, sizeof(struct source_place)), 1};
 }
 
+const char *symbols_build_id(struct arena *arena, struct symbols *symbols)
+{
+    return NULL;
+}
+
 void symbols_close(struct symbols *symbols)
 {
 }

@@ -1,1 +1,1 @@
-clleak_add_library(watch USES clleak_trace)
+clleak_add_library(watch USES clleak_trace clleak_sequence)

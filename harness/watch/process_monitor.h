@@ -19,7 +19,7 @@ struct watch_settings {
     double tolerances[METRIC_COUNT];
     double own_tolerance;   /* for the program's share of the heap */
     const bool *is_ignored; /* by metric */
-    bool is_strict;
+    bool is_strict, records_calls;
     struct warm_up warm_up;
 };
 

@@ -14,7 +14,10 @@
 #include "launch/environment.h"
 #include "launch/worker.h"
 #include "os/interrupt.h"
+#include "sequence/notation.h"
+#include "sequence/recorded_calls.h"
 #include "store/folder.h"
+#include "store/seal.h"
 #include "support/files.h"
 #include "trace/stacks.h"
 #include "watch/process_samples.h"
@@ -117,6 +120,19 @@ static bool store_result(struct watch *watch, struct watched *process, struct re
     return results_save(watch->folder, watch->run, watch->error);
 }
 
+static bool save_calls(struct watch *watch, struct wire_program_calls *calls, struct result *result)
+{
+    struct arena own = {0};
+    struct sequence sequence = sequence_of_program(&own, calls);
+    const char *text = notation_of_sequence(&own, &sequence);
+    const char *file = path_join(watch->workspace->arena, result->folder, "calls.txt");
+    bool saved = file_write(path_join(&own, watch->folder, file), text, strlen(text), watch->error);
+    arena_free(&own);
+    result->recording = saved ? file : NULL;
+    seal_result(watch->workspace->arena, watch->folder, watch->run, result);
+    return saved;
+}
+
 static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
 {
     struct arena *arena = watch->workspace->arena;
@@ -126,6 +142,8 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
     bool is_well = monitor_finish(arena, monitor, ended_by_itself, watch->error);
     struct result result = result_of(watch, process, true);
     if (uses_opencl(process)) {
+        is_well = is_well && (!watch->settings->records_calls ||
+                              save_calls(watch, &monitor->samples.shared->calls, &result));
         is_well = store_result(watch, process, result) && is_well;
     } else {
         if (watch->first_process.folder)
@@ -324,8 +342,8 @@ static bool start_program(struct watch *watch)
         listen(watch->socket, SOMAXCONN) != 0)
         return FAILURE(watch->error, "cannot open a socket for the program: %s", strerror(errno));
     struct string_list environment;
-    if (!environment_for_watching(workspace->arena, workspace, watch->settings->cycle_function, &environment,
-                                  watch->error) ||
+    if (!environment_for_watching(workspace->arena, workspace, watch->settings->cycle_function,
+                                  watch->settings->records_calls, &environment, watch->error) ||
         !program_start(workspace->arena, watch->settings->arguments, environment, &watch->program,
                        watch->error))
         return false;

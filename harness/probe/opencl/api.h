@@ -133,6 +133,7 @@ typedef const size_t *extent;
       const cl_queue_properties *, cl_int *) \
     X(, cl_int, clFinish, cl_command_queue) \
     X(, cl_int, clWaitForEvents, cl_uint, const cl_event *) \
+    X(, cl_int, clSetUserEventStatus, cl_event, cl_int) \
     X(, cl_int, clGetEventInfo, cl_event, cl_event_info, size_t, void *, size_t *) \
     X(, cl_int, clSetEventCallback, cl_event, cl_int, event_callback, void *) \
     X(, cl_mem, clCreateBuffer, cl_context, cl_mem_flags, size_t, void *, cl_int *) \
@@ -177,7 +178,6 @@ typedef const size_t *extent;
     X(, cl_int, clSetContextDestructorCallback, cl_context, context_destructor, void *) \
     X(, cl_int, clSetProgramSpecializationConstant, cl_program, cl_uint, size_t, const void *) \
     X(, cl_int, clGetKernelArgInfo, cl_kernel, cl_uint, cl_uint, size_t, void *, size_t *) \
-    X(, cl_int, clSetUserEventStatus, cl_event, cl_int) \
     X(, cl_int, clGetEventProfilingInfo, cl_event, cl_profiling_info, size_t, void *, size_t *) \
     X(, cl_int, clGetImageInfo, cl_mem, cl_uint, size_t, void *, size_t *) \
     X(, cl_int, clGetMemObjectInfo, cl_mem, cl_uint, size_t, void *, size_t *) \

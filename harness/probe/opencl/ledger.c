@@ -183,8 +183,10 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
     struct ticket ticket = queues_enqueued((uintptr_t)command.queue);
     for (cl_uint i = 0; command.wait_list && i < command.wait_count; i++) {
         const struct held_object *awaited = table_find(events, (uintptr_t)command.wait_list[i]);
-        if (awaited)
+        if (awaited && awaited->command.number)
             queues_add_dependency(ticket, awaited->command);
+        else if (awaited)
+            queues_add_user_event(ticket, (uintptr_t)command.wait_list[i]);
     }
     if (command.blocks)
         queues_command_ended(ticket, true);
@@ -252,6 +254,13 @@ void ledger_event_ended(cl_event handle, bool proven)
         if (proven)
             event->command = (struct ticket){0};
     }
+    ledger_unlock();
+}
+
+void ledger_user_event_failed(cl_event handle)
+{
+    ledger_lock();
+    queues_cancel((uintptr_t)handle);
     ledger_unlock();
 }
 

@@ -44,6 +44,7 @@ cl_command_queue ledger_queue_of_command_buffer(const void *buffer);
 void ledger_queue_finished(cl_command_queue queue);
 /* `proven` is false when the program has only asked to be told of the end. */
 void ledger_event_ended(cl_event event, bool proven);
+void ledger_user_event_failed(cl_event event);
 void ledger_note_unfollowed(const char *function);
 
 struct wire_holdings ledger_read(void);

@@ -23,7 +23,9 @@ struct awaited_queue {
 struct queue {
     uintptr_t handle;
     uint64_t enqueued, awaited, proven; /* command numbers */
-    uint32_t site; /* of the command that was first in the queue after it was last empty */
+    uint32_t site;        /* of the command that was first in the queue after it was last empty */
+    uintptr_t user_event; /* the latest that a command waits for, and that command */
+    uint64_t behind_user_event;
     bool out_of_order;
     bool released;
     struct awaited_queue awaits[MOST_AWAITED_QUEUES];
@@ -156,6 +158,30 @@ void queues_add_dependency(struct ticket command, struct ticket awaited)
         *unused = (struct awaited_queue){awaited.queue, dependency, dependency};
     else /* Rather miss a pile of commands than blame a program that does wait. */
         queues_command_ended(awaited, false);
+}
+
+void queues_add_user_event(struct ticket command, uintptr_t event)
+{
+    struct queue *queue = table_find(&queues, command.queue);
+    if (queue) {
+        queue->user_event = event;
+        queue->behind_user_event = command.number;
+    }
+}
+
+void queues_cancel(uintptr_t user_event)
+{
+    for (size_t slot = 0; slot < queues.capacity;) {
+        struct queue *queue = table_slot(&queues, slot);
+        if (!queue->handle || queue->user_event != user_event) {
+            slot++;
+            continue;
+        }
+        queue->user_event = 0;
+        /* It proves nothing about earlier commands. The slot may hold another queue afterwards. */
+        queues_command_ended((struct ticket){queue->handle, queue->behind_user_event},
+                             queue->proven + 1 == queue->behind_user_event);
+    }
 }
 
 struct wire_commands queues_read(void)

@@ -96,6 +96,14 @@ static cl_int tracked_clWaitForEvents(cl_uint count, const cl_event *events)
     return status;
 }
 
+static cl_int tracked_clSetUserEventStatus(cl_event event, cl_int new_status)
+{
+    cl_int status = api_below.clSetUserEventStatus(event, new_status);
+    if (status == CL_SUCCESS && new_status < 0)
+        ledger_user_event_failed(event);
+    return status;
+}
+
 static cl_int tracked_clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *value,
                                      size_t *size)
 {
