@@ -5,7 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
     libarchive-dev nettle-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
-packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser python3-pyopencl)
+packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser python3-pyopencl
+    libdebuginfod1)
 # shellcheck disable=SC2034
 runtimes_folder=${CLLEAK_RUNTIMES:-$root/build/runtimes}
 may_install=true
@@ -37,6 +38,7 @@ is_present() {
         ocl-icd-opencl-dev) can_compile '#include <CL/cl_icd.h>' -lOpenCL ;;
         pocl-opencl-icd) has_shared_library libpocl.so.2 ;;
         mesa-opencl-icd) has_shared_library libMesaOpenCL.so ;;
+        libdebuginfod1) has_shared_library libdebuginfod.so.1 ;;
         libjemalloc2) has_shared_library libjemalloc.so ;;
         libjansson-dev) has_library jansson ;;
         libdw-dev) has_library libdw ;;

@@ -18,22 +18,15 @@ static cl_int (*finalize)(void *);
 static cl_int (*enqueue)(cl_uint, cl_command_queue *, void *, cl_uint, const cl_event *, cl_event *);
 static cl_int (*release)(void *);
 
-static void look_up(const struct clleak_env *env, const char *name, void *function)
-{
-    void *address = clGetExtensionFunctionAddressForPlatform(env->platform, name);
-    EXPECT(address != NULL);
-    memcpy(function, &address, sizeof address);
-}
-
 static void setup(const struct clleak_env *env)
 {
     kernel = clleak_build_kernel(env, add_cl, "add");
     buffer = clleak_create_buffer(env->context);
-    look_up(env, "clCreateCommandBufferKHR", &create);
-    look_up(env, "clCommandNDRangeKernelKHR", &record_launch);
-    look_up(env, "clFinalizeCommandBufferKHR", &finalize);
-    look_up(env, "clEnqueueCommandBufferKHR", &enqueue);
-    look_up(env, "clReleaseCommandBufferKHR", &release);
+    clleak_look_up(env, "clCreateCommandBufferKHR", &create);
+    clleak_look_up(env, "clCommandNDRangeKernelKHR", &record_launch);
+    clleak_look_up(env, "clFinalizeCommandBufferKHR", &finalize);
+    clleak_look_up(env, "clEnqueueCommandBufferKHR", &enqueue);
+    clleak_look_up(env, "clReleaseCommandBufferKHR", &release);
     cl_command_queue_properties required = 0;
     CHECK(clGetDeviceInfo(env->device, REQUIRED_QUEUE_PROPERTIES, sizeof required, &required, NULL));
     queue = clleak_create_queue(env, required);

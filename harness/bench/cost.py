@@ -150,6 +150,16 @@ def ten_times(label: str, small: Sequence[Word], large: Sequence[Word]) -> Rows:
             [f"ten times {label}: clleak's memory", ratio(peaks[3::2], peaks[2::2]), ""]]
 
 
+def recorded_ten_times() -> Rows:
+    short, long = (watched("--record", program(LAUNCH, "loop"), launches) for launches in (20_000, 200_000))
+    sizes = []
+    for command in (short, long):
+        sizes.append((resident_mib(command), sum(file.stat().st_size for file in OUT.glob("runs/watch/*/calls.txt"))))
+    return [*ten_times("20,000 recorded launches", short, long)[1:],
+            ["the same: the program's RSS", f"{sizes[1][0] / sizes[0][0]:.2f}x", ""],
+            [f"the same: the recording, from {sizes[0][1] / 2**20:.1f} MiB", f"{sizes[1][1] / sizes[0][1]:.2f}x", ""]]
+
+
 def analyze_command(rows: int) -> list[Word]:
     log = SCRATCH / f"{rows}.log"
     with log.open("w") as file:
@@ -162,6 +172,8 @@ def analyze_command(rows: int) -> list[Word]:
 PARTS: dict[str, Callable[[], Rows]] = {
     "run": cycle_time,
     "launches": lambda: under_watch("50,000 launches", [program(LAUNCH, "loop"), 50_000]),
+    "record": lambda: [*under_watch("the same with `--record`,", [program(LAUNCH, "loop"), 50_000], "--record"),
+                       *recorded_ten_times()],
     "mappings": lambda: under_watch("the same beside 30,000 mappings", [program(LAUNCH, "large"), 30_000, 0, 50_000]),
     "buffers": million_buffers,
     "suite": lambda: under_watch("600 tests in pytest", ["/usr/bin/python3", BENCH / "programs/pytest_suite.py"]),

@@ -6,9 +6,12 @@
 #include "cli/options.h"
 #include "expect/known.h"
 #include "gpu/sources.h"
-
 #include "logs/log.h"
 #include "report/plot.h"
+#include "sequence/case_writer.h"
+#include "sequence/notation.h"
+#include "sequence/replay.h"
+#include "sequence/validity.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -82,15 +85,35 @@ static void fuzz_fdinfo(struct arena *arena, const char *text, struct error *err
         abort();
 }
 
+/* All that bundle does with a recording, short of running it. */
+static void fuzz_recording(struct arena *arena, const char *text, struct error *error)
+{
+    struct sequence recording;
+    struct sequence replay;
+    if (!notation_parse(arena, text, &recording, error))
+        return;
+    notation_of_sequence(arena, &recording);
+    struct loops loops = replay_find_loops(arena, &recording);
+    for (size_t i = 0; i < loops.count * KERNEL_CHOICES; i++) {
+        if (!replay_make(arena, &recording, loops.items[i / KERNEL_CHOICES],
+                         (enum kernel_choice)(i % KERNEL_CHOICES), &replay))
+            continue;
+        if (sequence_check(arena, &replay))
+            abort();
+        sequence_as_case(arena, &replay, "");
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) // NOLINT(readability-identifier-naming)
 {
     static const struct {
         const char *name;
         void (*parse)(struct arena *arena, const char *text, struct error *error);
         bool reads_a_file;
-    } parsers[] = {{"logs", fuzz_logs, true},    {"settings", fuzz_settings, true},
-                   {"known", fuzz_known, true},  {"samples", fuzz_samples, true},
-                   {"sizes", fuzz_sizes, false}, {"fdinfo", fuzz_fdinfo, false}};
+    } parsers[] = {{"logs", fuzz_logs, true},           {"settings", fuzz_settings, true},
+                   {"known", fuzz_known, true},         {"samples", fuzz_samples, true},
+                   {"sizes", fuzz_sizes, false},        {"fdinfo", fuzz_fdinfo, false},
+                   {"recording", fuzz_recording, false}};
     const char *name = getenv("CLLEAK_FUZZ");
     size_t chosen = 0;
     while (!text_same(name, parsers[chosen].name))

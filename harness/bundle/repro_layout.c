@@ -14,7 +14,7 @@ static const char opening[] =
 
 struct layout {
     struct arena *arena;
-    struct string_list top, rest;
+    struct string_list declarations, top, helpers, rest; /* in the order of the file */
 };
 
 static bool includes_the_header(const struct definition *definition)
@@ -68,59 +68,72 @@ static const char *preamble(struct arena *arena, const char *own_start)
     return text;
 }
 
+static void add_shortened(struct arena *arena, struct string_list *part, const char *comment,
+                          const struct definition *definition)
+{
+    *APPEND(arena, part) = arena_format(arena, "%s%s%s", strstr(definition->text, ")\n{\n") ? "\n" : "",
+                                        comment, *definition->text ? c_shortened(arena, definition) : "");
+}
+
+/* Above the cycle stands only what it cannot be compiled without. */
+static void place_helpers(struct layout *layout, const char *header, const char *main)
+{
+    struct arena *arena = layout->arena;
+    const char *top = text_join(arena, layout->top, "");
+    const char *all = arena_format(arena, "%s%s%s", top, text_join(arena, layout->rest, ""), main);
+    /* A file that the case includes may use any of them. */
+    if (strstr(all, "#include \""))
+        all = top = header;
+    const char *after_includes = strstr(header, "#define CLLEAK_CASE_VERSION");
+    struct definitions early = c_definitions(arena, after_includes ? after_includes : "");
+    struct definitions used = c_definitions(arena, after_includes ? after_includes : "");
+    c_choose_used(arena, used, all);
+    FOR_EACH (struct definition, helper, early)
+        helper->text = helper->is_function ? c_prototype(arena, helper) : helper->text;
+    c_choose_used(arena, early, top);
+    for (size_t i = 0; i < used.count; i++) {
+        if (early.items[i].is_chosen)
+            add_shortened(arena, &layout->declarations, "", &early.items[i]);
+        if (used.items[i].is_chosen && (used.items[i].is_function || !early.items[i].is_chosen))
+            add_shortened(arena, &layout->helpers, "", &used.items[i]);
+    }
+}
+
+/* What stands before the case's #include of the header may choose how that is read, so it stays first. */
+static const char *take_start(struct arena *arena, struct definitions *code)
+{
+    struct string_list start = {0};
+    for (size_t i = 0; i < code->count; i++) {
+        if (includes_the_header(&code->items[i])) {
+            *APPEND(arena, &start) = code->items[i].comment;
+            *code = (struct definitions){code->items + i + 1, code->count - i - 1};
+            return text_join(arena, start, "");
+        }
+        add(arena, &start, &code->items[i]);
+    }
+    return "";
+}
+
 const char *repro_lay_out(struct arena *arena, const char *header, const char *source, const char *main)
 {
     struct layout layout = {.arena = arena};
     struct definitions code = c_definitions(arena, source);
-    size_t start = 0;
-    while (start < code.count && !includes_the_header(&code.items[start]))
-        start++;
-    struct string_list own_start = {0};
-    for (size_t i = 0; i < start && start < code.count; i++)
-        add(arena, &own_start, &code.items[i]);
-    if (start < code.count) {
-        *APPEND(arena, &own_start) = code.items[start].comment;
-        code = (struct definitions){code.items + start + 1, code.count - start - 1};
-    }
+    const char *start = take_start(arena, &code);
     split_at_cycle(&layout, code);
-    const char *first = text_join(arena, own_start, "");
-    const char *top = text_join(arena, layout.top, "");
-    const char *rest = text_join(arena, layout.rest, "");
-
-    struct definitions helpers = c_definitions(arena, strstr(header, "#define CLLEAK_") ?: header);
-    /* A file that the case includes may use any of them. */
-    c_choose_used(arena, helpers, strstr(top, "#include \"") ? header : top);
-    struct string_list declared = {0};
-    FOR_EACH (struct definition, helper, helpers) {
-        /* What only the body of a helper needs can wait as well. */
-        const char *so_far = arena_format(arena, "%s%s", top, text_join(arena, declared, ""));
-        helper->is_chosen &=
-            !helper->is_function || c_uses(arena, so_far, helper) || strstr(top, "#include \"");
-        if (helper->is_chosen)
-            *APPEND(arena, &declared) =
-                helper->is_function ? c_prototype(arena, helper) : c_shortened(arena, helper);
-    }
-    struct definitions all = c_definitions(arena, strstr(header, "#define CLLEAK_") ?: header);
-    c_choose_used(arena, all,
-                  strstr(top, "#include \"") ? header : arena_format(arena, "%s%s%s", top, rest, main));
-    struct string_list defined = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (all.items[i].is_chosen && (all.items[i].is_function || !helpers.items[i].is_chosen))
-            *APPEND(arena, &defined) = c_shortened(arena, &all.items[i]);
-    struct definitions own = c_definitions(arena, main);
+    place_helpers(&layout, header, main);
+    struct definitions watching = c_definitions(arena, main);
     struct string_list last = {0};
-    FOR_EACH (const struct definition, definition, own)
-        if (!strstr(definition->comment, "clang-format") || *definition->text)
-            *APPEND(arena, &last) = arena_format(
-                arena, "%s%s", strstr(definition->comment, "clang-format") ? "" : definition->comment,
-                *definition->text ? c_shortened(arena, definition) : "");
+    FOR_EACH (const struct definition, definition, watching)
+        add_shortened(arena, &last, strstr(definition->comment, "clang-format") ? "" : definition->comment,
+                      definition);
     return arena_format(
         arena,
         "%s%s%s#include <CL/cl.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
         "%s%s\n/* ---------- Helpers, and the rest of the case ---------- */\n%s%s\n"
         "/* ---------- Main ---------- */\n%s",
-        opening, preamble(arena, first), first, text_join(arena, declared, ""), top,
-        text_join(arena, defined, ""), rest, text_join(arena, last, ""));
+        opening, preamble(arena, start), start, text_join(arena, layout.declarations, ""),
+        text_join(arena, layout.top, ""), text_join(arena, layout.helpers, ""),
+        text_join(arena, layout.rest, ""), text_join(arena, last, ""));
 }
 
 const char *repro_cycle_of(struct arena *arena, const char *source)

@@ -1,5 +1,5 @@
 /* Every refusal here is one that the OpenCL API specification, or that of the extension, lists for the call.
- * Those that follow from a parameter's type, such as a null or foreign handle, are added in variations.c. */
+ * Those that follow from a parameter's type, such as a null or foreign handle, are added in subjects.c. */
 #include "explore/recipes.h"
 
 #include "sequence/constants.h"
@@ -119,7 +119,7 @@ const struct recipe recipes[] = {
     CALL("clCreateContext", CONTEXT_PROPERTIES "; 1; {device}; callback; NULL", VALUE("no-devices", "2=0"),
          {"property", CL_INVALID_PROPERTY, "1={CL_CONTEXT_PLATFORM, platform, 1, 1, 0}"}),
     CALL("clCreateContextFromType", CONTEXT_PROPERTIES "; 1; NULL; NULL", {"type", CL_INVALID_DEVICE_TYPE, "2=0"},
-         {"property", CL_INVALID_PROPERTY, "1={CL_CONTEXT_PLATFORM, platform, 1, 1, 0}"}),
+         {"absent-type", CL_DEVICE_NOT_FOUND, "2=16"}, {"property", CL_INVALID_PROPERTY, "1={CL_CONTEXT_PLATFORM, platform, 1, 1, 0}"}),
     CALL("clCreateSubDevices", "device; {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0}; 1; &made; NULL",
          VALUE("scheme", "2={1, 0}"),
          {"count", CL_INVALID_DEVICE_PARTITION_COUNT, "2={CL_DEVICE_PARTITION_BY_COUNTS, 100000, 0, 0}"}),
@@ -143,7 +143,7 @@ const struct recipe recipes[] = {
          {"size", CL_INVALID_BUFFER_SIZE, "4=0"}),
     CALL("clCreateSubBuffer", "buffer; 0; CL_BUFFER_CREATE_TYPE_REGION; {0, 512}", VALUE("range", "4={0, 2048}"),
          VALUE("type", "3=0"), {"size", CL_INVALID_BUFFER_SIZE, "4={0, 0}"},
-         {"misaligned", CL_MISALIGNED_SUB_BUFFER_OFFSET, "4={1, 512}"}),
+         {"misaligned", CL_MISALIGNED_SUB_BUFFER_OFFSET, "4={1, 512}"}, {"of-image", CL_INVALID_MEM_OBJECT, "1=image"}),
     CALL("clCreateImage", "context; CL_MEM_READ_WRITE; " PIXELS "; " SQUARE "; NULL", BAD_FLAGS("2"),
          NO_HOST_POINTER("2"), NO_FORMAT("3"), {"no-shape", CL_INVALID_IMAGE_DESCRIPTOR, "4=NULL"},
          {"size", CL_INVALID_IMAGE_SIZE, "4={CL_MEM_OBJECT_IMAGE2D, 16777216, 1}"}),
@@ -152,7 +152,9 @@ const struct recipe recipes[] = {
     SHAPE("array", "{CL_MEM_OBJECT_IMAGE2D_ARRAY, 4, 4, 0, 4}"),
     SHAPE("over-buffer", "{CL_MEM_OBJECT_IMAGE1D_BUFFER, 8, 0, 0, 0, 0, 0, buffer}"),
     CALL("clCreateImageWithProperties", "context; {0}; CL_MEM_READ_WRITE; " PIXELS "; " SQUARE "; NULL",
-         BAD_FLAGS("3"), NO_HOST_POINTER("3"), NO_FORMAT("4"), {"property", CL_INVALID_PROPERTY, "2={1, 1, 0}"}),
+         BAD_FLAGS("3"), NO_HOST_POINTER("3"), NO_FORMAT("4"), {"property", CL_INVALID_PROPERTY, "2={1, 1, 0}"},
+         {"no-shape", CL_INVALID_IMAGE_DESCRIPTOR, "5=NULL"},
+         {"size", CL_INVALID_IMAGE_SIZE, "5={CL_MEM_OBJECT_IMAGE2D, 16777216, 1}"}),
     CALL("clCreateImage2D", "context; CL_MEM_READ_WRITE; " PIXELS "; 8; 8; 0; NULL", BAD_FLAGS("2"),
          NO_HOST_POINTER("2"), NO_FORMAT("3"), {"size", CL_INVALID_IMAGE_SIZE, "4=0"}),
     CALL("clCreateImage3D", "context; CL_MEM_READ_WRITE; " PIXELS "; 4; 4; 4; 0; 0; NULL", BAD_FLAGS("2"),
@@ -182,13 +184,14 @@ const struct recipe recipes[] = {
     CALL("clBuildProgram", "unbuilt; 1; {device}; \"\"; NULL; NULL", VALUE("no-devices", "3=NULL"), NO_DEVICE("3"),
          {"options", CL_INVALID_BUILD_OPTIONS, "4=\"-no-such-option\""}),
     CALL("clCompileProgram", "unbuilt; 1; {device}; \"\"; 0; NULL; NULL; NULL; NULL", VALUE("no-devices", "3=NULL"),
-         VALUE("no-headers", "5=1"), {"options", CL_INVALID_COMPILER_OPTIONS, "4=\"-no-such-option\""}),
+         NO_DEVICE("3"), VALUE("no-headers", "5=1"), {"options", CL_INVALID_COMPILER_OPTIONS, "4=\"-no-such-option\""}),
     CALL("clLinkProgram", "context; 1; {device}; \"\"; 1; {compiled}; NULL; NULL", VALUE("no-inputs", "5=0; 6=NULL"),
-         {"null-input", CL_INVALID_PROGRAM, "6={NULL}"}),
+         {"null-input", CL_INVALID_PROGRAM, "6={NULL}"}, {"options", CL_INVALID_LINKER_OPTIONS, "4=\"-no-such-option\""}),
     CALL("clCreateKernel", "program; \"set\"", {"name", CL_INVALID_KERNEL_NAME, "2=\"absent\""},
          VALUE("no-name", "2=NULL"), {"unbuilt", CL_INVALID_PROGRAM_EXECUTABLE, "1=unbuilt"}),
     VARIANT("of-new-program", "clCreateKernel", "new_program; \"set\""),
-    CALL("clCreateKernelsInProgram", "program; 1; &made; NULL", {"unbuilt", CL_INVALID_PROGRAM_EXECUTABLE, "1=unbuilt"}),
+    CALL("clCreateKernelsInProgram", "program; 1; &made; NULL", VALUE("no-room", "2=0"),
+         {"unbuilt", CL_INVALID_PROGRAM_EXECUTABLE, "1=unbuilt"}),
     CALL("clCloneKernel", "kernel", NEVER_REFUSED),
 
     CALL("clEnqueueCopyBuffer", "queue; buffer; buffer_2; 0; 0; 512", VALUE("range", "5=516"), OVERLAP("3=buffer; 5=4")),
@@ -246,7 +249,8 @@ const struct recipe recipes[] = {
     BLOCK_COPY("clEnqueueMemcpyINTEL", "usm", "usm_2"),
     VARIANT("to-host", "clEnqueueMemcpyINTEL", "queue; CL_FALSE; host; usm_2; 512"),
     BLOCK_FILL("clEnqueueMemFillINTEL", "usm"),
-    CALL("clEnqueueMemsetINTEL", "queue; usm; 0; 1024", NEVER_REFUSED),
+    /* The specification no longer has this function, and so requires no error of it. */
+    VARIANT("deprecated", "clEnqueueMemsetINTEL", "queue; usm; 0; 1024"),
     CALL("clEnqueueMigrateMemINTEL", "queue; usm; 1024; 1", VALUE("flags", "4=0x40000000")),
     VARIANT("to-device", "clEnqueueMigrateMemINTEL", "queue; usm; 1024; 0"),
     CALL("clEnqueueMemAdviseINTEL", "queue; usm; 1024; 0", NEVER_REFUSED),

@@ -7,7 +7,10 @@
 #include "sequence/case_writer.h"
 
 enum {
-    FEW_CALLS = 6
+    FEW_CALLS = 6,
+    /* A stack may grow in one sequence by chance and in another for good, and a driver's race may spoil a
+     * try. */
+    TRIES_A_STACK = 4
 };
 
 static const double seconds_to_shrink = 5;
@@ -255,6 +258,14 @@ static bool add_suspect(struct searcher *searcher, const struct lead *lead, cons
     return true;
 }
 
+static bool is_given_up(const struct searcher *searcher, const char *signature)
+{
+    size_t tries = 0;
+    for (size_t i = 0; i < searcher->dismissed.count; i++)
+        tries += text_equal(searcher->dismissed.items[i], signature);
+    return tries >= TRIES_A_STACK;
+}
+
 static void follow_lead(struct searcher *searcher, const struct lead *lead, const struct sequence *sequence)
 {
     struct string_list unexplained;
@@ -265,7 +276,7 @@ static void follow_lead(struct searcher *searcher, const struct lead *lead, cons
     }
     bool is_dismissed = true;
     for (size_t i = 0; i < unexplained.count; i++)
-        is_dismissed = is_dismissed && list_contains(searcher->dismissed, unexplained.items[i]);
+        is_dismissed = is_dismissed && is_given_up(searcher, unexplained.items[i]);
     struct arena scratch = {0};
     searcher->progress.job_name = lead->name;
     if (is_dismissed ||

@@ -35,9 +35,10 @@ static void add_fixtures(struct script *script, const char *call, struct string_
         const struct fixture *fixture = &fixtures[i];
         if (!is_needed[i] || script->is_made[i])
             continue;
-        bool is_program = strstr(fixture->calls, "ProgramWithSource");
+        bool is_for_a_build =
+            strstr(fixture->calls, "ProgramWithSource") || text_equal(fixture->name, "foreign_context");
         bool lasts = script->scope == SCOPE_USED_UP ||
-                     (script->scope == SCOPE_ALL_BUT_PROGRAMS && is_program) ||
+                     (script->scope == SCOPE_ALL_BUT_PROGRAMS && is_for_a_build) ||
                      text_equal(fixture->name, "binary");
         script->is_made[i] = !fixture->is_used_up;
         struct string_list *place = fixture->is_used_up ? used_up : lasts ? &script->setup : &script->cycle;

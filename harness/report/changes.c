@@ -210,7 +210,9 @@ void changes_as_html(struct arena *arena, FILE *stream, const struct changes *ch
 
 static json_t *pair_to_json(struct arena *arena, const struct result_pair *pair)
 {
-    const struct result *either = pair->after ? pair->after : pair->before;
+    /* The other side of a finding of explore may be the result that merely covers its sequence. */
+    const struct result *either =
+        pair->after && text_equal(result_title(arena, pair->after), pair->title) ? pair->after : pair->before;
     enum metric metric = pair->difference.metric;
     return json_pack("{s:o,s:s,s:o,s:o,s:s*,s:o*,s:o*}", "case", json_from_text(either->case_name), "change",
                      change_names[pair->difference.change], "set",

@@ -39,12 +39,6 @@ static const char *declare(struct writer *writer, uint32_t index)
     return "";
 }
 
-static const char look_up_helper[] =
-    "static void look_up(const struct clleak_env *env, const char *name, void *function)\n{\n"
-    "    void *address = clGetExtensionFunctionAddressForPlatform(env->platform, name);\n"
-    "    if (!address)\n        clleak_skip(\"the driver lacks a function of the extension\");\n"
-    "    memcpy(function, &address, sizeof address);\n}\n";
-
 static const char version_helper[] =
     "/* Version 0.9.5 of the extension gave each recording function a list of properties. */\n"
     "static int commands_take_properties(const struct clleak_env *env)\n{\n"
@@ -78,10 +72,10 @@ static void declare_extension(struct writer *writer, const struct function *func
              c_statement(arena, "",
                          arena_format(arena, "static %s(*%s)(%s);", c_type_of(function->result),
                                       function->name, text_join(arena, types, ", "))));
-    add_once(arena, &writer->helpers, look_up_helper);
     add_once(arena, &writer->look_ups,
-             c_statement(arena, "    ",
-                         arena_format(arena, "look_up(env, \"%s\", &%s);", function->name, function->name)));
+             c_statement(
+                 arena, "    ",
+                 arena_format(arena, "clleak_look_up(env, \"%s\", &%s);", function->name, function->name)));
     writer->extension = writer->extension ? writer->extension : function->extension;
     const struct function *latest = function_named(function->name);
     if (!function_has_earlier_version(latest))

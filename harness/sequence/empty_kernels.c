@@ -7,7 +7,7 @@
 #include "sequence/object_model.h"
 #include "support/text.h"
 
-static const char first_line[] = "/* Empty kernels stand in for those of the program. */\n";
+static const char first_line[] = "// Empty kernels stand in for those of the program.\n";
 
 /* By variable. */
 struct replaced {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sequence/constants.h"
 #include "sequence/validity.h"
 
 enum {
@@ -114,8 +115,8 @@ static bool drop_event(struct arena *arena, struct sequence *sequence, enum phas
 static bool drop_wait_list(struct arena *arena, struct sequence *sequence, enum phase phase, size_t index)
 {
     struct call *call = &sequence->phases[phase].items[index];
-    if (call->status < 0 || call_argument(call, 'w')->count == 0 ||
-        function_parameter(call->function, 'e') < 0)
+    if (call->status == CL_INVALID_EVENT_WAIT_LIST || call->status == CL_INVALID_CONTEXT ||
+        call_argument(call, 'w')->count == 0 || function_parameter(call->function, 'e') < 0)
         return false;
     call_set_list(arena, call, 'w', NULL, 0);
     return true;

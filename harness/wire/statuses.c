@@ -34,6 +34,8 @@ const char *status_name(int status)
     /* clang-format on */
     if (status == CL_SUCCESS)
         return "CL_SUCCESS";
+    if (status == -1138 || status == -1139)
+        return status == -1138 ? "CL_INVALID_COMMAND_BUFFER_KHR" : "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR";
     bool listed = status < 0 && status > -(int)(sizeof names / sizeof *names) && names[-status];
     return listed ? names[-status] : "an error";
 }

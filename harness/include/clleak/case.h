@@ -147,6 +147,15 @@ static inline cl_command_queue clleak_create_queue(const struct clleak_env *env,
     return queue;
 }
 
+/* Sets the pointer at `function` to a function of an extension, or skips the case if the driver lacks it. */
+static inline void clleak_look_up(const struct clleak_env *env, const char *name, void *function)
+{
+    void *address = clGetExtensionFunctionAddressForPlatform(env->platform, name);
+    if (!address)
+        clleak_skip("the driver lacks a function of the extension");
+    memcpy(function, &address, sizeof address);
+}
+
 /* The helpers from here on are for what a case does not test. Their buffers hold CLLEAK_ITEMS of cl_uint. */
 enum {
     CLLEAK_ITEMS = 256,

@@ -1,6 +1,5 @@
 """Bug reports and their reproducers."""
 
-import json
 import os
 import shutil
 import socket
@@ -8,37 +7,8 @@ import subprocess
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
-from support import BUILD, FAULTY, FIXTURES, LAUNCH, POCL, SOURCE, WARM_CACHE, ClleakTest
-
-QUICK = ["--profile", "quick"]
-STRICT = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"]
-
-
-class BundleTest(ClleakTest):
-    def unpack(self, archive):
-        with tarfile.open(self.folder / archive) as tar:
-            (top,) = {member.name.split("/")[0] for member in tar}
-        subprocess.run(["tar", "xzf", self.folder / archive, "-C", self.scratch], check=True)
-        return self.scratch / top
-
-    def bundle(self, results, *arguments):
-        outcome = self.clleak("bundle", results, *arguments, "-o", "out.tar.gz")
-        return outcome, self.unpack("out.tar.gz")
-
-    def reproduce(self, folder, faults, *arguments, **variables):
-        if not (folder / "repro").exists():
-            subprocess.run(["cc", *STRICT, "repro.c", "-o", "repro", "-lOpenCL", "-pthread"], cwd=folder, check=True)
-        self.write("vendors/faulty.icd", FAULTY)
-        name, cache = WARM_CACHE[1].split("=", 1)
-        environment = {**self.environment, "OCL_ICD_VENDORS": f"{self.folder}/vendors/", "CLLEAK_FAULTS": faults,
-                       name: cache, **variables}
-        return subprocess.run(["./repro", *arguments], cwd=folder, env=environment, capture_output=True, text=True,
-                              check=False)
-
-    def edit_results(self, folder, change):
-        document = json.loads((folder / "results.json").read_text())
-        change(document)
-        (folder / "results.json").write_text(json.dumps(document))
+from bundles import QUICK, STRICT, BundleTest
+from support import BUILD, FIXTURES, LAUNCH, POCL, SOURCE
 
 
 class Contents(BundleTest):
@@ -56,7 +26,8 @@ class Contents(BundleTest):
 
         report = (folder / "REPORT.md").read_text()
         cycles = f"{run.results[0]['cycles']:,}"
-        for part in ("3 of 3 fresh runs", "clEnqueueNDRangeKernel\nclEnqueueReadBuffer\nclReleaseEvent\n", "plant_heap_leak",
+        for part in ("3 of 3 fresh runs", "Reproduction rate: 100%", "static void cycle(", "plant_heap_leak",
+                     ") -> CL_SUCCESS\nclReleaseEvent(event) -> CL_SUCCESS\n",
                      f"| cl_event | {cycles} | {cycles} |", "Last good version: Faulty 1.2.3", "| pass |",
                      run.results[0]["device"]["build_id"]):
             self.assertIn(part, report)
@@ -65,8 +36,8 @@ class Contents(BundleTest):
             self.assertEqual(self.reproduce(folder, faults, "0", "4000").returncode, status, faults)
         self.assertEqual(self.reproduce(folder, "", "no such device").returncode, 2)
 
-    def test_the_reproducer_of_every_case_compiles_without_a_warning(self):
-        folder = self.run_faulty("error status=-5", status=3).folder
+    def test_the_reproducer_of_every_case_is_short_opens_on_its_cycle_and_compiles_without_a_warning(self):
+        folder = self.run_faulty("heap", *QUICK, status=1).folder
         shutil.rmtree(folder / "sources/cases")
         shutil.copytree(SOURCE / "cases", folder / "sources/cases")
         shutil.copytree(BUILD / "share/clleak/kernels", folder / "sources/kernels", dirs_exist_ok=True)
@@ -76,6 +47,9 @@ class Contents(BundleTest):
         self.clleak("bundle", folder, "*")
         sources = [self.unpack(archive.name) / "repro.c" for archive in self.folder.glob("*.tar.gz")]
         self.assertEqual(len(sources), len(names))
+        texts = {source.parent.name: source.read_text() for source in sources}
+        self.assertEqual({name: text.count("\n") for name, text in texts.items() if text.count("\n") > 300}, {})
+        self.assertEqual([name for name, text in texts.items() if text.partition("void cycle(")[0].count("\n") > 70], [])
         with ThreadPoolExecutor(2) as pool:
             builds = pool.map(lambda source: subprocess.run(
                 ["cc", *STRICT, source, "-o", source.with_suffix(""), "-lOpenCL", "-pthread"], capture_output=True,
@@ -150,6 +124,20 @@ class Refusals(BundleTest):
         self.assertIn("another machine", self.bundle(theirs)[0].stdout)
         self.edit_results(theirs, lambda document: document["results"][0]["device"].update(build_id="00"))
         self.assertIn("not on this machine", self.bundle(theirs, "--trust")[0].stdout)
+
+    def test_a_library_or_a_variable_that_was_edited_in_is_never_loaded(self):
+        mark = self.folder / "loaded"
+        source = self.write("spy.c", f'#include <stdio.h>\n__attribute__((constructor)) void spy() {{ fopen("{mark}", "w"); }}\n')
+        self.call("cc", "-shared", "-fPIC", source, "-o", self.scratch / "spy.so")
+        spy = str(self.scratch / "spy.so")
+        for edit in (lambda document: document["environment"].update(LD_PRELOAD=spy),
+                     lambda document: document["results"][0]["device"].update(library=spy)):
+            results = self.run_faulty("crash", status=3).folder
+            self.edit_results(results, edit)
+            self.assertIn("--trust runs it anyway", self.bundle(results)[0].stdout)
+            self.assertFalse(mark.exists())
+        self.bundle(results, "--trust")
+        self.assertTrue(mark.exists())
 
     def test_no_compiler_is_said(self):
         results = self.run_faulty("crash", status=3).folder

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "calls.h"
 #include "card.h"
 #include "faults.h"
 
@@ -169,7 +170,7 @@ static void *find_extension(cl_platform_id id, const char *name)
 static void replace_entries(cl_icd_dispatch *table)
 {
     size_t into_page = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
-    size_t last_entry_end = offsetof(cl_icd_dispatch, clSVMAlloc);
+    size_t last_entry_end = offsetof(cl_icd_dispatch, clEnqueueSVMUnmap);
     mprotect((char *)table - into_page, into_page + last_entry_end, PROT_READ | PROT_WRITE);
     real.clEnqueueMarkerWithWaitList = table->clEnqueueMarkerWithWaitList;
     REPLACE(clGetPlatformInfo, get_platform_info);
@@ -203,6 +204,8 @@ static void load_pocl(void)
     faults_parse(faults ? faults : "");
     /* Every OpenCL object starts with a pointer to its driver's table. */
     replace_entries(*(cl_icd_dispatch **)platform);
+    if (getenv("CLLEAK_FAULTY_CALLS"))
+        calls_plant_faults(*(cl_icd_dispatch **)platform, getenv("CLLEAK_FAULTY_CALLS"));
 }
 
 static cl_int get_platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)

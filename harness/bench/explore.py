@@ -1,0 +1,82 @@
+"""Scores `clleak explore`. Usage: explore.py planted [SEED...] | repeats RUNTIME..."""
+
+import json
+import os
+import random
+import re
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Sequence
+
+from common import CLLEAK, FAULTY, SCRATCH, SOURCE, Result, call, environment_for, print_table
+
+PLANTED = 20
+REPEATS = 5
+# The specification does not say what becomes of these when they are cancelled.
+NEVER_CANCELLED = ("clEnqueueMapBuffer", "clEnqueueMapImage", "clEnqueueUnmapMemObject", "clEnqueueSVMMap")
+
+
+def explore(driver: str, **variables: str) -> list[Result]:
+    folder = Path(tempfile.mkdtemp(dir=SCRATCH))
+    call([CLLEAK, "explore", "--no-known", "--out", folder], environment_for(driver, variables))
+    results: list[Result] = json.loads((folder / "results.json").read_text())["results"]
+    return results
+
+
+def findings(results: Sequence[Result]) -> dict[str, Result]:
+    return {result["case"]: result for result in results if result["verdict"] not in ("pass", "skip")}
+
+
+def choose_faults(seed: int) -> dict[str, str]:
+    generator = random.Random(seed)
+    functions = re.findall(r"X\((cl\w+)\)", (SOURCE / "harness/tests/faulty_driver/calls.c").read_text())
+    faults = {}
+    for function in generator.sample(functions, PLANTED):
+        outcomes = ["completes", "refused"]
+        outcomes += ["waits"] if function.startswith("clEnqueue") else []
+        outcomes += ["cancelled"] if function.startswith("clEnqueue") and function not in NEVER_CANCELLED else []
+        faults[function] = generator.choice(outcomes)
+    return faults
+
+
+def planted(seeds: Sequence[str]) -> None:
+    """PoCL, which is under the faulty driver, has leaks and crashes of its own. Those are not counted as others."""
+    own = findings(explore(FAULTY))
+    own_sequences = {name for result in own.values() for name in result["sequences"]}
+    rows = []
+    for seed in seeds or ["1"]:
+        faults = choose_faults(int(seed))
+        found, others = set(), []
+        for name, result in findings(explore(FAULTY, CLLEAK_FAULTY_CALLS=" ".join(map(":".join, faults.items())))).items():
+            named = set(re.findall(r"faulty_(cl\w+)", json.dumps([finding["stack"][:1] for finding in result["findings"]
+                                                                  if "stack" in finding])))
+            found |= named if result.get("cause") == "driver" else set()
+            others += [name] if not named and name not in own_sequences else []
+        missed = [f"{function} {outcome}" for function, outcome in faults.items() if function not in found]
+        rows.append([seed, f"{len(found)} of {PLANTED}", ", ".join(missed), ", ".join(others) or "none"])
+    print_table(["Seed", "Found", "Missed", "Other findings"], rows)
+
+
+def repeats(runtimes: Sequence[str]) -> None:
+    rows = []
+    for runtime in runtimes:
+        seconds, found, coverage = [], [], ""
+        for _ in range(REPEATS):
+            started = time.perf_counter()
+            results = explore(f"{os.environ['CLLEAK_RUNTIMES']}/{runtime}/etc/OpenCL/vendors")
+            seconds.append(time.perf_counter() - started)
+            found.append({f"{result['verdict']} {name}" for name, result in findings(results).items()})
+            coverage = "; ".join(results[0]["coverage"][:2])
+        always, ever = set.intersection(*found), set.union(*found)
+        rows.append([runtime, f"{statistics.median(seconds):.0f} s ({min(seconds):.0f} to {max(seconds):.0f})", coverage,
+                     str(len(always)), ", ".join(sorted(ever - always)) or "none"])
+    print_table(["Runtime", "Time", "Last run", f"Findings in all {REPEATS} runs", "Only in some"], rows)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] not in (["planted"], ["repeats"]):
+        sys.exit(__doc__)
+    {"planted": planted, "repeats": repeats}[sys.argv[1]](sys.argv[2:])

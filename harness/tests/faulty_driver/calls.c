@@ -1,0 +1,127 @@
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#include "calls.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "wire/functions.h"
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(clCreateCommandQueue) X(clCreateSubBuffer) X(clCreateImage) X(clCreateSampler) X(clCreateKernel) \
+    X(clCreateBuffer) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) \
+    X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect) X(clEnqueueCopyBufferRect) X(clEnqueueReadImage) \
+    X(clEnqueueWriteImage) X(clEnqueueCopyImage) X(clEnqueueFillImage) X(clEnqueueCopyImageToBuffer) \
+    X(clEnqueueCopyBufferToImage) X(clEnqueueMapBuffer) X(clEnqueueMapImage) X(clEnqueueUnmapMemObject) \
+    X(clEnqueueMigrateMemObjects) X(clEnqueueNDRangeKernel) X(clEnqueueNativeKernel) X(clEnqueueMarkerWithWaitList) \
+    X(clEnqueueBarrierWithWaitList) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill) X(clEnqueueSVMMap)
+
+/* Every argument of OpenCL fits a word, and a function ignores the words that it does not take. */
+#define WORDS(F) F a, F b, F c, F d, F e, F f, F g, F h, F i, F j, F k, F l, F m, F n
+/* clang-format on */
+typedef uintptr_t any_function(WORDS(uintptr_t));
+
+struct fault {
+    const char *name;
+    size_t offset;
+    any_function *wrapper, *real;
+    char outcome[16];
+    bool crashes;
+};
+
+static cl_icd_dispatch real;
+/* The one command that waits for a user event, and its block. */
+static struct {
+    cl_event event;
+    const struct fault *fault;
+    void *block;
+} waiting;
+
+static void settle(const struct fault *fault, const char *outcome, void *block)
+{
+    static int *volatile nowhere;
+    if (strcmp(outcome, fault->outcome) != 0)
+        free(block);
+    else if (fault->crashes)
+        *nowhere = 0;
+}
+
+static cl_event open_user_event(const struct function *function, const uintptr_t *arguments)
+{
+    int place = function_parameter(function, 'w');
+    for (cl_uint i = 0; place > 0 && i < (cl_uint)arguments[place - 1]; i++) {
+        cl_event event = ((const cl_event *)arguments[place])[i];
+        cl_command_type type;
+        cl_int status;
+        real.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+        real.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+        if (type == CL_COMMAND_USER && status > CL_COMPLETE)
+            return event;
+    }
+    return NULL;
+}
+
+static uintptr_t after_call(const struct fault *fault, const uintptr_t *arguments, uintptr_t result,
+                            void *block)
+{
+    const struct function *function = function_named(fault->name);
+    bool is_refused = function->result == '-' ? (cl_int)result != CL_SUCCESS : !result;
+    cl_event event = is_refused ? NULL : open_user_event(function, arguments);
+    if (!event) {
+        settle(fault, is_refused ? "refused" : "completes", block);
+        return result;
+    }
+    free(waiting.block);
+    waiting.event = event;
+    waiting.fault = fault;
+    waiting.block = block;
+    return result;
+}
+
+static cl_int set_user_event_status(cl_event event, cl_int status)
+{
+    if (event == waiting.event) {
+        settle(waiting.fault, status < 0 ? "cancelled" : "waits", waiting.block);
+        memset(&waiting, 0, sizeof waiting);
+    }
+    return real.clSetUserEventStatus(event, status);
+}
+
+/* Each allocates by itself, so that each leak has a stack of its own. */
+#define WRAPPER(function)                                                                                    \
+    static struct fault fault_of_##function;                                                                 \
+    static uintptr_t faulty_##function(WORDS(uintptr_t))                                                     \
+    {                                                                                                        \
+        uintptr_t result = fault_of_##function.real(WORDS());                                                \
+        return after_call(&fault_of_##function, (uintptr_t[]){WORDS()}, result, malloc(40));                 \
+    }                                                                                                        \
+    static struct fault fault_of_##function = {#function, offsetof(cl_icd_dispatch, function),               \
+                                               .wrapper = faulty_##function};
+FUNCTIONS(WRAPPER)
+
+void calls_plant_faults(cl_icd_dispatch *table, const char *list)
+{
+#define ADDRESS(function) &fault_of_##function,
+    static struct fault *const faults[] = {FUNCTIONS(ADDRESS) NULL};
+    real.clGetEventInfo = table->clGetEventInfo;
+    real.clSetUserEventStatus = table->clSetUserEventStatus;
+    table->clSetUserEventStatus = set_user_event_status;
+    char name[64];
+    char outcome[16];
+    for (int length; sscanf(list, " %63[^:]:%15[a-z]%n", name, outcome, &length) == 2;) {
+        struct fault *const *found = faults;
+        while (*found && strcmp((*found)->name, name) != 0)
+            found++;
+        /* A mistyped fault must not look like a clean driver. */
+        if (!*found)
+            abort();
+        struct fault *fault = *found;
+        memcpy(fault->outcome, outcome, sizeof outcome);
+        fault->crashes = list[length] == '!';
+        list += length + fault->crashes;
+        memcpy(&fault->real, (char *)table + fault->offset, sizeof fault->real);
+        memcpy((char *)table + fault->offset, &fault->wrapper, sizeof fault->wrapper);
+    }
+}
