@@ -9,6 +9,7 @@ struct question {
     double deadline;
     struct progress_line *progress;
     size_t first_length, best_length;
+    bool needs_new_workers;
 };
 
 bool signatures_meet(struct string_list a, struct string_list b)
@@ -26,8 +27,7 @@ static enum answer shows_the_same(void *context, const struct sequence *sequence
         return ANSWER_STOP;
     progress_say(question->progress, "shrinking a cycle of %zu calls, now %zu", question->first_length,
                  question->best_length);
-    /* What an earlier candidate has done to the worker's memory must not count as this one's crash. */
-    if (question->outcome == SCREENED_CRASH)
+    if (question->needs_new_workers)
         screener_stop(question->screener);
     struct screening screening = screener_run(question->screener, sequence, false);
     if (screening.outcome == SCREENED_UNAVAILABLE)
@@ -45,6 +45,19 @@ struct sequence shrink_by_screening(struct arena *arena, struct screener *screen
                                     struct progress_line *progress)
 {
     size_t length = sequence_cycle_length(sequence);
-    struct question question = {screener, outcome, signatures, deadline, progress, length, length};
-    return sequence_shrink(arena, sequence, (struct predicate){shows_the_same, &question});
+    /* What an earlier candidate has done to the worker's memory must not count as this one's crash. */
+    struct question question = {screener, outcome, signatures, deadline,
+                                progress, length,  length,     outcome == SCREENED_CRASH};
+    struct predicate predicate = {shows_the_same, &question};
+    struct sequence small = sequence_shrink(arena, sequence, predicate);
+    if (outcome != SCREENED_GROWING)
+        return small;
+    /* Growth can carry over too: once rusticl's chain of events has begun, every command lengthens it. */
+    screener_stop(screener);
+    struct screening alone = screener_run(screener, &small, false);
+    if (alone.outcome == outcome && signatures_meet(alone.signatures, signatures))
+        return small;
+    question.needs_new_workers = true;
+    question.best_length = length;
+    return sequence_shrink(arena, sequence, predicate);
 }
