@@ -134,8 +134,13 @@ static void walk_row(struct searcher *searcher, const struct matrix_row *row, ui
         if (screening.outcome == SCREENED_FAILED)
             *APPEND(searcher->arena, &state->failed) =
                 arena_format(searcher->arena, "%s: %s", cell->name, screening.reason);
+        /* A cancelled command may crash only for want of an event, and leak with one. */
+        bool deserves_second_try =
+            screening.outcome == SCREENED_FAILED
+                ? next > 0
+                : screening.outcome == SCREENED_CRASH && row->outcome == OUTCOME_CANCELLED;
         if (screening.outcome > SCREENED_GROWING && screening.outcome != SCREENED_UNSUPPORTED)
-            failures += next == 0 || screening.outcome != SCREENED_FAILED ? MOST_FAILURES : 1;
+            failures += deserves_second_try ? 1 : MOST_FAILURES;
         if (screening.outcome == SCREENED_GROWING && row->is_release_order && next == 0 &&
             !sequence_builds_in_cycle(&cell->sequence))
             failures = MOST_FAILURES;

@@ -27,7 +27,7 @@ class Contents(BundleTest):
         report = (folder / "REPORT.md").read_text()
         cycles = f"{run.results[0]['cycles']:,}"
         for part in ("3 of 3 fresh runs", "Reproduction rate: 100%", "static void cycle(", "plant_heap_leak",
-                     ") -> CL_SUCCESS\nclReleaseEvent(event) -> CL_SUCCESS\n",
+                     "2048, host, 1, {event_2}, NULL) -> CL_SUCCESS\nclReleaseEvent(event_2) -> CL_SUCCESS\n",
                      f"| cl_event | {cycles} | {cycles} |", "Last good version: Faulty 1.2.3", "| pass |",
                      run.results[0]["device"]["build_id"]):
             self.assertIn(part, report)
@@ -42,8 +42,9 @@ class Contents(BundleTest):
         shutil.copytree(SOURCE / "cases", folder / "sources/cases")
         shutil.copytree(BUILD / "share/clleak/kernels", folder / "sources/kernels", dirs_exist_ok=True)
         names = [f"{file.parent.name}/{file.stem}" for file in SOURCE.glob("cases/*/*.c")]
+        # With the same stack, they would share one archive.
         self.edit_results(folder, lambda document: document.update(machine="another", results=[
-            {**document["results"][0], "case": name, "source": f"sources/cases/{name}.c"} for name in names]))
+            {**document["results"][0], "case": name, "source": f"sources/cases/{name}.c", "findings": []} for name in names]))
         self.clleak("bundle", folder, "*")
         sources = [self.unpack(archive.name) / "repro.c" for archive in self.folder.glob("*.tar.gz")]
         self.assertEqual(len(sources), len(names))

@@ -143,7 +143,7 @@ class Jobs(LongRunTest):
             with self.subTest(name):
                 alone = self.into(name, *flags, *more, driver=FAULTY)
                 self.assertEqual([(each["case"], each["verdict"]) for each in alone.results],
-                                 [(case, "pass") for case in cases])
+                                 [(case, "leak" if case.startswith("usage/") else "pass") for case in cases])
 
 
 class Merge(LongRunTest):

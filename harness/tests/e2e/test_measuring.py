@@ -81,7 +81,7 @@ class RealPocl(ClleakTest):
         self.assertEqual((lines[brief + 1], lines[-2]), ("", "Nothing needs attention."))
 
     def test_a_metric_is_called_unavailable_once_for_a_device(self):
-        outcome = self.run_faulty("", "error", "--cycles", 1000, "--env", "CLLEAK_FAULTY_GPU=1", status=(0, 4))
+        outcome = self.run_faulty("", "error/bad-name", "--cycles", 1000, "--env", "CLLEAK_FAULTY_GPU=1", status=(0, 4))
         self.assertEqual(outcome.stdout.count("device_memory is unavailable"), 1)
 
     def test_the_folder_holds_what_a_bug_report_needs(self):
