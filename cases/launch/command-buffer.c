@@ -8,9 +8,7 @@ static cl_command_queue queue;
 static void *recording;
 
 /* Spelt out, because the extension is provisional and headers differ in whether they declare it. */
-enum {
-    REQUIRED_QUEUE_PROPERTIES = 0x12AA
-};
+#define REQUIRED_QUEUE_PROPERTIES 0x12AA
 static void *(*create)(cl_uint, const cl_command_queue *, const cl_ulong *, cl_int *);
 static cl_int (*record_launch)(void *, cl_command_queue, const cl_ulong *, cl_kernel, cl_uint, const size_t *,
                                const size_t *, const size_t *, cl_uint, const cl_uint *, cl_uint *, void *);

@@ -65,7 +65,8 @@ SCENARIOS = [
 def reduce(scenario: Scenario) -> list[str]:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH))
     environment = environment_of(scenario.leaks_on)
-    watch = call([CLLEAK, "watch", "--record", "--no-known", "--out", folder / "run", "--", *scenario.command()], environment)
+    watch = call([CLLEAK, "watch", "--record", "--no-known", "--out", folder / "run", "--", *scenario.command()],
+                 environment)
     started = time.perf_counter()
     bundle = call([CLLEAK, "bundle", folder / "run", "-o", folder / "out.tar.gz"], environment)
     seconds = time.perf_counter() - started

@@ -120,7 +120,10 @@ const char *c_shortened(struct arena *arena, const struct definition *definition
             *comment = '\0';
         const char *words = text_trim(arena_format(arena, "%s", line));
         const char **last = kept.count > 0 ? &kept.items[kept.count - 1] : NULL;
-        bool joins = last && (is_type || text_equal(line, "{")) && strlen(*last) + strlen(words) < LINE_WIDTH;
+        bool goes_on =
+            last && **last != '#' && *words != '#' && !strchr(";{}/\\", (*last)[strlen(*last) - 1]);
+        bool joins = last && (is_type || goes_on) &&
+                     (strlen(*last) + strlen(words) < LINE_WIDTH || text_equal(line, "{"));
         if (*words && joins)
             *last = arena_format(arena, "%s %s", *last, words);
         else if (*words)

@@ -25,7 +25,8 @@ bool c_uses(struct arena *arena, const char *text, const struct definition *defi
 /* Chooses those that the text uses, and those that these use. */
 void c_choose_used(struct arena *arena, struct definitions definitions, const char *text);
 
-/* For clleak's own code: without comments and blank lines, and a type on as few lines as fit. */
+/* For clleak's own code: without comments and blank lines, and a type or a statement on as few lines as fit.
+ */
 const char *c_shortened(struct arena *arena, const struct definition *definition);
 const char *c_prototype(struct arena *arena, const struct definition *function);
 

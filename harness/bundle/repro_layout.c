@@ -25,7 +25,8 @@ static bool includes_the_header(const struct definition *definition)
 
 static void add(struct arena *arena, struct string_list *part, const struct definition *definition)
 {
-    bool stands_apart = strchr(definition->text, '\n') != strrchr(definition->text, '\n');
+    bool stands_apart =
+        strstr(definition->text, "\n{\n") || text_starts_with(definition->text, "CLLEAK_CASE");
     *APPEND(arena, part) =
         arena_format(arena, "%s%s%s", stands_apart ? "\n" : "", definition->comment, definition->text);
 }
@@ -71,8 +72,8 @@ static const char *preamble(struct arena *arena, const char *own_start)
 static void add_shortened(struct arena *arena, struct string_list *part, const char *comment,
                           const struct definition *definition)
 {
-    *APPEND(arena, part) = arena_format(arena, "%s%s%s", strstr(definition->text, ")\n{\n") ? "\n" : "",
-                                        comment, *definition->text ? c_shortened(arena, definition) : "");
+    *APPEND(arena, part) = arena_format(arena, "%s%s%s", *comment ? "\n" : "", comment,
+                                        *definition->text ? c_shortened(arena, definition) : "");
 }
 
 /* Above the cycle stands only what it cannot be compiled without. */
@@ -114,11 +115,27 @@ static const char *take_start(struct arena *arena, struct definitions *code)
     return "";
 }
 
+/* A leak is decided before teardown, so its body is needed only if the case itself calls it. */
+static void leave_out_teardown(struct definitions code)
+{
+    struct definition *teardown = NULL;
+    FOR_EACH (struct definition, definition, code) {
+        if (definition->is_function && text_same(definition->name, "teardown"))
+            teardown = definition;
+        else if (strstr(definition->text, "teardown") && !text_starts_with(definition->text, "CLLEAK_CASE"))
+            return;
+    }
+    if (teardown)
+        teardown->text = "static void teardown(const struct clleak_env *env) {} /* never reached */\n";
+}
+
 const char *repro_lay_out(struct arena *arena, const char *header, const char *source, const char *main)
 {
     struct layout layout = {.arena = arena};
     struct definitions code = c_definitions(arena, source);
     const char *start = take_start(arena, &code);
+    if (!strstr(main, ".teardown"))
+        leave_out_teardown(code);
     split_at_cycle(&layout, code);
     place_helpers(&layout, header, main);
     struct definitions watching = c_definitions(arena, main);

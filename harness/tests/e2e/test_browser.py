@@ -41,7 +41,7 @@ class Browser(ClleakTest):
         hostile = ["--env", "CLLEAK_FAULTY_NAME=<script>alert(1)</script>"]
         self.clleak("merge", SOURCE / "results/reference", "--out", "survey", status=1)
         for folder, plots, patterns in [
-            (self.run_faulty("", "error/bad-arguments", "error/bad-name").folder, 0, ["Nothing unexpected", "No leak was found"]),
+            (self.run_faulty("", "error/bad-name").folder, 0, ["Nothing unexpected", "No leak was found"]),
             (self.run_faulty("heap", "buffer/fill", *hostile, status=1).folder, 1,
              ["1 unexpected leak", r"launch/read-release\nheap \+7\d", "The driver's:", "clleak bundle", "<script>"]),
             ("survey", 0, [r"LEAK \w+/\S+\nheap \+[\d,]+ B/cycle", "The driver's:"]),

@@ -44,7 +44,8 @@ class Contents(BundleTest):
         names = [f"{file.parent.name}/{file.stem}" for file in SOURCE.glob("cases/*/*.c")]
         # With the same stack, they would share one archive.
         self.edit_results(folder, lambda document: document.update(machine="another", results=[
-            {**document["results"][0], "case": name, "source": f"sources/cases/{name}.c", "findings": []} for name in names]))
+            {**document["results"][0], "case": name, "source": f"sources/cases/{name}.c", "findings": []}
+            for name in names]))
         self.clleak("bundle", folder, "*")
         sources = [self.unpack(archive.name) / "repro.c" for archive in self.folder.glob("*.tar.gz")]
         self.assertEqual(len(sources), len(names))
@@ -128,7 +129,8 @@ class Refusals(BundleTest):
 
     def test_a_library_or_a_variable_that_was_edited_in_is_never_loaded(self):
         mark = self.folder / "loaded"
-        source = self.write("spy.c", f'#include <stdio.h>\n__attribute__((constructor)) void spy() {{ fopen("{mark}", "w"); }}\n')
+        source = self.write("spy.c",
+                            f'#include <stdio.h>\n__attribute__((constructor)) void spy() {{ fopen("{mark}", "w"); }}\n')
         self.call("cc", "-shared", "-fPIC", source, "-o", self.scratch / "spy.so")
         spy = str(self.scratch / "spy.so")
         for edit in (lambda document: document["environment"].update(LD_PRELOAD=spy),

@@ -20,10 +20,11 @@ class Explore(ClleakTest):
         return {result["case"]: result for result in outcome.results if result["verdict"] != "pass"}
 
     def test_each_planted_fault_is_one_small_finding_and_nothing_else_is(self):
-        faults = {"clEnqueueFillBuffer": "refused", "clEnqueueCopyImage": "waits", "clEnqueueMarkerWithWaitList": "cancelled",
-                  "clCreateSubBuffer": "completes"}
-        outcome = self.explore(" ".join(map(":".join, faults.items())), *ROWS, "clEnqueueCopyImage", "clEnqueueCopyImage-wait*",
-                               "clEnqueueMarkerWithWaitList", "clEnqueueMarkerWithWaitList-cancelled", status=1)
+        faults = {"clEnqueueFillBuffer": "refused", "clEnqueueCopyImage": "waits",
+                  "clEnqueueMarkerWithWaitList": "cancelled", "clCreateSubBuffer": "completes"}
+        outcome = self.explore(" ".join(map(":".join, faults.items())), *ROWS, "clEnqueueCopyImage",
+                               "clEnqueueCopyImage-wait*", "clEnqueueMarkerWithWaitList",
+                               "clEnqueueMarkerWithWaitList-cancelled", status=1)
         # PoCL 3.1 itself aborts when a command without an event is cancelled.
         findings = {name: result for name, result in self.findings(outcome).items()
                     if not (result["verdict"] == "crash" and name.endswith("-cancelled_plain"))}
@@ -71,7 +72,8 @@ class Explore(ClleakTest):
         self.assertEqual(*(sorted(name for result in outcome.results for name in result["sequences"])
                            for outcome in (merged, whole)))
         before = whole.results
-        self.assertEqual(self.explore("clCreateSubBuffer:refused", *ROWS, "--resume", folder=whole.folder, status=1).results, before)
+        resumed = self.explore("clCreateSubBuffer:refused", *ROWS, "--resume", folder=whole.folder, status=1)
+        self.assertEqual(resumed.results, before)
 
     def test_a_saved_search_that_was_edited_runs_none_of_its_code(self):
         outcome = self.explore("clCreateSubBuffer:refused", "clCreateSubBuffer*", status=1)
