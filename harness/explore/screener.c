@@ -223,6 +223,7 @@ static struct screening read_failure(struct screener *screener, const struct cal
         arena, stacks_of_backtrace(&scratch, &worker->channel->backtrace, NULL, &screener->device->details));
     arena_free(&scratch);
     *APPEND(arena, &screening.signatures) = signature ? signature : name;
+    screening.is_outside_calls = worker->channel->backtrace.depth > 0 && !*worker->channel->backtrace.call;
     return screening;
 }
 
@@ -291,6 +292,14 @@ static bool may_compile(const struct sequence *sequence)
     return false;
 }
 
+static bool has_refused_call(const struct sequence *sequence)
+{
+    FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
+        if (call->status < 0)
+            return true;
+    return false;
+}
+
 struct screening screener_run(struct screener *screener, const struct sequence *sequence, bool is_thorough)
 {
     struct arena *arena = screener->workspace->arena;
@@ -308,6 +317,8 @@ struct screening screener_run(struct screener *screener, const struct sequence *
     if (screening.outcome == SCREENED_FLAT)
         screening =
             run_calls(screener, sequence->phases[PHASE_CYCLE], span_for(sequence, is_thorough), timeout);
+    if (screening.outcome == SCREENED_CRASH && screening.is_outside_calls && has_refused_call(sequence))
+        *screening.signatures.items = REFUSED_YET_RUN;
     screening.was_alone = screener->sequences++ == 0;
     screener->growing += screening.outcome == SCREENED_GROWING;
     bool is_cpu = text_equal(screener->device->details.type, "cpu");

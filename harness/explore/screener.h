@@ -15,6 +15,11 @@ enum screening_outcome {
     SCREENED_UNAVAILABLE, /* there is no worker, or clleak is interrupted */
 };
 
+/* A refused call must leave no work for the driver's threads. Where they crash on it, and in which sequence,
+ * is a matter of timing, so all such crashes have this one signature, which is also the name of their
+ * finding. */
+#define REFUSED_YET_RUN EXPLORE_FAMILY "refused_driver-thread"
+
 struct screening {
     enum screening_outcome outcome;
     struct string_list
@@ -22,7 +27,8 @@ struct screening {
     struct string_list outside_builds; /* those of them that are not the compiler's */
     const char *reason;
     const struct call *failed_call;
-    bool was_alone; /* no other sequence had run in its worker */
+    bool is_outside_calls; /* a crash, on a thread that was in no OpenCL call */
+    bool was_alone;        /* no other sequence had run in its worker */
 };
 
 struct screener;

@@ -251,7 +251,7 @@ static bool add_suspect(struct searcher *searcher, const struct lead *lead, cons
                                                       seconds_now() + seconds_to_shrink, &searcher->progress);
     struct suspect *suspect = APPEND(arena, &searcher->search->state.suspects);
     *suspect = (struct suspect){
-        lead->name,
+        list_contains(wanted, REFUSED_YET_RUN) ? REFUSED_YET_RUN : lead->name,
         arena_format(arena, "%s", sequence_as_case(&scratch, &small, summary_of(&scratch, lead))),
         lead->position,
         outcome,

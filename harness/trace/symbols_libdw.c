@@ -75,7 +75,7 @@ static void make_rust_readable(char *name)
     for (char *from = name; *from; to++) {
         from += text_starts_with(from, "_$") && (to == name || to[-1] == ':');
         char *end = *from == '$' ? strchr(from + 1, '$') : NULL;
-        char character = end && from[1] == 'u' ? (char)strtol(from + 2, NULL, 16) : *from;
+        char character = (char)(end && from[1] == 'u' ? strtol(from + 2, NULL, 16) : *from);
         for (size_t i = 0; end && i < COUNT_OF(escapes); i++)
             if (strncmp(from, escapes[i], (size_t)(end + 1 - from)) == 0)
                 character = escapes[i][end + 1 - from];

@@ -5,7 +5,12 @@
 #include "trace/trace_session.h"
 
 static const double first_stage_seconds = 0.1;
-static const double least_seconds_allowed = 30;
+
+/* A case that clleak wrote is known to be correct, so its stacks only add detail to the cause. */
+static double seconds_allowed(const struct test_case *test_case, const struct result *result)
+{
+    return test_case->is_generated ? fmax(10, result->seconds) : fmax(30, 2 * result->seconds);
+}
 
 /* Returns whether the worker got there. */
 static bool run_up_to(struct worker *worker, uint64_t cycle, uint64_t most_cycles,
@@ -21,7 +26,8 @@ static bool run_up_to(struct worker *worker, uint64_t cycle, uint64_t most_cycle
 }
 
 static void cycle_until_explained(struct worker *worker, struct trace_session *session,
-                                  const struct result *result, struct progress_listener listener)
+                                  const struct result *result, double seconds,
+                                  struct progress_listener listener)
 {
     uint64_t most_cycles = session->last_cycle;
     double first_stage = fmin(first_stage_seconds / result->median_cycle_seconds, (double)most_cycles / 4);
@@ -31,7 +37,7 @@ static void cycle_until_explained(struct worker *worker, struct trace_session *s
         length /= 2;
     session->history.batch_length = length;
 
-    double deadline = seconds_now() + fmax(least_seconds_allowed, 2 * result->seconds);
+    double deadline = seconds_now() + seconds;
     for (uint64_t end = length;
          end <= most_cycles && seconds_now() <= deadline && run_up_to(worker, end, most_cycles, listener);
          end = trace_session_batch_end(session))
@@ -53,7 +59,7 @@ uint64_t traced_rerun(const struct workspace *workspace, const struct job *job, 
         worker_await(&worker);
         session->trace = worker.trace;
         worker.trace->follows_heap = trace_session_needs_heap_stacks(session);
-        cycle_until_explained(&worker, session, result, listener);
+        cycle_until_explained(&worker, session, result, seconds_allowed(job->test_case, result), listener);
         if (worker.state == WORKER_PAUSED) {
             worker_resume(&worker, 0);
             worker_await(&worker);

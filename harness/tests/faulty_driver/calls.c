@@ -45,7 +45,7 @@ static void settle(const struct fault *fault, const char *outcome, void *block)
     if (strcmp(outcome, fault->outcome) != 0)
         free(block);
     else if (fault->crashes)
-        *nowhere = 0;
+        *nowhere = 0; /* NOLINT(clang-analyzer-core.NullDereference): the planted crash */
 }
 
 static cl_event open_user_event(const struct function *function, const uintptr_t *arguments)
