@@ -5,6 +5,7 @@
 
 #include "explore/jobs.h"
 #include "explore/search.h"
+#include "judge/thresholds.h"
 #include "os/interrupt.h"
 #include "run/runner.h"
 #include "sequence/case_writer.h"
@@ -52,7 +53,7 @@ static const char *stack_shown_by(struct reducer *reducer, struct sequence *repl
          dropped++)
         screening = screener_run(reducer->screener, replay, false);
     for (size_t i = 0; i < reducer->signatures.count && screening.outcome == SCREENED_GROWING; i++)
-        if (list_contains(screening.signatures, reducer->signatures.items[i]))
+        if (list_contains(screening.long_signatures, reducer->signatures.items[i]))
             return reducer->signatures.items[i];
     if (screening.outcome > SCREENED_GROWING)
         reducer->failure = arena_format(reducer->arena, "the recorded calls cannot be repeated: %s%s",
@@ -89,8 +90,9 @@ static bool has_same_leak(const struct reducer *reducer, const struct result *re
                           struct string_list stacks)
 {
     return result->verdict == VERDICT_LEAK && result_has_cause(result, CAUSE_DRIVER) &&
-           (stacks.count == 0 ||
-            signatures_meet(findings_driver_signatures(reducer->arena, result->findings), stacks));
+           (stacks.count == 0 || signatures_meet(findings_driver_signatures(reducer->arena, result->findings,
+                                                                            FRAMES_OF_A_LONG_SIGNATURE),
+                                                 stacks));
 }
 
 struct candidate {
@@ -189,13 +191,14 @@ bool reduction_run(const struct rerun *rerun, const struct result *watched, cons
     *reduction = (struct reduction){.recorded_calls =
                                         calls.phases[PHASE_SETUP].count + calls.phases[PHASE_CYCLE].count};
     device_calibrate(&rerun->workspace, rerun->device);
-    struct reducer reducer = {arena,
-                              &rerun->workspace,
-                              rerun->device,
-                              screener_open(&rerun->workspace, rerun->device),
-                              .signatures = findings_driver_signatures(arena, watched->findings),
-                              .deadline = started + seconds,
-                              .failure = "the recorded calls make no cycle that can be repeated"};
+    struct reducer reducer = {
+        arena,
+        &rerun->workspace,
+        rerun->device,
+        screener_open(&rerun->workspace, rerun->device),
+        .signatures = findings_driver_signatures(arena, watched->findings, FRAMES_OF_A_LONG_SIGNATURE),
+        .deadline = started + seconds,
+        .failure = "the recorded calls make no cycle that can be repeated"};
     struct loops loops = replay_find_loops(arena, &calls);
     struct error trouble = {0};
     for (size_t i = 0; i < loops.count * KERNEL_CHOICES && !reduction->source && trouble.kind == ERROR_NONE;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "judge/thresholds.h"
 #include "sequence/encoding.h"
 #include "trace/stacks.h"
 
@@ -21,7 +22,7 @@ static const double seconds_to_hang = 2;
 
 struct known_site {
     uint64_t hash;
-    const char *signature;
+    const char *signature, *long_signature;
 };
 
 struct screener {
@@ -148,7 +149,7 @@ static uint64_t hash_of_calls(struct calls calls)
 }
 
 /* Naming a stack is slow, and its innermost frames are the same in every worker. */
-static const char *signature_of(struct screener *screener, const struct wire_site *whole)
+static struct known_site describe_site(struct screener *screener, const struct wire_site *whole)
 {
     enum {
         FRAMES_TO_NAME = 16
@@ -165,7 +166,7 @@ static const char *signature_of(struct screener *screener, const struct wire_sit
                            site.frames[frame] - trace->modules[i].bias);
     FOR_EACH (const struct known_site, known, screener->known)
         if (known->hash == hash)
-            return known->signature;
+            return *known;
 
     if (screener->reader && screener->modules_read != trace->module_count)
         stacks_close(screener->reader);
@@ -174,9 +175,10 @@ static const char *signature_of(struct screener *screener, const struct wire_sit
     screener->modules_read = trace->module_count;
     struct finding finding = {.owner = CAUSE_DRIVER};
     stacks_describe(screener->reader, &site, &finding);
-    const char *signature = stack_signature(arena, finding.stack);
-    *APPEND(arena, &screener->known) = (struct known_site){hash, signature};
-    return signature;
+    struct known_site described = {hash, stack_signature(arena, finding.stack, FRAMES_OF_A_SIGNATURE),
+                                   stack_signature(arena, finding.stack, FRAMES_OF_A_LONG_SIGNATURE)};
+    *APPEND(arena, &screener->known) = described;
+    return described;
 }
 
 static int fastest_first(const void *left, const void *right)
@@ -194,7 +196,10 @@ static struct screening read_growth(struct screener *screener)
     qsort(screen->leaks, count, sizeof *screen->leaks, fastest_first);
     for (size_t i = 0; i < count; i++) {
         const struct wire_site *site = &screen->trace.sites[screen->leaks[i].site % TRACE_MOST_SITES];
-        const char *signature = signature_of(screener, site);
+        struct known_site described = describe_site(screener, site);
+        const char *signature = described.signature;
+        if (signature)
+            *APPEND(screener->workspace->arena, &screening.long_signatures) = described.long_signature;
         if (!signature || list_contains(screening.signatures, signature))
             continue;
         *APPEND(screener->workspace->arena, &screening.signatures) = signature;
@@ -223,6 +228,8 @@ static struct screening read_failure(struct screener *screener, const struct cal
         arena, stacks_of_backtrace(&scratch, &worker->channel->backtrace, NULL, &screener->device->details));
     arena_free(&scratch);
     *APPEND(arena, &screening.signatures) = signature ? signature : name;
+    /* The same items, since a crash has only the one signature. */
+    screening.long_signatures = screening.signatures;
     screening.is_outside_calls = worker->channel->backtrace.depth > 0 && !*worker->channel->backtrace.call;
     return screening;
 }

@@ -24,7 +24,8 @@ struct screening {
     enum screening_outcome outcome;
     struct string_list
         signatures; /* of the stacks that grow, the fastest first, or of the one that crashed */
-    struct string_list outside_builds; /* those of them that are not the compiler's */
+    struct string_list outside_builds;  /* those of them that are not the compiler's */
+    struct string_list long_signatures; /* of the same stacks; each starts with its signature */
     const char *reason;
     const struct call *failed_call;
     bool is_outside_calls; /* a crash, on a thread that was in no OpenCL call */

@@ -243,11 +243,16 @@ static bool add_suspect(struct searcher *searcher, const struct lead *lead, cons
             return false;
     }
     struct arena scratch = {0};
+    struct string_list stacks = {0};
+    for (size_t i = 0; i < lead->screening.long_signatures.count; i++)
+        for (size_t j = 0; j < wanted.count; j++)
+            if (text_starts_with(lead->screening.long_signatures.items[i], wanted.items[j]))
+                *APPEND(&scratch, &stacks) = lead->screening.long_signatures.items[i];
     /* Each try costs many builds, and a cycle of few calls around a build has little to lose. */
     bool is_worth_it = !sequence_builds_in_cycle(sequence) || sequence_cycle_length(sequence) > FEW_CALLS;
     struct sequence small = !is_worth_it
                                 ? *sequence
-                                : shrink_by_screening(&scratch, searcher->screener, sequence, outcome, wanted,
+                                : shrink_by_screening(&scratch, searcher->screener, sequence, outcome, stacks,
                                                       seconds_now() + seconds_to_shrink, &searcher->progress);
     struct suspect *suspect = APPEND(arena, &searcher->search->state.suspects);
     *suspect = (struct suspect){

@@ -61,7 +61,8 @@ bool search_state_save(const char *path, const struct search_state *state, struc
 bool search_state_load(struct arena *arena, const char *path, struct search_state *state,
                        struct error *error);
 
-/* Takes a sequence of which a screening has that outcome and signature. It stops at `deadline`. */
+/* Takes a sequence of which a screening has that outcome and one of those long signatures. It stops at
+ * `deadline`. */
 struct sequence shrink_by_screening(struct arena *arena, struct screener *screener,
                                     const struct sequence *sequence, enum screening_outcome outcome,
                                     struct string_list signatures, double deadline,

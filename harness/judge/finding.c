@@ -103,11 +103,11 @@ void findings_sort(struct findings findings)
         qsort(findings.items, findings.count, sizeof *findings.items, compare);
 }
 
-const char *stack_signature(struct arena *arena, struct string_list stack)
+const char *stack_signature(struct arena *arena, struct string_list stack, size_t most_frames)
 {
     struct string_list frames = {stack.items, 0};
     /* The OpenCL call is the one frame that is a bare name. */
-    while (frames.count < stack.count && frames.count < FRAMES_OF_A_SIGNATURE &&
+    while (frames.count < stack.count && frames.count < most_frames &&
            strpbrk(stack.items[frames.count], " +"))
         frames.count++;
     return frames.count > 0 ? text_join(arena, frames, "\n") : NULL;
@@ -119,15 +119,17 @@ const char *backtrace_signature(struct arena *arena, struct string_list backtrac
     while (count < backtrace.count &&
            (strstr(backtrace.items[count], "libc.so") || strstr(backtrace.items[count], "libstdc++.so")))
         count++;
-    return stack_signature(arena, (struct string_list){backtrace.items, count + (count < backtrace.count)});
+    return stack_signature(arena, (struct string_list){backtrace.items, count + (count < backtrace.count)},
+                           FRAMES_OF_A_SIGNATURE);
 }
 
-struct string_list findings_driver_signatures(struct arena *arena, struct findings findings)
+struct string_list findings_driver_signatures(struct arena *arena, struct findings findings,
+                                              size_t most_frames)
 {
     struct string_list signatures = {0};
     FOR_EACH (const struct finding, finding, findings) {
         const char *signature = finding->kind == FINDING_HEAP && finding->owner == CAUSE_DRIVER
-                                    ? stack_signature(arena, finding->stack)
+                                    ? stack_signature(arena, finding->stack, most_frames)
                                     : NULL;
         if (signature)
             *APPEND(arena, &signatures) = signature;

@@ -67,11 +67,12 @@ struct finding finding_of_commands(double per_cycle);
 double findings_total(struct findings findings, enum finding_kind kind, enum cause owner);
 /* The innermost frames of a stack, within the OpenCL call. Two leaks with the same signature have
  * one root cause. NULL if there are none. */
-const char *stack_signature(struct arena *arena, struct string_list stack);
+const char *stack_signature(struct arena *arena, struct string_list stack, size_t most_frames);
 /* The same for a crash or a hang: its frames up to the first outside the C and C++ libraries. */
 const char *backtrace_signature(struct arena *arena, struct string_list backtrace);
 /* Of the blocks that the driver keeps, in the findings' order. */
-struct string_list findings_driver_signatures(struct arena *arena, struct findings findings);
+struct string_list findings_driver_signatures(struct arena *arena, struct findings findings,
+                                              size_t most_frames);
 /* With all their text. */
 struct findings findings_copy(struct arena *arena, struct findings findings);
 void findings_remove(struct findings *findings, enum finding_kind kind);

@@ -177,7 +177,10 @@
 /* One leak is reached from many calls, so a whole stack tells too much apart. Its first frame is often only
  * an allocator, and its second a constructor. */
 enum {
-    FRAMES_OF_A_SIGNATURE = 3
+    FRAMES_OF_A_SIGNATURE = 3,
+    /* Shrinking must not slip from one leak to another, and in rusticl 22.3 four frames are the allocator's.
+     */
+    FRAMES_OF_A_LONG_SIGNATURE = 8
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "judge/thresholds.h"
 #include "report/phrases.h"
 #include "support/text.h"
 
@@ -32,7 +33,7 @@ static struct string_list signatures_of(struct arena *arena, const struct result
 {
     struct string_list signatures = {0};
     if (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER)
-        return findings_driver_signatures(arena, result->findings);
+        return findings_driver_signatures(arena, result->findings, FRAMES_OF_A_SIGNATURE);
     const char *signature =
         result->verdict == VERDICT_ERROR ? result->reason : backtrace_signature(arena, result->backtrace);
     if (signature && verdict_is_failure(result->verdict))
