@@ -18,5 +18,5 @@ def cell:
 [inputs | {name: (input_filename | split("/")[-2]), results: (.results | map({(.case): .}) | add)}] as $runtimes
 | "| Case | \($runtimes | map(.name) | join(" | ")) |",
   "|---|\($runtimes | map("---|") | add)",
-  ([$runtimes[].results | keys[]] | unique[] | . as $case
+  ([$runtimes[].results | keys[] | select(startswith("explore/") | not)] | unique[] | . as $case
    | "| `\($case)` | \($runtimes | map(.results[$case] | cell) | join(" | ")) |")
