@@ -52,7 +52,7 @@ SCENARIOS = [
     buried("thread/short-lived", 3000, "intel-2026.2", "pocl-3.1"),
     buried("program/same-source", 1500, "rusticl-22.3", None),
     buried("program/same-source", 1500, "pocl-7.1", None),
-    buried("program/new-source-launch", 500, "pocl-3.1", None),
+    buried("program/new-source-launch", 2400, "pocl-3.1", None),
     buried("event/cancelled-callback", 3000, "pocl-7.1", "pocl-6.0"),
     buried("usm/migrate", 3000, "pocl-7.1", "intel-2026.2"),
     buried("usm/launch-free", 3000, "pocl-6.0", "pocl-7.1"),
