@@ -127,32 +127,46 @@ static bool add_suspects(const struct search *search, uint64_t first_position, s
     return true;
 }
 
+/* Better found now than after the search. */
+static const char *lack_of_compiler(const struct workspace *workspace)
+{
+    struct error error;
+    return generated_case_compile(workspace, SCREENING_CASE,
+                                  "#include <clleak/case.h>\nstatic void cycle(const struct clleak_env *env) "
+                                  "{}\nCLLEAK_CASE(.cycle = cycle);\n",
+                                  &(struct test_case){0}, &error)
+               ? NULL
+               : arena_format(workspace->arena, "explore confirms what it finds with a written case: %s",
+                              error.message);
+}
+
 bool explore_add_jobs(const struct workspace *workspace, const struct run_settings *settings,
                       const char *folder, struct plan *plan, struct error *error)
 {
     struct arena *arena = workspace->arena;
-    /* Better now than after the search. */
-    if (!generated_case_compile(workspace, SCREENING_CASE,
-                                "#include <clleak/case.h>\nstatic void cycle(const struct clleak_env *env) "
-                                "{}\nCLLEAK_CASE(.cycle = cycle);\n",
-                                &(struct test_case){0}, error))
-        return IN_CONTEXT(error, "explore confirms what it finds with a written case");
+    const char *obstacle = lack_of_compiler(workspace);
+    if (obstacle && settings->explore.is_alone)
+        return FAILURE(error, "%s", obstacle);
     for (size_t i = 0; i < plan->devices.count; i++) {
         const char *name = arena_format(arena, SCREENING_CASE "@%s", plan->devices.items[i]->details.id);
         struct search search = {workspace, settings, plan->devices.items[i],
                                 .state_file = arena_format(arena, "%s/runs/%s/search.json", folder, name)};
-        if (settings->resume && path_exists(search.state_file) &&
+        if (!obstacle && settings->resume && path_exists(search.state_file) &&
             !search_state_load(arena, search.state_file, &search.state, error))
             return false;
         struct error failure = {0};
-        if (!search_run(&search, &failure) && interrupt_is_pending())
+        if (!obstacle && !search_run(&search, &failure) && interrupt_is_pending())
             return FAILURE(error, "interrupted");
+        struct result *screening = screening_result(
+            arena, &search, failure.kind == ERROR_NONE ? NULL : arena_format(arena, "%s", failure.message));
+        /* A GPU node may have no compiler, and its nightly run of the catalogue must not fail for that. */
+        if (obstacle) {
+            screening->reason = obstacle;
+            screening->coverage = (struct string_list){0};
+        }
         uint64_t first_position = (i + 1) * positions_a_device;
         *APPEND(arena, &plan->jobs) = (struct planned_job){
-            name, first_position - (settings->shard.count + 1 - settings->shard.number),
-            .result = screening_result(
-                arena, &search,
-                failure.kind == ERROR_NONE ? NULL : arena_format(arena, "%s", failure.message))};
+            name, first_position - (settings->shard.count + 1 - settings->shard.number), .result = screening};
         if (!add_suspects(&search, first_position, plan, error))
             return false;
     }

@@ -88,5 +88,12 @@ class Explore(ClleakTest):
         outcome = self.explore("", *ROWS, "--duration", "1", "--seed", "5")
         self.assertRegex(outcome.stdout, r"random sequences of the seed 5 ran up to number [1-9]")
 
+    def test_without_a_compiler_the_matrix_is_skipped_beside_cases_and_fails_alone(self):
+        self.environment["CC"] = "absent-compiler"
+        case, screening = self.run_faulty("", "--explore", "explore", "--profile", "quick").results
+        self.assertEqual((case["verdict"], screening["verdict"]), ("pass", "skip"))
+        self.assertIn("needs a C compiler", screening["reason"])
+        self.assertIn("needs a C compiler", self.explore("", status=3).stderr)
+
     def test_a_pattern_that_selects_nothing_gets_the_nearest_name(self):
         self.assert_one_line(self.explore("", "clCreateSubBufer", status=2), "did you mean 'explore/clCreateSubBuffer'")
