@@ -58,6 +58,12 @@ class Contents(BundleTest):
                 text=True, check=False), sources)
         self.assertEqual([build.stderr for build in builds if build.returncode != 0], [])
 
+    def test_cases_that_leak_from_one_stack_share_the_archive_of_the_smallest(self):
+        run = self.run_faulty("heap", "event/none", *QUICK, status=1)
+        self.assertEqual([result["verdict"] for result in run.results], ["leak"] * 2)
+        self.assertIn(f"{LAUNCH} has the same stack as event/none", self.clleak("bundle", run.folder).stdout)
+        self.assertEqual([archive.name for archive in self.folder.glob("*.tar.gz")], ["clleak-event-none-faulty-0.tar.gz"])
+
     def test_leaks_outside_the_heap_are_reproduced(self):
         for faults in ("mmap size=4096", "fd every=20"):
             self.assertIn("3 of 3", self.bundle(self.run_faulty(faults, *QUICK, status=1).folder)[0].stdout)

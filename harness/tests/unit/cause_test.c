@@ -2,6 +2,8 @@
 #include "testing.h"
 
 #include "judge/cause.h"
+#include "judge/thresholds.h"
+#include "support/text.h"
 
 static struct arena arena;
 
@@ -85,6 +87,33 @@ static void a_built_in_case_leaves_only_the_driver_unless_its_repeat_failed(void
     assert_int_equal(cause_of(evidence), CAUSE_UNKNOWN);
 }
 
+static bool have_one_signature(const char *a, const char *b, size_t frames)
+{
+    return text_equal(stack_signature(&arena, text_split(&arena, a, ';'), frames),
+                      stack_signature(&arena, text_split(&arena, b, ';'), frames));
+}
+
+/* The stacks are real, with the names of their libraries left out. */
+static void a_signature_joins_the_calls_of_one_leak_and_keeps_two_leaks_apart(void **state)
+{
+    /* PoCL 6.0 never frees the buffer behind unified shared memory of any kind. */
+    assert_true(have_one_signature(
+        "pocl_create_memobject (+0x2fa66);POclCreateBuffer (+0x30f1f);pocl_usm_alloc (+0x8154c);"
+        "POclDeviceMemAllocINTEL (+0x81a9e);clDeviceMemAllocINTEL",
+        "pocl_create_memobject (+0x2fa66);POclCreateBuffer (+0x30f1f);pocl_usm_alloc (+0x8154c);"
+        "POclSharedMemAllocINTEL (+0x81ace);clSharedMemAllocINTEL",
+        FRAMES_OF_A_SIGNATURE));
+    /* Intel 2026.2 loses a refused command, and for another reason a replayed one. */
+    assert_false(have_one_signature(
+        "operator new (+0x1c903c8);AttachToCommandQueue (+0x2d07d20);EnqueueLibraryCopy (+0x2d1c8f1)",
+        "operator new (+0x1c903c8);AttachToCommandQueue (+0x2d07d20);enqueue (+0x2d39920)",
+        FRAMES_OF_A_SIGNATURE));
+    /* Two different blocks of rusticl 22.3. */
+    assert_false(have_one_signature("+0x28c7eb;+0x28c85a;+0x28d60a;+0x28c758;+0x257310;+0x267611;+0x22b0f4",
+                                    "+0x28c7eb;+0x28c85a;+0x28d60a;+0x28c758;+0x24085b;+0x235bb7;+0x22d036",
+                                    FRAMES_OF_A_LONG_SIGNATURE));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +123,7 @@ int main(void)
         cmocka_unit_test(the_heap_explains_up_to_twice_its_bytes_in_pages),
         cmocka_unit_test(the_allocator_is_blamed_only_with_a_flat_heap),
         cmocka_unit_test(a_built_in_case_leaves_only_the_driver_unless_its_repeat_failed),
+        cmocka_unit_test(a_signature_joins_the_calls_of_one_leak_and_keeps_two_leaks_apart),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
