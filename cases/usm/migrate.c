@@ -14,16 +14,15 @@ static void setup(const struct clleak_env *env)
     cl_int status;
     block = allocate(env->context, env->device, NULL, CLLEAK_BYTES, 0, &status);
     CHECK(status);
-    /* The extension lets a driver choose which flags it supports. */
-    if (migrate(env->queue, block, CLLEAK_BYTES, CL_MIGRATE_MEM_OBJECT_HOST, 0, NULL, NULL) ==
-        CL_INVALID_VALUE)
-        clleak_skip("the driver does not migrate such memory to the host");
-    CHECK(clFinish(env->queue));
 }
 
 static void cycle(const struct clleak_env *env)
 {
-    CHECK(migrate(env->queue, block, CLLEAK_BYTES, CL_MIGRATE_MEM_OBJECT_HOST, 0, NULL, NULL));
+    cl_int status = migrate(env->queue, block, CLLEAK_BYTES, CL_MIGRATE_MEM_OBJECT_HOST, 0, NULL, NULL);
+    /* A driver chooses which flags it supports. Intel's for CPUs accepts this one only once for a block. */
+    if (status == CL_INVALID_VALUE)
+        clleak_skip("the driver refuses to migrate the block to the host");
+    CHECK(status);
     CHECK(clFinish(env->queue));
 }
 
