@@ -41,7 +41,7 @@ struct searcher {
 bool row_is_selected(struct arena *arena, struct string_list patterns, const char *row)
 {
     for (size_t i = 0; i < patterns.count; i++) {
-        const char *pattern = text_ends_with(patterns.items[i], REFUSED_YET_RUN + strlen(EXPLORE_FAMILY))
+        const char *pattern = text_ends_with(patterns.items[i], &REFUSED_YET_RUN[strlen(EXPLORE_FAMILY)])
                                   ? "*-refused-*"
                                   : arena_copy(arena, patterns.items[i], strcspn(patterns.items[i], "_"));
         if (case_pattern_matches(pattern, row) || case_pattern_matches(pattern, row + strlen(EXPLORE_FAMILY)))
