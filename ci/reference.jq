@@ -1,5 +1,5 @@
 # A results.json as a reference: without the files that stay behind or the paths of the machine, a result a line.
-walk(if type == "string" then split($prefixes) | join("RUNTIMES") else . end)
+walk(if type == "string" then split($prefixes) | join("RUNTIMES") | split($root + "/") | join("") else . end)
 | del(.machine, .private_words)
 | del(.results[] | .folder, .source, .seal, .sequences, .device.clinfo)
 # A new result replaces the one of $kept for its case, and a new search replaces all of the old one.
