@@ -156,7 +156,8 @@ static void add_call(struct writer *writer, struct string_list *body, const stru
     const char *output_type = call_output(call) ? declare(writer, call_output(call)) : "";
     if (*output_type)
         add_statement(writer, body,
-                      arena_format(arena, "%s%s;", output_type, variables[call_output(call)].name));
+                      arena_format(arena, "%s%s%s;", output_type, variables[call_output(call)].name,
+                                   call->status < 0 ? " = NULL" : ""));
     const char *expression = c_call(arena, variables, call);
     const char *result = variables[call->result].name;
     if (call->status < 0 && call->function->result != '.') {

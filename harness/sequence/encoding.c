@@ -126,6 +126,11 @@ static void encode_call(struct encoder *encoder, const struct call *call)
         if (function->parameters[i] == 's')
             step.status_word = step.operands[i].index;
     }
+    /* A driver may use what it finds there though it refuses the call, and that must not be a handle of an
+     * earlier sequence. */
+    if (call->status < 0 && call_output(call))
+        add_copy(encoder, word_of(encoder, (struct value){call_output(call), 0}).index,
+                 word_of(encoder, (struct value){0}));
     if (function->effect == EFFECT_CARRY)
         add_copy(encoder, step.operands[0].index, step.operands[1]);
     else
