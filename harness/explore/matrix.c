@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sequence/constants.h"
 #include "sequence/validity.h"
 #include "support/text.h"
 
@@ -67,12 +68,17 @@ static bool build(struct row_cells *row, struct variation variation, enum queue_
     return sequence_mend(row->arena, &unfinished, sequence);
 }
 
+static bool waits_for_failed_event(struct variation variation)
+{
+    return variation.refusal && variation.refusal->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
 /* Returns whether its cycle builds a program, which takes a thousand times as long as the other calls. */
 static bool add_cell(struct row_cells *row, struct variation variation, enum queue_axis queue)
 {
     struct sequence sequence;
-    if (!build(row, variation, queue, variation.outcome == OUTCOME_CANCELLED ? SCOPE_CONTEXT : SCOPE_USED_UP,
-               &sequence))
+    bool loses_context = variation.outcome == OUTCOME_CANCELLED || waits_for_failed_event(variation);
+    if (!build(row, variation, queue, loses_context ? SCOPE_CONTEXT : SCOPE_USED_UP, &sequence))
         return false;
     *APPEND(row->arena, &row->cells) = (struct named_sequence){name_of(row, variation, queue), sequence};
     return sequence_builds_in_cycle(&sequence);
@@ -81,7 +87,7 @@ static bool add_cell(struct row_cells *row, struct variation variation, enum que
 static void add_command_cells(struct row_cells *row, struct variation plain, enum queue_axis queue)
 {
     bool can_block = strchr(plain.subject->function->parameters, 'b') &&
-                     (plain.outcome == OUTCOME_COMPLETES || plain.refusal);
+                     (plain.outcome == OUTCOME_COMPLETES || plain.refusal) && !waits_for_failed_event(plain);
     bool has_own_list =
         plain.refusal && (strstr(plain.refusal->name, "wait-list") || strstr(plain.refusal->name, "event"));
     for (int blocks = 0; blocks <= can_block; blocks++) {

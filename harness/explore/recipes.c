@@ -2,84 +2,10 @@
  * Those that follow from a parameter's type, such as a null or foreign handle, are added in subjects.c. */
 #include "explore/recipes.h"
 
+#include "explore/fixtures.h"
 #include "sequence/constants.h"
 
-#define PIXELS "{CL_RGBA, CL_UNSIGNED_INT8}"
-#define SQUARE "{CL_MEM_OBJECT_IMAGE2D, 8, 8}"
-#define BUFFER_IN(context, flags) "clCreateBuffer(" context ", " flags ", 1024, NULL, &status)"
-#define IMAGE_IN(context, format)                                                                            \
-    "clCreateImage(" context ", CL_MEM_READ_WRITE, " format ", " SQUARE ", NULL, &status)"
-/* Its semicolon is an escape, since a plain one would end the argument. */
-#define SOURCE "\"kernel void set(global uint *to, uint value) { to[get_global_id(0)] = value\\073 }\""
-#define BUILD(program) "\nclBuildProgram(" program ", 1, {device}, \"\", NULL, NULL)"
-#define SET_ARGUMENTS(kernel, buffer)                                                                        \
-    "\nclSetKernelArg(" kernel ", 0, 8, &" buffer ")\nclSetKernelArg(" kernel ", 1, 4, zeros)"
-#define CONTEXT_PROPERTIES "{CL_CONTEXT_PLATFORM, platform, 0}"
-/* SPIR-V 1.0 for an empty kernel, for 64-bit addresses. */
-#define MODULE                                                                                               \
-    "{0x07230203, 0x10000, 0, 5, 0, 0x20011, 4, 0x20011, 6, 0x3000E, 2, 2, 0x4000F, 6, 3, 0x6B, 0x20013, "   \
-    "1, "                                                                                                    \
-    "0x30021, 2, 1, 0x50036, 1, 3, 0, 2, 0x200F8, 4, 0x100FD, 0x10038}"
-
 /* clang-format off */
-const struct fixture fixtures[] = {
-    {"foreign_context", "clCreateContext(" CONTEXT_PROPERTIES ", 1, {device}, NULL, NULL, &status)", false},
-    {"foreign_buffer", BUFFER_IN("foreign_context", "CL_MEM_READ_WRITE"), false},
-    {"foreign_image", IMAGE_IN("foreign_context", PIXELS), false},
-    {"foreign_event", "clCreateUserEvent(foreign_context, &status)\n"
-                      "clSetUserEventStatus(foreign_event, CL_COMPLETE)", false},
-    {"foreign_program", "clCreateProgramWithSource(foreign_context, 1, " SOURCE ", NULL, &status)"
-                        BUILD("foreign_program"), false},
-    {"foreign_kernel", "clCreateKernel(foreign_program, \"set\", &status)"
-                       SET_ARGUMENTS("foreign_kernel", "foreign_buffer"), false},
-    {"program", "clCreateProgramWithSource(context, 1, " SOURCE ", NULL, &status)" BUILD("program"), false},
-    {"binary", "clleak_build_binary(" SOURCE ")", false},
-    {"compiled", "clCreateProgramWithSource(context, 1, " SOURCE ", NULL, &status)\n"
-                 "clCompileProgram(compiled, 1, {device}, \"\", 0, NULL, NULL, NULL, NULL)", false},
-    {"new_program", "clCreateProgramWithSource(context, 1, " SOURCE ", NULL, &status)" BUILD("new_program"), true},
-    {"unbuilt", "clCreateProgramWithSource(context, 1, " SOURCE ", NULL, &status)", true},
-    {"unbuilt_module", "clCreateProgramWithIL(context, " MODULE ", 120, &status)", true},
-    {"buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
-    {"buffer_2", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
-    {"new_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), true},
-    {"closed_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS"), false},
-    {"image", IMAGE_IN("context", PIXELS), false},
-    {"image_2", IMAGE_IN("context", PIXELS), false},
-    {"float_image", IMAGE_IN("context", "{CL_RGBA, CL_FLOAT}"), false},
-    {"closed_image", "clCreateImage(context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, " PIXELS ", " SQUARE
-                     ", NULL, &status)", false},
-    {"pipe", "clCreatePipe(context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, 4, 16, NULL, &status)", false},
-    {"sampler", "clCreateSampler(context, 0, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, &status)", false},
-    {"kernel", "clCreateKernel(program, \"set\", &status)" SET_ARGUMENTS("kernel", "buffer"), false},
-    {"bare_kernel", "clCreateKernel(program, \"set\", &status)", false},
-    {"svm", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)", false},
-    {"svm_2", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)", false},
-    {"new_svm", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)", true},
-    {"svm_kernel", "clCreateKernel(program, \"set\", &status)\nclSetKernelArgSVMPointer(svm_kernel, 0, new_svm)\n"
-                   "clSetKernelArg(svm_kernel, 1, 4, zeros)", true},
-    {"mapped_svm", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)\n"
-                   "clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, mapped_svm, 1024, 0, NULL, NULL)", true},
-    {"usm", "clSharedMemAllocINTEL(context, device, NULL, 1024, 0, &status)", false},
-    {"usm_2", "clDeviceMemAllocINTEL(context, device, NULL, 1024, 0, &status)", false},
-    {"new_usm", "clSharedMemAllocINTEL(context, device, NULL, 1024, 0, &status)", true},
-    {"usm_kernel", "clCreateKernel(program, \"set\", &status)\n"
-                   "clSetKernelArgMemPointerINTEL(usm_kernel, 0, new_usm)\nclSetKernelArg(usm_kernel, 1, 4, zeros)", true},
-    {"mapped", "clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 1024, 0, NULL, NULL, &status)", true},
-    {"user_event", "clCreateUserEvent(context, &status)", true},
-    {"set_event", "clCreateUserEvent(context, &status)\nclSetUserEventStatus(set_event, CL_COMPLETE)", true},
-    {"new_context", "clCreateContext(" CONTEXT_PROPERTIES ", 1, {device}, NULL, NULL, &status)", true},
-    {"profiling_queue", "clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status)", false},
-    {"done_event", "@clEnqueueMarkerWithWaitList(profiling_queue, 0, NULL, &done_event)\n"
-                   "clFinish(profiling_queue)", true},
-    {"device_queue", "clCreateCommandQueueWithProperties(context, device, {CL_QUEUE_PROPERTIES, "
-                     "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0}, "
-                     "&status)", false},
-    {"sub_device", "@clCreateSubDevices(device, {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0}, 1, &sub_device, NULL)", false},
-    {"commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)", true},
-    {"final_commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"
-                       "clFinalizeCommandBufferKHR(final_commands)", true},
-};
-
 #define VALUE(name, edits) {name, CL_INVALID_VALUE, edits}
 #define OVERLAP(edits) {"overlap", CL_MEM_COPY_OVERLAP, edits}
 #define NO_HOST_ACCESS(kind) {"no-host-access", CL_INVALID_OPERATION, "2=closed_" kind}
@@ -88,11 +14,15 @@ const struct fixture fixtures[] = {
 #define NO_HOST_POINTER(place) {"host-pointer", CL_INVALID_HOST_PTR, place "=CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR"}
 #define NO_FORMAT(place) {"no-format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, place "=NULL"}
 #define NO_DEVICE(place) {"null-device", CL_INVALID_DEVICE, place "={NULL}"}
+#define UNUSED_HOST_POINTER(place) {"unused-host-pointer", CL_INVALID_HOST_PTR, place "=host"}
+#define BAD_FORMAT(place) {"format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, place "={CL_RGBA, 1}"}
+#define TOO_LARGE(place) {"too-large", CL_INVALID_BUFFER_SIZE, place "=0x4000000000000000"}
 #define ORIGIN "{0, 0, 0}"
 #define RECTANGLE ORIGIN "; " ORIGIN "; {16, 4, 1}; 32; 0; 32; 0"
 #define ALL_PIXELS "{8, 8, 1}"
 #define CALL(name, text, ...) {.function = name, .arguments = text, .refusals = {__VA_ARGS__}}
 #define VARIANT(which, name, text) {.function = name, .arguments = text, .variant = which}
+#define UNSPECIFIED(name, text) {.function = name, .arguments = text, .is_unspecified = true}
 #define NEVER_REFUSED {0}
 #define QUERY(name, object, what) \
     CALL(name, object "; " what "; 4096; output; output", VALUE("short", "-3=1"), VALUE("name", "-4=0"))
@@ -113,15 +43,17 @@ const struct fixture fixtures[] = {
          VALUE("pattern-size", "4=3"), VALUE("uneven-size", "5=1022"))
 #define USM_ALLOCATION(name, before) \
     CALL(name, before "; NULL; 1024; 0", {"size", CL_INVALID_BUFFER_SIZE, "-2=0"}, VALUE("alignment", "-1=3"), \
-         {"property", CL_INVALID_PROPERTY, "-3={1, 1, 0}"})
+         {"property", CL_INVALID_PROPERTY, "-3={1, 1, 0}"}, TOO_LARGE("-2"))
 
 const struct recipe recipes[] = {
     CALL("clCreateContext", CONTEXT_PROPERTIES "; 1; {device}; callback; NULL", VALUE("no-devices", "2=0"),
+         {"property-twice", CL_INVALID_PROPERTY, "1={CL_CONTEXT_PLATFORM, platform, CL_CONTEXT_PLATFORM, platform, 0}"},
          {"property", CL_INVALID_PROPERTY, "1={CL_CONTEXT_PLATFORM, platform, 1, 1, 0}"}),
+    VARIANT("on-sub-device", "clCreateContext", CONTEXT_PROPERTIES "; 1; {sub_device}; NULL; NULL"),
     CALL("clCreateContextFromType", CONTEXT_PROPERTIES "; 1; NULL; NULL", {"type", CL_INVALID_DEVICE_TYPE, "2=0"},
          {"absent-type", CL_DEVICE_NOT_FOUND, "2=16"}, {"property", CL_INVALID_PROPERTY, "1={CL_CONTEXT_PLATFORM, platform, 1, 1, 0}"}),
     CALL("clCreateSubDevices", "device; {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0}; 1; &made; NULL",
-         VALUE("scheme", "2={1, 0}"),
+         VALUE("scheme", "2={1, 0}"), VALUE("no-room", "2={CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, 0, 0}"),
          {"count", CL_INVALID_DEVICE_PARTITION_COUNT, "2={CL_DEVICE_PARTITION_BY_COUNTS, 100000, 0, 0}"}),
     CALL("clCreateCommandQueue", "context; device; 0", VALUE("properties", "3=0x40000000"),
          {"null-device", CL_INVALID_DEVICE, "2=NULL"}),
@@ -132,7 +64,7 @@ const struct recipe recipes[] = {
     CALL("clCreateCommandQueueWithPropertiesKHR", "context; device; {CL_QUEUE_PROPERTIES, 0, 0}",
          VALUE("properties", "3={1, 1, 0}")),
     CALL("clCreateBuffer", "context; CL_MEM_READ_WRITE; 1024; NULL", BAD_FLAGS("2"), NO_HOST_POINTER("2"),
-         {"size", CL_INVALID_BUFFER_SIZE, "3=0"}),
+         {"size", CL_INVALID_BUFFER_SIZE, "3=0"}, TOO_LARGE("3"), UNUSED_HOST_POINTER("4")),
     VARIANT("using-host", "clCreateBuffer", "context; CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR; 1024; host + 4096"),
     VARIANT("copying-host", "clCreateBuffer", "context; CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR; 1024; host"),
     VARIANT("in-host", "clCreateBuffer", "context; CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR; 1024; NULL"),
@@ -143,14 +75,20 @@ const struct recipe recipes[] = {
          {"size", CL_INVALID_BUFFER_SIZE, "4=0"}),
     CALL("clCreateSubBuffer", "buffer; 0; CL_BUFFER_CREATE_TYPE_REGION; {0, 512}", VALUE("range", "4={0, 2048}"),
          VALUE("type", "3=0"), {"size", CL_INVALID_BUFFER_SIZE, "4={0, 0}"},
-         {"misaligned", CL_MISALIGNED_SUB_BUFFER_OFFSET, "4={1, 512}"}, {"of-image", CL_INVALID_MEM_OBJECT, "1=image"}),
+         {"misaligned", CL_MISALIGNED_SUB_BUFFER_OFFSET, "4={1, 512}"}, {"of-image", CL_INVALID_MEM_OBJECT, "1=image"},
+         {"of-sub-buffer", CL_INVALID_MEM_OBJECT, "1=part"}, VALUE("no-region", "4=NULL"),
+         VALUE("host-access", "1=closed_buffer; 2=CL_MEM_HOST_READ_ONLY")),
     CALL("clCreateImage", "context; CL_MEM_READ_WRITE; " PIXELS "; " SQUARE "; NULL", BAD_FLAGS("2"),
          NO_HOST_POINTER("2"), NO_FORMAT("3"), {"no-shape", CL_INVALID_IMAGE_DESCRIPTOR, "4=NULL"},
-         {"size", CL_INVALID_IMAGE_SIZE, "4={CL_MEM_OBJECT_IMAGE2D, 16777216, 1}"}),
+         {"size", CL_INVALID_IMAGE_SIZE, "4={CL_MEM_OBJECT_IMAGE2D, 16777216, 1}"}, BAD_FORMAT("3"), UNUSED_HOST_POINTER("5"),
+         {"type", CL_INVALID_IMAGE_DESCRIPTOR, "4={CL_MEM_OBJECT_BUFFER, 8, 8}"},
+         VALUE("over-buffer-flags", "2=CL_MEM_ALLOC_HOST_PTR; 4=" OVER_BUFFER)),
+    VARIANT("using-host", "clCreateImage", "context; CL_MEM_USE_HOST_PTR; " PIXELS "; " SQUARE "; host + 4096"),
+    VARIANT("copying-host", "clCreateImage", "context; CL_MEM_COPY_HOST_PTR; " PIXELS "; " SQUARE "; host"),
     SHAPE("1d", "{CL_MEM_OBJECT_IMAGE1D, 8}"),
     SHAPE("3d", "{CL_MEM_OBJECT_IMAGE3D, 4, 4, 4}"),
     SHAPE("array", "{CL_MEM_OBJECT_IMAGE2D_ARRAY, 4, 4, 0, 4}"),
-    SHAPE("over-buffer", "{CL_MEM_OBJECT_IMAGE1D_BUFFER, 8, 0, 0, 0, 0, 0, buffer}"),
+    SHAPE("over-buffer", OVER_BUFFER),
     CALL("clCreateImageWithProperties", "context; {0}; CL_MEM_READ_WRITE; " PIXELS "; " SQUARE "; NULL",
          BAD_FLAGS("3"), NO_HOST_POINTER("3"), NO_FORMAT("4"), {"property", CL_INVALID_PROPERTY, "2={1, 1, 0}"},
          {"no-shape", CL_INVALID_IMAGE_DESCRIPTOR, "5=NULL"},
@@ -163,28 +101,35 @@ const struct recipe recipes[] = {
          {"size", CL_INVALID_PIPE_SIZE, "3=0"}),
     CALL("clCreateSampler", "context; 0; CL_ADDRESS_CLAMP; CL_FILTER_NEAREST", VALUE("mode", "4=1")),
     CALL("clCreateSamplerWithProperties", "context; {CL_SAMPLER_FILTER_MODE, 0x1140, 0}", VALUE("property", "2={1, 1, 0}")),
-    CALL("clSVMAlloc", "context; CL_MEM_READ_WRITE; 1024; 0", VALUE("size", "3=0"), VALUE("alignment", "4=3")),
+    CALL("clSVMAlloc", "context; CL_MEM_READ_WRITE; 1024; 0", VALUE("size", "3=0"), VALUE("alignment", "4=3"),
+         BAD_FLAGS("2"), TOO_LARGE("3")),
     USM_ALLOCATION("clHostMemAllocINTEL", "context"),
     USM_ALLOCATION("clDeviceMemAllocINTEL", "context; device"),
     USM_ALLOCATION("clSharedMemAllocINTEL", "context; device"),
     CALL("clMemFreeINTEL", "context; new_usm", NEVER_REFUSED),
     CALL("clCreateUserEvent", "context", NEVER_REFUSED),
-    CALL("clCreateCommandBufferKHR", "1; {queue}; NULL", VALUE("property", "3={1, 1, 0}")),
+    CALL("clCreateCommandBufferKHR", "1; {queue}; NULL", VALUE("property", "3={1, 1, 0}"), VALUE("no-queues", "1=0"),
+         {"null-queue", CL_INVALID_COMMAND_QUEUE, "2={NULL}"}),
     CALL("clFinalizeCommandBufferKHR", "commands", {"twice", CL_INVALID_OPERATION, "1=final_commands"}),
-    CALL("clRemapCommandBufferKHR", "final_commands; 1; 1; {queue}; 0; NULL; NULL", NEVER_REFUSED),
+    CALL("clRemapCommandBufferKHR", "final_commands; 1; 1; {queue}; 0; NULL; NULL", VALUE("no-queues", "3=0"),
+         VALUE("no-handles", "5=1"), {"foreign-queue", CL_INVALID_CONTEXT, "4={foreign_queue}"}),
+    VARIANT("of-launch", "clRemapCommandBufferKHR", "launch_commands; 1; 1; {queue}; 0; NULL; NULL"),
 
     CALL("clCreateProgramWithSource", "context; 1; " SOURCE "; NULL", VALUE("no-text", "3=NULL")),
     CALL("clCreateProgramWithBinary", "context; 1; {device}; &binary; &binary; NULL", VALUE("no-length", "4={0}"),
-         NO_DEVICE("3")),
+         {"cut-short", CL_INVALID_BINARY, "4={4}"},         NO_DEVICE("3")),
     CALL("clCreateProgramWithBuiltInKernels", "context; 1; {device}; \"" BUILT_IN_KERNEL "\"",
          VALUE("name", "4=\"no_such_kernel\""), NO_DEVICE("3")),
     CALL("clCreateProgramWithIL", "context; " MODULE "; 120", VALUE("empty", "3=0"),
          VALUE("malformed", "2={1, 2, 3, 4, 5, 6}; 3=24")),
     CALL("clCreateProgramWithILKHR", "context; " MODULE "; 120", VALUE("empty", "3=0")),
     CALL("clBuildProgram", "unbuilt; 1; {device}; \"\"; NULL; NULL", VALUE("no-devices", "3=NULL"), NO_DEVICE("3"),
-         {"options", CL_INVALID_BUILD_OPTIONS, "4=\"-no-such-option\""}),
+         {"options", CL_INVALID_BUILD_OPTIONS, "4=\"-no-such-option\""},
+         {"syntax", CL_BUILD_PROGRAM_FAILURE, "1=broken"}),
+    VARIANT("from-binary", "clBuildProgram", "from_binary; 1; {device}; \"\"; NULL; NULL"),
     CALL("clCompileProgram", "unbuilt; 1; {device}; \"\"; 0; NULL; NULL; NULL; NULL", VALUE("no-devices", "3=NULL"),
-         NO_DEVICE("3"), VALUE("no-headers", "5=1"), {"options", CL_INVALID_COMPILER_OPTIONS, "4=\"-no-such-option\""}),
+         NO_DEVICE("3"), VALUE("no-headers", "5=1"), {"options", CL_INVALID_COMPILER_OPTIONS, "4=\"-no-such-option\""},
+         {"syntax", CL_COMPILE_PROGRAM_FAILURE, "1=broken"}, {"of-binary", CL_INVALID_OPERATION, "1=from_binary"}),
     CALL("clLinkProgram", "context; 1; {device}; \"\"; 1; {compiled}; NULL; NULL", VALUE("no-inputs", "5=0; 6=NULL"),
          {"null-input", CL_INVALID_PROGRAM, "6={NULL}"}, {"options", CL_INVALID_LINKER_OPTIONS, "4=\"-no-such-option\""}),
     CALL("clCreateKernel", "program; \"set\"", {"name", CL_INVALID_KERNEL_NAME, "2=\"absent\""},
@@ -193,10 +138,13 @@ const struct recipe recipes[] = {
     CALL("clCreateKernelsInProgram", "program; 1; &made; NULL", VALUE("no-room", "2=0"),
          {"unbuilt", CL_INVALID_PROGRAM_EXECUTABLE, "1=unbuilt"}),
     CALL("clCloneKernel", "kernel", NEVER_REFUSED),
+    VARIANT("with-local-memory", "clCloneKernel", "local_kernel"),
 
     CALL("clEnqueueCopyBuffer", "queue; buffer; buffer_2; 0; 0; 512", VALUE("range", "5=516"), OVERLAP("3=buffer; 5=4")),
+    VARIANT("from-sub-buffer", "clEnqueueCopyBuffer", "queue; part; buffer_2; 0; 0; 512"),
     TRANSFER("clEnqueueReadBuffer"),
     TRANSFER("clEnqueueWriteBuffer"),
+    VARIANT("to-sub-buffer", "clEnqueueWriteBuffer", "queue; part; CL_FALSE; 0; 512; host"),
     RECTANGLE_TRANSFER("clEnqueueReadBufferRect"),
     RECTANGLE_TRANSFER("clEnqueueWriteBufferRect"),
     CALL("clEnqueueCopyBufferRect", "queue; buffer; buffer_2; " RECTANGLE, VALUE("range", "5={0, 30, 0}"),
@@ -205,6 +153,7 @@ const struct recipe recipes[] = {
          VALUE("null-pattern", "3=NULL"), VALUE("pattern-size", "4=3"), VALUE("uneven-size", "6=1022")),
     IMAGE_TRANSFER("clEnqueueReadImage"),
     IMAGE_TRANSFER("clEnqueueWriteImage"),
+    VARIANT("over-buffer", "clEnqueueWriteImage", "queue; buffer_image; CL_FALSE; " ORIGIN "; {8, 1, 1}; 0; 0; host"),
     CALL("clEnqueueFillImage", "queue; image; zeros; " ORIGIN "; " ALL_PIXELS, VALUE("range", "4={0, 1, 0}"),
          VALUE("null-colour", "3=NULL"), NOT_AN_IMAGE("2")),
     CALL("clEnqueueCopyImage", "queue; image; image_2; " ORIGIN "; " ORIGIN "; {4, 4, 1}", VALUE("range", "5={0, 5, 0}"),
@@ -215,6 +164,8 @@ const struct recipe recipes[] = {
          VALUE("range", "5={0, 1, 0}"), VALUE("buffer-range", "4=772"), NOT_AN_IMAGE("3")),
     CALL("clEnqueueMapBuffer", "queue; buffer; CL_FALSE; CL_MAP_READ | CL_MAP_WRITE; 0; 1024", VALUE("range", "5=4"),
          VALUE("empty", "6=0"), VALUE("flags", "4=CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION"), NO_HOST_ACCESS("buffer")),
+    VARIANT("of-sub-buffer", "clEnqueueMapBuffer", "queue; part; CL_FALSE; CL_MAP_WRITE; 0; 512"),
+    VARIANT("using-host", "clEnqueueMapBuffer", "queue; host_buffer; CL_FALSE; CL_MAP_WRITE_INVALIDATE_REGION; 0; 1024"),
     CALL("clEnqueueMapImage", "queue; image; CL_FALSE; CL_MAP_READ | CL_MAP_WRITE; " ORIGIN "; " ALL_PIXELS "; output; NULL",
          VALUE("range", "5={0, 1, 0}"), VALUE("no-pitch", "7=NULL"), NOT_AN_IMAGE("2"), NO_HOST_ACCESS("image")),
     CALL("clEnqueueUnmapMemObject", "queue; buffer; mapped", VALUE("other-buffer", "2=buffer_2")),
@@ -229,6 +180,10 @@ const struct recipe recipes[] = {
          {"unset-arguments", CL_INVALID_KERNEL_ARGS, "2=bare_kernel"}),
     VARIANT("on-svm", "clEnqueueNDRangeKernel", "queue; svm_kernel; 1; NULL; {16}; NULL"),
     VARIANT("on-usm", "clEnqueueNDRangeKernel", "queue; usm_kernel; 1; NULL; {16}; NULL"),
+    VARIANT("on-sub-buffer", "clEnqueueNDRangeKernel", "queue; part_kernel; 1; NULL; {16}; NULL"),
+    VARIANT("on-images", "clEnqueueNDRangeKernel", "queue; image_kernel; 2; NULL; {8, 8}; NULL"),
+    VARIANT("with-local-memory", "clEnqueueNDRangeKernel", "queue; local_kernel; 1; NULL; {16}; {1}"),
+    VARIANT("empty", "clEnqueueNDRangeKernel", "queue; kernel; 1; NULL; {0}; NULL"),
     CALL("clEnqueueTask", "queue; kernel", {"unset-arguments", CL_INVALID_KERNEL_ARGS, "2=bare_kernel"}),
     CALL("clEnqueueNativeKernel", "queue; callback; zeros; 16; 0; NULL; NULL", VALUE("no-function", "2=NULL"),
          VALUE("no-arguments", "3=NULL"), VALUE("no-memory-list", "5=1")),
@@ -242,6 +197,7 @@ const struct recipe recipes[] = {
     VARIANT("by-callback", "clEnqueueSVMFree", "queue; 1; {new_svm}; callback; NULL"),
     BLOCK_COPY("clEnqueueSVMMemcpy", "svm", "svm_2"),
     VARIANT("to-host", "clEnqueueSVMMemcpy", "queue; CL_FALSE; host; svm; 512"),
+    VARIANT("within-host", "clEnqueueSVMMemcpy", "queue; CL_FALSE; host; host + 4096; 512"),
     BLOCK_FILL("clEnqueueSVMMemFill", "svm"),
     CALL("clEnqueueSVMMap", "queue; CL_FALSE; CL_MAP_WRITE; svm; 1024", VALUE("null-pointer", "4=NULL"), VALUE("empty", "5=0")),
     CALL("clEnqueueSVMUnmap", "queue; mapped_svm", VALUE("null-pointer", "2=NULL")),
@@ -249,16 +205,30 @@ const struct recipe recipes[] = {
     BLOCK_COPY("clEnqueueMemcpyINTEL", "usm", "usm_2"),
     VARIANT("to-host", "clEnqueueMemcpyINTEL", "queue; CL_FALSE; host; usm_2; 512"),
     BLOCK_FILL("clEnqueueMemFillINTEL", "usm"),
-    /* The specification no longer has this function, and so requires no error of it. */
-    VARIANT("deprecated", "clEnqueueMemsetINTEL", "queue; usm; 0; 1024"),
+    UNSPECIFIED("clEnqueueMemsetINTEL", "queue; usm; 0; 1024"),
     CALL("clEnqueueMigrateMemINTEL", "queue; usm; 1024; 1", VALUE("flags", "4=0x40000000")),
     VARIANT("to-device", "clEnqueueMigrateMemINTEL", "queue; usm; 1024; 0"),
     CALL("clEnqueueMemAdviseINTEL", "queue; usm; 1024; 0", NEVER_REFUSED),
     CALL("clEnqueueCommandBufferKHR", "0; NULL; final_commands", {"not-finalized", CL_INVALID_OPERATION, "3=commands"},
-         VALUE("no-queues", "1=1")),
+         VALUE("no-queues", "1=1"), {"foreign-queue", CL_INVALID_CONTEXT, "1=1; 2={foreign_queue}"}),
+    VARIANT("of-launch", "clEnqueueCommandBufferKHR", "0; NULL; launch_commands"),
+
+    UNSPECIFIED("clEnqueueSVMMemcpyRectPOCL", "queue; CL_FALSE; svm; svm_2; " RECTANGLE),
+    UNSPECIFIED("clEnqueueSVMMemFillRectPOCL", "queue; svm; " ORIGIN "; {16, 4, 1}; 32; 0; zeros; 4; 64"),
+    UNSPECIFIED("clCommandSVMMemcpyPOCL", "queue; svm; svm_2; 512"),
+    UNSPECIFIED("clCommandSVMMemcpyRectPOCL", "queue; svm; svm_2; " RECTANGLE),
+    UNSPECIFIED("clCommandSVMMemfillPOCL", "queue; svm; 1024; zeros; 4"),
+    UNSPECIFIED("clCommandSVMMemfillRectPOCL", "queue; svm; " ORIGIN "; {16, 4, 1}; 32; 0; zeros; 4"),
+    UNSPECIFIED("clCommandReadBufferPOCL", "queue; buffer; 0; 1024; host"),
+    UNSPECIFIED("clCommandWriteBufferPOCL", "queue; buffer; 0; 1024; host"),
+    UNSPECIFIED("clCommandReadBufferRectPOCL", "queue; buffer; " RECTANGLE "; host"),
+    UNSPECIFIED("clCommandWriteBufferRectPOCL", "queue; buffer; " RECTANGLE "; host"),
+    UNSPECIFIED("clCommandReadImagePOCL", "queue; image; " ORIGIN "; " ALL_PIXELS "; 0; 0; host"),
+    UNSPECIFIED("clCommandWriteImagePOCL", "queue; image; " ORIGIN "; " ALL_PIXELS "; 0; 0; host"),
 
     CALL("clSetKernelArg", "bare_kernel; 0; 8; &new_buffer", {"index", CL_INVALID_ARG_INDEX, "2=2"},
-         {"size", CL_INVALID_ARG_SIZE, "3=3"}, {"no-value", CL_INVALID_ARG_VALUE, "2=1; 3=4; 4=NULL"}),
+         {"size", CL_INVALID_ARG_SIZE, "3=3"}, {"no-value", CL_INVALID_ARG_VALUE, "2=1; 3=4; 4=NULL"},
+         {"no-sampler", CL_INVALID_SAMPLER, "1=image_kernel; 2=1; 4=zeros"}),
     CALL("clSetKernelArgSVMPointer", "bare_kernel; 0; new_svm", {"index", CL_INVALID_ARG_INDEX, "2=2"}),
     CALL("clSetKernelArgMemPointerINTEL", "bare_kernel; 0; new_usm", {"index", CL_INVALID_ARG_INDEX, "2=2"}),
     CALL("clSetKernelExecInfo", "bare_kernel; CL_KERNEL_EXEC_INFO_SVM_PTRS; 8; &svm", VALUE("name", "2=0")),
@@ -269,10 +239,12 @@ const struct recipe recipes[] = {
     CALL("clSetMemObjectDestructorCallback", "new_buffer; callback; NULL", VALUE("no-function", "2=NULL")),
     CALL("clSetContextDestructorCallback", "new_context; callback; NULL", VALUE("no-function", "2=NULL")),
     CALL("clSetProgramReleaseCallback", "unbuilt; callback; NULL", VALUE("no-function", "2=NULL")),
-    {"clSetProgramSpecializationConstant", "unbuilt_module; 1; 4; zeros", {{"id", CL_INVALID_SPEC_ID, "2=1"}}, NULL, true},
+    {"clSetProgramSpecializationConstant", "unbuilt_module; 1; 4; zeros", {{"id", CL_INVALID_SPEC_ID, "2=1"}},
+     .is_only_refused = true},
     CALL("clSetDefaultDeviceCommandQueue", "context; device; device_queue", {"host-queue", CL_INVALID_COMMAND_QUEUE, "3=queue"}),
     CALL("clWaitForEvents", "1; {set_event}", VALUE("empty", "1=0; 2=NULL"),
-         {"foreign-event", CL_INVALID_CONTEXT, "1=2; 2={set_event, foreign_event}"}),
+         {"foreign-event", CL_INVALID_CONTEXT, "1=2; 2={set_event, foreign_event}"},
+         {"null-event", CL_INVALID_EVENT, "1=2; 2={set_event, NULL}"}),
     CALL("clFlush", "queue", NEVER_REFUSED),
     CALL("clRetainDevice", "sub_device", NEVER_REFUSED),
     CALL("clRetainContext", "context", NEVER_REFUSED),
@@ -317,5 +289,4 @@ const struct recipe recipes[] = {
 };
 /* clang-format on */
 
-const size_t fixture_count = COUNT_OF(fixtures);
 const size_t recipe_count = COUNT_OF(recipes);

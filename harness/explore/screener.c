@@ -234,6 +234,23 @@ static struct screening read_failure(struct screener *screener, const struct cal
     return screening;
 }
 
+/* Only a compiler gets longer than `seconds_to_hang`, and a worker that sleeps is not compiling. */
+static void await_cycles(struct worker *worker)
+{
+    const double cpu_seconds_of_waking = 0.02;
+    double last_busy = seconds_now();
+    double cpu_seconds = process_cpu_seconds(&worker->process);
+    while (worker_runs(worker)) {
+        double used = process_cpu_seconds(&worker->process);
+        if (used > cpu_seconds + cpu_seconds_of_waking) {
+            cpu_seconds = used;
+            last_busy = seconds_now();
+        } else if (seconds_now() > last_busy + seconds_to_hang) {
+            worker->timeout = seconds_to_hang;
+        }
+    }
+}
+
 static struct screening run_calls(struct screener *screener, struct calls calls, uint32_t span,
                                   double timeout)
 {
@@ -248,7 +265,7 @@ static struct screening run_calls(struct screener *screener, struct calls calls,
         screening = (struct screening){SCREENED_FAILED, .reason = "the sequence is too long"};
     } else if (calls.count > 0) {
         worker_resume(&screener->worker, 1);
-        worker_await(&screener->worker);
+        (span > 0 ? await_cycles : worker_await)(&screener->worker);
         uint32_t step = screener->screen->current_step;
         screening = screener->worker.state == WORKER_PAUSED
                         ? read_growth(screener)

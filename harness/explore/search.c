@@ -35,6 +35,7 @@ struct searcher {
         size_t count;
     } leads;
     struct string_list crashes, dismissed; /* signatures */
+    const struct subject *unusable;        /* the latest whose plainest valid call crashed or hung */
     const char *failure;
 };
 
@@ -117,7 +118,8 @@ static void walk_row(struct searcher *searcher, const struct matrix_row *row, ui
     struct named_sequences cells = matrix_cells(&scratch, row);
     struct string_list flat = {0};
     size_t next = 0;
-    for (int failures = 0; next < cells.count && failures < MOST_FAILURES && !searcher->failure; next++) {
+    for (int failures = row->subject == searcher->unusable && !row->refusal ? MOST_FAILURES : 0;
+         next < cells.count && failures < MOST_FAILURES && !searcher->failure; next++) {
         const struct named_sequence *cell = &cells.items[next];
         struct screening screening = screen(searcher, &cell->sequence);
         size_t size = cell->sequence.phases[PHASE_CYCLE].count;
@@ -136,6 +138,9 @@ static void walk_row(struct searcher *searcher, const struct matrix_row *row, ui
         if (screening.outcome == SCREENED_FAILED)
             *APPEND(searcher->arena, &state->failed) =
                 arena_format(searcher->arena, "%s: %s", cell->name, screening.reason);
+        if (next == 0 && row->outcome == OUTCOME_COMPLETES &&
+            (screening.outcome == SCREENED_CRASH || screening.outcome == SCREENED_HANG))
+            searcher->unusable = row->subject;
         /* A cancelled command may crash only for want of an event, and leak with one. */
         bool deserves_second_try =
             screening.outcome == SCREENED_FAILED
@@ -148,8 +153,7 @@ static void walk_row(struct searcher *searcher, const struct matrix_row *row, ui
             failures = MOST_FAILURES;
     }
     if (next < cells.count)
-        note_untried(searcher,
-                     "a plainer sequence of the same call and outcome had already crashed, failed or grown",
+        note_untried(searcher, "a plainer sequence of the same call had already crashed, failed or grown",
                      cells.count - next);
     if (flat.count == cells.count && flat.count > 0)
         flat = (struct string_list){(const char **)&row->name, 1};

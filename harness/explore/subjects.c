@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "explore/fixtures.h"
 #include "sequence/constants.h"
 #include "support/text.h"
 
@@ -61,6 +62,8 @@ static void add_refusals_of_wait_list(struct arena *arena, struct subject *subje
     if (function->effect == EFFECT_RECORD) {
         add_refusal(arena, subject, "finalized", CL_INVALID_OPERATION, 0, "final_commands");
         add_refusal(arena, subject, "null-wait-list", INVALID_SYNC_POINT_WAIT_LIST, count - 4, "1");
+        add_refusal(arena, subject, "unknown-sync-point", INVALID_SYNC_POINT_WAIT_LIST, count - 4,
+                    arena_format(arena, "1; %zu={1000}", count - 2));
     }
     if (!subject_is_command(subject))
         return;
@@ -74,6 +77,10 @@ static void add_refusals_of_wait_list(struct arena *arena, struct subject *subje
     if (function->effect != EFFECT_ENQUEUE_FREE && !text_equal(function->name, "clEnqueueNativeKernel"))
         add_refusal(arena, subject, "foreign-event", CL_INVALID_CONTEXT, count,
                     arena_format(arena, "1%s{foreign_event}", list));
+    int blocking = function_parameter(function, 'b');
+    if (blocking >= 0)
+        add_refusal(arena, subject, "failed-event", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, count,
+                    arena_format(arena, "1%s{failed_event}; %d=CL_TRUE", list, blocking + 1));
 }
 
 /* Gives each edit its place from the start, moved by `shift`. */
@@ -114,7 +121,7 @@ static struct subject subject_of(struct arena *arena, const struct recipe *recip
     for (const struct refusal *refusal = recipe->refusals; refusal->name; refusal++)
         *APPEND(arena, &subject.refusals) = (struct refusal){
             refusal->name, refusal->status, placed_edits(arena, refusal->edits, (long)given.count, shift)};
-    if (!recipe->variant) {
+    if (!recipe->variant && !recipe->is_unspecified) {
         add_refusals_of_handles(arena, &subject);
         add_refusals_of_wait_list(arena, &subject);
     }

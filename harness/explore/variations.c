@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "explore/fixtures.h"
 #include "sequence/notation.h"
 #include "support/text.h"
 
@@ -11,7 +12,7 @@ struct script {
     struct arena *arena;
     enum scope scope;
     struct string_list setup, cycle, carries;
-    bool is_made[64]; /* by fixture */
+    bool is_made[MOST_FIXTURES]; /* by fixture */
 };
 
 static bool names(const char *text, const char *name)

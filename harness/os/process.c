@@ -152,6 +152,15 @@ bool process_poll(struct process *process, int other_fd)
     return fds[1].revents != 0;
 }
 
+double process_cpu_seconds(const struct process *process)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(process->pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
 void process_stop(struct process *process)
 {
     if (process->pid > 0) {

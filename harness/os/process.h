@@ -36,6 +36,8 @@ bool process_start(struct arena *arena, struct process *process, struct command 
 bool process_poll(struct process *process, int other_fd);
 /* Does not wait. */
 bool process_check_for_end(struct process *process);
+/* Of all its threads; 0 once it is gone. */
+double process_cpu_seconds(const struct process *process);
 /* Kills whatever is left of the process and its children. */
 void process_stop(struct process *process);
 /* Waits for the end of a tool. Fails if it takes too long or is interrupted. */

@@ -73,6 +73,17 @@ static bool blocks(const struct call *call)
     return call->function->effect == EFFECT_WAIT || call_argument(call, 'b')->value.number;
 }
 
+/* Such a command is cancelled from the start. */
+static bool waits_for_failed_event(const struct object_model *model, const struct call *call)
+{
+    FOR_EACH (const struct value, awaited, *call_argument(call, 'w')) {
+        const struct object *event = model_object(model, awaited->variable);
+        if (event && event->has_failed && call->function->effect >= EFFECT_ENQUEUE && !model->is_recorded)
+            return true;
+    }
+    return false;
+}
+
 static const char *objection_to_value(const struct object_model *model, const struct call *call, int index,
                                       struct value value)
 {
@@ -210,6 +221,8 @@ const char *model_objection(const struct object_model *model, const struct call 
         function->effect != EFFECT_RELEASE && function->effect != EFFECT_FREE &&
         function->effect != EFFECT_SET_STATUS)
         return "it uses a context in which a command was cancelled";
+    if (context && context->lasting_references > 0 && waits_for_failed_event(model, call))
+        return "it cancels a command in a context that later cycles need";
     bool waits_for_a_gate = model->closed_gates > 0;
     FOR_EACH (const struct value, awaited, *call_argument(call, 'w')) {
         const struct object *event = model_object(model, awaited->variable);
@@ -336,7 +349,7 @@ static void set_status(struct object_model *model, const struct call *call, stru
     model->closed_gates -= event->is_awaited;
     if (call_argument(call, 'i')->value.number == CL_COMPLETE)
         return;
-    model->has_cancelled = true;
+    model->has_cancelled = event->has_failed = true;
     /* The commands that wait for it have ended with it. */
     size_t kept = 0;
     FOR_EACH (const struct pending_command, command, model->pending)
@@ -362,6 +375,8 @@ void model_apply(struct object_model *model, const struct call *call)
     struct object *context = context_of(model, call);
     struct object *first = object_at(model, call, *call->function->parameters);
     struct object *released = model_released(model, call);
+    if (context && waits_for_failed_event(model, call))
+        context->is_lost = true;
     if (effect >= EFFECT_ENQUEUE)
         add_command(model, call, context);
     if (released)

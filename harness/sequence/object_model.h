@@ -20,6 +20,7 @@ struct object {
 
     bool is_ready;      /* a program is built, a command buffer finalized, or a user event set */
     bool is_awaited;    /* a user event, by a command */
+    bool has_failed;    /* a user event */
     bool is_lost;       /* a context, in which a command was cancelled */
     struct object *map; /* of a shared block */
     size_t argument_count;

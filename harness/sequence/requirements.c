@@ -43,13 +43,16 @@ static double bytes_reached(const struct call *call, int pointer)
     const struct argument *arguments = call->arguments;
     const char *parameters = call->function->parameters;
     if (strchr(parameters, 'x')) {
-        bool is_rectangle = strstr(parameters, "xxx");
+        /* Each side has an origin before the region and two pitches after it. An image's host side has no
+         * origin. */
+        bool is_image = call->function->needs & NEEDS_IMAGES;
+        bool is_second = !is_image && pointer > (int)strcspn(parameters, "Mh");
         const struct argument none = {0};
-        const struct argument *origin = is_rectangle ? &arguments[4] : &none;
-        const struct argument *region = &arguments[is_rectangle ? 5 : 4];
-        double row = fmax((double)arguments[pointer - 2].value.number,
-                          item(region, 0) * (is_rectangle ? 1 : WIDEST_PIXEL));
-        double slice = fmax((double)arguments[pointer - 1].value.number, row * item(region, 1));
+        const struct argument *origin = is_image ? &none : &arguments[strcspn(parameters, "x") + is_second];
+        const struct argument *region = &arguments[strrchr(parameters, 'x') - parameters];
+        const struct argument *pitches = region + (is_second ? 3 : 1);
+        double row = fmax((double)pitches[0].value.number, item(region, 0) * (is_image ? WIDEST_PIXEL : 1));
+        double slice = fmax((double)pitches[1].value.number, row * item(region, 1));
         return (item(origin, 2) + item(region, 2)) * slice + item(origin, 1) * row + item(origin, 0);
     }
     const struct argument *shape = call_argument(call, 'I');

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sequence/constants.h"
 #include "support/text.h"
 
 struct argument argument_of(uint32_t variable)
@@ -178,10 +179,17 @@ size_t sequence_cycle_length(const struct sequence *sequence)
     return length;
 }
 
+static bool runs_compiler(const struct call *call)
+{
+    bool is_refused_first = call->status < 0 && call->status != CL_BUILD_PROGRAM_FAILURE &&
+                            call->status != CL_COMPILE_PROGRAM_FAILURE;
+    return (call->function->effect == EFFECT_BUILD || call_is(call, "clLinkProgram")) && !is_refused_first;
+}
+
 bool sequence_builds_in_cycle(const struct sequence *sequence)
 {
     FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
-        if ((call->function->effect == EFFECT_BUILD || call_is(call, "clLinkProgram")) && call->status >= 0)
+        if (runs_compiler(call))
             return true;
     return false;
 }

@@ -21,6 +21,9 @@ const struct need_name need_names[NEED_COUNT] = {
 
 static const char usm[] = "cl_intel_unified_shared_memory";
 static const char command_buffer[] = "cl_khr_command_buffer";
+static const char pocl_rectangles[] = "cl_pocl_svm_rect";
+static const char pocl_svm_commands[] = "cl_pocl_command_buffer_svm";
+static const char pocl_host_commands[] = "cl_pocl_command_buffer_host_buffer";
 
 const struct function functions[] = {
     {"clGetPlatformIDs", '-', "u>>", EFFECT_NONE, 0, NULL},
@@ -190,6 +193,19 @@ const struct function functions[] = {
     {"clCommandSVMMemcpyKHR", '-', "BQhhznW>0", EFFECT_RECORD, NEEDS_SVM, command_buffer},
     {"clCommandSVMMemFillKHR", '-', "BQphaZznW>0", EFFECT_RECORD, NEEDS_SVM, command_buffer},
     {"clCommandSVMMemFillKHR", '-', "BQhaZznW>0", EFFECT_RECORD, NEEDS_SVM, command_buffer},
+
+    {"clEnqueueSVMMemcpyRectPOCL", '-', "Qbhhxxxoooonwe", EFFECT_ENQUEUE, NEEDS_SVM, pocl_rectangles},
+    {"clEnqueueSVMMemFillRectPOCL", '-', "QhxxooaZznwe", EFFECT_ENQUEUE, NEEDS_SVM, pocl_rectangles},
+    {"clCommandSVMMemcpyPOCL", '-', "BQhhznW>0", EFFECT_RECORD, NEEDS_SVM, pocl_svm_commands},
+    {"clCommandSVMMemcpyRectPOCL", '-', "BQhhxxxoooonW>0", EFFECT_RECORD, NEEDS_SVM, pocl_svm_commands},
+    {"clCommandSVMMemfillPOCL", '-', "BQhzaZnW>0", EFFECT_RECORD, NEEDS_SVM, pocl_svm_commands},
+    {"clCommandSVMMemfillRectPOCL", '-', "BQhxxooaZnW>0", EFFECT_RECORD, NEEDS_SVM, pocl_svm_commands},
+    {"clCommandReadBufferPOCL", '-', "BQMozhnW>0", EFFECT_RECORD, 0, pocl_host_commands},
+    {"clCommandReadBufferRectPOCL", '-', "BQMxxxoooohnW>0", EFFECT_RECORD, 0, pocl_host_commands},
+    {"clCommandReadImagePOCL", '-', "BQMxxoohnW>0", EFFECT_RECORD, NEEDS_IMAGES, pocl_host_commands},
+    {"clCommandWriteBufferPOCL", '-', "BQMozhnW>0", EFFECT_RECORD, 0, pocl_host_commands},
+    {"clCommandWriteBufferRectPOCL", '-', "BQMxxxoooohnW>0", EFFECT_RECORD, 0, pocl_host_commands},
+    {"clCommandWriteImagePOCL", '-', "BQMxxoohnW>0", EFFECT_RECORD, NEEDS_IMAGES, pocl_host_commands},
 
     /* Not OpenCL's: a helper of case.h, and the assignment that hands an object on to the next cycle. */
     {"clleak_build_binary", 'Y', "t", EFFECT_CREATE, NEEDS_COMPILER, NULL},

@@ -241,6 +241,8 @@ typedef const size_t *extent;
     X(ENQUEUES, EVENT, clEnqueueReleaseExternalMemObjectsKHR, "q..nwe") \
     X(ENQUEUES, EVENT, clEnqueueWaitSemaphoresKHR, "q...nwe") \
     X(ENQUEUES, EVENT, clEnqueueSignalSemaphoresKHR, "q...nwe") \
+    X(ENQUEUES, EVENT, clEnqueueSVMMemcpyRectPOCL, "qb.........nwe") \
+    X(ENQUEUES, EVENT, clEnqueueSVMMemFillRectPOCL, "q........nwe") \
     X(PASSES, EVENT, clFinalizeCommandBufferKHR, "") \
     X(PASSES, EVENT, clCommandBarrierWithWaitListKHR, "") \
     X(PASSES, EVENT, clCommandCopyBufferKHR, "") \
@@ -253,6 +255,16 @@ typedef const size_t *extent;
     X(PASSES, EVENT, clCommandNDRangeKernelKHR, "") \
     X(PASSES, EVENT, clCommandSVMMemcpyKHR, "") \
     X(PASSES, EVENT, clCommandSVMMemFillKHR, "") \
+    X(PASSES, EVENT, clCommandSVMMemcpyPOCL, "") \
+    X(PASSES, EVENT, clCommandSVMMemcpyRectPOCL, "") \
+    X(PASSES, EVENT, clCommandSVMMemfillPOCL, "") \
+    X(PASSES, EVENT, clCommandSVMMemfillRectPOCL, "") \
+    X(PASSES, EVENT, clCommandReadBufferPOCL, "") \
+    X(PASSES, EVENT, clCommandReadBufferRectPOCL, "") \
+    X(PASSES, EVENT, clCommandReadImagePOCL, "") \
+    X(PASSES, EVENT, clCommandWriteBufferPOCL, "") \
+    X(PASSES, EVENT, clCommandWriteBufferRectPOCL, "") \
+    X(PASSES, EVENT, clCommandWriteImagePOCL, "") \
     X(PASSES, EVENT, clUpdateMutableCommandsKHR, "") \
     X(PASSES, EVENT, clReImportSemaphoreSyncFdKHR, "") \
     X(PASSES, EVENT, clTerminateContextKHR, "") \

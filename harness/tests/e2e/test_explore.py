@@ -50,6 +50,13 @@ class Explore(ClleakTest):
         self.assertRegex(report, r"## Backtrace[^#]*faulty_clCreateSubBuffer")
         self.assertIn("-> did not return", report)
 
+    def test_a_call_that_always_hangs_is_one_finding_and_is_still_tried_with_wrong_arguments(self):
+        outcome = self.explore("clCreateSubBuffer:completes?", *ROWS[:1], "clCreateSubBuffer", "clCreateSubBuffer-released",
+                               "clCreateSubBuffer-refused-size", status=3)
+        (hang,) = self.findings(outcome).values()
+        self.assertEqual((hang["verdict"], hang["sequences"]), ("timeout", ["explore/clCreateSubBuffer_plain"]))
+        self.assertIn("explore/clCreateSubBuffer-refused-size", outcome.results[0]["sequences"])
+
     def test_a_finding_is_compared_accepted_and_run_like_any_case(self):
         clean = self.explore("", *ROWS)
         leaky = self.explore("clCreateSubBuffer:completes", *ROWS, status=1)

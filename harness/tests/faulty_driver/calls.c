@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "wire/functions.h"
 
@@ -28,7 +29,7 @@ struct fault {
     size_t offset;
     any_function *wrapper, *real;
     char outcome[16];
-    bool crashes;
+    bool crashes, hangs;
 };
 
 static cl_icd_dispatch real;
@@ -46,6 +47,8 @@ static void settle(const struct fault *fault, const char *outcome, void *block)
         free(block);
     else if (fault->crashes)
         *nowhere = 0; /* NOLINT(clang-analyzer-core.NullDereference): the planted crash */
+    else if (fault->hangs)
+        sleep(3600);
 }
 
 static cl_event open_user_event(const struct function *function, const uintptr_t *arguments)
@@ -120,7 +123,8 @@ void calls_plant_faults(cl_icd_dispatch *table, const char *list)
         struct fault *fault = *found;
         memcpy(fault->outcome, outcome, sizeof outcome);
         fault->crashes = list[length] == '!';
-        list += length + fault->crashes;
+        fault->hangs = list[length] == '?';
+        list += length + (fault->crashes || fault->hangs);
         memcpy(&fault->real, (char *)table + fault->offset, sizeof fault->real);
         memcpy((char *)table + fault->offset, &fault->wrapper, sizeof fault->wrapper);
     }

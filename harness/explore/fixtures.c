@@ -1,0 +1,98 @@
+#include "explore/fixtures.h"
+
+#include "support/arena.h"
+
+#define BUFFER_IN(context, flags) "clCreateBuffer(" context ", " flags ", 1024, NULL, &status)"
+#define IMAGE_IN(context, format)                                                                            \
+    "clCreateImage(" context ", CL_MEM_READ_WRITE, " format ", " SQUARE ", NULL, &status)"
+#define BUILD(program) "\nclBuildProgram(" program ", 1, {device}, \"\", NULL, NULL)"
+#define SET_ARGUMENTS(kernel, buffer)                                                                        \
+    "\nclSetKernelArg(" kernel ", 0, 8, &" buffer ")\nclSetKernelArg(" kernel ", 1, 4, zeros)"
+#define PROGRAM_OF(source) "clCreateProgramWithSource(context, 1, " source ", NULL, &status)"
+/* Drivers set up more for a kernel that has local memory or may print. With its value of 0, it never does. */
+#define LOCAL_SOURCE                                                                                         \
+    "\"kernel void stage(constant uint *from, uint value, local uint *shared) { shared[get_local_id(0)] = "  \
+    "*from\\073 barrier(CLK_LOCAL_MEM_FENCE)\\073 if (value) printf(\\\"%u\\\", *shared)\\073 }\""
+#define IMAGE_SOURCE                                                                                         \
+    "\"kernel void copy(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) { int2 at = "  \
+    "(int2)(get_global_id(0), get_global_id(1))\\073 write_imageui(to, at, read_imageui(from, sampler, "     \
+    "at))\\073 }\""
+
+/* clang-format off */
+const struct fixture fixtures[] = {
+    {"foreign_context", "clCreateContext(" CONTEXT_PROPERTIES ", 1, {device}, NULL, NULL, &status)", false},
+    {"foreign_buffer", BUFFER_IN("foreign_context", "CL_MEM_READ_WRITE"), false},
+    {"foreign_image", IMAGE_IN("foreign_context", PIXELS), false},
+    {"foreign_queue", "clCreateCommandQueue(foreign_context, device, 0, &status)", false},
+    {"foreign_event", "clCreateUserEvent(foreign_context, &status)\n"
+                      "clSetUserEventStatus(foreign_event, CL_COMPLETE)", false},
+    {"foreign_program", "clCreateProgramWithSource(foreign_context, 1, " SOURCE ", NULL, &status)"
+                        BUILD("foreign_program"), false},
+    {"foreign_kernel", "clCreateKernel(foreign_program, \"set\", &status)"
+                       SET_ARGUMENTS("foreign_kernel", "foreign_buffer"), false},
+    {"program", PROGRAM_OF(SOURCE) BUILD("program"), false},
+    {"binary", "clleak_build_binary(" SOURCE ")", false},
+    {"compiled", PROGRAM_OF(SOURCE) "\nclCompileProgram(compiled, 1, {device}, \"\", 0, NULL, NULL, NULL, NULL)", false},
+    {"new_program", PROGRAM_OF(SOURCE) BUILD("new_program"), true},
+    {"unbuilt", PROGRAM_OF(SOURCE), true},
+    {"broken", PROGRAM_OF("\"kernel void broken(void) { no_such_name }\""), true},
+    {"from_binary", "clCreateProgramWithBinary(context, 1, {device}, &binary, &binary, NULL, &status)", true},
+    {"local_program", PROGRAM_OF(LOCAL_SOURCE) BUILD("local_program"), false},
+    {"image_program", PROGRAM_OF(IMAGE_SOURCE) BUILD("image_program"), false},
+    {"unbuilt_module", "clCreateProgramWithIL(context, " MODULE ", 120, &status)", true},
+    {"buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
+    {"buffer_2", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
+    {"new_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), true},
+    {"host_buffer", "clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, 1024, host + 4096, &status)", false},
+    {"part", "clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, {0, 512}, &status)", false},
+    {"closed_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS"), false},
+    {"image", IMAGE_IN("context", PIXELS), false},
+    {"image_2", IMAGE_IN("context", PIXELS), false},
+    {"buffer_image", "clCreateImage(context, CL_MEM_READ_WRITE, " PIXELS ", " OVER_BUFFER ", NULL, &status)", false},
+    {"float_image", IMAGE_IN("context", "{CL_RGBA, CL_FLOAT}"), false},
+    {"closed_image", "clCreateImage(context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, " PIXELS ", " SQUARE
+                     ", NULL, &status)", false},
+    {"pipe", "clCreatePipe(context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, 4, 16, NULL, &status)", false},
+    {"sampler", "clCreateSampler(context, 0, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, &status)", false},
+    {"kernel", "clCreateKernel(program, \"set\", &status)" SET_ARGUMENTS("kernel", "buffer"), false},
+    {"bare_kernel", "clCreateKernel(program, \"set\", &status)", false},
+    {"part_kernel", "clCreateKernel(program, \"set\", &status)" SET_ARGUMENTS("part_kernel", "part"), false},
+    {"local_kernel", "clCreateKernel(local_program, \"stage\", &status)" SET_ARGUMENTS("local_kernel", "buffer")
+                     "\nclSetKernelArg(local_kernel, 2, 64, NULL)", false},
+    {"image_kernel", "clCreateKernel(image_program, \"copy\", &status)\nclSetKernelArg(image_kernel, 0, 8, &image)\n"
+                     "clSetKernelArg(image_kernel, 1, 8, &sampler)\nclSetKernelArg(image_kernel, 2, 8, &image_2)", false},
+    {"svm", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)", false},
+    {"svm_2", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)", false},
+    {"new_svm", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)", true},
+    {"svm_kernel", "clCreateKernel(program, \"set\", &status)\nclSetKernelArgSVMPointer(svm_kernel, 0, new_svm)\n"
+                   "clSetKernelArg(svm_kernel, 1, 4, zeros)", true},
+    {"mapped_svm", "clSVMAlloc(context, CL_MEM_READ_WRITE, 1024, 0)\n"
+                   "clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, mapped_svm, 1024, 0, NULL, NULL)", true},
+    {"usm", "clSharedMemAllocINTEL(context, device, NULL, 1024, 0, &status)", false},
+    {"usm_2", "clDeviceMemAllocINTEL(context, device, NULL, 1024, 0, &status)", false},
+    {"new_usm", "clSharedMemAllocINTEL(context, device, NULL, 1024, 0, &status)", true},
+    {"usm_kernel", "clCreateKernel(program, \"set\", &status)\n"
+                   "clSetKernelArgMemPointerINTEL(usm_kernel, 0, new_usm)\nclSetKernelArg(usm_kernel, 1, 4, zeros)", true},
+    {"mapped", "clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 1024, 0, NULL, NULL, &status)", true},
+    {"user_event", "clCreateUserEvent(context, &status)", true},
+    {"set_event", "clCreateUserEvent(context, &status)\nclSetUserEventStatus(set_event, CL_COMPLETE)", true},
+    {"failed_event", "clCreateUserEvent(context, &status)\nclSetUserEventStatus(failed_event, -1)", true},
+    {"new_context", "clCreateContext(" CONTEXT_PROPERTIES ", 1, {device}, NULL, NULL, &status)", true},
+    {"profiling_queue", "clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status)", false},
+    {"done_event", "@clEnqueueMarkerWithWaitList(profiling_queue, 0, NULL, &done_event)\n"
+                   "clFinish(profiling_queue)", true},
+    {"device_queue", "clCreateCommandQueueWithProperties(context, device, {CL_QUEUE_PROPERTIES, "
+                     "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0}, "
+                     "&status)", false},
+    {"sub_device", "@clCreateSubDevices(device, {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0}, 1, &sub_device, NULL)", false},
+    {"commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)", true},
+    {"final_commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"
+                       "clFinalizeCommandBufferKHR(final_commands)", true},
+    {"launch_commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"
+                        "clCommandNDRangeKernelKHR(launch_commands, NULL, NULL, kernel, 1, NULL, {16}, NULL, 0, NULL, NULL, NULL)\n"
+                        "clFinalizeCommandBufferKHR(launch_commands)", false},
+};
+/* clang-format on */
+
+const size_t fixture_count = COUNT_OF(fixtures);
+_Static_assert(COUNT_OF(fixtures) <= MOST_FIXTURES, "a sequence has room to note each fixture");
