@@ -77,9 +77,9 @@ static struct string_list coverage_of(struct arena *arena, const struct search *
         grouped += suspect->sequences.count;
     if (grouped > 0)
         *APPEND(arena, &lines) = arena_format(
-            arena,
-            "%s grew, crashed or hung, from %zu different stacks; the smallest of each is run as a case",
-            format_count(grouped).text, state->suspects.count);
+            arena, "%s grew, crashed or hung, from %zu %s is run as a case", format_count(grouped).text,
+            state->suspects.count,
+            state->suspects.count == 1 ? "stack; the smallest" : "different stacks; the smallest of each");
     if (state->untried.count > 0)
         qsort(state->untried.items, state->untried.count, sizeof *state->untried.items, most_first);
     FOR_EACH (const struct tally, tally, state->untried)
@@ -120,6 +120,7 @@ static bool add_suspects(const struct search *search, uint64_t first_position, s
             return false;
         test_case->sequences = suspect->sequences;
         test_case->is_known_to_hang = suspect->outcome == SCREENED_HANG;
+        test_case->cancels_a_command = suspect->cancels_a_command;
         *APPEND(arena, &plan->jobs) =
             (struct planned_job){arena_format(arena, "%s@%s", suspect->name, search->device->details.id),
                                  first_position + suspect->position, .job = {test_case, search->device, {0}}};

@@ -268,7 +268,8 @@ static bool add_suspect(struct searcher *searcher, const struct lead *lead, cons
         outcome,
         wanted,
         .ending = ending_of(lead),
-        .only_creates = only_creates(&small)};
+        .only_creates = only_creates(&small),
+        .cancels_a_command = cancels(&small)};
     add_to_group(arena, suspect, lead);
     arena_free(&scratch);
     return true;

@@ -28,6 +28,7 @@ struct test_case {
     bool was_named;     /* and not merely matched */
     bool is_generated;  /* from a valid sequence, so that it uses OpenCL correctly */
     bool is_known_to_hang;
+    bool cancels_a_command;
     struct string_list sequences; /* of explore, that it stands for */
 
     const char *summary;

@@ -181,6 +181,8 @@ static bool measure(struct case_run *run, const struct case_settings *settings, 
     }
     case_result_fill(run);
     tear_down(run);
+    if (run->job->test_case->cancels_a_command)
+        result_set_judgement(result, judge_after_cancelling(arena, result_judgement(result)));
     process_stop(&worker->process);
     return file_write(path_join(arena, folder, "output.log"), worker->process.output,
                       worker->process.output_size, error);

@@ -57,6 +57,17 @@ class Explore(ClleakTest):
         self.assertEqual((hang["verdict"], hang["sequences"]), ("timeout", ["explore/clCreateSubBuffer_plain"]))
         self.assertIn("explore/clCreateSubBuffer-refused-size", outcome.results[0]["sequences"])
 
+    def test_a_hang_while_a_leak_is_confirmed_is_a_finding_unless_a_command_was_cancelled(self):
+        for fault, row, hang_at, verdict in (
+                ("clEnqueueMarkerWithWaitList:cancelled", "clEnqueueMarkerWithWaitList-cancelled", "context", "skip"),
+                ("clEnqueueNDRangeKernel:completes", "clEnqueueNDRangeKernel", "launch", "timeout")):
+            with self.subTest(row):
+                # Screening never comes to the 3,000th call.
+                run = self.explore(fault, row, "--cycles", "9000", "--timeout", "3", "--env",
+                                   f"CLLEAK_FAULTS=hang at={hang_at} from=3000", status=(0, 3))
+                hung = [result for result in run.results if "no progress" in result.get("reason", "")]
+                self.assertEqual([result["verdict"] for result in hung], [verdict])
+
     def test_a_finding_is_compared_accepted_and_run_like_any_case(self):
         clean = self.explore("", *ROWS)
         leaky = self.explore("clCreateSubBuffer:completes", *ROWS, status=1)
