@@ -7,7 +7,7 @@ import shutil
 import threading
 
 from bundles import QUICK, BundleTest
-from support import FAULTY, LAUNCHER, POCL
+from support import FAULTY, LAUNCHER, MISTAKES, POCL
 
 
 class Reduction(BundleTest):
@@ -27,6 +27,13 @@ class Reduction(BundleTest):
         self.assertEqual([self.reproduce(folder, faults).returncode for faults in ("heap size=200", "")], [1, 0])
         self.assertIn("static void cycle(", (folder / "REPORT.md").read_text())
         self.run_on(POCL, folder / "case.c", *QUICK)
+
+    def test_calls_that_the_leak_does_not_need_are_left_out(self):
+        self.environment.update(OCL_ICD_VENDORS=FAULTY, CLLEAK_FAULTS="heap size=2000")
+        recorded = self.watch("--record", "--", MISTAKES, "late", "fixed", status=1)
+        outcome, folder = self.bundle(recorded.folder)
+        self.assertIn("loop of 4 calls was reduced to 2 ", outcome.stdout)
+        self.assertNotIn("clCreateBuffer", (folder / "case.c").read_text())
 
     def test_calls_that_do_not_leak_alone_are_packed_in_order_with_a_warning(self):
         recorded = self.record("heap size=200", "--record")
