@@ -155,6 +155,7 @@ static struct result redact_result(struct arena *arena, const struct result *ori
     result.screened = (struct screened_sequences){0};
     result.findings = redact_findings(&redactor, original->findings);
     result.unreleased = redact_findings(&redactor, original->unreleased);
+    result.heap_left.count = 0; /* it says nothing about the driver */
     result.backtrace = redact_stack(&redactor, original->backtrace, CAUSE_UNKNOWN);
     result.device.library = original->device.library ? path_last_part(original->device.library) : NULL;
     result.device.loader = original->device.loader ? path_last_part(original->device.loader) : NULL;
@@ -175,7 +176,7 @@ static struct result redact_result(struct arena *arena, const struct result *ori
 
 /* By the keys of results.json. A text that has none of these keys is left out, so a new member is private
  * until it is listed. */
-static const char names_of_choices[] = "verdict cause owner kind status change";
+static const char names_of_choices[] = "verdict cause owner kind status change state decided_by";
 static const char facts[] =
     "clleak_version started profile cycles metrics no-execute timeout memory-limit unit "
     "os kernel architecture libc cpu cores memory "

@@ -324,15 +324,20 @@ static bool loses_in_some_cycles(const struct finding *site)
     return site->blocks_per_cycle > 0 && site->blocks_per_cycle < BLOCKS_OF_A_STEADY_SITE;
 }
 
-/* Timing may decide by which of several ways a cycle comes to one allocation. Their rates count together. */
+/* Timing may decide by which of several ways a cycle comes to one allocation. Their rates count together. In
+ * another build's own work, a way that every cycle takes may be a new one. */
 static bool is_share_of_one_allocation(const struct finding *a, const struct finding *b)
 {
     struct finding first = *a;
     struct finding second = *b;
     first.stack.count = second.stack.count = FRAMES_OF_A_SIGNATURE;
-    return !is_in_users_code(a) && (loses_in_some_cycles(a) || loses_in_some_cycles(b)) &&
-           a->stack.count >= FRAMES_OF_A_SIGNATURE && b->stack.count >= FRAMES_OF_A_SIGNATURE &&
-           fabs(size_of_one(a) - size_of_one(b)) <= SLACK_OF_A_BLOCK && is_same_work(&first, &second);
+    bool may_be_timing = loses_in_some_cycles(a) || loses_in_some_cycles(b) ||
+                         (may_do_others_work(a) && may_do_others_work(b)) ||
+                         agree(a->owner_build, b->owner_build);
+    return !is_in_users_code(a) && may_be_timing && a->stack.count >= FRAMES_OF_A_SIGNATURE &&
+           b->stack.count >= FRAMES_OF_A_SIGNATURE &&
+           fabs(size_of_one(a) - size_of_one(b)) <= SLACK_OF_A_BLOCK &&
+           compare_places(&first, &second) != SITE_DIFFERS && is_same_work(&first, &second);
 }
 
 struct site_likeness site_compare(const struct finding *accepted, const struct finding *now)

@@ -91,7 +91,8 @@ static struct filling latest_filling(const struct page_history *history, uint64_
         return (struct filling){0};
     bool is_shared = 2 * latest.filled_shared > latest.filled;
     return (struct filling){(double)filled / (double)length, (double)latest.room_left,
-                            fmax((double)latest.room_left, is_shared ? LARGEST_BUFFER_POOL : 0), is_shared};
+                            fmax((double)latest.room_left, is_shared ? LARGEST_BUFFER_POOL : 0), is_shared,
+                            2 * latest.filled_programs > latest.filled};
 }
 
 /* Whether all of the growth in the second half of the run went into room that was there by then. */
@@ -146,8 +147,9 @@ void judge_bounded_growth(const struct page_history *history, struct rules rules
     struct assessment rest = judge_rest(history, may_be_a_pool ? MAPPING_SHARED : MAPPING_KIND_COUNT, rules);
     rest.filling = latest_filling(history, from, rss->tolerance);
     /* An allocator that cannot be seen takes another mapping when it has filled one. */
-    bool may_be_allocators = (has_own_allocator || metrics[METRIC_HEAP].unavailable) &&
-                             rest.filling.per_cycle > 0 && !rest.filling.is_shared;
+    bool may_be_allocators =
+        (has_own_allocator || metrics[METRIC_HEAP].unavailable || rest.filling.is_programs) &&
+        rest.filling.per_cycle > 0 && !rest.filling.is_shared;
     bool is_bounded = rest.verdict == VERDICT_PASS && !may_be_a_pool && !may_be_allocators;
     bool leaks_beside_it = rest.verdict == VERDICT_LEAK && !may_end;
     /* Then the room was only the first of many, and the whole is the better measure. */
@@ -156,7 +158,8 @@ void judge_bounded_growth(const struct page_history *history, struct rules rules
     if (is_bounded || leaks_beside_it) {
         *rss = rest;
     } else if (!has_outgrown_its_room) {
-        assessment_put_in_doubt(rss, DOUBT_MAY_BE_BOUNDED);
+        assessment_put_in_doubt(rss, rest.filling.is_programs && !has_own_allocator ? DOUBT_MAY_BE_ARENA
+                                                                                    : DOUBT_MAY_BE_BOUNDED);
         if (may_be_a_pool)
             allow_for_buffer_pool(metrics);
     }

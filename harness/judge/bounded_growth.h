@@ -17,6 +17,7 @@ struct mapping {
     int64_t resident;
     int64_t reserve; /* inaccessible address space right behind it, into which it may be extended */
     enum mapping_kind kind;
+    bool is_programs; /* it has asked for some of it with mmap */
 };
 
 /* In the order of their addresses, without the inaccessible ones. */
@@ -27,7 +28,7 @@ struct mappings {
 
 struct mapping_changes {
     /* Newly resident in room that was there before, and that is small enough to count as a bound. */
-    int64_t filled, filled_shared;
+    int64_t filled, filled_shared, filled_programs;
     int64_t room_left;                        /* in the mappings that were filled */
     int64_t other_growth[MAPPING_KIND_COUNT]; /* newly resident anywhere else */
 };

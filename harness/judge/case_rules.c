@@ -69,7 +69,7 @@ static struct judgement stopped_at_limit(struct arena *arena, enum verdict verdi
                                          const char *remedy)
 {
     return (struct judgement){
-        verdict, .limit = limit,
+        verdict, .limit = limit, .rule = RULE_LIMIT,
         .reason = verdict == VERDICT_INCONCLUSIVE
                       ? arena_format(arena, "%s before growth could be judged%s", limit, remedy)
                       : NULL};
@@ -86,9 +86,9 @@ struct judgement judge_case(struct arena *arena, const struct measurements *meas
         return stopped_at_limit(arena, verdict_of_metrics(metrics), end.limit, "; make each cycle keep less");
     }
     if (end.kind == CASE_AT_CEILING && leaked_to_ceiling(measured, &rules, end, metrics))
-        return (struct judgement){VERDICT_LEAK, .limit = end.limit};
+        return (struct judgement){VERDICT_LEAK, .limit = end.limit, .rule = RULE_LIMIT};
     if (end.kind == CASE_OUT_OF_RESOURCES && leaked_enough_to_run_out(measured->cycles, metrics))
-        return (struct judgement){VERDICT_LEAK, .limit = end.failure.reason};
+        return (struct judgement){VERDICT_LEAK, .limit = end.failure.reason, .rule = RULE_LIMIT};
 
     rules = case_rules(measured, terms, false);
     judge_metrics(measured, &rules, metrics);
@@ -98,14 +98,16 @@ struct judgement judge_case(struct arena *arena, const struct measurements *meas
         return stopped_at_limit(arena, VERDICT_INCONCLUSIVE, end.limit,
                                 metric_info[end.metric].is_bytes ? "; raise --memory-limit" : "");
     return (struct judgement){end.kind == CASE_INTERRUPTED ? VERDICT_INCONCLUSIVE : end.failure.verdict,
-                              end.failure.reason, .signal = end.failure.signal};
+                              end.failure.reason, .signal = end.failure.signal,
+                              .rule = end.kind == CASE_INTERRUPTED ? RULE_TOO_SHORT : RULE_FAILURE};
 }
 
 struct judgement judge_with_kernel_memory(struct arena *arena, struct judgement judgement,
                                           const struct assessment metrics[METRIC_COUNT])
 {
     if (assessment_is(&metrics[METRIC_KERNEL_MEMORY], VERDICT_LEAK))
-        return (struct judgement){VERDICT_LEAK, .limit = judgement.limit, .teardown = judgement.teardown};
+        return (struct judgement){VERDICT_LEAK, .limit = judgement.limit, .teardown = judgement.teardown,
+                                  .rule = judgement.verdict == VERDICT_LEAK ? judgement.rule : RULE_CURVE};
     if (judgement.verdict != VERDICT_PASS)
         return judgement;
     return judge_together(arena, metrics, "try --profile nightly on an idle machine");
@@ -125,9 +127,10 @@ struct judgement judge_screening(uint64_t flat_sequences, const char *failure,
 {
     if (failure || flat_sequences == 0)
         return (struct judgement){failure ? VERDICT_ERROR : VERDICT_SKIP,
-                                  .reason = failure ? failure : "no sequence that could run was flat"};
+                                  .reason = failure ? failure : "no sequence that could run was flat",
+                                  .rule = RULE_FAILURE};
     metrics[METRIC_OBJECTS] = metrics[METRIC_HEAP] =
         (struct assessment){.verdict = VERDICT_PASS, .has_growth = true};
     metrics[METRIC_HEAP].tolerance = metric_info[METRIC_HEAP].default_tolerance;
-    return (struct judgement){.verdict = VERDICT_PASS};
+    return (struct judgement){VERDICT_PASS, .rule = RULE_FLAT};
 }

@@ -142,8 +142,26 @@ static struct blame blame_by_findings(struct arena *arena, const struct evidence
     return blame;
 }
 
+/* Whether that is so of all references that pile up, and of most of the heap's growth unless they do. */
+static bool growth_waits_for_callbacks(const struct evidence *evidence)
+{
+    double bytes = 0;
+    bool has_objects = false;
+    FOR_EACH (const struct finding, finding, evidence->findings) {
+        if (finding->kind == FINDING_OBJECT && !finding->waits_for_callback)
+            return false;
+        has_objects |= finding->kind == FINDING_OBJECT;
+        bytes += finding->kind == FINDING_HEAP && finding->waits_for_callback ? finding->per_cycle : 0;
+    }
+    return has_objects ||
+           (bytes > 0 && 2 * bytes > findings_total(evidence->findings, FINDING_HEAP, CAUSE_COUNT));
+}
+
 struct blame judge_cause(struct arena *arena, const struct evidence *evidence)
 {
+    if (growth_waits_for_callbacks(evidence))
+        return (struct blame){CAUSE_DRIVER,
+                              "what stays waits for callbacks that the driver owes and has never run"};
     if (evidence->references == VERDICT_LEAK && evidence->is_only_unreleased)
         return (struct blame){CAUSE_USAGE,
                               "the program ended with OpenCL references that it had not released"};

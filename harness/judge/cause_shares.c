@@ -90,6 +90,14 @@ static double share_of_main(const struct evidence *evidence, enum cause cause, b
     return asked > 0 ? asked : NAN;
 }
 
+static bool is_any_lost(struct findings findings)
+{
+    FOR_EACH (const struct finding, finding, findings)
+        if (finding->kind == FINDING_HEAP && finding->state == STATE_LOST)
+            return true;
+    return false;
+}
+
 struct causes judge_causes(struct arena *arena, struct evidence *evidence)
 {
     struct blame main = judge_cause(arena, evidence);
@@ -117,7 +125,7 @@ struct causes judge_causes(struct arena *arena, struct evidence *evidence)
         struct blame blame = judge_cause_in_kernel(evidence);
         add_share(arena, &causes, (struct cause_share){blame.cause, in_kernel, blame.reason});
     }
-    if (!heap_is_traced || (main.cause == CAUSE_UNKNOWN && !is_of_both))
+    if (!heap_is_traced || (main.cause == CAUSE_UNKNOWN && !is_of_both && !is_any_lost(evidence->findings)))
         return causes;
     if (driver_leaks)
         add_share(

@@ -11,6 +11,7 @@ const char *const cause_names[CAUSE_COUNT] = {"unknown", "usage", "driver", "hos
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {
     "object", "command", "kept", "heap", "allocator", "mapping", "fd", "thread", "failure"};
 
+const char *const finding_state_names[STATE_COUNT] = {NULL, "lost", "held"};
 const char *const object_type_names[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(WIRE_OBJECT_NAME)};
 
 struct finding finding_of(enum finding_kind kind, double per_cycle)
@@ -56,9 +57,10 @@ struct findings findings_copy(struct arena *arena, struct findings findings)
         struct finding *copy = APPEND(arena, &copies);
         *copy = findings.items[i];
         const char **texts[] = {
-            &copy->object,      &copy->target,      &copy->call,         &copy->missing_call, &copy->line,
-            &copy->retained_by, &copy->retained_at, &copy->library,      &copy->build_id,     &copy->made_at,
-            &copy->path,        &copy->owner_build, &copy->line_checksum};
+            &copy->object,        &copy->target,          &copy->call,        &copy->missing_call,
+            &copy->line,          &copy->retained_by,     &copy->retained_at, &copy->library,
+            &copy->build_id,      &copy->made_at,         &copy->path,        &copy->owner_build,
+            &copy->line_checksum, &copy->target_function, &copy->held_by};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             *texts[j] = *texts[j] ? arena_format(arena, "%s", *texts[j]) : NULL;
         copy->other_retains = (struct string_list){0};

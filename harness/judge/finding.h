@@ -32,6 +32,23 @@ enum finding_kind {
 extern const char *const finding_kind_names[FINDING_KIND_COUNT];
 extern const char *const object_type_names[OBJECT_TYPE_COUNT];
 
+/* What a scan for pointers has told. */
+enum finding_state {
+    STATE_UNKNOWN,
+    STATE_LOST,
+    STATE_HELD,
+    STATE_COUNT
+};
+
+/* The first is NULL. */
+extern const char *const finding_state_names[STATE_COUNT];
+
+enum after_exit {
+    AFTER_EXIT_UNKNOWN,
+    AFTER_EXIT_FREED,
+    AFTER_EXIT_KEPT
+};
+
 /* A string that does not apply is NULL, and a number NAN. */
 struct finding {
     enum finding_kind kind;
@@ -42,6 +59,11 @@ struct finding {
     double trimmed_bytes;
     const char *object;
     const char *target; /* of a mapping or fd; a thread's name; or what shows that an object is kept */
+    const char *target_function; /* of the library in `target`, that the program called */
+    enum finding_state state;
+    enum after_exit freed_at_exit;
+    const char *held_by;
+    bool waits_for_callback; /* that the driver owes; not stored */
     const char *call;
     const char *missing_call;
     const char *line;    /* in the program's own source */

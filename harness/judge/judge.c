@@ -54,7 +54,8 @@ struct evidence judge_counts(struct arena *arena, const struct measurements *mea
         .references = judge_series(&measured->metrics[METRIC_OBJECTS], rules).verdict,
         .unfollowed = measured->unfollowed,
         .commands_pile_up = unawaited.verdict == VERDICT_LEAK,
-        .commands_may_linger = judge_series(&measured->unproven_commands, rules).verdict != VERDICT_PASS,
+        .commands_may_linger = (double)measured->unproven_commands.last.value >= rules.negligible &&
+                               judge_series(&measured->unproven_commands, rules).verdict != VERDICT_PASS,
     };
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (assessment_is(&metrics[metric], VERDICT_LEAK))
@@ -91,6 +92,17 @@ enum verdict verdict_of_metrics(const struct assessment metrics[METRIC_COUNT])
                                                                                    : VERDICT_INCONCLUSIVE;
 }
 
+static enum rule rule_of_metrics(const struct assessment metrics[METRIC_COUNT])
+{
+    static const enum rule of_sites[] = {RULE_LOST, RULE_HELD, RULE_UNRELEASED};
+    for (size_t i = 0; i < COUNT_OF(of_sites); i++)
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (assessment_is(&metrics[metric], VERDICT_LEAK) && metrics[metric].rule == of_sites[i])
+                return of_sites[i];
+    enum verdict verdict = verdict_of_metrics(metrics);
+    return verdict == VERDICT_LEAK ? RULE_CURVE : verdict == VERDICT_PASS ? RULE_FLAT : RULE_IN_DOUBT;
+}
+
 struct judgement judge_together(struct arena *arena, const struct assessment metrics[METRIC_COUNT],
                                 const char *remedy)
 {
@@ -106,11 +118,15 @@ struct judgement judge_together(struct arena *arena, const struct assessment met
             "grows, but so far no further than a pool of buffers or an allocator's spare room would",
         [DOUBT_MAY_BE_KERNEL_CACHE] =
             "grows, but so far no further than a driver's cache would for the kernels that were built",
+        [DOUBT_MAY_BE_ARENA] =
+            "is still filling memory that the program mapped itself, after which it may map more",
+        [DOUBT_SITE_MAY_RISE] =
+            "has a site that has risen, and has neither gone on nor stopped for long enough",
     };
     const char *unmeasured = metrics[METRIC_HEAP].is_ignored || metrics[METRIC_RSS].is_ignored
                                  ? "the memory that --metrics names could not be measured"
                                  : "neither heap nor rss could be measured";
-    struct judgement judgement = {.verdict = verdict_of_metrics(metrics)};
+    struct judgement judgement = {verdict_of_metrics(metrics), .rule = rule_of_metrics(metrics)};
     enum metric metric = first_with(metrics, VERDICT_INCONCLUSIVE);
     if (judgement.verdict == VERDICT_INCONCLUSIVE)
         judgement.reason = metric == METRIC_COUNT ? unmeasured
@@ -122,7 +138,8 @@ struct judgement judge_together(struct arena *arena, const struct assessment met
 struct judgement judge_late_failure(struct judgement judgement, struct failure failure)
 {
     if (failure.reason && judgement.verdict != VERDICT_LEAK)
-        return (struct judgement){failure.verdict, failure.reason, failure.signal, .limit = judgement.limit};
+        return (struct judgement){failure.verdict, failure.reason, failure.signal, .limit = judgement.limit,
+                                  .rule = RULE_FAILURE};
     judgement.teardown = failure;
     return judgement;
 }

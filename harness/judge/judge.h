@@ -6,7 +6,7 @@
 #include "judge/bounded_growth.h"
 #include "judge/cause.h"
 #include "judge/kernel_rules.h"
-#include "wire/rise.h"
+#include "judge/site_rules.h"
 
 /* All that is known of one process over its cycles. Starts zeroed. */
 struct measurements {
@@ -31,6 +31,7 @@ struct judgement {
     const char *signal;
     const char *limit;       /* that ended the run early */
     struct failure teardown; /* a failure after the cycles */
+    enum rule rule;
 };
 
 /* ---- For any set of rules ---- */
@@ -98,12 +99,9 @@ struct evidence judge_case_counts(struct arena *arena, const struct measurements
 
 /* ---- A program, which can be neither run on nor run again ---- */
 
-/* Takes the program's clock as it is now and as it was after the warm-up. `growth` is in references for each
- * tick of that clock, and its `from_cycle` is a reading of it. */
-struct assessment judge_site(const struct wire_rise *rise, int64_t live, uint64_t from_work, uint64_t work);
-
-/* `sum` starts zeroed, which is a pass. */
-void assessment_add_site(struct assessment *sum, struct assessment site);
+enum {
+    TICKS_PER_SECOND = 100 /* CYCLE_OF_TIME */
+};
 
 struct program_terms {
     const double *tolerances;
@@ -112,10 +110,14 @@ struct program_terms {
     bool cycles_are_builds;
     bool has_own_allocator;
     uint64_t opencl_calls;
-    bool has_unseen_calls;          /* it has loaded a driver that it can call without the probe's knowing */
-    double turnover;                /* bytes that a cycle allocates */
-    struct findings traced;         /* what stacks have shown so far */
-    const struct assessment *sites; /* of all references together, by the cycle; NULL without the probe */
+    bool has_unseen_calls; /* it has loaded a driver that it can call without the probe's knowing */
+    double turnover;       /* bytes that a cycle allocates */
+    bool is_seen_from_outside, follows_references;
+    bool has_overflowed;          /* a table of the probe */
+    double references_in_batches; /* the largest of each site that gives them back so */
+    double largest_turnover;      /* bytes that any one site takes and gives back again and again */
+    double allocator_free_bytes;  /* 0 if unknown */
+    struct site_sums references, own_heap, drivers_heap;
     int64_t unreleased;
     bool is_in_warm_up;      /* which the user asked for */
     bool is_strict;          /* and the program has ended, so what is unreleased is a leak */
@@ -148,6 +150,7 @@ struct log_terms {
 
 #define NOT_IN_THE_LOG "it was not taken from the log"
 
+struct assessment judge_figures(const struct series *series, struct log_terms terms);
 /* Judges one figure, and makes every other metric unavailable. */
 struct judgement judge_log(struct arena *arena, const struct series *series, struct log_terms terms,
                            struct assessment metrics[METRIC_COUNT]);

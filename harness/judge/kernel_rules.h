@@ -3,14 +3,9 @@
 #ifndef CLLEAK_JUDGE_KERNEL_RULES_H
 #define CLLEAK_JUDGE_KERNEL_RULES_H
 
+#include "judge/finding.h"
 #include "judge/kernel_history.h"
 #include "judge/verdict.h"
-
-enum after_exit {
-    AFTER_EXIT_UNKNOWN,
-    AFTER_EXIT_FREED,
-    AFTER_EXIT_KEPT
-};
 
 struct kernel_terms {
     double tolerance;

@@ -14,7 +14,8 @@ const struct blame blame_of_a_log = {
 
 const struct judgement judgement_of_unjudged_growth = {
     VERDICT_INCONCLUSIVE,
-    .reason = "a figure that may be memory was left out, and it grows; choose what is judged with --column"};
+    .reason = "a figure that may be memory was left out, and it grows; choose what is judged with --column",
+    .rule = RULE_UNSEEN};
 
 /* The rows after the first eighth, or the floors of equal shares of them. */
 struct levels {
@@ -202,7 +203,7 @@ static struct assessment judge_late_rows(const struct series *series, double tol
 
 /* Unless the user chose the tolerance, a leak is also found where the rows are so many that it would hide
  * one. */
-static struct assessment judge_figures(const struct series *series, struct log_terms terms)
+struct assessment judge_figures(const struct series *series, struct log_terms terms)
 {
     double step = fmax(terms.step, metric_info[terms.metric].resolution);
     struct assessment by_row = judge_rows(series, terms.tolerance, step);
@@ -269,16 +270,18 @@ struct judgement judge_log(struct arena *arena, const struct series *series, str
             return (struct judgement){
                 VERDICT_INCONCLUSIVE,
                 .reason = "its average grows and its lowest figures do not; if the rows are of several "
-                          "processes or cards, log their pid or index too"};
+                          "processes or cards, log their pid or index too",
+                .rule = RULE_IN_DOUBT};
     }
     if (assessment->verdict != VERDICT_LEAK && terms.may_be_free && falls_steadily(series, terms)) {
         assessment_put_in_doubt(assessment, DOUBT_UNEVEN);
         return (struct judgement){
             VERDICT_INCONCLUSIVE,
             .reason =
-                "it falls steadily, as free memory does in a leak; label it \"free\" or \"used\" in the log"};
+                "it falls steadily, as free memory does in a leak; label it \"free\" or \"used\" in the log",
+            .rule = RULE_IN_DOUBT};
     }
     /* A log of device memory or of address space passes without a figure for the heap or RSS. */
-    return assessment->verdict == VERDICT_PASS ? (struct judgement){.verdict = VERDICT_PASS}
+    return assessment->verdict == VERDICT_PASS ? (struct judgement){VERDICT_PASS, .rule = RULE_FLAT}
                                                : judge_together(arena, metrics, "log for longer");
 }

@@ -7,6 +7,7 @@ struct side {
     const struct mapping *next, *end;
     int64_t size, resident, reserve;
     enum mapping_kind kind; /* of the last */
+    bool is_programs;
 };
 
 static bool starts_before(const struct side *side, uint64_t address)
@@ -22,6 +23,7 @@ static uint64_t take_mapping(struct side *side, uint64_t region_end)
     side->resident += mapping->resident;
     side->reserve += mapping->reserve;
     side->kind = mapping->kind;
+    side->is_programs |= mapping->is_programs;
     return mapping->end > region_end ? mapping->end : region_end;
 }
 
@@ -52,6 +54,7 @@ struct mapping_changes mappings_compare(struct mappings earlier, struct mappings
             filled = 0;
         changes.filled += filled;
         changes.filled_shared += kind == MAPPING_SHARED ? filled : 0;
+        changes.filled_programs += after.is_programs ? filled : 0;
         changes.room_left += filled > 0 ? after.size - after.resident : 0;
         changes.other_growth[kind] += growth - filled;
     }

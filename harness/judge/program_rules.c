@@ -1,7 +1,9 @@
-/* The rules for a real program, which starts up, keeps small things of its own, and ends when it likes. */
+/* The order of the rules for a program: what its sites lose, what they hold, and then its curves. */
 #include "judge/judge.h"
 
 #include <math.h>
+
+#include "judge/program_curves.h"
 
 static const char unseen_calls[] =
     "the process loaded an OpenCL driver in a way that hides its calls from the probe, such as through a "
@@ -11,167 +13,135 @@ const struct failure failure_without_device = {
     VERDICT_ERROR, .reason = "the program looked for OpenCL, and no process got a device; --allow-no-device "
                              "judges it all the same"};
 
-static struct fewest_cycles fewest_cycles_for(const struct program_terms *terms, enum metric metric)
+/* What the sites of one metric come to. A sum is zero unless it is above its tolerance. */
+struct site_evidence {
+    struct site_sum lost, held, doubtful, all;
+};
+
+static void add_if_above(struct site_sum *sum, struct site_sum more, double tolerance, double least_bytes)
 {
-    struct fewest_cycles fewest = {FEWEST_CYCLES_FOR_A_LEAK, PROGRAM_CYCLES_FOR_A_LARGE_LEAK,
-                                   PROGRAM_CYCLES_FOR_A_LEAK, PROGRAM_CYCLES_FOR_A_LEAK};
-    if (terms->is_against_time)
-        fewest = (struct fewest_cycles){TICKS_FOR_A_PASS, TICKS_FOR_A_PASS, TICKS_FOR_AN_EVEN_LEAK,
-                                        TICKS_FOR_ANY_LEAK};
-    if (terms->is_against_time && terms->opencl_calls > 0 && terms->opencl_calls < CALLS_OF_A_SET_UP)
-        fewest.for_a_large_leak = fewest.for_an_even_leak = TICKS_FOR_ANY_LEAK;
-    /* No driver frees programs in batches, so builds need only outlast its kernel cache. */
-    if (!terms->is_against_time && terms->cycles_are_builds && metric == METRIC_HEAP)
-        fewest.for_an_even_leak = fewest.for_any_leak = FEWEST_CYCLES_FOR_A_LEAK;
-    if (metric == METRIC_MAPPED)
-        fewest.for_a_large_leak = fewest.for_an_even_leak;
-    return metric_info[metric].is_bytes ? fewest : (struct fewest_cycles){.for_a_pass = fewest.for_a_pass};
+    if (more.growth.per_cycle > tolerance && more.bytes >= least_bytes)
+        site_sum_add(sum, more);
 }
 
-static struct rule_set program_rules(const struct measurements *measured, const struct program_terms *terms)
+static struct site_evidence evidence_of_references(const struct program_terms *terms)
 {
-    /* None for the heap, which is first judged as if it were all the driver's. */
-    static const double negligible[METRIC_COUNT] = {
-        [METRIC_OBJECTS] = NEGLIGIBLE_COUNT,       [METRIC_RSS] = NEGLIGIBLE_BYTES,
-        [METRIC_DEVICE_MEMORY] = NEGLIGIBLE_BYTES, [METRIC_MAPPED] = NEGLIGIBLE_ADDRESS_SPACE,
-        [METRIC_MAPPINGS] = NEGLIGIBLE_MAPPINGS,   [METRIC_FDS] = NEGLIGIBLE_COUNT,
-        [METRIC_THREADS] = NEGLIGIBLE_COUNT};
-    struct rule_set set = {.has_own_allocator = terms->has_own_allocator};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        struct rules *rules = &set.metrics[metric];
-        *rules = rules_for_metric(measured, metric, terms->tolerances[metric]);
-        rules->could_not_go_on = metric_info[metric].is_bytes;
-        rules->negligible = negligible[metric];
-        rules->fewest_cycles = fewest_cycles_for(terms, metric);
+    const struct site_sum *sums = terms->references.by_trend;
+    double tolerance = terms->tolerances[METRIC_OBJECTS];
+    struct site_evidence evidence = {0};
+    add_if_above(&evidence.lost, sums[SITE_LOSES], tolerance, 0);
+    add_if_above(&evidence.held, sums[SITE_RISES], tolerance, 0);
+    add_if_above(&evidence.doubtful, sums[SITE_IN_DOUBT], tolerance, 0);
+    evidence.all = sums[SITE_LOSES];
+    site_sum_add(&evidence.all, sums[SITE_RISES]);
+    return evidence;
+}
+
+/* A program may hold a little more and more of its own, and may not lose it. */
+static struct site_evidence evidence_of_heap(const struct program_terms *terms)
+{
+    const struct site_sum *own = terms->own_heap.by_trend;
+    const struct site_sum *drivers = terms->drivers_heap.by_trend;
+    double tolerance = terms->tolerances[METRIC_HEAP];
+    struct site_evidence evidence = {.all = site_sums_all(&terms->own_heap)};
+    site_sum_add(&evidence.all, site_sums_all(&terms->drivers_heap));
+    add_if_above(&evidence.lost, own[SITE_LOSES], tolerance, 0);
+    add_if_above(&evidence.lost, drivers[SITE_LOSES], tolerance, 0);
+    add_if_above(&evidence.held, own[SITE_RISES], terms->own_tolerance, NEGLIGIBLE_BYTES);
+    add_if_above(&evidence.held, drivers[SITE_RISES], tolerance, 0);
+    add_if_above(&evidence.doubtful, own[SITE_IN_DOUBT], terms->own_tolerance, NEGLIGIBLE_BYTES);
+    add_if_above(&evidence.doubtful, drivers[SITE_IN_DOUBT], tolerance, NEGLIGIBLE_BYTES);
+    return evidence;
+}
+
+/* A curve is the better measure of the rate, unless the sites grew where it did not look. */
+static struct assessment leak_by(enum rule rule, struct site_evidence sites, struct assessment curve,
+                                 double tolerance)
+{
+    double ratio = sites.all.growth.per_cycle / curve.growth.per_cycle;
+    bool curve_agrees = curve.verdict == VERDICT_LEAK && ratio <= MOST_CREDIBLE_SHARE;
+    return (struct assessment){.verdict = VERDICT_LEAK,
+                               .rule = rule,
+                               .is_ignored = curve.is_ignored,
+                               .has_growth = true,
+                               .growth = curve_agrees ? curve.growth : sites.all.growth,
+                               .tolerance = tolerance};
+}
+
+/* The table of docs/method.md, from the top. */
+static struct assessment judge_by_table(struct site_evidence sites, struct assessment curve, double tolerance)
+{
+    if (sites.lost.growth.per_cycle > 0)
+        return leak_by(RULE_LOST, sites, curve, tolerance);
+    if (sites.held.growth.per_cycle > 0)
+        return leak_by(RULE_HELD, sites, curve, tolerance);
+    if (curve.verdict == VERDICT_PASS && sites.doubtful.growth.per_cycle > 0)
+        return (struct assessment){.verdict = VERDICT_INCONCLUSIVE,
+                                   .doubt = DOUBT_SITE_MAY_RISE,
+                                   .is_ignored = curve.is_ignored,
+                                   .has_growth = true,
+                                   .growth = sites.doubtful.growth,
+                                   .tolerance = tolerance};
+    return curve;
+}
+
+/* Each reference has a site, so their curve only has to find a leak that is spread thinly over many. */
+static struct assessment curve_of_references(const struct program_terms *terms, uint64_t cycles,
+                                             struct assessment curve)
+{
+    bool is_spread = terms->unreleased >= PASSES_FOR_A_LEAK && curve.has_growth &&
+                     curve.doubt == DOUBT_NOT_CONFIRMED &&
+                     curve.growth.per_cycle * (double)cycles >= PASSES_FOR_A_LEAK;
+    if (assessment_is(&curve, VERDICT_LEAK) &&
+        curve.growth.per_cycle * (double)cycles < terms->references_in_batches) {
+        assessment_put_in_doubt(&curve, DOUBT_UNEVEN);
+        return curve;
     }
-    return set;
+    if (!curve.unavailable && (verdict_is_decided(curve.verdict) || is_spread))
+        return curve;
+    return (struct assessment){.verdict = VERDICT_PASS,
+                               .is_ignored = curve.is_ignored,
+                               .tolerance = terms->tolerances[METRIC_OBJECTS]};
 }
 
-/* Heap that is not shown to be the driver's gets the program's own, higher tolerance. */
-static void allow_for_own_heap(const struct series *series, struct rules rules,
-                               const struct program_terms *terms, struct assessment metrics[METRIC_COUNT])
+static void judge_all_metrics(const struct measurements *measured, const struct program_terms *terms,
+                              struct assessment metrics[METRIC_COUNT])
 {
-    struct assessment *heap = &metrics[METRIC_HEAP];
-    double rate = heap->growth.per_cycle;
-    bool is_traced_to_driver =
-        findings_total(terms->traced, FINDING_HEAP, CAUSE_DRIVER) > rules.tolerance &&
-        findings_total(terms->traced, FINDING_HEAP, CAUSE_COUNT) <= MOST_CREDIBLE_SHARE * rate;
-    /* What unreleased objects cost is the driver's memory too, though no stack is taken to show it. */
-    bool is_drivers = rate > rules.tolerance &&
-                      (is_traced_to_driver || assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK));
-    if (heap->unavailable || heap->is_ignored || heap->verdict == VERDICT_PASS ||
-        heap->doubt == DOUBT_TOO_FEW_CYCLES || is_drivers)
-        return;
-    rules.tolerance = terms->own_tolerance;
-    rules.negligible = NEGLIGIBLE_BYTES;
-    struct assessment as_own = judge_series(series, rules);
-    assessment_pass_if_phase_ended(&as_own, series, rules);
-    /* Steady growth passes as the program's own only if it was shown to be that. */
-    if (as_own.verdict == VERDICT_PASS && heap->verdict == VERDICT_LEAK &&
-        findings_total(terms->traced, FINDING_HEAP, CAUSE_HOST) < rate / 2)
-        assessment_put_in_doubt(heap, DOUBT_NO_OWNER);
-    else
-        *heap = as_own;
-}
-
-static void allow_for_allocators_pool(const struct series *rss, struct rules rules, double turnover,
-                                      struct assessment *pages)
-{
-    /* Wherever the pages lie, it is the shape of the whole that tells a pool's steps from steady growth. */
-    enum doubt doubt = pages->doubt == DOUBT_MAY_BE_BOUNDED ? judge_series(rss, rules).doubt : pages->doubt;
-    bool is_uneven = pages->has_growth && pages->verdict != VERDICT_PASS && doubt != DOUBT_NOT_CONFIRMED &&
-                     doubt != DOUBT_TOO_FEW_CYCLES;
-    /* A few steps of the pool can look like an array that doubles, so it is their sum that counts. */
-    double from = (double)pages->growth.from_cycle;
-    double end = (double)rss->last.cycle;
-    double pool = fmin(CYCLES_IN_AN_ALLOCATORS_POOL * turnover, POOL_SHARE_OF_RSS * (double)rss->last.value);
-    double rise = (double)rss->last.value - stretch_floor(series_between(rss, from, end), 0);
-    if (!is_uneven || rise + rules.resolution >= pool)
-        return;
-    pages->verdict = VERDICT_PASS;
-    pages->tolerance = fmax(pages->tolerance, pool / (end - from));
-    pages->growth.high = fmin(pages->growth.high, pool / (end - from));
-}
-
-/* A cache fills by builds, however many launches lie between them. */
-static void allow_for_kernel_cache(const struct measurements *measured,
-                                   struct assessment metrics[METRIC_COUNT])
-{
-    static const double of_a_kernel[METRIC_COUNT] = {[METRIC_HEAP] = HEAP_OF_A_CACHED_KERNEL,
-                                                     [METRIC_RSS] = PAGES_OF_A_CACHED_KERNEL,
-                                                     [METRIC_MAPPED] = PAGES_OF_A_CACHED_KERNEL,
-                                                     [METRIC_DEVICE_MEMORY] = PAGES_OF_A_CACHED_KERNEL,
-                                                     [METRIC_MAPPINGS] = MAPPINGS_OF_A_CACHED_KERNEL};
-    double all_builds = (double)measured->builds.last.value;
-    for (enum metric metric = 0; metric < METRIC_COUNT && all_builds < FEWEST_CYCLES_FOR_A_LEAK; metric++) {
-        struct growth growth = metrics[metric].growth;
-        double from = (double)growth.from_cycle;
-        double builds =
-            all_builds - stretch_floor(series_between(&measured->builds, from, (double)measured->cycles), 0);
-        double allowed =
-            builds * of_a_kernel[metric] + (builds > 0 && metric == METRIC_RSS ? PAGES_OF_FIRST_BUILDS : 0);
-        if (assessment_is(&metrics[metric], VERDICT_LEAK) &&
-            growth.per_cycle * ((double)measured->cycles - from) <= allowed)
-            assessment_put_in_doubt(&metrics[metric], DOUBT_MAY_BE_KERNEL_CACHE);
+    struct site_evidence references = evidence_of_references(terms);
+    judge_program_curves(measured, terms,
+                         references.lost.growth.per_cycle + references.held.growth.per_cycle > 0, metrics);
+    struct assessment *objects = &metrics[METRIC_OBJECTS];
+    if (terms->follows_references) {
+        struct assessment curve = curve_of_references(terms, measured->cycles, *objects);
+        *objects = judge_by_table(references, curve, terms->tolerances[METRIC_OBJECTS]);
     }
-}
-
-/* The total only has to find a leak that is spread thinly over many sites. */
-static void judge_references(const struct program_terms *terms, uint64_t cycles, struct assessment *total)
-{
-    struct assessment sites = *terms->sites;
-    sites.tolerance = terms->tolerances[METRIC_OBJECTS];
-    sites.is_ignored = total->is_ignored;
-    if (sites.verdict == VERDICT_LEAK && sites.growth.per_cycle <= sites.tolerance)
-        sites.verdict = VERDICT_PASS;
-    bool is_spread = !total->unavailable && terms->unreleased >= PASSES_FOR_A_LEAK && total->has_growth &&
-                     total->doubt == DOUBT_NOT_CONFIRMED &&
-                     total->growth.per_cycle * (double)cycles >= PASSES_FOR_A_LEAK;
-    bool total_says_more = !total->unavailable &&
-                           (total->verdict == VERDICT_LEAK ||
-                            (sites.verdict == VERDICT_PASS && (total->verdict == VERDICT_PASS || is_spread)));
-    if (sites.verdict == VERDICT_LEAK || !total_says_more)
-        *total = sites;
-    if (terms->is_strict && terms->unreleased > 0 && total->verdict != VERDICT_LEAK)
-        *total = (struct assessment){.verdict = VERDICT_LEAK, .is_ignored = sites.is_ignored};
+    if (terms->is_strict && terms->unreleased > 0 && objects->verdict != VERDICT_LEAK)
+        *objects = (struct assessment){
+            .verdict = VERDICT_LEAK, .rule = RULE_UNRELEASED, .is_ignored = objects->is_ignored};
+    if (!measured->unavailable[METRIC_HEAP])
+        metrics[METRIC_HEAP] =
+            judge_by_table(evidence_of_heap(terms), metrics[METRIC_HEAP], terms->tolerances[METRIC_HEAP]);
+    if (assessment_is(&metrics[METRIC_KERNEL_MEMORY], VERDICT_PASS))
+        metrics[METRIC_KERNEL_MEMORY] =
+            judge_kernel_of_program(&measured->kernel,
+                                    (struct kernel_terms){terms->tolerances[METRIC_KERNEL_MEMORY], metrics})
+                .assessment;
 }
 
 struct evidence judge_program_so_far(struct arena *arena, const struct measurements *measured,
                                      const struct program_terms *terms,
                                      struct assessment metrics[METRIC_COUNT])
 {
-    struct rule_set rules = program_rules(measured, terms);
-    judge_metrics(measured, &rules, metrics);
-    if (measured->metrics[METRIC_DEVICE_MEMORY].first.cycle > 1 + measured->cycles / WARM_UP_PARTS &&
-        !assessment_is(&metrics[METRIC_DEVICE_MEMORY], VERDICT_LEAK))
-        metrics[METRIC_DEVICE_MEMORY] = (struct assessment){
-            .unavailable = "its source was proven too late in the run; let the program run longer"};
-    if (terms->sites)
-        judge_references(terms, measured->cycles, &metrics[METRIC_OBJECTS]);
-    allow_for_own_heap(&measured->metrics[METRIC_HEAP], rules.metrics[METRIC_HEAP], terms, metrics);
-    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++)
-        if (metrics[metric].doubt != DOUBT_NO_OWNER)
-            assessment_pass_if_phase_ended(&metrics[metric], &measured->metrics[metric],
-                                           rules.metrics[metric]);
-    if (metrics[METRIC_OBJECTS].verdict != VERDICT_LEAK)
-        allow_for_kernel_cache(measured, metrics);
-    if (assessment_is(&metrics[METRIC_HEAP], VERDICT_PASS))
-        allow_for_allocators_pool(&measured->metrics[METRIC_RSS], rules.metrics[METRIC_RSS], terms->turnover,
-                                  &metrics[METRIC_RSS]);
-    if (assessment_is(&metrics[METRIC_KERNEL_MEMORY], VERDICT_PASS))
-        metrics[METRIC_KERNEL_MEMORY] =
-            judge_kernel_of_program(&measured->kernel,
-                                    (struct kernel_terms){terms->tolerances[METRIC_KERNEL_MEMORY], metrics})
-                .assessment;
+    judge_all_metrics(measured, terms, metrics);
     struct rules for_counts = {
         .resolution = 1, .negligible = NEGLIGIBLE_COUNT, .certain = REFERENCES_THAT_SHOW_A_CAUSE};
     struct evidence evidence = judge_counts(arena, measured, for_counts, metrics);
-    evidence.is_only_unreleased =
-        metrics[METRIC_OBJECTS].verdict == VERDICT_LEAK && !metrics[METRIC_OBJECTS].has_growth;
+    evidence.is_only_unreleased = metrics[METRIC_OBJECTS].rule == RULE_UNRELEASED;
     /* Neither a raised tolerance nor --metrics makes references balance. */
-    if (terms->sites && evidence.references != VERDICT_LEAK)
-        evidence.references =
-            terms->sites->verdict == VERDICT_LEAK ? VERDICT_LEAK : metrics[METRIC_OBJECTS].verdict;
+    if (terms->follows_references && evidence.references != VERDICT_LEAK)
+        evidence.references = evidence_of_references(terms).all.growth.per_cycle > 0
+                                  ? VERDICT_LEAK
+                                  : metrics[METRIC_OBJECTS].verdict;
     if (terms->has_unseen_calls && evidence.references != VERDICT_LEAK) {
         evidence.references = VERDICT_INCONCLUSIVE;
         metrics[METRIC_OBJECTS] = (struct assessment){.unavailable = unseen_calls};
@@ -182,28 +152,57 @@ struct evidence judge_program_so_far(struct arena *arena, const struct measureme
     return evidence;
 }
 
+static const char *length_in_words(struct arena *arena, const struct program_terms *terms, uint64_t cycles)
+{
+    return terms->is_against_time
+               ? arena_format(arena, "%s", format_duration((double)cycles / TICKS_PER_SECOND).text)
+               : arena_format(arena, "%s cycles", format_count(cycles).text);
+}
+
+static const char *how_much_longer(struct arena *arena, const struct measurements *measured,
+                                   const struct program_terms *terms, const struct assessment *metrics)
+{
+    double cycles = (double)cycles_for_a_pass(terms);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!metric_info[metric].is_evidence_only && assessment_is(&metrics[metric], VERDICT_INCONCLUSIVE))
+            cycles = fmax(cycles, (double)cycles_to_settle(measured, terms, metric, &metrics[metric]));
+    double unit = pow(10, floor(log10(cycles)) - 1);
+    return arena_format(arena, "let it run for about %s",
+                        length_in_words(arena, terms, (uint64_t)(ceil(cycles / unit) * unit)));
+}
+
+static struct judgement undecided(enum rule rule, const char *reason)
+{
+    return (struct judgement){VERDICT_INCONCLUSIVE, .rule = rule, .reason = reason};
+}
+
 struct judgement judge_program(struct arena *arena, const struct measurements *measured,
                                const struct program_terms *terms, const char *length,
                                struct assessment metrics[METRIC_COUNT])
 {
     if (terms->is_in_warm_up && !(terms->is_strict && terms->unreleased > 0))
-        return (struct judgement){VERDICT_INCONCLUSIVE,
-                                  .reason =
-                                      arena_format(arena, "it ended within its --warmup, after %s", length)};
-    bool is_short = measured->cycles < fewest_cycles_for(terms, METRIC_HEAP).for_a_pass;
+        return undecided(RULE_TOO_SHORT,
+                         arena_format(arena, "it ended within its --warmup, after %s", length));
+    bool is_short = measured->cycles < cycles_for_a_pass(terms);
     if (!is_short)
         judge_coarse_metrics(arena, measured, 0, metrics);
-    struct judgement judgement = judge_together(arena, metrics, "let it run longer");
+    const char *remedy = how_much_longer(arena, measured, terms, metrics);
+    struct judgement judgement = judge_together(arena, metrics, remedy);
+    if (judgement.verdict == VERDICT_LEAK)
+        return judgement;
+    if (terms->has_unseen_calls)
+        return undecided(RULE_UNSEEN, unseen_calls);
+    if (terms->has_overflowed && !(metrics[METRIC_HEAP].is_ignored && metrics[METRIC_OBJECTS].is_ignored))
+        return undecided(RULE_UNSEEN, "the probe's tables were full, so some of what stays has no site");
     if (judgement.verdict == VERDICT_INCONCLUSIVE && is_short)
-        judgement.reason = arena_format(arena, "it ended too soon to tell, after %s", length);
-    if (judgement.verdict != VERDICT_LEAK && terms->has_unseen_calls)
-        return (struct judgement){VERDICT_INCONCLUSIVE, .reason = unseen_calls};
+        return undecided(RULE_TOO_SHORT,
+                         arena_format(arena, "it ended too soon to tell, after %s; %s", length, remedy));
     if (judgement.verdict == VERDICT_PASS && terms->is_against_time && terms->suspect_cycles > 0)
-        return (struct judgement){
-            VERDICT_INCONCLUSIVE,
-            .reason = arena_format(
-                arena, "it grew during its %s cycles, which are too few to tell, and then stood still",
-                format_count(terms->suspect_cycles).text)};
+        return undecided(
+            RULE_TOO_SHORT,
+            arena_format(arena,
+                         "it grew during its %s cycles, which are too few to tell, and then stood still",
+                         format_count(terms->suspect_cycles).text));
     return judgement;
 }
 
@@ -211,6 +210,5 @@ struct judgement judge_launch_script(struct judgement judgement)
 {
     static const char reason[] = "no process was seen to use OpenCL, and only the first was measured; watch "
                                  "the one that does the work";
-    return judgement.verdict == VERDICT_PASS ? (struct judgement){VERDICT_INCONCLUSIVE, .reason = reason}
-                                             : judgement;
+    return judgement.verdict == VERDICT_PASS ? undecided(RULE_UNSEEN, reason) : judgement;
 }

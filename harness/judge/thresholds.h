@@ -103,20 +103,26 @@
 #define PAGES_OF_FIRST_BUILDS (16.0 * MIB)
 /* Growth that has stopped is a phase, such as loading, once the run is flat from this share on. */
 #define FLAT_FROM_SHARE_AFTER_A_PHASE (2.0 / 3)
+/* Memory that is given back for good after this share of the cycles belongs to the clean-up. */
+#define SHARE_BEFORE_A_CLEAN_UP (15.0 / 16)
 /* A load phase looks like a leak while it lasts, so a warning waits for so long or for so much. */
 #define SECONDS_BEFORE_A_WARNING 60
 #define BYTES_BEFORE_A_WARNING (256.0 * MIB)
+/* Python collects after up to 2,000 new objects, however large their buffers are, so it may hold more until
+ * then. */
+#define CYCLES_BEFORE_A_COLLECTION 2000
+#define GARBAGE_BEFORE_A_WARNING (1024.0 * MIB)
 
-/* ---- The sites of a program's references ---- */
+/* ---- Sites ---- */
 
+/* Four pipelines that each leave their memory behind have lost it three times when the last one runs. */
+#define LOST_PASSES_FOR_A_LEAK 3
 /* People report leaks from loops of 40 passes, of which a warm-up may take half. */
 #define PASSES_FOR_A_LEAK 20
 /* What is released at the end may be one batch, and needs more. Libraries also empty their caches then. */
 #define PASSES_FOR_A_LEAK_THAT_IS_CLEANED_UP 64
 /* Without anything between them, fewer references than this are a set-up. */
 #define REFERENCES_FOR_A_LEAK_WITHOUT_PASSES 512
-/* What lies above the last trough is a batch in the making, until it is so many times the largest batch. */
-#define FALLS_THAT_A_RISE_OUTGROWS 4
 /* A count is still rising if the program has since worked for less than this share of the rise. */
 #define QUIET_SHARE_OF_A_RISE 0.25
 /* A count is levelling off if its later half is slower than this share. Twenty rises at random vary so. */

@@ -5,6 +5,9 @@
 const char *const verdict_names[VERDICT_COUNT] = {"pass",  "leak",  "inconclusive", "skip",
                                                   "error", "crash", "timeout"};
 
+const char *const rule_names[RULE_COUNT] = {NULL,   "lost",     "held",      "unreleased", "curve",  "limit",
+                                            "flat", "in-doubt", "too-short", "unseen",     "failure"};
+
 bool verdict_is_decided(enum verdict verdict)
 {
     return verdict == VERDICT_PASS || verdict == VERDICT_LEAK;

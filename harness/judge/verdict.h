@@ -33,6 +33,25 @@ struct failure {
     const char *signal;
 };
 
+/* What gave a verdict. Of those for a leak, the strongest comes first. */
+enum rule {
+    RULE_NONE,
+    RULE_LOST,
+    RULE_HELD,
+    RULE_UNRELEASED,
+    RULE_CURVE,
+    RULE_LIMIT,
+    RULE_FLAT,
+    RULE_IN_DOUBT,
+    RULE_TOO_SHORT,
+    RULE_UNSEEN,
+    RULE_FAILURE,
+    RULE_COUNT
+};
+
+/* The first is NULL. */
+extern const char *const rule_names[RULE_COUNT];
+
 /* Why a metric is inconclusive. */
 enum doubt {
     DOUBT_TOO_FEW_CYCLES,
@@ -42,7 +61,9 @@ enum doubt {
     DOUBT_UNEVEN,
     DOUBT_NO_OWNER,
     DOUBT_MAY_BE_BOUNDED,
-    DOUBT_MAY_BE_KERNEL_CACHE
+    DOUBT_MAY_BE_KERNEL_CACHE,
+    DOUBT_MAY_BE_ARENA,
+    DOUBT_SITE_MAY_RISE
 };
 
 /* A member that is zero asks for nothing. */
@@ -68,13 +89,14 @@ struct filling {
     double per_cycle;      /* 0 if there are none */
     double room;           /* that is left in those mappings */
     double to_see_the_end; /* how much more growth would show whether it stops there */
-    bool is_shared;
+    bool is_shared, is_programs;
 };
 
 struct assessment {
     const char *unavailable; /* if set, nothing else is */
     enum verdict verdict;
     enum doubt doubt;
+    enum rule rule;  /* of a leak that no curve has shown */
     bool is_ignored; /* by --metrics, so that it is neither of the verdicts to assessment_is */
     bool has_growth;
     struct growth growth;

@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "probe/dynamic_section.h"
+#include "probe/heap/blocks.h"
 #include "probe/library.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/routes.h"
@@ -148,6 +149,8 @@ NOT_INLINED void before_opening(const char *name, int flags)
 {
     if (name && wire_names_loader(name) && !(flags & RTLD_NOLOAD))
         watch_mark(MARK_SEARCH);
+    if (flags & RTLD_DEEPBIND)
+        blocks_note_unseen();
     if (flags & RTLD_DEEPBIND && !first_deeply_bound)
         first_deeply_bound = library_count();
 }

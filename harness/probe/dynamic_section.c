@@ -69,6 +69,32 @@ void *dynamic_next_function(const char *name)
     return function;
 }
 
+/* The dynamic linker comes after all that the program itself needs, and before any plug-in. */
+void *dynamic_next_lasting_function(const char *name)
+{
+    static const char *const of_cpp[] = {"/libstdc++.so", "/libc++.so", "/libc++abi.so"};
+    void *function = NULL;
+    bool is_plug_in = false;
+    for (const struct link_map *library = the_probe(); !function && library && (library = library->l_next);) {
+        bool lasts = !is_plug_in;
+        for (size_t i = 0; !lasts && i < sizeof of_cpp / sizeof *of_cpp; i++)
+            lasts = strstr(library->l_name, of_cpp[i]) != NULL;
+        function = lasts ? function_in(library, name) : NULL;
+        is_plug_in |= library->l_addr == _r_debug.r_ldbase;
+    }
+    return function;
+}
+
+/* A library's code lies between its start and its dynamic section. The list may be changing, so this looks no
+ * further than it must. */
+bool dynamic_library_has(const void *function, const void *address)
+{
+    for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
+        if (library->l_addr <= (uintptr_t)function && (uintptr_t)function < (uintptr_t)library->l_ld)
+            return library->l_addr <= (uintptr_t)address && (uintptr_t)address < (uintptr_t)library->l_ld;
+    return false;
+}
+
 struct binding {
     size_t index, first, end;
     bool (*is_wanted)(const char *name);

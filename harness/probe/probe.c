@@ -4,14 +4,16 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "probe/heap.h"
+#include "probe/heap/blocks.h"
+#include "probe/heap/kinds.h"
+#include "probe/heap/malloc.h"
+#include "probe/heap/tallies.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/ledger.h"
 #include "probe/opencl/routes.h"
+#include "probe/own_memory.h"
 #include "probe/resident.h"
 #include "probe/sites.h"
-#include "probe/table.h"
-#include "probe/tallies.h"
 
 void probe_start(struct wire_probe_status *probes)
 {
@@ -62,7 +64,7 @@ void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE])
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
 {
     /* The heap is read last, which gives the driver's threads a moment to finish with the cycle. */
-    sample->rss = resident_read() - table_bytes_in_use();
+    sample->rss = resident_read() - own_memory_bytes();
     *holdings = ledger_read();
     holdings->threads_seen = tallies_heap->threads_seen;
     sample->objects = wire_references(holdings);
@@ -75,6 +77,8 @@ void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
 void probe_start_tracing(struct wire_trace *trace)
 {
     pthread_atfork(NULL, NULL, sites_forget);
+    pthread_atfork(NULL, NULL, blocks_forget_threads);
+    kinds_prepare();
     sites_start(trace);
 }
 

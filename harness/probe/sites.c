@@ -2,13 +2,21 @@
 
 #include <pthread.h>
 
+#include "probe/heap/tallies.h"
 #include "probe/library.h"
 #include "probe/side_stack.h"
 #include "probe/table.h"
+#include "probe/unwind.h"
 
-PROBE_THREAD_LOCAL const char *current_call;
-PROBE_THREAD_LOCAL uint32_t current_driver;
-PROBE_THREAD_LOCAL bool inside_probe;
+/* A proof needs three passes behind the latest one. A driver's small losses need twenty, and more than one of
+ * its blocks may be in use. */
+enum {
+    PEAKS_FOR_A_SCAN = 4,
+    PEAKS_FOR_A_SCAN_OF_A_DRIVER = 24,
+    BYTES_FOR_AN_EARLY_SCAN = 1 << 20
+};
+
+_Atomic unsigned sites_due_for_scan;
 struct script_reader sites_script;
 
 struct index {
@@ -31,21 +39,23 @@ void sites_start(struct wire_trace *trace)
 void sites_forget(void)
 {
     shared = NULL;
+    sites_due_for_scan = 0;
     pthread_mutex_init(&lock, NULL);
     sites = places = (struct table){.record_size = sites.record_size};
     unwind_forget();
     side_stack_forget();
 }
 
-bool sites_have_started(void)
+struct wire_trace *sites_trace(void)
 {
-    return shared != NULL;
+    return atomic_load_explicit(&shared, memory_order_acquire);
 }
 
-bool sites_are_on(void)
+void sites_note_overflow(void)
 {
-    struct wire_trace *trace = atomic_load_explicit(&shared, memory_order_acquire);
-    return trace && atomic_load_explicit(&trace->is_on, memory_order_relaxed);
+    struct wire_trace *trace = shared;
+    if (trace)
+        trace->has_overflowed = true;
 }
 
 /* Gives a new key the next index from 1, while that is below `limit`, and otherwise 0. */
@@ -76,6 +86,7 @@ struct site_search {
     enum site_kind kind;
     enum object_type object_type;
     uint32_t origin;
+    uint32_t most_sites;
     uint32_t index; /* the answer */
 };
 
@@ -84,12 +95,6 @@ static uint64_t hash_of(const struct site_search *search, uint64_t native_hash, 
     return hash_mix(
         hash_mix(hash_mix(search->start.hint, (uint64_t)current_driver << 32 | search->origin), native_hash),
         script_hash);
-}
-
-/* The heap's many stacks must leave room for those of references. */
-static size_t most_sites(enum site_kind kind)
-{
-    return kind == SITE_HEAP ? TRACE_MOST_SITES / 4 * 3 : TRACE_MOST_SITES;
 }
 
 static void find_or_add_site(void *argument)
@@ -104,14 +109,14 @@ static void find_or_add_site(void *argument)
 
     pthread_mutex_lock(&lock);
     bool is_new;
-    search->index =
-        index_of(&sites, hash_of(search, native.hash, script_hash), most_sites(search->kind), &is_new);
+    search->index = index_of(&sites, hash_of(search, native.hash, script_hash), search->most_sites, &is_new);
     if (is_new) {
         struct wire_site *site = &trace->sites[search->index];
         *site = (struct wire_site){.kind = search->kind,
                                    .object_type = search->object_type,
                                    .origin = search->origin,
                                    .driver = current_driver,
+                                   .is_in_driver = current_owner() != OWNER_PROGRAM,
                                    .depth = native.depth,
                                    .script_depth = script_depth};
         strncat(site->call, current_call ? current_call : "", sizeof site->call - 1);
@@ -138,39 +143,34 @@ static bool find_known_site(struct site_search *search)
     pthread_mutex_lock(&lock);
     const struct index *known = table_find(&sites, (uintptr_t)hash_of(search, native_hash, script_hash) | 1);
     search->index = known ? known->index : 0;
-    bool is_settled = known || sites.count + 1 >= most_sites(search->kind);
+    bool is_settled = known || sites.count + 1 >= search->most_sites;
     pthread_mutex_unlock(&lock);
     return is_settled;
 }
 
-__attribute__((noinline)) static uint32_t find_site(struct wire_trace *trace, enum site_kind kind,
-                                                    enum object_type object_type, uint32_t origin,
-                                                    const void *caller)
+__attribute__((noinline)) static uint32_t find_site(struct site_search *search, const void *caller)
 {
-    uintptr_t hint = hash_mix(hash_mix(kind + 1, object_type), (uintptr_t)current_call ^ (uintptr_t)caller);
-    struct site_search search = {trace, {__builtin_frame_address(0), hint}, kind, object_type, origin, 0};
-    if (!find_known_site(&search))
-        side_stack_run(find_or_add_site, &search);
-    return search.index;
+    search->start.base = __builtin_frame_address(0);
+    search->start.hint = hash_mix(hash_mix(search->kind + 1, search->object_type),
+                                  (uintptr_t)current_call ^ (uintptr_t)caller);
+    if (!find_known_site(search))
+        side_stack_run(find_or_add_site, search);
+    return search->index;
 }
 
 uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t origin)
 {
-    struct wire_trace *trace = shared;
-    bool is_wanted = kind == SITE_OBJECT || kind == SITE_RETAIN || sites_are_on();
-    if (!trace || !is_wanted || (kind == SITE_UNDESTROYED && !trace->follows_destruction))
+    struct site_search search = {shared, .kind = kind, .object_type = object_type, .origin = origin,
+                                 .most_sites = TRACE_MOST_SITES};
+    if (!search.trace)
         return 0;
     bool was_inside = inside_probe;
     inside_probe = true;
-    uint32_t site = find_site(trace, kind, object_type, origin, NULL);
+    uint32_t site = find_site(&search, NULL);
     inside_probe = was_inside;
+    if (!site)
+        sites_note_overflow();
     return site;
-}
-
-uint32_t site_of_block(const void *caller)
-{
-    struct wire_trace *trace = shared;
-    return trace ? find_site(trace, SITE_HEAP, 0, 0, caller) : 0;
 }
 
 struct wire_site *site_of_references(uint32_t site)
@@ -179,19 +179,87 @@ struct wire_site *site_of_references(uint32_t site)
     return trace ? &trace->sites[site] : NULL;
 }
 
+bool site_is_worth_a_scan(const struct wire_site *site)
+{
+    bool needs_many =
+        site->kind == SITE_HEAP && site->is_in_driver && site->live.bytes < BYTES_FOR_AN_EARLY_SCAN;
+    return (site->kind == SITE_HEAP || (site->kind == SITE_OBJECT && site->object_type != OBJECT_MAP)) &&
+           site->rise.peaks >= (needs_many ? PEAKS_FOR_A_SCAN_OF_A_DRIVER : PEAKS_FOR_A_SCAN);
+}
+
+/* Soon again where a proof is under way, once more to confirm an early one, and otherwise ever more seldom.
+ * Gives a bit, or 0. */
+static unsigned reason_for_scan(const struct wire_site *site)
+{
+    const struct wire_scanned *last = &site->scanned;
+    uint32_t peaks = site->rise.peaks;
+    if (last->is_distrusted || !site_is_worth_a_scan(site))
+        return 0;
+    if (last->lost_passes >= PEAKS_FOR_A_SCAN - 1)
+        return last->peaks < PEAKS_FOR_A_SCAN_OF_A_DRIVER && peaks >= PEAKS_FOR_A_SCAN_OF_A_DRIVER
+                   ? 1U << SCAN_TO_CONFIRM
+                   : 0;
+    if (last->peaks > 0 && last->lost.count == 0)
+        return peaks > 4 * last->peaks ? 1U << SCAN_TO_CONFIRM : 0;
+    enum scan_reason reason = site->kind == SITE_OBJECT ? SCAN_FOR_REFERENCES
+                              : site->is_in_driver      ? SCAN_FOR_DRIVERS_HEAP
+                                                        : SCAN_FOR_PROGRAMS_HEAP;
+    return peaks > last->peaks + last->peaks / 2 ? 1U << reason : 0;
+}
+
+void site_note_rise(struct wire_site *site, int64_t amount)
+{
+    bool is_heap = site->kind == SITE_HEAP;
+    struct wire_step now = {is_heap ? site->live.bytes : site->live.count, site->live.count,
+                            is_heap ? tallies_read().bytes : 0, program_work, .tick = shared->tick};
+    uint32_t peaks = site->rise.peaks;
+    wire_rise_note(&site->rise, now, amount, program_activity);
+    if (site->rise.peaks != peaks && reason_for_scan(site) & ~sites_due_for_scan)
+        sites_due_for_scan |= reason_for_scan(site);
+}
+
+static void add_to(struct wire_site *site, int64_t bytes, int64_t count)
+{
+    site->live.bytes += bytes;
+    site->live.count += count;
+    site->floor.bytes = site->live.bytes < site->floor.bytes ? site->live.bytes : site->floor.bytes;
+    site->floor.count = site->live.count < site->floor.count ? site->live.count : site->floor.count;
+}
+
 void site_add(uint32_t site, int64_t bytes, int64_t count)
 {
     struct wire_trace *trace = site ? shared : NULL;
     if (!trace)
         return;
     pthread_mutex_lock(&lock);
-    struct wire_level *live = &trace->sites[site].live;
-    struct wire_level *floor = &trace->sites[site].floor;
-    live->bytes += bytes;
-    live->count += count;
-    floor->bytes = live->bytes < floor->bytes ? live->bytes : floor->bytes;
-    floor->count = live->count < floor->count ? live->count : floor->count;
+    add_to(&trace->sites[site], bytes, count);
     pthread_mutex_unlock(&lock);
+}
+
+/* The heap's many stacks must leave room for those of references, and those on trial for those that rise. */
+struct site_use site_of_block(const void *caller, int64_t size, bool is_on_trial)
+{
+    struct site_search search = {shared, .kind = SITE_HEAP,
+                                 .most_sites = is_on_trial ? TRACE_MOST_SITES / 8 : TRACE_MOST_SITES / 8 * 7};
+    if (!search.trace || !find_site(&search, caller)) {
+        if (!is_on_trial)
+            sites_note_overflow();
+        return (struct site_use){0};
+    }
+    struct wire_site *site = &search.trace->sites[search.index];
+    pthread_mutex_lock(&lock);
+    add_to(site, size, 1);
+    site_note_rise(site, size);
+    struct site_use use = {search.index, site->rise.passes, site->rise.peaks};
+    pthread_mutex_unlock(&lock);
+    return use;
+}
+
+void site_remove_block(uint32_t site, int64_t size, bool was_lost)
+{
+    site_add(site, -size, -1);
+    if (was_lost && shared)
+        shared->sites[site].scanned.is_distrusted = true;
 }
 
 void sites_reset_floors(void)

@@ -1,30 +1,13 @@
 #include "probe/table.h"
 
-#include <errno.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "probe/own_memory.h"
 
 enum {
     FIRST_CAPACITY = 1024
 };
-
-static _Atomic int64_t own_count;
-static _Atomic(_Atomic int64_t *) bytes_in_use = &own_count;
-
-int64_t table_bytes_in_use(void)
-{
-    return *bytes_in_use;
-}
-
-void table_count_bytes_in(_Atomic int64_t *count)
-{
-    count = count ? count : &own_count;
-    *count = *bytes_in_use;
-    bytes_in_use = count;
-}
 
 static uintptr_t *record_at(const struct table *table, size_t slot)
 {
@@ -50,31 +33,20 @@ static uintptr_t *search(const struct table *table, uintptr_t key)
     return record_at(table, slot);
 }
 
-static size_t mapping_size(const struct table *table)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    return (table->capacity * table->record_size + page - 1) / page * page;
-}
-
 static bool grow(struct table *table)
 {
-    int callers_errno = errno;
     struct table larger = *table;
     larger.capacity =
         table->capacity ? 2 * table->capacity : (size_t)FIRST_CAPACITY / (table->record_size > 256 ? 16 : 1);
-    larger.records = mmap(NULL, mapping_size(&larger), PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    errno = callers_errno;
-    if (larger.records == MAP_FAILED)
+    larger.records = own_memory_take(larger.capacity * table->record_size);
+    if (!larger.records)
         return false;
     for (size_t slot = 0; slot < table->capacity; slot++) {
         const uintptr_t *record = record_at(table, slot);
         if (*record)
             memcpy(search(&larger, *record), record, table->record_size);
     }
-    *bytes_in_use += (int64_t)(mapping_size(&larger) - mapping_size(table));
-    if (table->records)
-        munmap(table->records, mapping_size(table));
+    own_memory_give_back(table->records);
     *table = larger;
     return true;
 }

@@ -22,12 +22,6 @@ void table_remove(struct table *table, void *record);
 /* Any slot below the capacity; an empty one has the key 0. */
 void *table_slot(const struct table *table, size_t slot);
 
-/* What all tables occupy. Every byte is both mapped and resident, so it can be taken off both. */
-int64_t table_bytes_in_use(void);
-
-/* Keeps that figure where another process can read it, or with NULL no longer. */
-void table_count_bytes_in(_Atomic int64_t *count);
-
 void table_clear(struct table *table);
 
 #endif

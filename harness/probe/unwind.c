@@ -1,9 +1,10 @@
-/* The calling thread's return addresses. A stack that was seen before is recognised without unwinding it. */
+#include "probe/unwind.h"
+
 #include <pthread.h>
 #include <unwind.h>
 
 #include "probe/side_stack.h"
-#include "probe/sites.h"
+#include "probe/system.h"
 #include "probe/table.h"
 
 enum {
@@ -43,7 +44,6 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
         unwinding->has_slots && (size_t)(slot - unwinding->base) < UINT32_MAX && *slot == return_address;
     unwinding->found.slots[stack->depth] = (uint32_t)(slot - unwinding->base);
     stack->frames[stack->depth++] = return_address - 1; /* within the call, for the right line */
-    stack->hash = hash_mix(stack->hash, return_address);
     return stack->depth < TRACE_MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
@@ -55,6 +55,22 @@ __attribute__((no_sanitize("address", "thread"))) static bool is_here(const stru
         if (base[known->slots[i]] - 1 != known->stack.frames[i])
             return false;
     return true;
+}
+
+static void fold_recursion(struct native_stack *stack)
+{
+    uint32_t kept = 0;
+    stack->hash = 0;
+    for (uint32_t frame = 0; frame < stack->depth; frame++) {
+        uint32_t earlier = 0;
+        while (earlier < kept && stack->frames[earlier] != stack->frames[frame])
+            earlier++;
+        if (earlier == kept) {
+            stack->frames[kept++] = stack->frames[frame];
+            stack->hash = hash_mix(stack->hash, stack->frames[frame]);
+        }
+    }
+    stack->depth = kept;
 }
 
 static void remember(const struct known_stack *found)
@@ -101,12 +117,16 @@ void unwind(struct stack_start start, struct native_stack *stack)
     if (known)
         *stack = known->stack;
     pthread_mutex_unlock(&lock);
-    if (known)
+    if (known) {
+        fold_recursion(stack);
         return;
+    }
 
     struct unwinding unwinding = {.base = start.base, .has_slots = true};
     _Unwind_Backtrace(add_frame, &unwinding);
     *stack = unwinding.found.stack;
+    fold_recursion(stack);
+    unwinding.found.stack.hash = stack->hash;
     unwinding.found.key =
         key_of(start, others < STACKS_AT_ONE_DEPTH ? others : stack->hash % STACKS_AT_ONE_DEPTH);
     if (unwinding.has_slots && stack->depth > 0)

@@ -5,20 +5,23 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "probe/heap.h"
+#include "probe/heap/blocks.h"
+#include "probe/heap/kinds.h"
+#include "probe/heap/tallies.h"
 #include "probe/library.h"
 #include "probe/opencl/drivers.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 #include "probe/opencl/recorder.h"
 #include "probe/opencl/routes.h"
+#include "probe/own_memory.h"
 #include "probe/probe.h"
 #include "probe/resident.h"
+#include "probe/scan/schedule.h"
 #include "probe/side_stack.h"
 #include "probe/sites.h"
 #include "probe/system.h"
-#include "probe/table.h"
-#include "probe/tallies.h"
+#include "probe/threads.h"
 #include "probe/watch.h"
 
 /* A cycle is a kernel launch, unless another call is repeated far more often. */
@@ -34,7 +37,7 @@ enum {
 };
 
 static char folder[PATH_MAX];
-static bool is_launch[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
+static bool is_launch[CALL_COUNT], does_work[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
 static uint32_t named_cycle_function = WATCH_KERNEL_LAUNCH; /* by --cycle-on */
 static uint32_t libraries_at_start;
 static bool records_calls;
@@ -44,11 +47,20 @@ static PROBE_THREAD_LOCAL bool has_opened_driver;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_begun;
 static struct wire_watch *watch;
-static bool clleak_listens;
+static atomic_bool clleak_listens;
 static struct {
     int64_t last_cycle, last_rss_reading;
-    uint64_t cycles_with_heap_stacks, launches;
+    uint64_t launches, launches_head_start, launches_since_cycle;
 } state;
+
+/* Passes would otherwise never end in a program that makes no OpenCL calls. */
+static void sweep_on_request(void)
+{
+    if (!atomic_exchange(&watch->trace.wants_sweep, false))
+        return;
+    program_activity++;
+    schedule_sweep_now();
+}
 
 static void attach(void)
 {
@@ -58,7 +70,9 @@ static void attach(void)
         return;
     }
     watch->cycle_function = named_cycle_function;
+    inside_probe = true;
     probe_start(&watch->probes);
+    inside_probe = false;
     probe_prove_heap(&watch->probes);
     probe_list_functions(watch->functions);
     watch->is_python = python_find();
@@ -66,10 +80,14 @@ static void attach(void)
     watch->trace.trimmed_bytes = -1;
     ledger_lock();
     ledger_count_in(&watch->holdings);
-    table_count_bytes_in(&watch->table_bytes);
+    own_memory_count_in(&watch->table_bytes);
     ledger_unlock();
     tallies_share(&watch->heap);
+    own_mappings_keep_in(&watch->own_mappings);
+    kinds_prepare();
+    blocks_forget_sites();
     sites_start(&watch->trace);
+    blocks_call_on_request(sweep_on_request, &watch->trace.wants_sweep);
     clleak_listens = watch_link_connect(folder);
 }
 
@@ -86,6 +104,7 @@ static void prepare_for_calls(void *unused)
             memset(&watch->calls, 0, sizeof watch->calls);
             recorder_start(program_call_parts(&watch->calls), NULL);
         }
+        blocks_take_stacks(STACKS_ON_TRIAL_TOO);
         watch->uses_opencl = true;
         dlerror();
     }
@@ -124,8 +143,7 @@ static void begin_cycle(void)
     uint64_t cycle = watch->cycles_done + 1;
     take_sample(&watch->ring[cycle % WIRE_RING_SIZE], cycle);
     watch->cycles_done = cycle;
-    state.cycles_with_heap_stacks = watch->trace.follows_heap ? state.cycles_with_heap_stacks + 1 : 0;
-    blocks_cycle_ended(state.cycles_with_heap_stacks);
+    state.launches_since_cycle = 0;
     if (cycle < watch->batch_end)
         return;
     watch->trace.allocator_free_bytes = watch->wants_allocator ? probe_allocator_free_bytes() : -1;
@@ -135,22 +153,24 @@ static void begin_cycle(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);
     clleak_listens = watch_link_pause();
     pthread_setcancelstate(may_be_cancelled, NULL);
-    if (!clleak_listens)
-        watch_switch_stacks_off(watch);
 }
 
 static uint64_t weight_as_cycle(uint32_t function)
 {
     return function < CALL_COUNT ? watch->call_counts[function]
-                                 : CALLS_THAT_A_LAUNCH_IS_WORTH * state.launches;
+                                 : state.launches_head_start + CALLS_THAT_A_LAUNCH_IS_WORTH * state.launches;
 }
 
-/* Another function takes over only with twice the weight, so that this happens seldom. */
+/* Another function takes over only with twice the weight, so that this happens seldom. Launches also do once
+ * they go on alone, as they do after an upload. */
 static bool begins_a_cycle(enum call call)
 {
     if (named_cycle_function != WATCH_KERNEL_LAUNCH)
         return true;
     state.launches += is_launch[call];
+    state.launches_since_cycle += is_launch[call];
+    if (state.launches_since_cycle > FEWEST_CALLS_OF_A_LOOP)
+        state.launches_head_start = 2 * weight_as_cycle(watch->cycle_function);
     uint32_t function = is_launch[call] ? WATCH_KERNEL_LAUNCH : call;
     uint64_t weight = weight_as_cycle(function);
     if (weight > FEWEST_CALLS_OF_A_LOOP && weight > 2 * weight_as_cycle(watch->cycle_function)) {
@@ -177,6 +197,8 @@ static void before_call(enum call call)
         atomic_fetch_add_explicit(&watch->call_counts[call], 1, memory_order_relaxed);
     if (watch && watch->trace.driver_count > 1)
         atomic_fetch_add_explicit(&watch->calls_by_driver[current_driver], 1, memory_order_relaxed);
+    if (does_work[call] && clleak_listens)
+        schedule_look_at_heap();
     if (may_be_a_cycle[call]) {
         pthread_mutex_lock(&lock);
         if (watch && clleak_listens && begins_a_cycle(call))
@@ -240,12 +262,15 @@ static void start_over_in_child(void)
 {
     pthread_mutex_init(&lock, NULL);
     sites_forget();
-    blocks_forget();
+    blocks_forget_threads();
+    schedule_forget();
+    threads_forget();
     recorder_forget();
     drivers_forget();
     routes_forget_lock();
     tallies_unshare();
-    table_count_bytes_in(NULL);
+    own_mappings_keep_in(NULL);
+    own_memory_count_in(NULL);
     ledger_count_in(NULL);
     ledger_forget_sites();
     ledger_unlock();
@@ -264,8 +289,9 @@ static void choose_calls(const char *cycle_function)
     for (enum call call = 0; call < CALL_COUNT; call++) {
         is_launch[call] = call == CALL_clEnqueueNDRangeKernel || call == CALL_clEnqueueTask ||
                           call == CALL_clEnqueueNativeKernel || call == CALL_clEnqueueCommandBufferKHR;
-        for (size_t i = 0; !cycle_function && i < sizeof doers / sizeof *doers; i++)
-            may_be_a_cycle[call] |= strstr(call_names[call], doers[i]) != NULL;
+        for (size_t i = 0; i < sizeof doers / sizeof *doers; i++)
+            does_work[call] |= strstr(call_names[call], doers[i]) != NULL;
+        may_be_a_cycle[call] = does_work[call] && !cycle_function;
         if (cycle_function && strcmp(cycle_function, call_names[call]) == 0) {
             may_be_a_cycle[call] = true;
             named_cycle_function = call;

@@ -55,23 +55,35 @@ static void put_shares(FILE *stream, struct causes causes)
     fputs("</table>\n", stream);
 }
 
-static void put_cause(const struct card *card, const struct result *result)
+static void put_finding(const struct card *card, const struct finding *finding)
 {
-    struct arena *arena = card->arena;
-    fprintf(card->stream, "<p class=\"cause\"><b>%s:</b> %s</p>\n", phrase_owner(result->blame.cause),
-            as_html(arena, result->blame.reason));
-    put_shares(card->stream, result->causes);
-    /* The largest finding of each cause. */
-    bool is_shown[CAUSE_COUNT] = {0};
+    const char *fate = phrase_fate(card->arena, finding);
+    fprintf(card->stream, "<p class=\"line\">%s%s%s</p>\n",
+            as_html(card->arena, phrase_finding(card->arena, finding)), fate ? "<br>" : "",
+            fate ? as_html(card->arena, fate) : "");
+}
+
+/* With its largest finding. That of the first cause may have no owner. */
+static void put_cause(const struct card *card, const struct result *result, struct blame blame)
+{
+    fprintf(card->stream, "<p class=\"cause\"><b>%s:</b> %s</p>\n", phrase_owner(blame.cause),
+            as_html(card->arena, blame.reason ? blame.reason : ""));
     FOR_EACH (const struct finding, finding, result->findings) {
-        if (is_shown[finding->owner] ||
-            (finding != result->findings.items && !result_has_cause(result, finding->owner)))
-            continue;
-        is_shown[finding->owner] = finding->call || finding->line || finding->stack.count > 0;
-        if (is_shown[finding->owner] || finding == result->findings.items)
-            fprintf(card->stream, "<p class=\"line\">%s</p>\n",
-                    as_html(arena, phrase_finding(arena, finding)));
+        if (finding->owner == blame.cause ||
+            (blame.cause == result->blame.cause && !result_has_cause(result, finding->owner))) {
+            put_finding(card, finding);
+            return;
+        }
     }
+}
+
+static void put_causes(const struct card *card, const struct result *result)
+{
+    put_cause(card, result, result->blame);
+    FOR_EACH (const struct cause_share, share, result->causes)
+        if (share->cause != result->blame.cause)
+            put_cause(card, result, (struct blame){share->cause, share->reason});
+    put_shares(card->stream, result->causes);
 }
 
 static void put_words(const struct card *card, const struct result *result)
@@ -84,7 +96,9 @@ static void put_words(const struct card *card, const struct result *result)
             as_html(arena, phrase_answer(arena, result)),
             as_html(arena, phrase_device(arena, &result->device)));
     if (result->verdict == VERDICT_LEAK)
-        put_cause(card, result);
+        put_causes(card, result);
+    if (result->verdict == VERDICT_INCONCLUSIVE && result->findings.count > 0)
+        put_finding(card, result->findings.items);
     if (result_caveat(result))
         fprintf(stream, "<p class=\"soft\">%s</p>\n", result_caveat(result));
     struct string_list expectations = phrase_expectations(arena, result);

@@ -50,10 +50,17 @@ static const char *phrase_retains(struct arena *arena, const struct finding *fin
                         optional(arena, "at", finding->retained_at), others);
 }
 
+static const char *phrase_library(struct arena *arena, const struct finding *finding)
+{
+    return finding->target && finding->target_function
+               ? arena_format(arena, "%s (%s)", finding->target, finding->target_function)
+               : finding->target;
+}
+
 static const char *phrase_site(struct arena *arena, const struct finding *finding)
 {
     const char *call = arena_format(arena, "%s%s", optional(arena, "from", finding->call),
-                                    optional(arena, "in", finding->target));
+                                    optional(arena, "in", phrase_library(arena, finding)));
     if (!finding->made_at || text_same(finding->line, finding->retained_at))
         return arena_format(arena, "%s%s", call,
                             optional(arena, "at", finding->made_at ? finding->made_at : finding->line));
@@ -82,6 +89,22 @@ void phrase_all_unreleased(struct arena *arena, const struct result *result, str
             arena, "results.json has all %zu sites with unreleased references", result->unreleased.count);
 }
 
+static const char *phrase_remedy(struct arena *arena, const struct finding *finding)
+{
+    const char *library = finding->target;
+    if (finding->owner == CAUSE_DRIVER)
+        return "";
+    if (!library)
+        return finding->missing_call ? arena_format(arena, ": %s is missing", finding->missing_call) : "";
+    /* Whether a library kept an object or handed it out cannot be seen. */
+    if (finding->missing_call)
+        return arena_format(arena, ": %s %s them, unless it handed them to its caller", library,
+                            finding->state == STATE_LOST ? "lost" : "holds");
+    if (finding->state == STATE_LOST)
+        return arena_format(arena, ": the script has let go of them, so the fault is in %s", library);
+    return arena_format(arena, ": %s releases each once nothing in the script refers to it", library);
+}
+
 static const char *phrase_object(struct arena *arena, const struct finding *finding)
 {
     const char *object = finding->object ? finding->object : "object";
@@ -90,19 +113,27 @@ static const char *phrase_object(struct arena *arena, const struct finding *find
         fate = "never waited for";
     if (finding->retained_by)
         fate = phrase_retains(arena, finding);
-    const char *size = finding->bytes_per_cycle > 0
-                           ? arena_format(arena, " (%s)", format_bytes(finding->bytes_per_cycle).text)
-                           : "";
+    double cycles = finding->per_cycle > 0 && finding->per_cycle <= 0.5 ? 1 / finding->per_cycle : 1;
+    const char *size =
+        finding->bytes_per_cycle > 0
+            ? arena_format(arena, " (%s)", format_bytes(cycles * finding->bytes_per_cycle).text)
+            : "";
+    const char *pace =
+        cycles > 1 ? arena_format(arena, "every %s cycles", format_number(cycles).text) : "a cycle";
     const char *amount =
         finding->per_cycle > 0
-            ? arena_format(arena, "%s%s a cycle", phrase_count(arena, finding, finding->per_cycle), size)
+            ? arena_format(arena, "%s%s %s", phrase_count(arena, finding, cycles * finding->per_cycle), size,
+                           pace)
             : object;
-    const char *remedy =
-        finding->missing_call ? arena_format(arena, ": %s is missing", finding->missing_call) : "";
-    /* Whether a library kept an object or handed it out cannot be seen. */
-    if (finding->target)
-        remedy = arena_format(arena, ": %s holds them, unless it handed them to its caller", finding->target);
-    return arena_format(arena, "%s%s, %s%s", amount, phrase_site(arena, finding), fate, remedy);
+    return arena_format(arena, "%s%s, %s%s", amount, phrase_site(arena, finding), fate,
+                        phrase_remedy(arena, finding));
+}
+
+/* The driver is to blame for one of those if it never runs the callback that would free it. */
+static bool is_programs_block(const struct finding *finding)
+{
+    return finding->owner == CAUSE_HOST ||
+           (finding->owner == CAUSE_DRIVER && !finding->call && finding->line);
 }
 
 static const char *phrase_heap(struct arena *arena, const struct finding *finding)
@@ -116,7 +147,36 @@ static const char *phrase_heap(struct arena *arena, const struct finding *findin
         origin = " on a thread of the driver";
     return arena_format(
         arena, "%s a cycle in %s%s%s", format_bytes(finding->per_cycle).text, blocks,
-        optional(arena, "of", finding->owner == CAUSE_HOST ? finding->target : finding->library), origin);
+        optional(arena, "of", is_programs_block(finding) ? phrase_library(arena, finding) : finding->library),
+        origin);
+}
+
+const char *phrase_fate(struct arena *arena, const struct finding *finding)
+{
+    bool is_heap = finding->kind == FINDING_HEAP;
+    const char *at_exit =
+        finding->freed_at_exit == AFTER_EXIT_UNKNOWN
+            ? NULL
+            : arena_format(arena, "%s%s at exit", finding->freed_at_exit == AFTER_EXIT_FREED ? "" : "not ",
+                           is_heap ? "freed" : "released");
+    if (finding->state == STATE_LOST)
+        return is_heap ? "lost: nothing points to these blocks any more"
+                       : "lost: the program has no copy of these handles";
+    if (finding->state == STATE_HELD)
+        return arena_format(arena, "held%s%s", optional(arena, "by", finding->held_by),
+                            optional(arena, "and", at_exit));
+    return finding->freed_at_exit == AFTER_EXIT_FREED ? at_exit : NULL;
+}
+
+void phrase_heap_left(struct arena *arena, const struct result *result, struct string_list *lines)
+{
+    for (size_t i = 0; i < result->heap_left.count && i < MOST_OF_A_KIND; i++) {
+        const struct finding *left = &result->heap_left.items[i];
+        *APPEND(arena, lines) = arena_format(
+            arena, "left on the heap: %s in %s%s%s", format_bytes((double)left->bytes).text,
+            count_of(arena, (double)left->count, left->state == STATE_LOST ? "lost block" : "block"),
+            optional(arena, "of", left->line ? NULL : left->library), optional(arena, "from", left->line));
+    }
 }
 
 const char *phrase_finding(struct arena *arena, const struct finding *finding)
@@ -211,8 +271,11 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
             continue;
         }
         *APPEND(arena, lines) = phrase_finding(arena, finding);
+        if (phrase_fate(arena, finding))
+            *APPEND(arena, lines) = arena_format(arena, "  %s", phrase_fate(arena, finding));
         if (seen[finding->kind] == 1 &&
-            ((finding->kind == FINDING_HEAP && (finding->owner != CAUSE_HOST || finding->target)) ||
+            ((finding->kind == FINDING_HEAP &&
+              (!is_programs_block(finding) || (finding->target && !finding->target_function))) ||
              (finding->kind != FINDING_COMMAND && !finding->line)))
             add_frames(arena, finding, lines);
     }

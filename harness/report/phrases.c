@@ -155,13 +155,13 @@ static const char *phrase_known(struct arena *arena, const struct result *result
 static void add_small_growth(struct arena *arena, const struct result *result, struct string_list *details)
 {
     const struct assessment *heap = &result->metrics[METRIC_HEAP];
-    if (!heap->has_growth || heap->verdict == VERDICT_LEAK || heap->growth.per_cycle < 1 ||
-        result->findings.count == 0)
+    if (result->findings.count == 0)
         return;
-    *APPEND(arena, details) = arena_format(arena, "%s: %s",
-                                           heap->verdict == VERDICT_PASS ? "too little to call a leak"
-                                                                         : "not yet proven to be a leak",
-                                           phrase_rate(arena, result, METRIC_HEAP));
+    const char *title =
+        result->verdict == VERDICT_INCONCLUSIVE ? "not yet proven to be a leak" : "too little to call a leak";
+    bool has_rate = heap->has_growth && heap->growth.per_cycle >= 1;
+    *APPEND(arena, details) = arena_format(arena, "%s:%s%s", title, has_rate ? " " : "",
+                                           has_rate ? phrase_rate(arena, result, METRIC_HEAP) : "");
     phrase_findings(arena, result, details);
 }
 
@@ -265,7 +265,7 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
                          text_equal(result->memory_verdict, "pass") ? phrase_pass(arena, result) : "");
     if (result->verdict == VERDICT_LEAK)
         add_leak_details(arena, result, &details);
-    else
+    else if (result->cycle)
         add_small_growth(arena, result, &details);
     if (result_caveat(result))
         *APPEND(arena, &details) = result_caveat(result);
@@ -273,6 +273,7 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
     if (in_kernel)
         *APPEND(arena, &details) = in_kernel;
     phrase_all_unreleased(arena, result, &details);
+    phrase_heap_left(arena, result, &details);
     if (result->metrics[METRIC_RSS].filling.per_cycle > result->metrics[METRIC_RSS].tolerance / 2)
         *APPEND(arena, &details) = phrase_filling(arena, result);
     if (result->intended && (result->verdict == VERDICT_PASS || result->verdict == VERDICT_INCONCLUSIVE))

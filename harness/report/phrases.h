@@ -39,6 +39,9 @@ void phrase_log_figures(struct arena *arena, const struct result *result, struct
 /* The leaking metric that says most; METRIC_COUNT if there is none. */
 enum metric leading_leak(const struct result *result);
 
+/* Whether it is lost or held, and what exit did with it; NULL if neither is known. */
+const char *phrase_fate(struct arena *arena, const struct finding *finding);
+void phrase_heap_left(struct arena *arena, const struct result *result, struct string_list *lines);
 const char *phrase_finding(struct arena *arena, const struct finding *finding);
 /* Adds a few lines on the largest findings, with what to do about them. */
 void phrase_findings(struct arena *arena, const struct result *result, struct string_list *lines);

@@ -142,8 +142,13 @@ static void follow_pages(struct recording *recording, pid_t pid)
     struct page_snapshot *snapshot = page_history_add(
         &recording->measured.pages, (struct point){recording->measured.cycles, rss->last.value},
         recording->measured.metrics[METRIC_HEAP].last.value);
-    if (snapshot)
-        snapshot->mappings = smaps_read_mappings(&snapshot->arena, pid);
+    if (!snapshot)
+        return;
+    snapshot->mappings = smaps_read_mappings(&snapshot->arena, pid);
+    FOR_EACH (struct mapping, mapping, snapshot->mappings)
+        for (size_t i = 0; recording->own_mappings && i < WIRE_OWN_MAPPINGS; i++)
+            mapping->is_programs |= recording->own_mappings->latest[i].start < mapping->end &&
+                                    recording->own_mappings->latest[i].end > mapping->start;
 }
 
 /* Tens of thousands take as many microseconds to list, so while the address space keeps its size they get

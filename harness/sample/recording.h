@@ -33,6 +33,7 @@ struct recording {
     bool commands_count_as_objects;
     /* Snapshots of the mappings cost a millisecond or more at a checkpoint where RSS has moved. */
     bool follows_pages;
+    const struct wire_own_mappings *own_mappings; /* of a watched program, or else NULL */
     bool is_thinned; /* in its file, which then grows with the logarithm of the cycles */
     uint64_t next_row;
     struct timing timing;

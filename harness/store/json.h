@@ -7,12 +7,13 @@
 #include "store/result.h"
 
 enum field_kind {
-    FIELD_TEXT,   /* const char *, left out when NULL */
-    FIELD_FLAG,   /* bool */
-    FIELD_COUNT,  /* uint64_t */
-    FIELD_NUMBER, /* double, left out when NAN */
-    FIELD_CHOICE, /* an enum, stored by name */
-    FIELD_TEXTS,  /* struct string_list, left out when empty */
+    FIELD_TEXT,       /* const char *, left out when NULL */
+    FIELD_FLAG,       /* bool */
+    FIELD_COUNT,      /* uint64_t */
+    FIELD_NUMBER,     /* double, left out when NAN */
+    FIELD_CHOICE,     /* an enum, stored by name, and left out when that is NULL */
+    FIELD_AFTER_EXIT, /* enum after_exit, stored as a flag, and left out when unknown */
+    FIELD_TEXTS,      /* struct string_list, left out when empty */
 };
 
 /* A table ends with a row that has no key. */

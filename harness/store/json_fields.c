@@ -36,6 +36,10 @@ static json_t *value_of(const struct field *field, const void *member)
         return json_real(*(const double *)member);
     case FIELD_CHOICE:
         return json_string(field->choices[*(const unsigned *)member]);
+    case FIELD_AFTER_EXIT:
+        return *(const enum after_exit *)member
+                   ? json_boolean(*(const enum after_exit *)member == AFTER_EXIT_FREED)
+                   : NULL;
     case FIELD_TEXTS:
         return ((const struct string_list *)member)->count > 0
                    ? json_from_texts(*(const struct string_list *)member)
@@ -84,7 +88,7 @@ static bool read_texts(struct arena *arena, const json_t *value, struct string_l
 static bool read_choice(const struct field *field, const json_t *value, unsigned *choice)
 {
     for (*choice = 0; json_is_string(value) && *choice < field->choice_count; ++*choice)
-        if (text_equal(json_string_value(value), field->choices[*choice]))
+        if (text_same(json_string_value(value), field->choices[*choice]))
             return true;
     return false;
 }
@@ -114,6 +118,9 @@ static bool read_member(struct arena *arena, const struct field *field, const js
         return json_is_number(value);
     case FIELD_CHOICE:
         return read_choice(field, value, member);
+    case FIELD_AFTER_EXIT:
+        *(enum after_exit *)member = json_is_true(value) ? AFTER_EXIT_FREED : AFTER_EXIT_KEPT;
+        return json_is_boolean(value);
     case FIELD_TEXTS:
         return read_texts(arena, value, member);
     }

@@ -41,8 +41,8 @@ void result_set_unmeasured(struct result *result, const char *reason)
 
 struct judgement result_judgement(const struct result *result)
 {
-    return (struct judgement){result->verdict, result->reason, result->signal, result->limit,
-                              result->teardown};
+    return (struct judgement){result->verdict, result->reason,   result->signal,
+                              result->limit,   result->teardown, result->decided_by};
 }
 
 const char *result_caveat(const struct result *result)
@@ -61,6 +61,7 @@ const char *result_caveat(const struct result *result)
 void result_set_judgement(struct result *result, struct judgement judgement)
 {
     result->verdict = judgement.verdict;
+    result->decided_by = judgement.rule;
     result->reason = judgement.reason;
     result->signal = judgement.signal;
     result->limit = judgement.limit;

@@ -160,6 +160,7 @@ struct result {
     struct device device;
 
     enum verdict verdict;
+    enum rule decided_by;
     enum standing standing; /* of what a run hands on */
     const char *reason;
     const char *signal;
@@ -181,7 +182,7 @@ struct result {
     uint64_t pid;               /* 0 for a case, and for a log that gives none */
     const char *rank;           /* under MPI */
     const char *memory_verdict; /* of a program that failed */
-    struct findings unreleased;
+    struct findings unreleased, heap_left;
     const char *cycle;        /* what one is; NULL for a case */
     double cycles_per_second; /* these two are 0 if unknown */
     double seconds_until_full;

@@ -27,6 +27,7 @@ static const struct field result_fields[] = {
     REQUIRED_FIELD("case", FIELD_TEXT, struct result, case_name),
     FIELD("summary", FIELD_TEXT, struct result, summary),
     CHOICE_FIELD("verdict", verdict_names, struct result, verdict),
+    OPTIONAL_CHOICE_FIELD("decided_by", rule_names, struct result, decided_by),
     FIELD("reason", FIELD_TEXT, struct result, reason),
     FIELD("signal", FIELD_TEXT, struct result, signal),
     FIELD("expected", FIELD_FLAG, struct result, expected),
@@ -91,6 +92,16 @@ static const struct field unreleased_fields[] = {
     FIELD("line", FIELD_TEXT, struct finding, line),
     FIELD("made_at", FIELD_TEXT, struct finding, made_at),
     FIELD("retained_at", FIELD_TEXT, struct finding, retained_at),
+    FIELD("library", FIELD_TEXT, struct finding, library),
+    {0},
+};
+
+static const struct field left_fields[] = {
+    REQUIRED_FIELD("count", FIELD_COUNT, struct finding, count),
+    REQUIRED_FIELD("bytes", FIELD_COUNT, struct finding, bytes),
+    OPTIONAL_CHOICE_FIELD("owner", cause_names, struct finding, owner),
+    OPTIONAL_CHOICE_FIELD("state", finding_state_names, struct finding, state),
+    FIELD("line", FIELD_TEXT, struct finding, line),
     FIELD("library", FIELD_TEXT, struct finding, library),
     {0},
 };
@@ -209,7 +220,11 @@ const struct field finding_fields[] = {
     FIELD("blocks_per_cycle", FIELD_NUMBER, struct finding, blocks_per_cycle),
     FIELD("trimmed_bytes", FIELD_NUMBER, struct finding, trimmed_bytes),
     FIELD("object", FIELD_TEXT, struct finding, object),
+    OPTIONAL_CHOICE_FIELD("state", finding_state_names, struct finding, state),
+    FIELD("held_by", FIELD_TEXT, struct finding, held_by),
+    FIELD("freed_at_exit", FIELD_AFTER_EXIT, struct finding, freed_at_exit),
     FIELD("target", FIELD_TEXT, struct finding, target),
+    FIELD("target_function", FIELD_TEXT, struct finding, target_function),
     FIELD("call", FIELD_TEXT, struct finding, call),
     FIELD("line", FIELD_TEXT, struct finding, line),
     FIELD("missing_call", FIELD_TEXT, struct finding, missing_call),
@@ -361,6 +376,8 @@ static json_t *result_to_json(const struct result *result)
     }
     if (result->call_counts.count > 0)
         json_object_set_new(object, "unreleased", ARRAY_OF(unreleased_fields, result->unreleased));
+    if (result->heap_left.count > 0)
+        json_object_set_new(object, "heap_left", ARRAY_OF(left_fields, result->heap_left));
     if (result_caveat(result))
         json_object_set_new(object, "caveat", json_from_text(result_caveat(result)));
     if (result->known.entry)
@@ -474,6 +491,7 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
     READ_LIST("figures", figure_fields, result->figures, (struct figure_outcome){.per_cycle = NAN})
     READ_LIST("causes", share_fields, result->causes, (struct cause_share){.per_cycle = NAN})
     READ_LIST("unreleased", unreleased_fields, result->unreleased, finding_of(FINDING_OBJECT, 0))
+    READ_LIST("heap_left", left_fields, result->heap_left, finding_of(FINDING_HEAP, 0))
     const json_t *unexplained = json_object_get(object, "unexplained_per_cycle");
     result->causes.unexplained = json_is_number(unexplained) ? json_number_value(unexplained) : NAN;
     READ_LIST("findings", finding_fields, result->findings, finding_of(FINDING_OBJECT, 0))

@@ -13,11 +13,11 @@ foreach(name bounded_growth cause comparison corpus gate judge kernel rules sequ
   clleak_add_unit_test(${name})
 endforeach()
 target_compile_definitions(sequence_test PRIVATE "OPENCL_HEADER=\"${OpenCL_INCLUDE_DIR}/CL/cl.h\"")
-clleak_add_unit_test(probe ../probe/library.c ../probe/opencl/queues.c ../probe/side_stack.c ../probe/sites.c
-                     ../probe/table.c ../probe/unwind.c)
-
-set(probe_tables blocks.c opencl/ledger.c library.c opencl/queues.c side_stack.c sites.c table.c tallies.c unwind.c)
+set(probe_tables context.c heap/block_map.c heap/blocks.c heap/kinds.c heap/tallies.c library.c
+                 opencl/queues.c own_memory.c side_stack.c sites.c table.c unwind.c)
 list(TRANSFORM probe_tables PREPEND ../probe/)
+clleak_add_unit_test(probe ${probe_tables})
+list(APPEND probe_tables ../probe/opencl/ledger.c)
 clleak_add_unit_test(threads ${probe_tables})
 # ci/bench runs this one, because ThreadSanitizer does not start under every kernel's address randomisation.
 add_executable(threads_under_tsan EXCLUDE_FROM_ALL unit/threads_test.c ${probe_tables})

@@ -75,7 +75,7 @@ static void add_retains(struct arena *arena, struct stack_reader *reader, const 
     enum {
         MOST_RETAINS = 16
     };
-    double lost = site->rise.level;
+    double lost = (double)site->rise.level;
     double least_distance = INFINITY;
     struct string_list lines = {0};
     for (size_t i = 1; i < trace_site_count(trace) && lines.count < MOST_RETAINS; i++) {
@@ -106,8 +106,8 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
     struct finding finding = finding_of_objects(FINDING_OBJECT, type, 0);
     find_telling_caller(reader, trace, site, stacks_describe(reader, site, &finding), &finding);
     add_retains(arena, reader, trace, site, &finding);
-    finding.missing_call = missing_call(type, finding.call);
-    finding.target = stacks_calling_library(reader, site);
+    if (!stacks_name_library(reader, site, &finding))
+        finding.missing_call = missing_call(type, finding.call);
     /* Maps of one buffer share an address, but each is a record of its own in the driver. */
     finding.is_of_old_objects = type != OBJECT_MAP && site->most_objects <= NEGLIGIBLE_COUNT &&
                                 2 * site->most_objects < site->rise.level;

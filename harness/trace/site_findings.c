@@ -1,7 +1,9 @@
 /* From sites that grow to findings. */
 
-#include "trace/stacks.h"
 #include <math.h>
+
+#include "support/text.h"
+#include "trace/stacks.h"
 
 /* Smaller ones are added up by owner, without a stack. */
 enum {
@@ -15,7 +17,8 @@ static struct finding finding_for(struct stack_reader *reader, struct site_growt
         finding = finding_of(FINDING_HEAP, growth.bytes_per_cycle);
         finding.blocks_per_cycle = growth.count_per_cycle;
         finding.owner = stacks_owner(reader, growth.site);
-        finding.target = finding.owner == CAUSE_HOST ? stacks_calling_library(reader, growth.site) : NULL;
+        if (finding.owner == CAUSE_HOST)
+            stacks_name_library(reader, growth.site, &finding);
     } else if (growth.site->kind == SITE_COMMAND) {
         finding = finding_of_commands(growth.count_per_cycle);
     } else {
@@ -28,6 +31,53 @@ static struct finding finding_for(struct stack_reader *reader, struct site_growt
     if (finding.owner == CAUSE_HOST || finding.owner == CAUSE_USAGE)
         stacks_identify(reader, growth.site, &finding);
     return finding;
+}
+
+enum finding_state site_state(const struct wire_site *site)
+{
+    if (site_is_lost(&site->scanned))
+        return STATE_LOST;
+    return site_is_held(&site->scanned) ? STATE_HELD : STATE_UNKNOWN;
+}
+
+static void add_fate(struct stack_reader *reader, struct site_growth growth, struct finding *finding)
+{
+    finding->state = site_state(growth.site);
+    finding->held_by =
+        finding->state == STATE_HELD ? stacks_name_holder(reader, growth.site, finding->line) : NULL;
+    finding->freed_at_exit = growth.freed_at_exit;
+    finding->waits_for_callback = growth.waits_for_callback;
+    if (growth.waits_for_callback) {
+        finding->owner = CAUSE_DRIVER;
+        finding->missing_call = finding->owner_build = finding->line_checksum = NULL;
+    }
+}
+
+static bool has_all_frames_of(struct string_list stack, struct string_list part)
+{
+    for (size_t i = 0; i < part.count; i++)
+        if (!list_contains(stack, part.items[i]))
+            return false;
+    return part.count > 0 && text_equal(stack.items[0], part.items[0]);
+}
+
+/* A stack has each call once, so those of one recursion differ only in which of its calls they have. */
+static void join_recursions(struct findings *findings)
+{
+    FOR_EACH (struct finding, part, *findings) {
+        struct finding *whole = NULL;
+        FOR_EACH (struct finding, other, *findings)
+            if (other != part && other->kind == FINDING_HEAP && other->owner == CAUSE_HOST &&
+                part->kind == FINDING_HEAP && part->owner == CAUSE_HOST &&
+                has_all_frames_of(other->stack, part->stack))
+                whole = other;
+        if (!whole)
+            continue;
+        whole->bytes_per_cycle = whole->per_cycle += part->per_cycle;
+        whole->blocks_per_cycle += part->blocks_per_cycle;
+        part->kind = FINDING_KIND_COUNT;
+    }
+    findings_remove(findings, FINDING_KIND_COUNT);
 }
 
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
@@ -46,11 +96,15 @@ void site_findings_add(struct arena *arena, const struct wire_trace *trace, stru
             stacks_identify(reader, growth.site, &finding);
             finding.per_cycle = growth.count_per_cycle;
             finding.bytes_per_cycle = growth.bytes_per_cycle > 0 ? growth.bytes_per_cycle : NAN;
+            add_fate(reader, growth, &finding);
             object_findings_add(arena, findings, finding);
         } else {
-            *APPEND(arena, findings) = finding_for(reader, growth);
+            struct finding finding = finding_for(reader, growth);
+            add_fate(reader, growth, &finding);
+            *APPEND(arena, findings) = finding;
         }
     }
+    join_recursions(findings);
     for (enum cause owner = 0; owner < CAUSE_COUNT; owner++) {
         struct finding finding = finding_of(FINDING_HEAP, rest[owner].bytes_per_cycle);
         finding.blocks_per_cycle = rest[owner].count_per_cycle;

@@ -56,19 +56,30 @@ static int largest_first(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
+void site_growths_sort(struct site_growths growths)
+{
+    if (growths.count > 0)
+        qsort(growths.items, growths.count, sizeof *growths.items, largest_first);
+}
+
 struct site_record {
     const struct wire_site *site;
     const struct wire_level *floors;
 };
 
-static int by_innermost_frames(const void *left, const void *right)
+int sites_compare_innermost(const struct wire_site *a, const struct wire_site *b)
 {
     /* The probe's own three or four, and the first few that lead to the allocation. */
     enum {
         FRAMES = 7
     };
-    return memcmp(((const struct site_record *)left)->site->frames,
-                  ((const struct site_record *)right)->site->frames, FRAMES * sizeof(uint64_t));
+    return memcmp(a->frames, b->frames, FRAMES * sizeof(uint64_t));
+}
+
+static int by_innermost_frames(const void *left, const void *right)
+{
+    return sites_compare_innermost(((const struct site_record *)left)->site,
+                                   ((const struct site_record *)right)->site);
 }
 
 /* A table that doubles is allocated anew by whichever caller happens to fill it, so no one stack shows it
@@ -89,7 +100,7 @@ static struct site_growth growth_of_group(const struct site_history *history, co
         int64_t neighbours = lower(sums[batch - 1].bytes, sums[batch < last ? batch + 1 : batch - 1].bytes);
         sums[batch].bytes = sums[batch].bytes < neighbours ? neighbours : sums[batch].bytes;
     }
-    return (struct site_growth){largest->site, rate_of(history, sums, true, scratch), 0};
+    return (struct site_growth){largest->site, .bytes_per_cycle = rate_of(history, sums, true, scratch)};
 }
 
 struct site_growths site_history_growth(struct arena *arena, const struct site_history *history,
@@ -105,7 +116,7 @@ struct site_growths site_history_growth(struct arena *arena, const struct site_h
         if (!history->floors[i])
             continue;
         struct site_growth growth = {&trace->sites[i], rate_of(history, history->floors[i], true, scratch),
-                                     rate_of(history, history->floors[i], false, scratch)};
+                                     .count_per_cycle = rate_of(history, history->floors[i], false, scratch)};
         if ((growth.site->kind == SITE_HEAP ? growth.bytes_per_cycle : growth.count_per_cycle) > 0)
             *APPEND(arena, &growths) = growth;
         else if (growth.site->kind == SITE_HEAP)
@@ -122,7 +133,6 @@ struct site_growths site_history_growth(struct arena *arena, const struct site_h
         if (growth.bytes_per_cycle > 0)
             *APPEND(arena, &growths) = growth;
     }
-    if (growths.count > 0)
-        qsort(growths.items, growths.count, sizeof *growths.items, largest_first);
+    site_growths_sort(growths);
     return growths;
 }

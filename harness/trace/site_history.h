@@ -2,7 +2,8 @@
 #ifndef CLLEAK_TRACE_SITE_HISTORY_H
 #define CLLEAK_TRACE_SITE_HISTORY_H
 
-#include "support/arena.h"
+#include "judge/finding.h"
+#include "judge/site_rules.h"
 #include "wire/trace.h"
 
 enum {
@@ -20,12 +21,22 @@ struct site_history {
 struct site_growth {
     const struct wire_site *site;
     double bytes_per_cycle, count_per_cycle;
+
+    /* In a watched process. */
+    enum site_trend trend;
+    enum after_exit freed_at_exit;
+    bool waits_for_callback; /* that the driver owes */
 };
 
 struct site_growths {
     struct site_growth *items;
     size_t count;
 };
+
+/* The largest first. */
+void site_growths_sort(struct site_growths growths);
+/* An order in which the sites of one allocation, with different callers, are equal. */
+int sites_compare_innermost(const struct wire_site *a, const struct wire_site *b);
 
 /* Takes the floors of the batch that has just ended, and starts the next. */
 void site_history_add(struct arena *arena, struct site_history *history, struct wire_trace *trace);

@@ -334,13 +334,88 @@ void stacks_identify(struct stack_reader *reader, const struct wire_site *site, 
         finding->line_checksum = source_line_checksum(arena, finding->line, built_file);
 }
 
-const char *stacks_calling_library(struct stack_reader *reader, const struct wire_site *site)
+/* "numpy" of ".../site-packages/numpy/core/_multiarray.so"; NULL for a file of no package. */
+static const char *package_of(struct arena *arena, const char *path)
 {
-    size_t first = first_frame_outside_probe(reader, site);
-    while (first < depth_of(site) && role_at(reader, site->frames[first]) == ROLE_RUNTIME)
-        first++;
-    const struct module *module = first < depth_of(site) ? module_at(reader, site->frames[first]) : NULL;
+    const char *start = strstr(path, "-packages/");
+    start = start ? start + strlen("-packages/") : NULL;
+    return start ? arena_copy(arena, start, strcspn(start, "/.")) : NULL;
+}
+
+/* The outermost frame that is not the user's own. */
+static const char *called_script_function(struct stack_reader *reader, const struct wire_site *site,
+                                          const char *package)
+{
+    const char *function = NULL;
+    for (size_t i = 0; i < site->script_depth && i < TRACE_MOST_SCRIPT_FRAMES; i++) {
+        const struct wire_place *place = &reader->trace->places[site->script[i] % TRACE_MOST_PLACES];
+        if (!text_same(package_of(reader->arena, WIRE_TEXT(reader->arena, place->file)), package))
+            break;
+        function = WIRE_TEXT(reader->arena, place->function);
+    }
+    return function;
+}
+
+bool stacks_name_library(struct stack_reader *reader, const struct wire_site *site, struct finding *finding)
+{
+    size_t frame = first_frame_outside_probe(reader, site);
+    while (frame < depth_of(site) && role_at(reader, site->frames[frame]) == ROLE_RUNTIME)
+        frame++;
+    struct module *module = frame < depth_of(site) ? module_at(reader, site->frames[frame]) : NULL;
     /* libffi only passes on the calls of another language. */
-    bool is_library = module && module->role == ROLE_OTHER && !text_starts_with(module->name, "libffi");
-    return is_library && site->script_depth == 0 ? module->name : NULL;
+    if (!module || module->role != ROLE_OTHER || text_starts_with(module->name, "libffi") ||
+        is_interpreter(module))
+        return false;
+    const char *package = package_of(reader->arena, module->path);
+    finding->target = package ? package : module->name;
+    finding->target_function = package ? called_script_function(reader, site, package) : NULL;
+    bool is_named = finding->target_function != NULL;
+    for (; !is_named && frame < depth_of(site) && module_at(reader, site->frames[frame]) == module; frame++) {
+        struct source_places places = places_at(reader, module, site->frames[frame]);
+        const char *function = places.items[places.count - 1].function;
+        finding->target_function = function ? function : finding->target_function;
+    }
+    return site->script_depth > 0;
+}
+
+/* Without the number that a compiler gives a function's static variables, and a template's arguments. */
+static const char *short_variable_name(struct arena *arena, const char *name)
+{
+    const char *after_arguments = strrchr(name, '>');
+    return arena_format(arena, "%.*s%s", (int)strcspn(name, ".@<"), name,
+                        after_arguments ? after_arguments + 1 : "");
+}
+
+static const char *name_root(struct stack_reader *reader, const struct wire_site *site)
+{
+    struct wire_holder holder = site->scanned.holder;
+    struct module *module = module_at(reader, holder.address);
+    if (holder.kind == HOLDER_CALLBACK)
+        return "a callback that has not run";
+    if (site->kind == SITE_HEAP && site->is_in_driver)
+        return "the driver";
+    if (site->script_depth > 0)
+        return "objects of the script";
+    if (holder.kind == HOLDER_BLOCK)
+        return "an older block on the heap";
+    if (!module)
+        return holder.kind == HOLDER_STACK ? "a variable on a stack" : "memory outside the heap";
+    struct source_places places = places_at(reader, module, holder.address);
+    const char *name = places.items[places.count - 1].function;
+    name = name ? arena_format(reader->arena, "the variable %s", short_variable_name(reader->arena, name))
+                : "a variable";
+    return module->role == ROLE_CASE ? name : arena_format(reader->arena, "%s of %s", name, module->name);
+}
+
+const char *stacks_name_holder(struct stack_reader *reader, const struct wire_site *site, const char *line)
+{
+    uint32_t between = site->scanned.holder.site;
+    struct finding block = {0};
+    if (between > 0 && between < trace_site_count(reader->trace) && site->script_depth == 0 &&
+        !reader->trace->sites[between].is_in_driver)
+        stacks_describe(reader, &reader->trace->sites[between], &block);
+    const char *root = name_root(reader, site);
+    return block.line && !text_same(block.line, line)
+               ? arena_format(reader->arena, "%s, through a block from %s", root, block.line)
+               : root;
 }

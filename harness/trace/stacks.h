@@ -20,8 +20,11 @@ struct string_list stacks_describe(struct stack_reader *reader, const struct wir
                                    struct finding *finding);
 /* Sets the `owner_build` and `line_checksum` of a finding in the user's code, once it has its `line`. */
 void stacks_identify(struct stack_reader *reader, const struct wire_site *site, struct finding *finding);
-/* The library that made the call; NULL if the program itself or its script did. */
-const char *stacks_calling_library(struct stack_reader *reader, const struct wire_site *site);
+/* Sets `target` and `target_function` if a library or a binding made the call, and not the program itself or
+ * its script. Returns whether it was a script's binding, which releases objects by itself. */
+bool stacks_name_library(struct stack_reader *reader, const struct wire_site *site, struct finding *finding);
+/* What keeps the site's blocks or objects, in words. `line` is the site's own. */
+const char *stacks_name_holder(struct stack_reader *reader, const struct wire_site *site, const char *line);
 void stacks_close(struct stack_reader *reader);
 
 /* Empty if the worker has left none. */
@@ -33,6 +36,7 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
                               const struct wire_trace *trace, const struct wire_site *site);
 /* Adds it to the one that has the same call and lines, if there is one. */
 void object_findings_add(struct arena *arena, struct findings *findings, struct finding finding);
+enum finding_state site_state(const struct wire_site *site);
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
                        const char *case_module, const struct device *device, struct findings *findings);
 

@@ -8,7 +8,18 @@
 
 #include "support/text.h"
 
+struct symbol {
+    uint64_t start, size;
+    const char *name;
+    int rank; /* among names for one address: a global one, then a weak one, then a local one */
+};
+
 struct symbols {
+    /* libdw's own search decodes the whole table for each address, which takes 20 ms in a driver with LLVM.
+     */
+    struct symbol *table;
+    size_t count;
+    bool has_table;
     Dwfl *session;
     Dwfl_Module *module;
     bool wants_lines;
@@ -45,8 +56,10 @@ const char *symbols_build_id(struct arena *arena, struct symbols *symbols)
 
 void symbols_close(struct symbols *symbols)
 {
-    if (symbols)
-        dwfl_end(symbols->session);
+    if (!symbols)
+        return;
+    dwfl_end(symbols->session);
+    free(symbols->table);
     free(symbols);
 }
 
@@ -110,13 +123,34 @@ static const char *readable_name(struct arena *arena, const char *name)
     return copy;
 }
 
-/* In a stripped library the nearest symbol is mostly another function's, which its size gives away. */
-static const char *symbol_at(Dwfl_Module *module, uint64_t address)
+static void read_table(struct symbols *symbols)
 {
-    GElf_Off offset;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? name : NULL;
+    int count = dwfl_module_getsymtab(symbols->module);
+    symbols->table = count > 0 ? calloc((size_t)count, sizeof *symbols->table) : NULL;
+    symbols->has_table = true;
+    for (int i = 1; symbols->table && i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(symbols->module, i, &symbol, &start, NULL, NULL, NULL);
+        int binding = name ? GELF_ST_BIND(symbol.st_info) : STB_LOCAL;
+        if (name && *name && symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) != STT_TLS)
+            symbols->table[symbols->count++] = (struct symbol){
+                start, symbol.st_size, name, (binding == STB_GLOBAL) + (binding != STB_LOCAL)};
+    }
+}
+
+/* In a stripped library the nearest symbol is mostly another function's, which its size gives away. */
+static const char *symbol_at(struct symbols *symbols, uint64_t address)
+{
+    if (!symbols->has_table)
+        read_table(symbols);
+    const struct symbol *best = NULL;
+    for (const struct symbol *symbol = symbols->table; symbol && symbol < symbols->table + symbols->count;
+         symbol++)
+        if (address - symbol->start < symbol->size &&
+            (!best || symbol->start > best->start || symbol->rank > best->rank))
+            best = symbol;
+    return best ? best->name : NULL;
 }
 
 static const char *copy_of(struct arena *arena, const char *text)
@@ -171,7 +205,7 @@ struct source_places symbols_look_up(struct arena *arena, struct symbols *symbol
         place = unfold_inlined(arena, symbols->module, address, place, &places);
     }
     if (symbols)
-        place.function = readable_name(arena, symbol_at(symbols->module, address));
+        place.function = readable_name(arena, symbol_at(symbols, address));
     *APPEND(arena, &places) = place;
     return places;
 }

@@ -1,7 +1,6 @@
 #include "trace/trace_session.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "support/text.h"
 #include "trace/stacks.h"
@@ -19,47 +18,6 @@ static bool references_leak(const struct trace_session *session)
 bool trace_session_needs_heap_stacks(const struct trace_session *session)
 {
     return rate_of(session, METRIC_HEAP) > 0;
-}
-
-static enum metric metric_counting(enum finding_kind kind)
-{
-    if (kind == FINDING_MAPPING)
-        return METRIC_MAPPINGS;
-    return kind == FINDING_FD ? METRIC_FDS : METRIC_THREADS;
-}
-
-static bool needs_snapshot(const struct trace_session *session)
-{
-    double counts =
-        rate_of(session, METRIC_MAPPINGS) + rate_of(session, METRIC_FDS) + rate_of(session, METRIC_THREADS);
-    return !references_leak(session) &&
-           (counts > 0 || evidence_unexplained_pages(session->evidence) < METRIC_COUNT);
-}
-
-static bool is_noticeable(double part, double whole)
-{
-    return whole > 0 && part >= NOTICEABLE_SHARE * whole;
-}
-
-static void add_snapshot_findings(struct arena *arena, struct trace_session *session,
-                                  struct findings *findings)
-{
-    if (session->earlier.cycle == 0)
-        return;
-    struct resource_snapshot changes =
-        resource_snapshot_changes(&session->arena, session->earlier, session->later);
-    enum metric pages = evidence_unexplained_pages(session->evidence);
-    FOR_EACH (const struct resource, change, changes) {
-        struct finding finding = finding_of(change->kind, (double)change->count / (double)changes.cycle);
-        if (change->kind == FINDING_MAPPING)
-            finding.bytes_per_cycle =
-                (double)(pages == METRIC_MAPPED ? change->mapped : change->resident) / (double)changes.cycle;
-        if (is_noticeable(finding.per_cycle, rate_of(session, metric_counting(change->kind))) ||
-            (pages < METRIC_COUNT && is_noticeable(finding.bytes_per_cycle, rate_of(session, pages)))) {
-            finding.target = text_as_utf8(arena, change->name, WIRE_PATH_SIZE);
-            *APPEND(arena, findings) = finding;
-        }
-    }
 }
 
 /* An object that replaces an older one grows at its own site only, so the first run's totals have the last
@@ -112,7 +70,8 @@ bool trace_session_explains_growth(struct trace_session *session)
                accounts_for(site_total(session, SITE_HEAP), rate_of(session, METRIC_HEAP));
     }
     struct findings counted = {0};
-    add_snapshot_findings(&session->arena, session, &counted);
+    resource_trace_add_findings(&session->arena, &session->resources, session->evidence, -1, &counted);
+    findings_remove(&counted, FINDING_ALLOCATOR);
     double bytes = 0;
     for (size_t i = 0; i < counted.count; i++)
         bytes += fmax(counted.items[i].bytes_per_cycle, 0);
@@ -121,7 +80,7 @@ bool trace_session_explains_growth(struct trace_session *session)
                      (pages == METRIC_COUNT || accounts_for(bytes, rate_of(session, pages)));
     for (enum finding_kind kind = FINDING_MAPPING; kind <= FINDING_THREAD; kind++)
         explained = explained && accounts_for(findings_total(counted, kind, CAUSE_COUNT),
-                                              rate_of(session, metric_counting(kind)));
+                                              rate_of(session, resource_metric(kind)));
     return explained;
 }
 
@@ -129,24 +88,22 @@ static void add_batch(struct trace_session *session, pid_t pid, uint64_t cycles,
 {
     struct wire_trace *trace = session->trace;
     site_history_add(&session->arena, &session->history, trace);
-    series_add(&session->allocator_free, cycles, trace->allocator_free_bytes);
+    series_add(&session->resources.allocator_free, cycles, trace->allocator_free_bytes);
     series_add(&session->context_references, cycles, trace->context_references);
     series_add(&session->queue_references, cycles, trace->queue_references);
-    if (needs_snapshot(session) && cycles >= 2 * session->later.cycle) {
-        session->earlier = session->later;
-        session->later = resource_snapshot_take(&session->arena, pid, cycles, probe_bytes);
-    }
+    if (cycles >= 2 * session->resources.later.cycle)
+        resource_trace_count(&session->resources, session->evidence, pid, cycles, probe_bytes);
 }
 
 uint64_t trace_session_batch_end(const struct trace_session *session)
 {
-    return session->first_cycle + (session->history.batches + 1) * session->history.batch_length;
+    return (session->history.batches + 1) * session->history.batch_length;
 }
 
 bool trace_session_advance(struct trace_session *session, pid_t pid, uint64_t cycle, int64_t probe_bytes)
 {
     while (cycle >= trace_session_batch_end(session)) {
-        add_batch(session, pid, trace_session_batch_end(session) - session->first_cycle, probe_bytes);
+        add_batch(session, pid, trace_session_batch_end(session), probe_bytes);
         if (session->history.batches < HISTORY_BATCHES)
             continue;
         if (cycle > session->last_cycle || trace_session_explains_growth(session))
@@ -165,38 +122,18 @@ static void add_reference_finding(struct arena *arena, const struct series *refe
         *APPEND(arena, findings) = finding;
 }
 
-/* The dynamic linker keeps blocks for each library, and their stacks show who loads them. */
-static void find_owner_of_libraries(struct findings findings)
-{
-    bool loads_libraries[CAUSE_COUNT] = {false};
-    for (size_t i = 0; i < findings.count; i++)
-        if (findings.items[i].kind == FINDING_HEAP && findings.items[i].stack.count > 0 &&
-            text_starts_with(findings.items[i].stack.items[0], "dlopen"))
-            loads_libraries[findings.items[i].owner] = true;
-    for (size_t i = 0; i < findings.count && loads_libraries[CAUSE_DRIVER] && !loads_libraries[CAUSE_HOST];
-         i++)
-        if (findings.items[i].kind == FINDING_MAPPING && strstr(findings.items[i].target, ".so"))
-            findings.items[i].owner = CAUSE_DRIVER;
-}
-
 struct findings trace_session_findings(struct arena *arena, struct trace_session *session,
                                        const char *case_module, const struct device *device)
 {
     const struct wire_trace *trace = session->trace;
     struct findings findings = {0};
     site_findings_add(arena, trace, session->growths, case_module, device, &findings);
-    add_snapshot_findings(arena, session, &findings);
     if (session->evidence->references == VERDICT_PASS && !session->evidence->commands_may_linger) {
         add_reference_finding(arena, &session->context_references, OBJECT_CONTEXT, &findings);
         add_reference_finding(arena, &session->queue_references, OBJECT_QUEUE, &findings);
     }
-    struct finding allocator = finding_of(FINDING_ALLOCATOR, growth_that_goes_on(&session->allocator_free));
-    allocator.owner = CAUSE_ALLOCATOR;
-    allocator.trimmed_bytes = trace->trimmed_bytes < 0 ? NAN : (double)trace->trimmed_bytes;
-    enum metric pages = evidence_unexplained_pages(session->evidence);
-    if (pages < METRIC_COUNT && is_noticeable(allocator.per_cycle, rate_of(session, pages)))
-        *APPEND(arena, &findings) = allocator;
-    find_owner_of_libraries(findings);
+    resource_trace_add_findings(arena, &session->resources, session->evidence, trace->trimmed_bytes,
+                                &findings);
     findings_sort(findings);
     return findings;
 }

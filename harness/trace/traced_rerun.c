@@ -72,6 +72,7 @@ uint64_t traced_rerun(const struct workspace *workspace, const struct job *job, 
         evidence->failure = arena_format(workspace->arena, "%s", error.message);
     }
     worker_close(&worker);
+    resource_trace_reset(&session->resources);
     arena_free(&session->arena);
     arena_free(&own);
     return worker.cycles_seen;

@@ -52,7 +52,7 @@ static void judge(struct process_monitor *monitor)
     terms->own_tolerance = monitor->settings->own_tolerance;
     terms->cycles_are_builds = function && strstr(function, "Program");
     terms->has_own_allocator = shared && shared->is_python;
-    terms->traced = monitor->tracing.findings;
+    terms->is_seen_from_outside = !shared;
     terms->has_unseen_calls =
         (shared && shared->ways_past_probe > 0) || (monitor->driver_search.is_found && !shows_calls(monitor));
     terms->opencl_calls = 0;
@@ -63,15 +63,14 @@ static void judge(struct process_monitor *monitor)
     if (shared) {
         measure_turnover(monitor, shared, measured->cycles);
         recording_note_holdings(monitor_recording(monitor), &shared->holdings);
-        uint64_t work = shared->holdings.work;
-        monitor->references =
-            held_references_judge(&monitor->scratch, &shared->trace, monitor_recording(monitor),
-                                  !monitor->terms.is_in_warm_up ? monitor->work_when_warm : work, work);
-        terms->sites = shared->uses_opencl ? &monitor->references.together : NULL;
+        monitor->growths = site_trends_judge(&monitor->scratch, &monitor->samples, monitor->when_warm, terms);
+        terms->follows_references = shared->uses_opencl;
+        terms->allocator_free_bytes = (double)monitor->other.resources.allocator_free.last.value;
+        terms->has_overflowed = shared->trace.has_overflowed;
         terms->unreleased = wire_references(&shared->holdings);
     }
     monitor->evidence = judge_program_so_far(&monitor->scratch, measured, terms, monitor->metrics);
-    trace_control_consider(&monitor->tracing, measured, terms, monitor->metrics, monitor->evidence);
+    other_growth_consider(&monitor->other, &monitor->samples, measured, monitor->metrics, monitor->evidence);
 }
 
 static void judge_if_due(struct process_monitor *monitor)
@@ -90,20 +89,20 @@ bool monitor_should_warn(struct process_monitor *monitor)
     double bytes = monitor->evidence.growth[METRIC_KERNEL_MEMORY].per_cycle * cycles;
     for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
         bytes = fmax(bytes, monitor->evidence.growth[metric].per_cycle * cycles);
-    /* Unless memory is about to be a problem, it waits for the stacks that name the line. */
-    bool has_line =
-        !monitor->tracing.session || monitor->tracing.last_cycle > 0 || monitor->references.leaking.count > 0;
+    bool may_be_garbage = monitor->terms.has_own_allocator && !monitor->terms.is_against_time &&
+                          cycles < CYCLES_BEFORE_A_COLLECTION &&
+                          monitor->metrics[METRIC_HEAP].rule != RULE_LOST &&
+                          monitor->metrics[METRIC_OBJECTS].rule != RULE_LOST;
     return monitor->has_seen_a_leak && verdict_of_metrics(monitor->metrics) == VERDICT_LEAK &&
-           ((has_line && (seconds_now() - monitor->samples.started >= SECONDS_BEFORE_A_WARNING ||
-                          bytes >= BYTES_BEFORE_A_WARNING)) ||
-            bytes >= 4 * BYTES_BEFORE_A_WARNING);
+           (seconds_now() - monitor->samples.started >= SECONDS_BEFORE_A_WARNING ||
+            bytes >= (may_be_garbage ? GARBAGE_BEFORE_A_WARNING : BYTES_BEFORE_A_WARNING));
 }
 
 static void forget_judgements(struct process_monitor *monitor)
 {
     monitor->has_seen_a_leak = false;
     monitor->next_judgement = monitor->allocated.cycle = 0;
-    trace_control_reset(&monitor->tracing, &monitor->samples);
+    other_growth_reset(&monitor->other);
 }
 
 /* The cycles start over when the probe chooses another function for them, and all samples do after the
@@ -118,7 +117,8 @@ static bool start_over_if_due(struct arena *arena, struct process_monitor *monit
         (warm_up.cycles > 0 ? is_paused && shared->cycles_done > warm_up.cycles
                             : seconds_now() - samples->started >= warm_up.seconds)) {
         monitor->terms.is_in_warm_up = false;
-        monitor->work_when_warm = shared ? shared->holdings.work : 0;
+        monitor->when_warm =
+            (struct clocks){shared ? shared->holdings.work : 0, samples->by_time.measured.cycles};
         monitor->skips_cycles = shared != NULL;
         forget_judgements(monitor);
         if (shared)
@@ -181,13 +181,29 @@ bool monitor_hear_pause(struct arena *arena, struct process_monitor *monitor, st
     samples->by_cycle.follows_pages = samples->by_cycle.measured.cycles >= FIRST_JUDGEMENT / 5;
     bool taken = take_cycles(arena, monitor, true, error);
     choose_recording(monitor);
-    uint64_t next_pause = trace_control_step(&monitor->tracing, samples, samples->by_cycle.measured.cycles);
+    other_growth_note_pause(&monitor->other, samples);
     samples_resume(samples, !monitor->terms.is_in_warm_up || monitor->settings->warm_up.cycles == 0
-                                ? next_pause
+                                ? UINT64_MAX
                                 : monitor->settings->warm_up.cycles + 1);
     /* Afterwards, so that the program does not wait for it. */
     judge_if_due(monitor);
     return taken;
+}
+
+/* A program that makes no OpenCL calls gives the probe no occasion to look for blocks that pile up. */
+static void ask_for_sweep_if_due(struct process_monitor *monitor)
+{
+    enum {
+        SWEEPS_WHILE_THE_TIME_DOUBLES = 16
+    };
+    struct wire_watch *shared = monitor->samples.shared;
+    uint64_t ticks = monitor->samples.by_time.measured.cycles;
+    const struct assessment *heap = &monitor->metrics[METRIC_HEAP];
+    if (!shared || monitor->next_judgement == 0 || heap->growth.per_cycle <= 0 ||
+        shared->trace.tick < monitor->next_sweep)
+        return;
+    monitor->next_sweep = shared->trace.tick + ticks / SWEEPS_WHILE_THE_TIME_DOUBLES;
+    shared->trace.wants_sweep = true;
 }
 
 bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct error *error)
@@ -197,6 +213,8 @@ bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct e
         monitor->terms.is_against_time && samples->by_time.measured.cycles >= TICKS_FOR_A_PASS / 5;
     if (!take_cycles(arena, monitor, false, error) || !samples_take_tick(samples, error))
         return false;
+    if (samples->shared)
+        samples->shared->trace.tick = (uint32_t)(monitor->when_warm.tick + samples->by_time.measured.cycles);
     kernel_memory_sample(&monitor->kernel, samples);
     /* With --pid, the user has asked for what can be seen from outside. */
     if (!monitor->settings->pid && !shows_calls(monitor))
@@ -207,9 +225,7 @@ bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct e
     /* Not at once: most programs are only starting up, and will have cycles. */
     if (samples->by_time.measured.cycles >= TICKS_PER_SECOND)
         judge_if_due(monitor);
-    trace_control_step(&monitor->tracing, samples, samples->by_time.measured.cycles);
-    if (samples->shared)
-        samples->shared->heap.follows_blocks = samples->shared->trace.follows_heap;
+    ask_for_sweep_if_due(monitor);
     return true;
 }
 
@@ -218,18 +234,12 @@ bool monitor_finish(struct arena *arena, struct process_monitor *monitor, bool e
 {
     bool taken = take_cycles(arena, monitor, false, error);
     choose_recording(monitor);
-    uint64_t cycles = monitor_recording(monitor)->measured.cycles;
-    struct trace_session *session = monitor->tracing.session;
     monitor->terms.is_strict = monitor->settings->is_strict && ended_by_itself;
+    monitor->samples.has_ended = true;
+    monitor->samples.has_ended_by_itself = ended_by_itself;
     if (ended_by_itself)
         samples_drop_shutdown(&monitor->samples);
     kernel_history_cut(&monitor->samples.by_time.measured.kernel, monitor->samples.by_time.measured.cycles);
-    while (session && session->history.batches > 0 &&
-           session->first_cycle + session->history.batches * session->history.batch_length >
-               monitor_recording(monitor)->measured.cycles)
-        session->history.batches--;
-    judge(monitor);
-    trace_control_stop(&monitor->tracing, &monitor->samples, cycles);
     judge(monitor);
     return taken;
 }
@@ -237,7 +247,7 @@ bool monitor_finish(struct arena *arena, struct process_monitor *monitor, bool e
 void monitor_free(struct process_monitor *monitor)
 {
     kernel_memory_close(&monitor->kernel);
-    trace_control_reset(&monitor->tracing, &monitor->samples);
+    other_growth_reset(&monitor->other);
     arena_free(&monitor->driver_search.arena);
     arena_free(&monitor->scratch);
 }

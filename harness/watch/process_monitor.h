@@ -3,9 +3,9 @@
 #define CLLEAK_WATCH_PROCESS_MONITOR_H
 
 #include "watch/driver_search.h"
-#include "watch/held_references.h"
 #include "watch/kernel_memory.h"
-#include "watch/trace_control.h"
+#include "watch/other_growth.h"
+#include "watch/site_trends.h"
 
 /* At most one of the two is above 0. */
 struct warm_up {
@@ -29,7 +29,7 @@ struct watch_settings {
 struct process_monitor {
     const struct watch_settings *settings;
     struct process_samples samples;
-    struct trace_control tracing;
+    struct other_growth other;
     struct kernel_watch kernel;
     struct driver_search driver_search;
     struct program_terms terms;
@@ -39,10 +39,11 @@ struct process_monitor {
     struct arena scratch; /* of the latest judgement */
     struct assessment metrics[METRIC_COUNT];
     struct evidence evidence;
-    struct held_references references;
+    struct site_growths growths;
 
-    bool skips_cycles; /* those of the warm-up, until the next pause renumbers them */
-    uint64_t work_when_warm;
+    struct clocks when_warm;
+    uint64_t next_sweep; /* as a tick */
+    bool skips_cycles;   /* those of the warm-up, until the next pause renumbers them */
     uint32_t cycle_changes;
     uint32_t named_driver; /* by its latest result, where one of several leaks; otherwise 0 */
     bool has_seen_a_leak;
@@ -56,7 +57,7 @@ struct recording *monitor_recording(struct process_monitor *monitor);
 /* For a process that has paused. Lets it go on. */
 bool monitor_hear_pause(struct arena *arena, struct process_monitor *monitor, struct error *error);
 bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct error *error);
-/* Takes the last cycles and stacks, for the final result. */
+/* Takes the last cycles, for the final result. */
 bool monitor_finish(struct arena *arena, struct process_monitor *monitor, bool ended_by_itself,
                     struct error *error);
 const char *watch_case_name(struct arena *arena, struct string_list arguments);

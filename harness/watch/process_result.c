@@ -7,6 +7,7 @@
 #include "support/files.h"
 #include "trace/stacks.h"
 #include "watch/leaking_driver.h"
+#include "watch/leftovers.h"
 #include "watch/process_monitor.h"
 
 static const char ledger_bypassed[] = "bypassed";
@@ -101,56 +102,81 @@ static double seconds_until_full(struct process_monitor *monitor, const struct e
                : 0;
 }
 
-/* Without a site that leaks by itself, the counts by type say what does, or under --strict all that is left.
- */
-static struct findings object_findings(struct arena *arena, struct process_monitor *monitor,
-                                       const struct result *result)
+static bool leaks_by_itself(const struct site_growth *growth)
+{
+    return growth->trend == SITE_LOSES || growth->trend == SITE_RISES;
+}
+
+static bool is_worth_showing(const struct process_monitor *monitor, const struct result *result,
+                             const struct site_growth *growth)
+{
+    const struct assessment *heap = &result->metrics[METRIC_HEAP];
+    const struct assessment *objects = &result->metrics[METRIC_OBJECTS];
+    if (growth->site->kind == SITE_COMMAND)
+        return monitor->evidence.commands_pile_up && result->verdict == VERDICT_LEAK;
+    if (growth->site->kind == SITE_OBJECT && result->verdict == VERDICT_LEAK)
+        return leaks_by_itself(growth) || (objects->verdict == VERDICT_LEAK && objects->rule == RULE_NONE);
+    if (growth->site->kind == SITE_OBJECT)
+        return assessment_is(objects, VERDICT_INCONCLUSIVE);
+    if (assessment_is(heap, VERDICT_LEAK))
+        return true;
+    return !heap->is_ignored && growth->bytes_per_cycle >= HEAP_TOLERANCE &&
+           growth->bytes_per_cycle >= NOTICEABLE_SHARE * heap->growth.per_cycle &&
+           (heap->verdict != VERDICT_PASS || heap->growth.per_cycle >= HEAP_TOLERANCE);
+}
+
+static struct findings findings_of_sites(struct arena *arena, const struct process_monitor *monitor,
+                                         const struct result *result)
 {
     struct findings findings = {0};
-    const struct wire_watch *shared = monitor->samples.shared;
-    if (monitor->references.leaking.count > 0)
-        site_findings_add(arena, &shared->trace, monitor->references.leaking, NULL, &result->device,
-                          &findings);
-    else if (monitor->evidence.is_only_unreleased)
-        return findings_copy(arena, result->unreleased);
-    FOR_EACH (const struct finding, counted, monitor->evidence.findings)
-        if (counted->kind == FINDING_OBJECT && monitor->references.leaking.count == 0)
-            *APPEND(arena, &findings) = *counted;
+    struct site_growths shown = {0};
+    FOR_EACH (const struct site_growth, growth, monitor->growths) {
+        const struct wire_site *site = growth->site;
+        if (!is_worth_showing(monitor, result, growth))
+            continue;
+        struct site_growth *copy = APPEND(arena, &shown);
+        *copy = *growth;
+        int64_t left = site->kind == SITE_HEAP ? site->live.bytes : site->live.count;
+        if (monitor->samples.has_ended_by_itself && site->kind != SITE_COMMAND)
+            copy->freed_at_exit = 2 * left < site->rise.level ? AFTER_EXIT_FREED : AFTER_EXIT_KEPT;
+    }
+    if (shown.count > 0)
+        site_findings_add(arena, &monitor->samples.shared->trace, shown, NULL, &result->device, &findings);
     return findings;
+}
+
+/* Where no site shows them, the counts by type say what grows, or under --strict all that is left. */
+static void add_counted_findings(struct arena *arena, const struct process_monitor *monitor,
+                                 const struct result *result, struct findings *findings)
+{
+    bool has_objects = findings_total(*findings, FINDING_OBJECT, CAUSE_COUNT) > 0;
+    bool has_commands = findings_total(*findings, FINDING_COMMAND, CAUSE_COUNT) > 0;
+    FOR_EACH (const struct finding, left, result->unreleased)
+        if (monitor->evidence.is_only_unreleased && !has_objects)
+            *APPEND(arena, findings) = *left;
+    FOR_EACH (const struct finding, counted, monitor->evidence.findings)
+        if (counted->kind == FINDING_OBJECT ? !has_objects && !monitor->evidence.is_only_unreleased
+                                            : !has_commands)
+            *APPEND(arena, findings) = *counted;
 }
 
 static void explain_growth(struct arena *arena, struct process_monitor *monitor, struct result *result)
 {
     struct evidence evidence = monitor->evidence;
-    evidence.findings =
-        result->verdict == VERDICT_LEAK ? object_findings(arena, monitor, result) : (struct findings){0};
-    struct findings traced = findings_copy(arena, monitor->tracing.findings);
-    FOR_EACH (const struct finding, finding, traced)
-        *APPEND(arena, &evidence.findings) = *finding;
-    if (evidence.commands_pile_up && findings_total(traced, FINDING_COMMAND, CAUSE_COUNT) == 0)
-        *APPEND(arena, &evidence.findings) = monitor->evidence.findings.items[0];
+    evidence.findings = findings_of_sites(arena, monitor, result);
+    if (result->verdict == VERDICT_LEAK)
+        add_counted_findings(arena, monitor, result, &evidence.findings);
+    if (result->verdict != VERDICT_PASS)
+        other_growth_add_findings(arena, &monitor->other, &evidence.findings);
     findings_sort(evidence.findings);
+    result->findings = evidence.findings;
     if (!monitor->samples.shared)
         evidence.failure =
             "from outside, it cannot be seen whose memory grows; start the program under clleak watch";
-    else if (monitor->tracing.last_cycle == 0)
-        evidence.failure =
-            "the program ended too soon after the growth showed for stacks to be taken; let it run longer";
     if (result->verdict == VERDICT_LEAK) {
         result_set_causes(arena, result, &evidence);
         result->seconds_until_full = seconds_until_full(monitor, &evidence, result);
-    } else if (trace_control_suspects(&monitor->tracing, METRIC_HEAP)) {
-        result->findings = evidence.findings;
-        findings_remove(&result->findings, FINDING_COMMAND);
     }
-    /* The stacks may have been on while pages were still being touched for the first time. */
-    if (!trace_control_suspects(&monitor->tracing, METRIC_RSS) &&
-        !trace_control_suspects(&monitor->tracing, METRIC_MAPPED) &&
-        !trace_control_suspects(&monitor->tracing, METRIC_MAPPINGS)) {
-        findings_remove(&result->findings, FINDING_MAPPING);
-        findings_remove(&result->findings, FINDING_ALLOCATOR);
-    }
-    result->traced_cycles = monitor->tracing.traced_cycles;
 }
 
 struct result monitor_result(struct arena *arena, struct process_monitor *monitor, bool is_final)
@@ -178,7 +204,9 @@ struct result monitor_result(struct arena *arena, struct process_monitor *monito
     if (is_final && monitor->terms.has_unseen_calls)
         result.ledger = ledger_bypassed;
     if (is_final && shared)
-        result.unreleased = held_references_list(arena, &shared->trace, &shared->holdings, &result.device);
+        result.unreleased = leftover_references(arena, &shared->trace, &shared->holdings, &result.device);
+    if (is_final && shared && result.verdict == VERDICT_PASS && !result.metrics[METRIC_HEAP].is_ignored)
+        result.heap_left = leftover_heap(arena, &shared->trace, &result.device);
     explain_growth(arena, monitor, &result);
     monitor->named_driver = leaking_driver_name(arena, &monitor->samples, &result);
     return result;

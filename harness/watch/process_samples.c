@@ -1,5 +1,6 @@
 #include "watch/process_samples.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -62,6 +63,8 @@ bool samples_open(struct arena *arena, struct process_samples *samples, const ch
     samples->rank = find_rank(arena, samples->pid);
     samples->device.name = "no OpenCL device was seen";
     samples->started = samples->last_cycle_seen = seconds_now();
+    samples->by_cycle.own_mappings = samples->by_time.own_mappings =
+        samples->shared ? &samples->shared->own_mappings : NULL;
     samples->by_cycle.is_thinned = samples->by_time.is_thinned = true;
     note_unavailable(arena, samples, no_probe);
     return recording_open(arena, &samples->by_cycle, folder_of(arena, samples, &samples->by_cycle), error) &&
@@ -190,8 +193,26 @@ bool samples_take_tick(struct process_samples *samples, struct error *error)
     return take_checkpoint(samples, recording, status, error);
 }
 
+/* A program may close a part of itself a little before its last cycle. */
+static void drop_final_fall(struct series *series)
+{
+    double end = (double)series->last.cycle;
+    double lowest =
+        stretch_floor(series_between(series, end / WARM_UP_PARTS, end * SHARE_BEFORE_A_CLEAN_UP), 0);
+    struct stretch late = series_between(series, end * SHARE_BEFORE_A_CLEAN_UP, end);
+    for (size_t i = 0; i < late.count && isfinite(lowest) && (double)series->last.value < lowest; i++) {
+        if ((double)late.points[i].value < lowest) {
+            series_cut(series, late.points[i].cycle - 1);
+            return;
+        }
+    }
+}
+
 void samples_drop_shutdown(struct process_samples *samples)
 {
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        drop_final_fall(&samples->by_cycle.measured.metrics[metric]);
+    drop_final_fall(&samples->by_cycle.measured.pages.rss);
     struct recording *recording = &samples->by_time;
     recording->measured.cycles -= recording->measured.cycles / 8;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -209,7 +230,7 @@ bool samples_close(struct arena *arena, struct process_samples *samples, const s
     bool closed = recording_close(&samples->by_cycle, error);
     closed = recording_close(&samples->by_time, error) && closed;
     if (samples->shared) {
-        watch_switch_stacks_off(samples->shared);
+        samples->shared->wants_allocator = false;
         munmap(samples->shared, sizeof *samples->shared);
         if (samples->socket >= 0)
             close(samples->socket);

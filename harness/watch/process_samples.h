@@ -6,10 +6,6 @@
 #include "sample/recording.h"
 #include "wire/watch.h"
 
-enum {
-    TICKS_PER_SECOND = 100 /* CYCLE_OF_TIME */
-};
-
 struct process_samples {
     pid_t pid;
     pid_t thread; /* one that is running, since procfs says nothing of a first one that has ended */
@@ -19,6 +15,7 @@ struct process_samples {
     /* NULL for a process without the probe. The program may have scribbled on it. */
     struct wire_watch *shared;
     int socket;
+    bool has_ended, has_ended_by_itself;
     struct device device; /* whose memory is measured */
     uint32_t driver;      /* of that device, as a place in the trace's `drivers` from 1 */
     uint32_t device_changes;
@@ -45,7 +42,8 @@ bool samples_take_cycles(struct process_samples *samples, bool is_paused, struct
 /* Lets a paused process go on, up to `cycle` at the most. */
 void samples_resume(struct process_samples *samples, uint64_t cycle);
 bool samples_take_tick(struct process_samples *samples, struct error *error);
-/* For a process that has ended by itself: drops the time in which it may have been cleaning up. */
+/* For a process that has ended by itself: drops the time and the cycles in which it may have been cleaning
+ * up. */
 void samples_drop_shutdown(struct process_samples *samples);
 /* Keeps the files of one recording, or with NULL of neither. */
 bool samples_close(struct arena *arena, struct process_samples *samples, const struct recording *kept,

@@ -15,7 +15,7 @@
 
 enum {
     /* Raised with every change to these records; clleak and its worker come from one build. */
-    WIRE_VERSION = 7,
+    WIRE_VERSION = 8,
     WIRE_MEMORY_FD = 3,
     WIRE_SOCKET_FD = 4,
     WIRE_PATH_SIZE = 4096,

@@ -29,9 +29,8 @@ struct wire_tally {
 
 /* Each thread counts in a tally of its own. The first is shared by those that have none. */
 struct wire_heap {
-    _Atomic uint32_t last_tally;     /* that was ever used */
-    _Atomic uint32_t follows_blocks; /* whether they are tied to stacks */
-    _Atomic int64_t threads_seen;    /* all that have ever used the heap */
+    _Atomic uint32_t last_tally;  /* that was ever used */
+    _Atomic int64_t threads_seen; /* all that have ever used the heap */
     struct wire_tally tallies[WIRE_TALLIES];
 };
 
@@ -54,6 +53,19 @@ static inline struct wire_level wire_heap_total(const struct wire_heap *heap)
     }
     return total;
 }
+
+enum {
+    WIRE_OWN_MAPPINGS = 64
+};
+
+/* The latest large pieces of private memory that a program has taken with mmap, as an allocator of its own
+ * does. */
+struct wire_own_mappings {
+    _Atomic uint64_t count;
+    struct {
+        uint64_t start, end;
+    } latest[WIRE_OWN_MAPPINGS];
+};
 
 /* X(identifier, name in results) */
 #define WIRE_OBJECT_TYPES(X)                                                                                 \
@@ -98,6 +110,8 @@ struct wire_holdings {
     /* The program's own clock, which stands still while it idles or cleans up: one for each reference that it
      * takes and each command. */
     uint64_t work;
+    int64_t callbacks_waiting; /* of events, that have not run yet */
+    int64_t user_events_unset;
     int64_t threads_seen;            /* as in wire_heap, from which it is copied for a checkpoint */
     uint32_t cancellations;          /* user events that were set to an error, or are being set */
     char unfollowed[WIRE_CALL_SIZE]; /* a function that it has looked up, and whose objects are not seen */

@@ -6,11 +6,12 @@
 
 #include "wire/channel.h"
 #include "wire/rise.h"
+#include "wire/scanned.h"
 
 enum {
     WIRE_TRACE_FD = 5,
     TRACE_MOST_FRAMES = 64,
-    TRACE_MOST_SITES = 32768,
+    TRACE_MOST_SITES = 65535,
     TRACE_MOST_DRIVERS = 8,
     TRACE_MOST_MODULES = 1024,
     TRACE_MOST_SCRIPT_FRAMES = 48,
@@ -21,7 +22,7 @@ enum site_kind {
     SITE_HEAP,
     SITE_OBJECT,      /* all references that the program holds to objects that were made there */
     SITE_RETAIN,      /* only counts its calls, for the objects of its `origin` */
-    SITE_COMMAND,     /* commands that it has not waited for, under the oldest in their queue */
+    SITE_COMMAND,     /* commands that it has not waited for */
     SITE_UNDESTROYED, /* memory objects whose destructor callback has not been called */
 };
 
@@ -32,16 +33,19 @@ struct wire_site {
     enum site_kind kind;
     enum object_type object_type;
     uint32_t origin;
-    uint32_t driver; /* that the call went to, as a place in `drivers` from 1; 0 if that is not known */
+    uint32_t driver;       /* that the call went to, as a place in `drivers` from 1; 0 if that is not known */
+    uint32_t is_in_driver; /* as far as the probe can tell without symbols */
     uint32_t depth, script_depth;
     char call[WIRE_CALL_SIZE];                 /* the OpenCL function that the thread was in */
     uint16_t script[TRACE_MOST_SCRIPT_FRAMES]; /* indexes of `places`, the innermost first */
     uint64_t frames[TRACE_MOST_FRAMES];
 
+    struct wire_rise rise;
+    struct wire_scanned scanned;
+
     /* For references. `live.bytes` are those that the objects were asked for with. */
     uint64_t taken, bytes_ever;
     int64_t objects, most_objects;
-    struct wire_rise rise;
 };
 
 /* A line of a script. */
@@ -59,10 +63,14 @@ struct wire_driver {
 
 struct wire_trace {
     /* Written by clleak. */
-    _Atomic uint32_t is_on; /* for more than references, which always get their sites */
-    uint32_t follows_heap;
+    uint32_t follows_heap;        /* in a repeat with stacks */
     uint32_t follows_destruction; /* by a callback, which leaks along with its buffer and so would add to the
                                      growth */
+
+    _Atomic uint32_t tick;        /* its own clock, for a watched process */
+    _Atomic uint32_t wants_sweep; /* of a process that makes no OpenCL calls, which clears it */
+
+    _Atomic uint32_t has_overflowed; /* so something that may be leaking has no site */
 
     /* Written by the worker at each pause; -1 where unknown. */
     int64_t allocator_free_bytes;

@@ -49,6 +49,7 @@ struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     _Atomic uint64_t call_counts[WIRE_MOST_FUNCTIONS];
     struct wire_holdings holdings;
     _Atomic int64_t table_bytes;
+    struct wire_own_mappings own_mappings;
     /* An index of `functions`, or WATCH_KERNEL_LAUNCH. With each change, the cycles start over. */
     _Atomic uint32_t cycle_function, cycle_changes;
     _Atomic uint64_t cycles_done;
@@ -77,14 +78,6 @@ static inline int64_t watch_resident_bytes(const struct wire_watch *watch)
     return watch->table_bytes + (int64_t)(watch->trace.site_count * sizeof(struct wire_site) +
                                           watch->trace.place_count * sizeof(struct wire_place) +
                                           watch->trace.module_count * sizeof(struct wire_module));
-}
-
-static inline void watch_switch_stacks_off(struct wire_watch *watch)
-{
-    watch->trace.is_on = 0;
-    watch->trace.follows_heap = 0;
-    watch->heap.follows_blocks = 0;
-    watch->wants_allocator = 0;
 }
 
 #endif

@@ -3,9 +3,9 @@
 #include <stdbool.h>
 
 #include "probe/opencl/recorder.h"
+#include "probe/own_memory.h"
 #include "probe/probe.h"
 #include "probe/system.h"
-#include "probe/table.h"
 #include "worker/late_threads.h"
 #include "worker/link.h"
 #include "worker/tracing.h"
@@ -75,7 +75,7 @@ void cycles_run(const struct clleak_case *definition, struct clleak_env *env, st
     probe_sample(&channel->ring[0], &channel->holdings);
     for (;;) {
         tracing_before_pause(env);
-        channel->probe_bytes = table_bytes_in_use();
+        channel->probe_bytes = own_memory_bytes();
         link_pause();
         if (channel->batch_end == 0)
             return;

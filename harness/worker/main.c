@@ -2,6 +2,7 @@
 #include <clleak/case.h>
 #include <sys/resource.h>
 
+#include "probe/heap/blocks.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/ledger.h"
 #include "probe/opencl/recorder.h"
@@ -82,6 +83,7 @@ int main(void)
 {
     /* Unbuffered, so that what a driver prints before it crashes is kept. */
     setvbuf(stdout, NULL, _IONBF, 0);
+    blocks_stop();
     struct wire_channel *channel = link_open();
     if (channel->request.leaves_no_core)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

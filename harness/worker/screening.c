@@ -1,10 +1,11 @@
 #include "worker/screening.h"
 
-#include "probe/heap.h"
+#include "probe/heap/blocks.h"
+#include "probe/heap/survey.h"
+#include "probe/heap/tallies.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/ledger.h"
 #include "probe/sites.h"
-#include "probe/tallies.h"
 #include "worker/late_threads.h"
 #include "worker/link.h"
 #include "worker/needs.h"
@@ -81,13 +82,11 @@ static void find_leaking_sites(struct wire_screen *screen, struct wire_channel *
 {
     static struct floors floors[TRACE_MOST_SITES];
     struct wire_trace *trace = &screen->trace;
-    trace->is_on = true;
-    for (uint64_t cycle = BLOCKS_WARM_UP_CYCLES; cycle < BLOCKS_WARM_UP_CYCLES + BLOCKS_SURVEY_CYCLES;
-         cycle++) {
-        blocks_cycle_ended(cycle);
+    for (uint64_t cycle = SURVEY_WARM_UP_CYCLES; cycle < SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES; cycle++) {
+        survey_cycle_ended(cycle);
         run_cycle(channel);
     }
-    blocks_cycle_ended(BLOCKS_WARM_UP_CYCLES + BLOCKS_SURVEY_CYCLES);
+    survey_cycle_ended(SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES);
 
     for (uint32_t span = 0, known = 0; span < SPANS; span++, known = trace_site_count(trace)) {
         sites_reset_floors();
@@ -101,7 +100,6 @@ static void find_leaking_sites(struct wire_screen *screen, struct wire_channel *
                 screen->leaks[screen->leak_count++] = (struct wire_site_leak){site, rise};
         }
     }
-    trace->is_on = false;
     blocks_stop();
 }
 

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "probe/heap.h"
+#include "probe/heap/survey.h"
 #include "probe/library.h"
 #include "probe/probe.h"
 #include "wire/trace.h"
@@ -29,7 +29,6 @@ void tracing_start(const struct wire_request *request)
         return;
     open_trace(sizeof *trace);
     trace->follows_destruction = true;
-    trace->is_on = true;
 }
 
 struct wire_screen *tracing_start_for_screening(void)
@@ -46,7 +45,7 @@ void tracing_device_opened(void)
 void tracing_cycle_ended(uint64_t cycle)
 {
     if (trace && trace->follows_heap)
-        blocks_cycle_ended(cycle);
+        survey_cycle_ended(cycle);
 }
 
 void tracing_before_pause(const struct clleak_env *env)

@@ -10,8 +10,9 @@
 
 struct held_object {
     uintptr_t handle;
-    uint32_t references;
-    uint32_t site; /* where it was made, and all its references are counted */
+    unsigned references : 31, is_lost : 1;
+    uint16_t site; /* where it was made, and all its references are counted */
+    uint16_t pass; /* of that site */
     int64_t bytes;
     /* Of an event, until it is proven to have ended; a command buffer's queue. Other records end before it.
      */
@@ -21,7 +22,6 @@ struct held_object {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct wire_holdings own_holdings;
 static struct wire_holdings *holdings = &own_holdings;
-static uint64_t activity; /* commands, waits and releases */
 /* One table a type: an SVM block and its map share an address. */
 #define EMPTY_TABLE(identifier, name)                                                                        \
     {.record_size = OBJECT_##identifier == OBJECT_EVENT || OBJECT_##identifier == OBJECT_COMMAND_BUFFER      \
@@ -38,6 +38,18 @@ void ledger_unlock(void)
 {
     holdings->commands = queues_read();
     pthread_mutex_unlock(&lock);
+}
+
+/* Under the lock, so no locked instruction is needed. */
+static void advance(_Atomic uint64_t *clock)
+{
+    atomic_store_explicit(clock, atomic_load_explicit(clock, memory_order_relaxed) + 1, memory_order_relaxed);
+}
+
+static void note_work(void)
+{
+    holdings->work++;
+    advance(&program_work);
 }
 
 void ledger_count_in(struct wire_holdings *shared)
@@ -68,8 +80,9 @@ static void count_at_site(const struct held_object *object, int64_t references, 
     if (references > 0) {
         site->taken += is_only_one;
         site->bytes_ever += is_only_one ? (uint64_t)object->bytes : 0;
-        wire_rise_note(&site->rise, (uint32_t)site->live.count, holdings->work, activity);
+        site_note_rise(site, 1);
     }
+    site->scanned.is_distrusted |= object->is_lost;
 }
 
 /* Returns NULL when memory has run out. */
@@ -79,13 +92,15 @@ static struct held_object *hold(enum object_type type, const void *handle, size_
     if (!object)
         return NULL;
     if (++object->references == 1) {
-        object->site = site_here(SITE_OBJECT, type, 0);
+        object->site = (uint16_t)site_here(SITE_OBJECT, type, 0);
         object->bytes = (int64_t)size;
     }
     holdings->references[type]++;
     holdings->ever_taken[type]++;
-    holdings->work++;
+    note_work();
     count_at_site(object, 1, object->references == 1);
+    if (object->references == 1 && object->site)
+        object->pass = (uint16_t)site_of_references(object->site)->rise.passes;
     return object;
 }
 
@@ -134,14 +149,16 @@ void ledger_created(enum object_type type, const void *handle, size_t size)
         entries_observer.created(type, handle);
     size_t asked = type == OBJECT_MAP ? 0 : size;
     /* An image's size follows from too many of its arguments. */
-    if (type == OBJECT_MEMORY && size == 0 && sites_have_started())
+    if (type == OBJECT_MEMORY && size == 0 && sites_trace())
         size = size_of((cl_mem)handle);
     ledger_lock();
     holdings->buffer_bytes += (int64_t)asked;
     holdings->programs_made += type == OBJECT_PROGRAM;
+    /* The events of commands do not come this way. */
+    holdings->user_events_unset += type == OBJECT_EVENT;
     hold(type, handle, size);
     ledger_unlock();
-    if (type == OBJECT_MEMORY && sites_are_on())
+    if (type == OBJECT_MEMORY && sites_trace() && sites_trace()->follows_destruction)
         watch_for_destruction((cl_mem)handle);
 }
 
@@ -151,7 +168,7 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
     struct held_object *object = table_find(&tables[type], (uintptr_t)handle);
     if (object) {
         holdings->references[type]--;
-        activity++;
+        advance(&program_activity);
         count_at_site(object, -1, --object->references == 0);
         if (object->references == 0) {
             table_remove(&tables[type], object);
@@ -195,8 +212,8 @@ cl_int ledger_after_command(struct enqueued command, cl_int status)
     if (status != CL_SUCCESS)
         return status;
     ledger_lock();
-    holdings->work++;
-    activity++;
+    note_work();
+    advance(&program_activity);
     struct table *events = &tables[OBJECT_EVENT];
     struct ticket ticket = queues_enqueued((uintptr_t)command.queue);
     for (cl_uint i = 0; command.wait_list && i < command.wait_count; i++) {
@@ -258,7 +275,7 @@ cl_command_queue ledger_queue_of_command_buffer(const void *buffer)
 void ledger_queue_finished(cl_command_queue queue)
 {
     ledger_lock();
-    activity++;
+    advance(&program_activity);
     queues_finished((uintptr_t)queue);
     ledger_unlock();
 }
@@ -299,6 +316,33 @@ void ledger_note_unfollowed(const char *function)
     holdings->unfollowed[0] = '\0';
     strncat(holdings->unfollowed, function, sizeof holdings->unfollowed - 1);
     ledger_unlock();
+}
+
+void ledger_count_waiting(int callbacks, int user_events)
+{
+    ledger_lock();
+    holdings->callbacks_waiting += callbacks;
+    holdings->user_events_unset += user_events;
+    ledger_unlock();
+}
+
+void ledger_visit(void (*visit)(void *context, struct ledger_object object), void *context)
+{
+    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
+        for (size_t slot = 0; slot < tables[type].capacity; slot++) {
+            const struct held_object *object = table_slot(&tables[type], slot);
+            if (object->handle && object->site)
+                visit(context, (struct ledger_object){object->handle, object->bytes, type, object->site,
+                                                      object->pass, object->is_lost});
+        }
+    }
+}
+
+void ledger_set_lost(enum object_type type, uintptr_t handle, bool is_lost)
+{
+    struct held_object *object = table_find(&tables[type], handle);
+    if (object)
+        object->is_lost = is_lost;
 }
 
 struct wire_holdings ledger_read(void)

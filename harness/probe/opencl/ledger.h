@@ -48,14 +48,28 @@ void ledger_event_ended(cl_event event, bool proven);
 void ledger_before_cancelling(void);
 cl_int ledger_after_cancelling(cl_event user_event, cl_int status);
 void ledger_note_unfollowed(const char *function);
+/* Adds to the callbacks that have not run, and to the user events that have not been set. */
+void ledger_count_waiting(int callbacks, int user_events);
 
 struct wire_holdings ledger_read(void);
 
-/* For a fork, and for the two that follow. The others lock by themselves. */
+/* For a fork, and for the functions that follow. The others lock by themselves. */
 void ledger_lock(void);
 void ledger_unlock(void);
 /* Keeps the counts where another process can read them, or with NULL no longer. */
 void ledger_count_in(struct wire_holdings *shared);
+
+struct ledger_object {
+    uintptr_t handle;
+    int64_t bytes;
+    enum object_type type;
+    uint16_t site, pass;
+    bool is_lost;
+};
+
+/* Those that have a site. */
+void ledger_visit(void (*visit)(void *context, struct ledger_object object), void *context);
+void ledger_set_lost(enum object_type type, uintptr_t handle, bool is_lost);
 
 /* In the child of a fork, whose sites will not be its parent's. */
 void ledger_forget_sites(void);

@@ -5,6 +5,7 @@
 
 enum {
     MOST_AWAITED_QUEUES = 8,
+    MOST_PENDING_SITES = 16,
     NUMBER_BITS = 36
 };
 
@@ -23,8 +24,10 @@ struct awaited_queue {
 struct queue {
     uintptr_t handle;
     uint64_t enqueued, awaited, proven; /* command numbers */
-    uint32_t site;        /* of the command that was first in the queue after it was last empty */
-    uintptr_t user_event; /* the latest that a command waits for, and that command */
+    struct pending_site {
+        uint32_t site, count;
+    } pending[MOST_PENDING_SITES]; /* of the commands that are not awaited */
+    uintptr_t user_event;          /* the latest that a command waits for, and that command */
     uint64_t behind_user_event;
     bool out_of_order;
     bool released;
@@ -51,6 +54,43 @@ static void forget_if_done(struct queue *queue)
     }
 }
 
+static void count_at(uint32_t index, int64_t commands)
+{
+    struct wire_site *site = site_of_references(index);
+    if (!site)
+        return;
+    site->live.count += commands;
+    site->floor.count = site->live.count < site->floor.count ? site->live.count : site->floor.count;
+    if (commands > 0)
+        site_note_rise(site, commands);
+}
+
+/* Where a loop has too many lines, the last that fits stands for the others. */
+static void add_pending(struct queue *queue, uint32_t site)
+{
+    struct pending_site *place = queue->pending;
+    while (place < queue->pending + MOST_PENDING_SITES - 1 && place->count > 0 && place->site != site)
+        place++;
+    place->site = place->count > 0 ? place->site : site;
+    place->count++;
+    count_at(place->site, 1);
+}
+
+/* The order of the commands is not kept, so each site loses its share. */
+static void remove_pending(struct queue *queue, uint64_t ended)
+{
+    uint64_t left = queue->enqueued - queue->awaited;
+    for (size_t i = 0; i < MOST_PENDING_SITES && ended > 0 && left > 0; i++) {
+        struct pending_site *place = &queue->pending[i];
+        uint64_t share = (place->count * ended + left - 1) / left;
+        share = share < place->count ? share : place->count;
+        left -= place->count < left ? place->count : left;
+        ended -= share < ended ? share : ended;
+        place->count -= (uint32_t)share;
+        count_at(place->site, -(int64_t)share);
+    }
+}
+
 /* Takes the dependency that `number` has resolved, if any. */
 static struct ticket resolve(struct awaited_queue *other, uint64_t number)
 {
@@ -72,7 +112,7 @@ static void reach(struct ticket command, bool proves_all) // NOLINT(misc-no-recu
     if (!queue || command.number > queue->enqueued)
         return;
     if (command.number > queue->awaited)
-        site_add(queue->site, 0, -(int64_t)(command.number - queue->awaited));
+        remove_pending(queue, command.number - queue->awaited);
     advance(&queue->awaited, command.number, &totals.unawaited);
     if (proves_all)
         advance(&queue->proven, command.number, &totals.unproven);
@@ -129,9 +169,8 @@ struct ticket queues_enqueued(uintptr_t handle)
     struct queue *queue = table_find(&queues, handle);
     if (!queue)
         return (struct ticket){0};
-    if (queue->awaited == queue->enqueued)
-        queue->site = site_here(SITE_COMMAND, 0, 0);
-    site_add(queue->site, 0, 1);
+    if (sites_trace())
+        add_pending(queue, site_here(SITE_COMMAND, 0, 0));
     totals.unawaited++;
     totals.unproven++;
     return (struct ticket){handle, ++queue->enqueued};
@@ -192,5 +231,6 @@ struct wire_commands queues_read(void)
 void queues_forget_sites(void)
 {
     for (size_t slot = 0; slot < queues.capacity; slot++)
-        ((struct queue *)table_slot(&queues, slot))->site = 0;
+        memset(((struct queue *)table_slot(&queues, slot))->pending, 0,
+               MOST_PENDING_SITES * sizeof(struct pending_site));
 }

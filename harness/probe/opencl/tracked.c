@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "probe/opencl/callbacks.h"
 #include "probe/opencl/drivers.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
@@ -110,10 +111,12 @@ static cl_int tracked_clWaitForEvents(cl_uint count, const cl_event *events)
 
 static cl_int tracked_clSetUserEventStatus(cl_event event, cl_int new_status)
 {
-    if (new_status >= 0)
-        return api_below->clSetUserEventStatus(event, new_status);
-    ledger_before_cancelling();
-    return ledger_after_cancelling(event, api_below->clSetUserEventStatus(event, new_status));
+    if (new_status < 0)
+        ledger_before_cancelling();
+    cl_int status = api_below->clSetUserEventStatus(event, new_status);
+    if (status == CL_SUCCESS)
+        ledger_count_waiting(0, -1);
+    return new_status < 0 ? ledger_after_cancelling(event, status) : status;
 }
 
 static cl_int tracked_clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *value,
@@ -132,7 +135,7 @@ static cl_int tracked_clSetEventCallback(cl_event event, cl_int trigger, event_c
     /* First, because the callback may release the event before the call returns. */
     if (trigger == CL_COMPLETE)
         ledger_event_ended(event, false);
-    return api_below->clSetEventCallback(event, trigger, callback, user_data);
+    return callbacks_set(event, trigger, callback, user_data);
 }
 
 static void *created_with_storage(enum object_type type, void *handle, size_t size)

@@ -109,14 +109,15 @@ static struct assessment judge_layout(struct layout layout)
         int64_t filled =
             (cycle * layout.fill_rate < layout.room ? cycle * layout.fill_rate : layout.room) / PAGE * PAGE;
         int64_t leaked = cycle * layout.leak_rate / PAGE * PAGE;
-        struct mapping ring = {start, start + (uint64_t)layout.room, filled, layout.reserve, MAPPING_PRIVATE};
+        struct mapping ring = {start, start + (uint64_t)layout.room, filled, layout.reserve,
+                               .kind = MAPPING_PRIVATE};
         struct moment moment = {(uint64_t)cycle, filled + leaked, {ring}, 1};
         if (layout.leak_is_next_to_it) {
             moment.mappings[0].start -= (uint64_t)leaked;
             moment.mappings[0].resident += leaked;
         } else {
-            moment.mappings[moment.count++] =
-                (struct mapping){2 * start, 2 * start + (uint64_t)leaked + PAGE, leaked, 0, MAPPING_PRIVATE};
+            moment.mappings[moment.count++] = (struct mapping){2 * start, 2 * start + (uint64_t)leaked + PAGE,
+                                                               leaked, .kind = MAPPING_PRIVATE};
         }
         add_moment(history, &moment);
     }
@@ -160,7 +161,7 @@ static struct assessment judge_steps_in(enum mapping_kind kind, struct arena *ar
     for (size_t i = 1; i < COUNT_OF(levels); i++) {
         int64_t bytes = levels[i] * KIB;
         add_moment(history,
-                   &(struct moment){21 * i, bytes, {{PAGE, PAGE + (uint64_t)bytes, bytes, 0, kind}}, 1});
+                   &(struct moment){21 * i, bytes, {{PAGE, PAGE + (uint64_t)bytes, bytes, .kind = kind}}, 1});
     }
     struct assessment metrics[METRIC_COUNT] = {[METRIC_RSS] = judge_history(history)};
     drop_allocator_steps(arena, history, rules, metrics);

@@ -93,7 +93,7 @@ static void measure(const struct trace *trace, uint64_t last_cycle, struct measu
 }
 
 /* As if one site took each reference by which the count rose, evenly between two points. */
-static struct assessment judge_as_one_site(const struct series *objects)
+static struct site_sums judge_as_one_site(const struct series *objects)
 {
     struct wire_rise rise = {0};
     uint32_t live = 0;
@@ -103,10 +103,16 @@ static struct assessment judge_as_one_site(const struct series *objects)
         for (int64_t taken = 1; taken <= until.value - from.value; taken++) {
             uint64_t cycle = from.cycle + (until.cycle - from.cycle) * (uint64_t)taken /
                                               (uint64_t)(until.value - from.value);
-            wire_rise_note(&rise, ++live, cycle, cycle);
+            live++;
+            wire_rise_note(&rise, (struct wire_step){live, live, .work = cycle}, 1, cycle);
         }
     }
-    return judge_site(&rise, live, 0, objects->last.cycle);
+    struct site_judgement site =
+        judge_site(&(struct site_facts){&rise, .live = live, .now = objects->last.cycle});
+    struct site_sums sums = {0};
+    sums.by_trend[site.trend].growth.per_cycle =
+        (double)(site.until.level - site.from.level) / fmax((double)(site.until.work - site.from.work), 1);
+    return sums;
 }
 
 static const struct replay *replay(struct arena *arena, const struct trace *trace, uint64_t last_cycle)
@@ -130,14 +136,18 @@ static const struct replay *replay(struct arena *arena, const struct trace *trac
         out->verdict = judge_case(arena, measured, terms, end, out->metrics).verdict;
         evidence = judge_case_counts(arena, measured, terms, out->metrics);
     } else {
-        struct assessment site = judge_as_one_site(&measured->metrics[METRIC_OBJECTS]);
         struct program_terms terms = {tolerances,
                                       OWN_HEAP_TOLERANCE,
                                       .is_against_time = text_equal(trace->kind, "time"),
                                       .has_own_allocator = trace->is_python,
                                       .turnover = trace->turnover,
-                                      .traced = trace->traced,
-                                      .sites = trace->has_one_site ? &site : NULL};
+                                      .follows_references = trace->has_one_site};
+        if (trace->has_one_site)
+            terms.references = judge_as_one_site(&measured->metrics[METRIC_OBJECTS]);
+        terms.own_heap.by_trend[SITE_GROWS].growth.per_cycle =
+            findings_total(trace->traced, FINDING_HEAP, CAUSE_HOST);
+        terms.drivers_heap.by_trend[SITE_GROWS].growth.per_cycle =
+            findings_total(trace->traced, FINDING_HEAP, CAUSE_DRIVER);
         evidence = judge_program_so_far(arena, measured, &terms, out->metrics);
         out->verdict = judge_program(arena, measured, &terms, "", out->metrics).verdict;
     }

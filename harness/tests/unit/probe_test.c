@@ -1,7 +1,9 @@
 /* The probe's bookkeeping, without the parts that stand in for malloc and OpenCL. */
 #include "testing.h"
 
+#include "probe/heap/block_map.h"
 #include "probe/opencl/queues.h"
+#include "probe/own_memory.h"
 #include "probe/table.h"
 
 struct record {
@@ -28,7 +30,46 @@ static void a_table_agrees_with_an_array(void **state)
         else
             table_remove(&table, found);
     }
-    assert_in_range(table_bytes_in_use(), 1, 4 * (size_t)KEYS * sizeof(struct record));
+    assert_in_range(own_memory_bytes(), 1, 4 * (size_t)KEYS * sizeof(struct record));
+}
+
+struct visit {
+    const size_t *sizes;
+    uintptr_t last;
+    size_t count;
+};
+
+/* Far apart too, so that they differ at every level of the map. */
+static uintptr_t address_of(size_t index)
+{
+    return index * index * index * index * 4096 + index * 48 + 8 * (index % 2);
+}
+
+static void check_block(void *context, uintptr_t address, block_slot *slot, union block_entry entry)
+{
+    struct visit *visit = context;
+    assert_true(address > visit->last && address == address_of(entry.index));
+    assert_in_range(block_entry_size(entry), visit->sizes[entry.index], visit->sizes[entry.index] + 4095);
+    visit->last = address;
+    visit->count++;
+}
+
+static void the_block_map_gives_each_block_back_in_order(void **state)
+{
+    enum {
+        BLOCKS = 400
+    };
+    size_t sizes[BLOCKS];
+    struct random random = {2};
+    for (size_t index = BLOCKS; index-- > 1;) {
+        sizes[index] = 1 + random_next(&random) % ((size_t)1 << index % 37);
+        union block_entry entry = block_entry_of(address_of(index), sizes[index]);
+        entry.index = (uint16_t)index;
+        *block_map_extend(address_of(index)) = entry.bits;
+    }
+    struct visit visit = {.sizes = sizes};
+    block_map_visit(check_block, &visit);
+    assert_int_equal(visit.count, BLOCKS - 1);
 }
 
 static void expect_commands(int64_t unawaited, int64_t unproven)
@@ -94,6 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_agrees_with_an_array),
+        cmocka_unit_test(the_block_map_gives_each_block_back_in_order),
         cmocka_unit_test(waiting_in_order_ends_all_earlier_commands),
         cmocka_unit_test(waiting_out_of_order_proves_only_that_command),
         cmocka_unit_test(a_pipeline_across_queues_stays_bounded),

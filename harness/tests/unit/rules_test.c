@@ -136,10 +136,11 @@ static void against_time_a_leak_needs_four_seconds(void **state)
 
 static enum verdict program_traced_to(enum cause owner, double rate)
 {
-    struct finding finding = finding_of(FINDING_HEAP, rate);
-    finding.owner = owner;
+    struct program_terms terms = {0};
+    terms.own_heap.by_trend[SITE_GROWS].growth.per_cycle = owner == CAUSE_HOST ? rate : 0;
+    terms.drivers_heap.by_trend[SITE_GROWS].growth.per_cycle = owner == CAUSE_DRIVER ? rate : 0;
     measure_line(METRIC_HEAP, rate, 100000);
-    return as_program((struct program_terms){.traced = {&finding, 1}});
+    return as_program(terms);
 }
 
 static void only_a_programs_own_heap_gets_the_higher_tolerance(void **state)

@@ -115,7 +115,16 @@ static void one_allocation_may_be_reached_in_two_ways(void **state)
     struct findings all_accepted = {&accepted, 1};
     assert_int_equal(sites_match(&arena, all_accepted, 0, (struct findings){split, 2}).change,
                      SITES_AS_ACCEPTED);
-    assert_int_equal(sites_match(&arena, all_accepted, 0, (struct findings){doubled, 2}).change, SITES_NEW);
+    assert_int_equal(sites_match(&arena, all_accepted, 0, (struct findings){doubled, 2}).change,
+                     SITES_FASTER);
+
+    /* In clEnqueueCopyBufferToImage_thread, a night may take the other way in nearly all cycles. */
+    struct finding switched = site_scaled(site(CAUSE_DRIVER, "a", 56, other), 0.95);
+    assert_int_equal(sites_match(&arena, all_accepted, 0, (struct findings){&switched, 1}).change,
+                     SITES_AS_ACCEPTED);
+    switched.owner_build = switched.build_id = "b";
+    assert_int_not_equal(sites_match(&arena, all_accepted, 0, (struct findings){&switched, 1}).change,
+                         SITES_AS_ACCEPTED);
 }
 
 /* PoCL 5.0 and 6.0 lose the same context, whose blocks their stacks divide up differently. */

@@ -3,11 +3,11 @@
 
 #include <pthread.h>
 
-#include "probe/heap.h"
+#include "probe/heap/blocks.h"
+#include "probe/heap/tallies.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 #include "probe/sites.h"
-#include "probe/tallies.h"
 
 enum {
     THREADS = 8,
@@ -36,7 +36,7 @@ static void *work(void *shared_queue)
         for (int i = 0; i < 2; i++) {
             ledger_after_command((struct enqueued){.queue = shared_queue, .event = &events[i]}, CL_SUCCESS);
             tally_allocated(BLOCK_SIZE);
-            blocks_allocated(blocks[i], BLOCK_SIZE, BLOCK_SIZE, NULL);
+            blocks_allocated(blocks[i], BLOCK_SIZE, BLOCK_SIZE, NULL, (union block_entry){0});
         }
         ledger_event_ended(events[1], true);
         ledger_after_release(ledger_before_release(OBJECT_EVENT, events[0]), CL_SUCCESS);
@@ -51,7 +51,7 @@ static void *work(void *shared_queue)
 static void no_count_is_lost(void **state)
 {
     static struct wire_trace trace;
-    trace.is_on = true;
+    blocks_take_stacks(STACKS_FOR_ALL);
     sites_start(&trace);
     cl_command_queue queue = new_address();
     ledger_note_queue(queue, false);

@@ -44,13 +44,11 @@ static inline void tally_freed(size_t size)
     tally_add(&tally->bytes_freed, &tally->blocks_freed, size);
 }
 
-static inline bool tallies_follow_blocks(void)
-{
-    return atomic_load_explicit(&atomic_load_explicit(&tallies_heap, memory_order_acquire)->follows_blocks,
-                                memory_order_relaxed);
-}
-
 struct wire_level tallies_read(void);
+/* All that there ever were. */
+int64_t tallies_allocations(void);
+/* The program's threads that are running and have used the heap, without the calling one. */
+uint32_t tallies_other_program_threads(void);
 /* Counts on in `shared`, which is zeroed. What other threads count in that moment is lost, which moves the
  * level once. */
 void tallies_share(struct wire_heap *shared);

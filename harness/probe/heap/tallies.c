@@ -1,12 +1,14 @@
-#include "probe/tallies.h"
+#include "probe/heap/tallies.h"
 
 #include <pthread.h>
+
+#include "probe/context.h"
 
 static struct wire_heap private_heap;
 _Atomic(struct wire_heap *) tallies_heap = &private_heap;
 PROBE_THREAD_LOCAL uint32_t tallies_own;
 
-static atomic_bool is_taken[WIRE_TALLIES];
+static atomic_bool is_taken[WIRE_TALLIES], is_drivers[WIRE_TALLIES];
 static pthread_once_t key_creation = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_end;
 static bool has_key;
@@ -39,6 +41,7 @@ void tallies_claim(void)
     for (uint32_t index = 1; has_key && index < WIRE_TALLIES; index++) {
         if (is_taken[index] || atomic_exchange(&is_taken[index], true))
             continue;
+        is_drivers[index] = is_driver_thread;
         note_use(&private_heap, index);
         note_use(tallies_heap, index);
         pthread_setspecific(thread_end, &is_taken[index]);
@@ -50,6 +53,22 @@ void tallies_claim(void)
 struct wire_level tallies_read(void)
 {
     return wire_heap_total(tallies_heap);
+}
+
+int64_t tallies_allocations(void)
+{
+    int64_t count = 0;
+    for (uint32_t index = 0; index < WIRE_TALLIES; index++)
+        count += tallies_heap->tallies[index].blocks_allocated;
+    return count;
+}
+
+uint32_t tallies_other_program_threads(void)
+{
+    uint32_t count = 0;
+    for (uint32_t index = 1; index < WIRE_TALLIES; index++)
+        count += is_taken[index] && !is_drivers[index] && index + 1 != tallies_own;
+    return count;
 }
 
 static void carry_over(struct wire_heap *heap, struct wire_level total)

@@ -1,0 +1,37 @@
+#include "probe/heap/kinds.h"
+
+#include "probe/heap/block_map.h"
+
+_Atomic uint8_t kind_states[KINDS];
+
+/* In the units of a small block's size. One thread sweeps at a time. */
+static uint32_t live[KINDS], most_live[KINDS];
+static uint8_t highs_seen[KINDS];
+
+void kinds_prepare(void)
+{
+    for (size_t kind = 0; kind < KINDS; kind++)
+        atomic_store_explicit(&kind_states[kind], 0, memory_order_relaxed);
+    memset(live, 0, sizeof live);
+    memset(most_live, 0, sizeof most_live);
+    memset(highs_seen, 0, sizeof highs_seen);
+}
+
+static void add_block(void *unused, uintptr_t address, block_slot *slot, union block_entry entry)
+{
+    if (!entry.has_site)
+        live[entry.index] += entry.size;
+}
+
+void kinds_sweep(unsigned highs)
+{
+    block_map_visit(add_block, NULL);
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        if (live[kind] > most_live[kind]) {
+            most_live[kind] = live[kind];
+            if (++highs_seen[kind] >= highs)
+                kind_states[kind] = KIND_ALWAYS_GETS_A_STACK;
+        }
+    }
+    memset(live, 0, sizeof live);
+}

@@ -1,0 +1,56 @@
+/* Notes the memory that a watched program maps itself. Pages that fill it may be an arena's, of which more
+ * can follow, while those that fill a driver's ring or one of malloc's blocks come to an end. */
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+#include "probe/context.h"
+#include "probe/dynamic_section.h"
+#include "probe/heap/malloc.h"
+#include "probe/watch.h"
+
+enum {
+    SMALLEST_ARENA = 1 << 20
+};
+
+static struct wire_own_mappings before_link;
+static _Atomic(struct wire_own_mappings *) mappings = &before_link;
+
+void own_mappings_keep_in(struct wire_own_mappings *shared)
+{
+    shared = shared ? shared : &before_link;
+    memmove(shared, mappings, sizeof *shared);
+    mappings = shared;
+}
+
+static void *map_for(const void *caller, void *address, size_t size, int protection, int flags, int fd,
+                     off_t offset)
+{
+    static void *_Atomic next;
+    if (!next)
+        next = dynamic_next_function("mmap");
+    void *memory = ((__typeof__(mmap) *)next)(address, size, protection, flags, fd, offset);
+    bool may_be_arena =
+        memory != MAP_FAILED && size >= SMALLEST_ARENA && flags & MAP_ANONYMOUS && flags & MAP_PRIVATE;
+    if (may_be_arena && !inside_probe && current_owner() == OWNER_PROGRAM &&
+        !heap_is_allocators_code(caller)) {
+        struct wire_own_mappings *kept = mappings;
+        uint64_t index = kept->count++ % WIRE_OWN_MAPPINGS;
+        kept->latest[index].start = (uintptr_t)memory;
+        kept->latest[index].end = (uintptr_t)memory + size;
+    }
+    return memory;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header's names are reserved
+PROBE_EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    return map_for(__builtin_return_address(0), address, size, protection, flags, fd, offset);
+}
+
+#if SIZE_MAX == UINT64_MAX
+PROBE_EXPORT void *mmap64(void *address, size_t size, int protection, int flags, int fd, off64_t offset)
+{
+    return map_for(__builtin_return_address(0), address, size, protection, flags, fd, offset);
+}
+#endif
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

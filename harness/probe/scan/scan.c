@@ -1,0 +1,160 @@
+#include "probe/scan/scan.h"
+
+#include <sys/mman.h>
+
+#include "probe/heap/blocks.h"
+#include "probe/heap/tallies.h"
+#include "probe/opencl/callbacks.h"
+#include "probe/opencl/ledger.h"
+#include "probe/scan/memory.h"
+#include "probe/sites.h"
+
+enum {
+    /* Enough to count the passes of thousands of sites as far as they matter. */
+    SEEN_SLOTS = 1 << 20,
+    MOST_PASSES_COUNTED = 255
+};
+
+struct site_tally {
+    struct wire_scanned scanned;
+    uint32_t groups, holder_votes;
+};
+
+struct scan {
+    struct graph graph;
+    struct site_tally tallies[TRACE_MOST_SITES];
+    size_t seen_count;
+    uint64_t seen[SEEN_SLOTS];
+};
+
+static void add_callbacks_pointer(void *graph, uintptr_t pointer)
+{
+    graph_consider_word(graph, &(struct pointer_place){NO_NODE, {.holder_kind = HOLDER_CALLBACK}}, pointer);
+}
+
+static bool is_first_sight(struct scan *scan, const struct node *node, bool is_group, uint32_t number)
+{
+    uint64_t key = (uint64_t)node->site << 33 | (uint64_t)is_group << 32 | number;
+    size_t slot = hash_mix(0, key) % SEEN_SLOTS;
+    while (scan->seen[slot] && scan->seen[slot] != key)
+        slot = (slot + 1) % SEEN_SLOTS;
+    if (scan->seen[slot] || scan->seen_count > SEEN_SLOTS / 2)
+        return false;
+    scan->seen[slot] = key;
+    scan->seen_count++;
+    return true;
+}
+
+static void count_lost(struct scan *scan, uint32_t index)
+{
+    const struct node *node = graph_node(&scan->graph, index);
+    struct site_tally *tally = &scan->tallies[node->site];
+    tally->scanned.lost.count++;
+    tally->scanned.lost.bytes += node->slot ? (int64_t)(node->end - node->start) : 0;
+    if (tally->scanned.lost_passes < MOST_PASSES_COUNTED)
+        tally->scanned.lost_passes += is_first_sight(scan, node, false, node->pass);
+    if (tally->groups < MOST_PASSES_COUNTED)
+        tally->groups += is_first_sight(scan, node, true, graph_group_of(&scan->graph, index));
+}
+
+/* Finds the holder of a majority in one go: each vote for another takes one away. */
+static void count_held(struct scan *scan, const struct node *node)
+{
+    struct site_tally *tally = &scan->tallies[node->site];
+    const struct root *root = (const struct root *)scan->graph.roots.items + node->root;
+    struct wire_holder holder = {root->holder_kind, node->holding_site, root->address};
+    tally->scanned.held++;
+    if (tally->holder_votes == 0)
+        tally->scanned.holder = holder;
+    if (tally->scanned.holder.kind == holder.kind && tally->scanned.holder.site == holder.site)
+        tally->holder_votes++;
+    else
+        tally->holder_votes--;
+}
+
+static void set_lost(const struct node *node, bool is_lost)
+{
+    if (!node->slot) {
+        ledger_set_lost(node->object_type, node->start, is_lost);
+        return;
+    }
+    union block_entry before = {*(block_slot *)node->slot};
+    union block_entry after = before;
+    after.is_lost = is_lost;
+    if (before.has_site && before.index == node->site && before.pass == node->pass)
+        atomic_compare_exchange_strong((block_slot *)node->slot, &before.bits, after.bits);
+}
+
+/* Another thread may be moving pointers about, so something is lost only if a second look does not find it
+ * either. Returns whether one is needed. */
+static bool mark_nodes(struct scan *scan, const struct wire_trace *trace, bool is_second_look)
+{
+    bool has_new_losses = false;
+    for (uint32_t index = 0; index < scan->graph.nodes.count; index++) {
+        const struct node *node = graph_node(&scan->graph, index);
+        const struct wire_site *site = &trace->sites[node->site];
+        if (!site_is_worth_a_scan(site))
+            continue;
+        /* What the latest pass has made may be only in a register yet. */
+        bool is_lost = node->reach == REACHED_BY_NONE && node->pass != (uint16_t)site->rise.passes &&
+                       (node->was_lost || !is_second_look);
+        has_new_losses |= is_lost && !node->was_lost;
+        if (is_lost != node->was_lost)
+            set_lost(node, is_lost);
+        if (is_lost)
+            count_lost(scan, index);
+        else if (node->reach != REACHED_BY_NONE && node->root != NO_NODE)
+            count_held(scan, node);
+    }
+    return has_new_losses;
+}
+
+/* The registers of other threads cannot be read, and each may be all that points to a group. */
+static void publish(const struct scan *scan, struct wire_trace *trace)
+{
+    uint32_t hidden_groups = tallies_other_program_threads();
+    for (uint32_t index = 1; index < trace_site_count(trace); index++) {
+        struct wire_site *site = &trace->sites[index];
+        if (!site_is_worth_a_scan(site))
+            continue;
+        struct site_tally tally = scan->tallies[index];
+        uint32_t groups = tally.groups > hidden_groups ? tally.groups - hidden_groups : 0;
+        site->scanned.lost = tally.scanned.lost;
+        site->scanned.held = tally.scanned.held;
+        site->scanned.holder = tally.scanned.holder;
+        site->scanned.lost_passes = tally.scanned.lost_passes < groups ? tally.scanned.lost_passes : groups;
+        site->scanned.peaks = site->rise.peaks;
+    }
+}
+
+/* Returns whether it needs a second look. */
+static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_second_look)
+{
+    struct scan *scan = graph_map_scratch(sizeof *scan);
+    if (!scan)
+        return false;
+    struct graph *graph = &scan->graph;
+    graph_take_nodes(graph);
+    callbacks_visit(add_callbacks_pointer, graph);
+    bool is_whole = memory_read_pointers(graph, trace, stack_pointer, is_second_look);
+    graph_follow_pointers(graph);
+    is_whole = is_whole && !graph->is_out_of_memory;
+    bool needs_second_look = is_whole && mark_nodes(scan, trace, is_second_look);
+    if (is_whole && !needs_second_look)
+        publish(scan, trace);
+    graph_free(graph);
+    munmap(scan, sizeof *scan);
+    return needs_second_look;
+}
+
+bool scan_for_pointers(uintptr_t stack_pointer)
+{
+    struct wire_trace *trace = sites_trace();
+    ledger_lock();
+    bool stands_still = blocks_freeze();
+    if (stands_still && look(trace, stack_pointer, false))
+        look(trace, stack_pointer, true);
+    blocks_thaw();
+    ledger_unlock();
+    return stands_still;
+}

@@ -1,0 +1,124 @@
+#include "probe/scan/schedule.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "probe/heap/kinds.h"
+#include "probe/heap/tallies.h"
+#include "probe/scan/scan.h"
+#include "probe/side_stack.h"
+#include "probe/sites.h"
+
+enum {
+    /* The first sight of a kind, and two rises. */
+    HIGHS_OF_A_RISING_KIND = 3,
+    LEAST_ACTIVITY_BETWEEN_SWEEPS = 4,
+    /* Besides, a sweep is due whenever the activity has doubled. */
+    NEW_BLOCKS_FOR_A_SWEEP = 16,
+    NEW_BYTES_FOR_A_SWEEP = 64 << 10,
+    /* A short program must get its proof however slow the machine is. Later ones get a share of the time. */
+    FREE_SWEEPS = 16,
+    WAIT_IN_DURATIONS = 40
+};
+
+static const unsigned free_scans[SCAN_REASON_COUNT] = {
+    [SCAN_FOR_REFERENCES] = 4, [SCAN_FOR_PROGRAMS_HEAP] = 3, [SCAN_FOR_DRIVERS_HEAP] = 2};
+
+static atomic_bool is_busy;
+/* What is atomic here is also read by threads that do not have `is_busy`. */
+static struct {
+    _Atomic uint64_t next_look; /* as activity */
+    uint64_t last_sweep;
+    struct wire_level highest_heap; /* at any sweep */
+    unsigned sweeps, scans[SCAN_REASON_COUNT];
+    int64_t next_sweep_time, next_scan_time;
+} state;
+
+static int64_t after_waiting(int64_t started)
+{
+    return started + (WAIT_IN_DURATIONS + 1) * (clock_nanoseconds() - started);
+}
+
+static bool sweep_is_due(void)
+{
+    struct wire_level heap = tallies_read();
+    bool has_grown = heap.count >= state.highest_heap.count + NEW_BLOCKS_FOR_A_SWEEP ||
+                     heap.bytes >= state.highest_heap.bytes + NEW_BYTES_FOR_A_SWEEP;
+    return program_activity >= 2 * state.last_sweep ||
+           (has_grown && (state.sweeps < FREE_SWEEPS || clock_nanoseconds() >= state.next_sweep_time));
+}
+
+static void sweep(void *unused)
+{
+    int64_t started = clock_nanoseconds();
+    kinds_sweep(HIGHS_OF_A_RISING_KIND);
+    state.highest_heap = tallies_read();
+    state.last_sweep = program_activity;
+    state.sweeps++;
+    state.next_sweep_time = after_waiting(started);
+}
+
+static bool scan_is_due(unsigned reasons)
+{
+    for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
+        if (reasons & 1U << reason && state.scans[reason] < free_scans[reason])
+            return true;
+    return reasons && clock_nanoseconds() >= state.next_scan_time;
+}
+
+static void scan(void *stack_pointer)
+{
+    int64_t started = clock_nanoseconds();
+    int may_be_cancelled;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);
+    inside_probe = true;
+    unsigned reasons = sites_due_for_scan;
+    if (scan_for_pointers((uintptr_t)stack_pointer)) {
+        sites_due_for_scan = 0;
+        for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
+            state.scans[reason] += reasons >> reason & 1;
+        state.next_scan_time = after_waiting(started);
+    }
+    inside_probe = false;
+    pthread_setcancelstate(may_be_cancelled, NULL);
+}
+
+__attribute__((noinline)) static void scan_from_here(void)
+{
+    side_stack_run(scan, __builtin_frame_address(0));
+}
+
+__attribute__((noinline)) static void look(bool must_sweep)
+{
+    /* Puts the registers that hold the program's values on its stack. */
+    __builtin_unwind_init();
+    if (!sites_trace() || current_owner() != OWNER_PROGRAM || atomic_exchange(&is_busy, true))
+        return;
+    int callers_errno = errno;
+    if (must_sweep || program_activity >= state.next_look) {
+        state.next_look = program_activity + LEAST_ACTIVITY_BETWEEN_SWEEPS;
+        if (must_sweep || sweep_is_due())
+            side_stack_run(sweep, NULL);
+    }
+    if (scan_is_due(sites_due_for_scan))
+        scan_from_here();
+    errno = callers_errno;
+    is_busy = false;
+}
+
+void schedule_look_at_heap(void)
+{
+    if (sites_due_for_scan || program_activity >= state.next_look)
+        look(false);
+}
+
+void schedule_sweep_now(void)
+{
+    look(true);
+}
+
+void schedule_forget(void)
+{
+    is_busy = false;
+    memset(&state, 0, sizeof state);
+}

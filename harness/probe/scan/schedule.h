@@ -1,0 +1,13 @@
+/* When to sweep the heap for kinds of block that pile up, and when to scan for pointers. */
+#ifndef CLLEAK_PROBE_SCAN_SCHEDULE_H
+#define CLLEAK_PROBE_SCAN_SCHEDULE_H
+
+/* Does what is due. For a moment at which the program is still at work: once it has begun to clean up, it
+ * drops pointers that it had kept until then. */
+void schedule_look_at_heap(void);
+/* The same with a sweep in any case, for a program whose OpenCL calls give no occasion. */
+void schedule_sweep_now(void);
+/* In the child of a fork. */
+void schedule_forget(void);
+
+#endif

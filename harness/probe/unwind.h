@@ -1,0 +1,26 @@
+/* The calling thread's return addresses. A stack that was seen before is recognised without unwinding it. */
+#ifndef CLLEAK_PROBE_UNWIND_H
+#define CLLEAK_PROBE_UNWIND_H
+
+#include <stdbool.h>
+
+#include "wire/trace.h"
+
+struct native_stack {
+    uint64_t hash;
+    uint32_t depth;
+    uint64_t frames[TRACE_MOST_FRAMES];
+};
+
+struct stack_start {
+    const uintptr_t *base; /* the frame address of the innermost function, which is left out */
+    uintptr_t hint;        /* anything that is the same whenever the stack is */
+};
+
+/* Gives the hash of a stack that was seen before, and needs almost no stack itself. */
+bool unwind_recognise(struct stack_start start, uint64_t *hash);
+/* Needs several KiB, and may be called on a side stack. A call that recursion repeats is there only once. */
+void unwind(struct stack_start start, struct native_stack *stack);
+void unwind_forget(void);
+
+#endif
