@@ -13,18 +13,21 @@ struct page_snapshot *page_history_add(struct page_history *history, struct poin
 {
     /* At this spacing, the snapshots that are kept reach back further than the judge looks. */
     enum {
-        POINTS_PER_RUN_SO_FAR = 48
+        POINTS_PER_RUN_SO_FAR = 48,
+        /* Bytes a cycle, and far below the tolerance. A snapshot stops the process for milliseconds. */
+        JITTER_OF_PAGES = 4
     };
     struct point previous = history->rss.last;
     if (rss.cycle <= previous.cycle + previous.cycle / POINTS_PER_RUN_SO_FAR)
         return NULL;
     double rise = (double)(rss.value - previous.value);
-    bool is_explained =
-        rise == 0 || (rise > 0 && rise <= USUAL_PAGES_PER_HEAP_BYTE * (double)(heap - history->heap));
+    bool is_explained = rise > 0 && rise <= USUAL_PAGES_PER_HEAP_BYTE * (double)(heap - history->heap);
+    history->unexplained += is_explained ? 0 : rise;
     series_add(&history->rss, rss.cycle, rss.value);
     history->heap = heap;
-    if (is_explained && history->count > 0)
+    if (fabs(history->unexplained) <= JITTER_OF_PAGES * (double)rss.cycle && history->count > 0)
         return NULL;
+    history->unexplained = 0;
     if (history->count == PAGE_HISTORY_SNAPSHOTS)
         drop_oldest(history);
     history->snapshots[history->count] = (struct page_snapshot){.cycle = rss.cycle};

@@ -1,6 +1,11 @@
 /* The rules for a case, and what each way of ending makes of its verdict. */
 #include "judge/judge.h"
 
+static bool is_heap_or_its_pages(enum metric metric)
+{
+    return metric == METRIC_HEAP || metric == METRIC_RSS || metric == METRIC_MAPPED;
+}
+
 static struct rule_set case_rules(const struct measurements *measured, struct case_terms terms,
                                   bool could_not_go_on)
 {
@@ -10,17 +15,57 @@ static struct rule_set case_rules(const struct measurements *measured, struct ca
         *rules = rules_for_metric(measured, metric, terms.tolerances[metric]);
         rules->first_pass = terms.first_pass;
         rules->is_short_of_time = terms.is_short_of_time;
-        rules->could_not_go_on = could_not_go_on;
+        /* No cache or batch explains what is lost, so the run need not outlast them. */
+        rules->could_not_go_on = could_not_go_on || (terms.heap_is_lost && is_heap_or_its_pages(metric));
         rules->is_exact = metric == METRIC_OBJECTS;
     }
     return set;
+}
+
+static void judge_case_metrics(const struct measurements *measured, struct case_terms terms,
+                               const struct rule_set *rules, struct assessment metrics[METRIC_COUNT])
+{
+    judge_metrics(measured, rules, metrics);
+    if (terms.heap_is_lost && metrics[METRIC_HEAP].verdict == VERDICT_LEAK)
+        metrics[METRIC_HEAP].rule = RULE_LOST;
+}
+
+bool judge_case_if_lost(const struct measurements *measured, struct case_terms terms,
+                        struct assessment metrics[METRIC_COUNT])
+{
+    terms.heap_is_lost = true;
+    struct rule_set rules = case_rules(measured, terms, false);
+    judge_case_metrics(measured, terms, &rules, metrics);
+    struct growth heap = metrics[METRIC_HEAP].growth;
+    /* A longer run might show a second leak, which the first must not hide. */
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct assessment *other = &metrics[metric];
+        bool is_implied = other->has_growth &&
+                          other->growth.per_cycle <=
+                              metric_rate_implied(METRIC_HEAP, heap.per_cycle, metric, other->tolerance);
+        if (metric != METRIC_HEAP && metric != METRIC_KERNEL_MEMORY &&
+            !metric_info[metric].is_evidence_only && !other->unavailable && !other->is_ignored &&
+            other->verdict != VERDICT_PASS && !is_implied)
+            return false;
+    }
+    return assessment_is(&metrics[METRIC_HEAP], VERDICT_LEAK) && FACTOR_BETWEEN_RUNS * heap.low >= heap.high;
+}
+
+bool findings_prove_loss(struct findings findings, const struct assessment *heap, uint64_t cycles)
+{
+    double lost = 0;
+    FOR_EACH (const struct finding, finding, findings)
+        lost += finding->kind == FINDING_HEAP && finding->state == STATE_LOST ? finding->per_cycle : 0;
+    /* In a short run, the rest of the rate may be a cache's or a batch's. */
+    return lost > heap->tolerance &&
+           (cycles >= PROGRAM_CYCLES_FOR_A_LEAK || lost >= LEAST_EXPLAINED_SHARE * heap->growth.per_cycle);
 }
 
 void judge_case_so_far(struct arena *arena, const struct measurements *measured, struct case_terms terms,
                        double most_cycles, struct assessment metrics[METRIC_COUNT])
 {
     struct rule_set rules = case_rules(measured, terms, false);
-    judge_metrics(measured, &rules, metrics);
+    judge_case_metrics(measured, terms, &rules, metrics);
     judge_coarse_metrics(arena, measured, most_cycles, metrics);
 }
 
@@ -91,7 +136,7 @@ struct judgement judge_case(struct arena *arena, const struct measurements *meas
         return (struct judgement){VERDICT_LEAK, .limit = end.failure.reason, .rule = RULE_LIMIT};
 
     rules = case_rules(measured, terms, false);
-    judge_metrics(measured, &rules, metrics);
+    judge_case_metrics(measured, terms, &rules, metrics);
     if (end.kind == CASE_DECIDED)
         return judge_at_decision(arena, measured, &rules, metrics);
     if (end.kind == CASE_AT_CEILING)

@@ -30,6 +30,19 @@ static bool mappings_are_drivers(const struct evidence *evidence)
            share_of(evidence, METRIC_MAPPINGS, FINDING_MAPPING, CAUSE_DRIVER) >= CONVINCING_SHARE;
 }
 
+/* Whether what the driver has mapped itself, with what it has on the heap, makes up the growth in pages. */
+static bool pages_are_drivers(const struct evidence *evidence)
+{
+    enum metric pages = evidence_unexplained_pages(evidence);
+    double mapped = 0;
+    FOR_EACH (const struct finding, finding, evidence->findings)
+        mapped +=
+            finding->kind == FINDING_MAPPING && finding->owner == CAUSE_DRIVER ? finding->bytes_per_cycle : 0;
+    return pages < METRIC_COUNT && mapped > 0 &&
+           mapped + findings_total(evidence->findings, FINDING_HEAP, CAUSE_DRIVER) >=
+               CONVINCING_SHARE * evidence->growth[pages].per_cycle;
+}
+
 bool evidence_leaks_more_than_heap(const struct evidence *evidence)
 {
     bool mappings_are_blocks = evidence->growth[METRIC_HEAP].per_cycle >=
@@ -37,7 +50,7 @@ bool evidence_leaks_more_than_heap(const struct evidence *evidence)
     bool pages_leak = evidence_unexplained_pages(evidence) < METRIC_COUNT &&
                       !(evidence->has_own_allocator &&
                         share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_HOST) >= CONVINCING_SHARE);
-    bool is_all_drivers = mappings_are_drivers(evidence) &&
+    bool is_all_drivers = (mappings_are_drivers(evidence) || pages_are_drivers(evidence)) &&
                           share_of(evidence, METRIC_HEAP, FINDING_HEAP, CAUSE_DRIVER) >= CONVINCING_SHARE;
     return ((pages_leak || !mappings_are_blocks) && !is_all_drivers) || leaks(evidence, METRIC_FDS) ||
            leaks(evidence, METRIC_THREADS) || leaks(evidence, METRIC_DEVICE_MEMORY);
@@ -107,9 +120,10 @@ static struct blame blame_for_rest(const struct evidence *evidence)
     if (findings_total(evidence->findings, FINDING_KEPT, CAUSE_COUNT) > 0)
         return (struct blame){CAUSE_DRIVER,
                               "every reference was released, and the runtime keeps the objects"};
-    if (mappings_are_drivers(evidence))
-        return (struct blame){
-            CAUSE_DRIVER, "every reference was released, and the driver keeps the libraries that it loads"};
+    if ((mappings_are_drivers(evidence) || pages_are_drivers(evidence)) && !leaks(evidence, METRIC_FDS) &&
+        !leaks(evidence, METRIC_THREADS))
+        return (struct blame){CAUSE_DRIVER,
+                              "every reference was released, and the mappings that grow are the driver's"};
     if (evidence->has_own_allocator && leaks(evidence, pages))
         return (struct blame){CAUSE_UNKNOWN, "references balance, and Python keeps small objects off the "
                                              "heap; set PYTHONMALLOC=malloc to have them traced"};

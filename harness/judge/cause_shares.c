@@ -85,6 +85,10 @@ static double share_of_main(const struct evidence *evidence, enum cause cause, b
     for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
         seen = fmax(seen, evidence->growth[metric].per_cycle);
     double asked = cause == CAUSE_USAGE ? fmin(bytes_asked_for(evidence->findings), seen) : 0;
+    FOR_EACH (const struct finding, finding, evidence->findings)
+        traced += finding->kind == FINDING_MAPPING && finding->owner == cause
+                      ? fmax(finding->bytes_per_cycle, 0)
+                      : 0;
     if (heap_is_traced && cause != CAUSE_UNKNOWN)
         return fmax(traced, asked);
     return asked > 0 ? asked : NAN;

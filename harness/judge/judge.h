@@ -69,6 +69,7 @@ struct case_terms {
     const double *tolerances;
     uint64_t first_pass;
     bool is_short_of_time;
+    bool heap_is_lost; /* which a repeat with stacks has shown */
 };
 
 struct case_end {
@@ -89,6 +90,12 @@ struct case_end {
 /* For a case that could still run up to `most_cycles`. */
 void judge_case_so_far(struct arena *arena, const struct measurements *measured, struct case_terms terms,
                        double most_cycles, struct assessment metrics[METRIC_COUNT]);
+/* Whether the heap grows so evenly, and all else is so clear, that a proof of its loss would settle the case.
+ * Sets the metrics as they would be then. */
+bool judge_case_if_lost(const struct measurements *measured, struct case_terms terms,
+                        struct assessment metrics[METRIC_COUNT]);
+/* Takes what a repeat with stacks has found. */
+bool findings_prove_loss(struct findings findings, const struct assessment *heap, uint64_t cycles);
 struct judgement judge_case(struct arena *arena, const struct measurements *measured, struct case_terms terms,
                             struct case_end end, struct assessment metrics[METRIC_COUNT]);
 /* Takes the judgement of a case whose `kernel_memory` has since been judged anew. */

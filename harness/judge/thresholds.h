@@ -111,12 +111,10 @@
 /* Python collects after up to 2,000 new objects, however large their buffers are, so it may hold more until
  * then. */
 #define CYCLES_BEFORE_A_COLLECTION 2000
-#define GARBAGE_BEFORE_A_WARNING (1024.0 * MIB)
+#define GARBAGE_BEFORE_A_WARNING (768.0 * MIB)
 
 /* ---- Sites ---- */
 
-/* Four pipelines that each leave their memory behind have lost it three times when the last one runs. */
-#define LOST_PASSES_FOR_A_LEAK 3
 /* People report leaks from loops of 40 passes, of which a warm-up may take half. */
 #define PASSES_FOR_A_LEAK 20
 /* What is released at the end may be one batch, and needs more. Libraries also empty their caches then. */

@@ -1,5 +1,5 @@
 # Objects, not an archive: nothing refers to the stand-ins for malloc and OpenCL, yet all must be linked.
-add_library(clleak_probe OBJECT context.c dynamic_section.c library.c own_memory.c probe.c resident.c side_stack.c sites.c
+add_library(clleak_probe OBJECT context.c dynamic_section.c library.c mmap.c own_memory.c probe.c resident.c side_stack.c sites.c
     table.c threads.c unwind.c
     heap/block_map.c heap/blocks.c heap/kinds.c heap/malloc.c heap/operator_new.c heap/survey.c heap/tallies.c
     scan/graph.c scan/memory.c scan/scan.c scan/schedule.c
@@ -14,7 +14,7 @@ target_link_libraries(clleak-layer PRIVATE clleak_wire)
 set_target_properties(clleak-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
 
 # What clleak watch preloads.
-add_library(clleak-watch MODULE dynamic_linker.c own_mappings.c python.c stack_end.c watch.c watch_link.c watch_marks.c)
+add_library(clleak-watch MODULE dynamic_linker.c python.c stack_end.c watch.c watch_link.c watch_marks.c)
 # Their tail calls keep the probe out of the program's stacks, so they are needed in every type of build.
 set_source_files_properties(dynamic_linker.c heap/operator_new.c threads.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 target_link_libraries(clleak-watch PRIVATE clleak_probe)

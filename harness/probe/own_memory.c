@@ -57,7 +57,10 @@ void own_memory_give_back(void *memory)
         size_t size = atomic_exchange(&pieces[i].size, 0);
         pieces[i].start = 0;
         *bytes_in_use -= (int64_t)size;
+        bool was_inside = inside_probe;
+        inside_probe = true;
         munmap(memory, size);
+        inside_probe = was_inside;
         return;
     }
 }

@@ -11,7 +11,7 @@
 /* A proof needs three passes behind the latest one. A driver's small losses need twenty, and more than one of
  * its blocks may be in use. */
 enum {
-    PEAKS_FOR_A_SCAN = 4,
+    PEAKS_FOR_A_SCAN = LOST_PASSES_FOR_A_LEAK + 1,
     PEAKS_FOR_A_SCAN_OF_A_DRIVER = 24,
     BYTES_FOR_AN_EARLY_SCAN = 1 << 20
 };
@@ -151,7 +151,7 @@ static bool find_known_site(struct site_search *search)
 __attribute__((noinline)) static uint32_t find_site(struct site_search *search, const void *caller)
 {
     search->start.base = __builtin_frame_address(0);
-    search->start.hint = hash_mix(hash_mix(search->kind + 1, search->object_type),
+    search->start.hint = hash_mix(hash_mix(1, (uint64_t)search->kind << 32 | search->object_type),
                                   (uintptr_t)current_call ^ (uintptr_t)caller);
     if (!find_known_site(search))
         side_stack_run(find_or_add_site, search);
@@ -195,16 +195,18 @@ static unsigned reason_for_scan(const struct wire_site *site)
     uint32_t peaks = site->rise.peaks;
     if (last->is_distrusted || !site_is_worth_a_scan(site))
         return 0;
-    if (last->lost_passes >= PEAKS_FOR_A_SCAN - 1)
+    if (last->lost_passes >= LOST_PASSES_FOR_A_LEAK)
         return last->peaks < PEAKS_FOR_A_SCAN_OF_A_DRIVER && peaks >= PEAKS_FOR_A_SCAN_OF_A_DRIVER
                    ? 1U << SCAN_TO_CONFIRM
                    : 0;
-    if (last->peaks > 0 && last->lost.count == 0)
-        return peaks > 4 * last->peaks ? 1U << SCAN_TO_CONFIRM : 0;
+    /* Stale pointers may have held the first few. */
+    if (last->held > 0 && last->lost.count == 0 && last->peaks >= PEAKS_FOR_A_SCAN_OF_A_DRIVER)
+        return peaks > 8 * last->peaks ? 1U << SCAN_TO_CONFIRM : 0;
     enum scan_reason reason = site->kind == SITE_OBJECT ? SCAN_FOR_REFERENCES
                               : site->is_in_driver      ? SCAN_FOR_DRIVERS_HEAP
                                                         : SCAN_FOR_PROGRAMS_HEAP;
-    return peaks > last->peaks + last->peaks / 2 ? 1U << reason : 0;
+    return peaks > (last->lost.count > 0 ? last->peaks + last->peaks / 2 : 8 * last->peaks) ? 1U << reason
+                                                                                            : 0;
 }
 
 void site_note_rise(struct wire_site *site, int64_t amount)

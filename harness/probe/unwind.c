@@ -57,11 +57,19 @@ __attribute__((no_sanitize("address", "thread"))) static bool is_here(const stru
     return true;
 }
 
-static void fold_recursion(struct native_stack *stack)
+/* The linker gives these their names. */
+extern const char start_of_probe[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+extern const char end_of_probes_code[] __asm__("_etext") __attribute__((visibility("hidden")));
+
+static void shorten(struct native_stack *stack)
 {
+    uint32_t frame = 0;
+    while (frame < stack->depth && stack->frames[frame] >= (uintptr_t)start_of_probe &&
+           stack->frames[frame] < (uintptr_t)end_of_probes_code)
+        frame++;
     uint32_t kept = 0;
     stack->hash = 0;
-    for (uint32_t frame = 0; frame < stack->depth; frame++) {
+    for (; frame < stack->depth; frame++) {
         uint32_t earlier = 0;
         while (earlier < kept && stack->frames[earlier] != stack->frames[frame])
             earlier++;
@@ -118,18 +126,18 @@ void unwind(struct stack_start start, struct native_stack *stack)
         *stack = known->stack;
     pthread_mutex_unlock(&lock);
     if (known) {
-        fold_recursion(stack);
+        shorten(stack);
         return;
     }
 
     struct unwinding unwinding = {.base = start.base, .has_slots = true};
     _Unwind_Backtrace(add_frame, &unwinding);
     *stack = unwinding.found.stack;
-    fold_recursion(stack);
+    shorten(stack);
     unwinding.found.stack.hash = stack->hash;
     unwinding.found.key =
         key_of(start, others < STACKS_AT_ONE_DEPTH ? others : stack->hash % STACKS_AT_ONE_DEPTH);
-    if (unwinding.has_slots && stack->depth > 0)
+    if (unwinding.has_slots && unwinding.found.stack.depth > 0)
         remember(&unwinding.found);
 }
 

@@ -19,7 +19,8 @@ struct stack_start {
 
 /* Gives the hash of a stack that was seen before, and needs almost no stack itself. */
 bool unwind_recognise(struct stack_start start, uint64_t *hash);
-/* Needs several KiB, and may be called on a side stack. A call that recursion repeats is there only once. */
+/* Needs several KiB, and may be called on a side stack. The stack starts outside the probe, and has a call
+ * that recursion repeats only once. */
 void unwind(struct stack_start start, struct native_stack *stack);
 void unwind_forget(void);
 

@@ -9,6 +9,7 @@
 #include "probe/heap/kinds.h"
 #include "probe/heap/tallies.h"
 #include "probe/library.h"
+#include "probe/mmap.h"
 #include "probe/opencl/drivers.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
@@ -30,7 +31,8 @@ enum {
     FEWEST_CALLS_OF_A_LOOP = 32
 };
 
-/* Reading RSS costs a tenth of a quick cycle, so after the start it is read no more often than this. */
+/* Reading RSS costs a tenth of a quick cycle, so after the start it is read no more often than this. A
+ * thousand readings a run are as good as any more. */
 enum {
     NANOSECONDS_BETWEEN_RSS_READINGS = 200000,
     CYCLES_THAT_ALL_READ_RSS = 1024
@@ -50,6 +52,7 @@ static struct wire_watch *watch;
 static atomic_bool clleak_listens;
 static struct {
     int64_t last_cycle, last_rss_reading;
+    uint64_t cycle_of_rss_reading;
     uint64_t launches, launches_head_start, launches_since_cycle;
 } state;
 
@@ -83,7 +86,7 @@ static void attach(void)
     own_memory_count_in(&watch->table_bytes);
     ledger_unlock();
     tallies_share(&watch->heap);
-    own_mappings_keep_in(&watch->own_mappings);
+    mmap_keep_own_mappings_in(&watch->own_mappings);
     kinds_prepare();
     blocks_forget_sites();
     sites_start(&watch->trace);
@@ -125,11 +128,13 @@ static void take_sample(struct wire_sample *sample, uint64_t cycle)
     state.last_cycle = now;
     sample->rss = -1;
     if (cycle <= CYCLES_THAT_ALL_READ_RSS ||
-        now - state.last_rss_reading >= NANOSECONDS_BETWEEN_RSS_READINGS) {
+        (now - state.last_rss_reading >= NANOSECONDS_BETWEEN_RSS_READINGS &&
+         (cycle - state.cycle_of_rss_reading) * CYCLES_THAT_ALL_READ_RSS >= cycle)) {
         int64_t rss = resident_read();
         rss = rss < 0 && watch_link_is_ours() ? resident_read_anew() : rss;
         sample->rss = rss < 0 ? -1 : rss - watch_resident_bytes(watch);
         state.last_rss_reading = now;
+        state.cycle_of_rss_reading = cycle;
     }
 
     struct wire_level heap = tallies_read();
@@ -269,7 +274,7 @@ static void start_over_in_child(void)
     drivers_forget();
     routes_forget_lock();
     tallies_unshare();
-    own_mappings_keep_in(NULL);
+    mmap_keep_own_mappings_in(NULL);
     own_memory_count_in(NULL);
     ledger_count_in(NULL);
     ledger_forget_sites();

@@ -27,9 +27,6 @@ enum mark {
 void watch_mark(enum mark mark);
 void watch_marks_start(const char *folder);
 
-/* Keeps them where clleak can read them, or with NULL no longer. */
-void own_mappings_keep_in(struct wire_own_mappings *shared);
-
 /* Returns whether the process has CPython. If its version is a known one, sites get its frames from now on.
  */
 bool python_find(void);

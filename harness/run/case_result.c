@@ -1,6 +1,7 @@
 /* Tells the judge how a case ended, and fills in its result. */
 #include <signal.h>
 
+#include "os/process.h"
 #include "run/case_run.h"
 #include "sequence/recorded_calls.h"
 #include "trace/stacks.h"
@@ -79,6 +80,33 @@ void case_result_fill(struct case_run *run)
         *APPEND(arena, &result->advice) = slowdown;
 }
 
+bool case_result_prove_loss(struct case_run *run, struct progress_listener listener)
+{
+    const struct measurements *measured = &run->recording.measured;
+    struct result so_far = *run->result;
+    if (!judge_case_if_lost(measured, run->terms, so_far.metrics))
+        return false;
+    double started = seconds_now();
+    so_far.median_cycle_seconds = timing_median_seconds(&run->recording.timing);
+    so_far.seconds = run->recording.timing.total_seconds;
+    run->early = judge_case_counts(run->workspace->arena, measured, run->terms, so_far.metrics);
+    run->result->traced_cycles =
+        traced_rerun(run->workspace, run->job, &so_far, measured->cycles, listener, &run->early);
+    run->has_repeated_early = !run->early.failure;
+    run->seconds_waited += seconds_now() - started;
+    return run->has_repeated_early &&
+           findings_prove_loss(run->early.findings, &so_far.metrics[METRIC_HEAP], measured->cycles);
+}
+
+static bool early_repeat_explains(const struct case_run *run, const struct evidence *evidence)
+{
+    double share = findings_total(run->early.findings, FINDING_HEAP, CAUSE_COUNT) /
+                   evidence->growth[METRIC_HEAP].per_cycle;
+    return run->has_repeated_early && evidence->references == run->early.references &&
+           !evidence_leaks_more_than_heap(evidence) &&
+           (run->terms.heap_is_lost || (share >= LEAST_EXPLAINED_SHARE && share <= MOST_EXPLAINED_SHARE));
+}
+
 void case_result_explain(const struct case_run *run, struct progress_listener listener)
 {
     struct arena *arena = run->workspace->arena;
@@ -91,7 +119,9 @@ void case_result_explain(const struct case_run *run, struct progress_listener li
     /* A run that ended at a ceiling, or for want of memory, is not taken there again. */
     bool was_harmless =
         !result->limit || (run->worker.channel->object_limit && case_metric_at_ceiling(run) == METRIC_COUNT);
-    if (!evidence_leaks_only_in_kernel(&evidence) && case_metric_at_ceiling(run) != METRIC_KERNEL_MEMORY)
+    if (early_repeat_explains(run, &evidence))
+        evidence.findings = run->early.findings;
+    else if (!evidence_leaks_only_in_kernel(&evidence) && case_metric_at_ceiling(run) != METRIC_KERNEL_MEMORY)
         result->traced_cycles =
             traced_rerun(run->workspace, run->job, result,
                          was_harmless ? result->cycles : result->cycles * 3 / 4, listener, &evidence);

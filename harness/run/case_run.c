@@ -137,6 +137,8 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
                 break;
         }
         if (progress.cycles >= next_decision) {
+            if (progress.cycles == run->terms.first_pass)
+                run->terms.heap_is_lost = case_result_prove_loss(run, settings->listener);
             judge_so_far(run, profile, progress);
             next_decision =
                 schedule_next_decision(profile, run->terms.first_pass, progress, run->result->metrics);

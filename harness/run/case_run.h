@@ -45,14 +45,21 @@ struct case_run {
     struct recording recording;
     struct kernel_check kernel;
     struct job_lock lock;
-    double seconds_waited; /* for other jobs to be alone */
+    double seconds_waited; /* for other jobs to be alone, and for a repeat */
     struct result *result;
+
+    /* Of a repeat with stacks at the first decision, if there was one. */
+    struct evidence early;
+    bool has_repeated_early;
 };
 
 /* METRIC_COUNT if there is none. */
 enum metric case_metric_at_ceiling(const struct case_run *run);
 /* Has the judge fix the verdict, and fills in the rest of what was measured. */
 void case_result_fill(struct case_run *run);
+/* Repeats the case with stacks on if that could spare it a longer run. Returns whether its heap was shown to
+ * be lost. */
+bool case_result_prove_loss(struct case_run *run, struct progress_listener listener);
 /* Repeats a leaking case with stacks on, and has the judge name the cause. */
 void case_result_explain(const struct case_run *run, struct progress_listener listener);
 

@@ -99,7 +99,7 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
     uint64_t enough = cycles_to_confirm(first_pass, is_short_of_time);
     if (verdict == VERDICT_PASS)
         return filling_can_be_seen_to_end(profile, progress, &metrics[METRIC_RSS]) ? 2 * progress.cycles : 0;
-    if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK))
+    if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK) || metrics[METRIC_HEAP].rule == RULE_LOST)
         return 0;
     /* Slow cycles get more looks on the way, each of which may pass. */
     uint64_t next_look = progress.cycles + (progress.cycles + 1) / 2;

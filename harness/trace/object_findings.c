@@ -68,15 +68,18 @@ static void find_telling_caller(struct stack_reader *reader, const struct wire_t
 }
 
 /* A release does not say which reference it ends, so any retain that was made often enough may be the one.
- * The likeliest was made as often as references were lost, and of two such it is the later. */
-static void add_retains(struct arena *arena, struct stack_reader *reader, const struct wire_trace *trace,
-                        const struct wire_site *site, struct finding *finding)
+ * The likeliest was made as often as references were lost, and of two such it is the later. Returns that one,
+ * or NULL. */
+static const struct wire_site *add_retains(struct arena *arena, struct stack_reader *reader,
+                                           const struct wire_trace *trace, const struct wire_site *site,
+                                           struct finding *finding)
 {
     enum {
         MOST_RETAINS = 16
     };
     double lost = (double)site->rise.level;
     double least_distance = INFINITY;
+    const struct wire_site *likeliest = NULL;
     struct string_list lines = {0};
     for (size_t i = 1; i < trace_site_count(trace) && lines.count < MOST_RETAINS; i++) {
         const struct wire_site *retain = &trace->sites[i];
@@ -88,6 +91,7 @@ static void add_retains(struct arena *arena, struct stack_reader *reader, const 
         double distance = fabs((double)retain->taken - lost);
         if (distance <= least_distance) {
             least_distance = distance;
+            likeliest = retain;
             finding->retained_by = described.call;
             finding->retained_at = described.line;
         }
@@ -97,6 +101,20 @@ static void add_retains(struct arena *arena, struct stack_reader *reader, const 
     for (size_t i = 0; i < lines.count; i++)
         if (!text_same(lines.items[i], finding->retained_at))
             *APPEND(arena, &finding->other_retains) = lines.items[i];
+    return likeliest;
+}
+
+/* A library is named for a reference that it took. A script's binding also releases it, unless the script has
+ * taken one of its own. */
+static void name_library(struct stack_reader *reader, const struct wire_site *site,
+                         const struct wire_site *retain, struct finding *finding)
+{
+    bool is_bindings =
+        stacks_name_library(reader, retain && finding->is_of_old_objects ? retain : site, finding);
+    if (is_bindings && retain && !stacks_name_library(reader, retain, &(struct finding){0}))
+        finding->target = finding->target_function = NULL;
+    else if (is_bindings)
+        finding->missing_call = NULL;
 }
 
 struct finding object_finding(struct arena *arena, struct stack_reader *reader,
@@ -105,12 +123,12 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
     enum object_type type = (size_t)site->object_type < OBJECT_TYPE_COUNT ? site->object_type : OBJECT_MEMORY;
     struct finding finding = finding_of_objects(FINDING_OBJECT, type, 0);
     find_telling_caller(reader, trace, site, stacks_describe(reader, site, &finding), &finding);
-    add_retains(arena, reader, trace, site, &finding);
-    if (!stacks_name_library(reader, site, &finding))
-        finding.missing_call = missing_call(type, finding.call);
+    const struct wire_site *retain = add_retains(arena, reader, trace, site, &finding);
+    finding.missing_call = missing_call(type, finding.call);
     /* Maps of one buffer share an address, but each is a record of its own in the driver. */
     finding.is_of_old_objects = type != OBJECT_MAP && site->most_objects <= NEGLIGIBLE_COUNT &&
                                 2 * site->most_objects < site->rise.level;
+    name_library(reader, site, retain, &finding);
     /* An object that was made once is not what piles up. */
     if (finding.is_of_old_objects && finding.retained_at) {
         finding.made_at = finding.made_at ? finding.made_at : finding.line;

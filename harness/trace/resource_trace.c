@@ -14,7 +14,7 @@ enum metric resource_metric(enum finding_kind kind)
 }
 
 void resource_trace_count(struct resource_trace *trace, const struct evidence *evidence, pid_t pid,
-                          uint64_t cycle, int64_t probe_bytes)
+                          uint64_t cycle, int64_t probe_bytes, int64_t mapped_by_driver)
 {
     const struct growth *growth = evidence->growth;
     double counts =
@@ -34,6 +34,9 @@ void resource_trace_count(struct resource_trace *trace, const struct evidence *e
     trace->earlier_arena = trace->later_arena;
     trace->later = snapshot;
     trace->later_arena = arena;
+    trace->last_of_driver = (struct point){cycle, mapped_by_driver};
+    if (trace->earlier.cycle == 0)
+        trace->first_of_driver = trace->last_of_driver;
 }
 
 static bool is_noticeable(double part, double whole)
@@ -47,6 +50,8 @@ static void add_changes(struct arena *arena, const struct resource_trace *trace,
     struct arena scratch = {0};
     struct resource_snapshot changes = resource_snapshot_changes(&scratch, trace->earlier, trace->later);
     enum metric pages = evidence_unexplained_pages(evidence);
+    double of_driver = (double)(trace->last_of_driver.value - trace->first_of_driver.value) /
+                       (double)(trace->last_of_driver.cycle - trace->first_of_driver.cycle);
     FOR_EACH (const struct resource, change, changes) {
         struct finding finding = finding_of(change->kind, (double)change->count / (double)changes.cycle);
         if (change->kind == FINDING_MAPPING)
@@ -56,6 +61,11 @@ static void add_changes(struct arena *arena, const struct resource_trace *trace,
             (pages < METRIC_COUNT &&
              is_noticeable(finding.bytes_per_cycle, evidence->growth[pages].per_cycle))) {
             finding.target = text_as_utf8(arena, change->name, WIRE_PATH_SIZE);
+            if (finding.bytes_per_cycle > 0 && !text_equal(finding.target, "[heap]") &&
+                of_driver >= CONVINCING_SHARE * finding.bytes_per_cycle) {
+                finding.owner = CAUSE_DRIVER;
+                of_driver -= finding.bytes_per_cycle;
+            }
             *APPEND(arena, findings) = finding;
         }
     }

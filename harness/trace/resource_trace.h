@@ -9,12 +9,13 @@
 struct resource_trace {
     struct resource_snapshot earlier, later;
     struct arena earlier_arena, later_arena;
+    struct point first_of_driver, last_of_driver; /* the bytes that it had mapped at those snapshots */
     struct series allocator_free;
 };
 
 /* Takes a snapshot if the growth in `evidence` calls for one. */
 void resource_trace_count(struct resource_trace *trace, const struct evidence *evidence, pid_t pid,
-                          uint64_t cycle, int64_t probe_bytes);
+                          uint64_t cycle, int64_t probe_bytes, int64_t mapped_by_driver);
 /* Comes after the findings on the heap, which may show who owns a mapping. `trimmed_bytes` is -1 if unknown.
  */
 void resource_trace_add_findings(struct arena *arena, const struct resource_trace *trace,

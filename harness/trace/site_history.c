@@ -69,9 +69,8 @@ struct site_record {
 
 int sites_compare_innermost(const struct wire_site *a, const struct wire_site *b)
 {
-    /* The probe's own three or four, and the first few that lead to the allocation. */
     enum {
-        FRAMES = 7
+        FRAMES = 4
     };
     return memcmp(a->frames, b->frames, FRAMES * sizeof(uint64_t));
 }

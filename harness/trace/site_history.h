@@ -25,6 +25,7 @@ struct site_growth {
     /* In a watched process. */
     enum site_trend trend;
     enum after_exit freed_at_exit;
+    bool has_ended;
     bool waits_for_callback; /* that the driver owes */
 };
 

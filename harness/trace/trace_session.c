@@ -92,7 +92,8 @@ static void add_batch(struct trace_session *session, pid_t pid, uint64_t cycles,
     series_add(&session->context_references, cycles, trace->context_references);
     series_add(&session->queue_references, cycles, trace->queue_references);
     if (cycles >= 2 * session->resources.later.cycle)
-        resource_trace_count(&session->resources, session->evidence, pid, cycles, probe_bytes);
+        resource_trace_count(&session->resources, session->evidence, pid, cycles, probe_bytes,
+                             trace->mapped_by_driver);
 }
 
 uint64_t trace_session_batch_end(const struct trace_session *session)

@@ -15,12 +15,12 @@ void other_growth_consider(struct other_growth *other, struct process_samples *s
     }
     if (!samples->shared)
         return;
-    samples->shared->wants_allocator = evidence_unexplained_pages(&other->suspected) < METRIC_COUNT;
-    other->first_cycle =
-        other->first_cycle || !samples->shared->wants_allocator ? other->first_cycle : measured->cycles;
+    if (other->first_cycle == 0 && evidence_unexplained_pages(&other->suspected) < METRIC_COUNT)
+        other->first_cycle = measured->cycles;
+    samples->shared->wants_allocator = other->first_cycle > 0;
     if (!samples->has_ended)
         resource_trace_count(&other->resources, &other->suspected, samples->thread, measured->cycles,
-                             samples->shared->table_bytes);
+                             samples->shared->table_bytes, samples->shared->trace.mapped_by_driver);
 }
 
 void other_growth_note_pause(struct other_growth *other, const struct process_samples *samples)

@@ -8,7 +8,7 @@
 /* Starts zeroed. All cycles are those of one recording. */
 struct other_growth {
     struct evidence suspected; /* with all growth that may yet prove a leak */
-    uint64_t first_cycle;      /* since which something was suspected; 0 if nothing is */
+    uint64_t first_cycle;      /* since which the allocator's free bytes are read; 0 if they are not */
     struct resource_trace resources;
 };
 

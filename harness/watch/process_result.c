@@ -107,6 +107,14 @@ static bool leaks_by_itself(const struct site_growth *growth)
     return growth->trend == SITE_LOSES || growth->trend == SITE_RISES;
 }
 
+static bool all_losses_have_ended(const struct process_monitor *monitor)
+{
+    FOR_EACH (const struct site_growth, growth, monitor->growths)
+        if (leaks_by_itself(growth) && !growth->has_ended)
+            return false;
+    return true;
+}
+
 static bool is_worth_showing(const struct process_monitor *monitor, const struct result *result,
                              const struct site_growth *growth)
 {
@@ -193,6 +201,10 @@ struct result monitor_result(struct arena *arena, struct process_monitor *monito
     result_set_judgement(&result,
                          judge_program(arena, &recording->measured, &monitor->terms, length, result.metrics));
     recording_describe(recording, &result);
+    if (result.metrics[METRIC_HEAP].rule == RULE_LOST && all_losses_have_ended(monitor)) {
+        result.trends[METRIC_HEAP].has_slowed = true;
+        result.trends[METRIC_HEAP].slowed_to = 0;
+    }
     kernel_memory_describe(arena, &monitor->kernel, &monitor->samples, recording,
                            monitor->settings->tolerances[METRIC_KERNEL_MEMORY], &result);
     if (monitor->terms.is_against_time)

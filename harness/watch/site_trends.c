@@ -68,7 +68,7 @@ static void add_growth(struct trends *trends, const struct wire_site *site, cons
     double margin = rate / fmax(fmin(count, judgement.until.passes - judgement.from.passes), 2);
     struct site_growth *growth = APPEND(trends->arena, &trends->growths);
     *growth = (struct site_growth){site, rate * facts->bytes_each, fmax(count, 0) / cycles,
-                                   .trend = judgement.trend};
+                                   .trend = judgement.trend, .has_ended = judgement.has_ended};
     growth->waits_for_callback = site_is_held(&facts->scanned) &&
                                  facts->scanned.holder.kind == HOLDER_CALLBACK &&
                                  driver_owes_callbacks(&trends->shared->holdings);

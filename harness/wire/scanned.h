@@ -4,6 +4,11 @@
 
 #include "wire/records.h"
 
+/* Four pipelines that each leave their memory behind have lost it three times when the last one runs. */
+enum {
+    LOST_PASSES_FOR_A_LEAK = 3
+};
+
 enum holder_kind {
     HOLDER_CALLBACK, /* the argument of one that has not run */
     HOLDER_PROGRAMS_VARIABLE,

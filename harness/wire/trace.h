@@ -70,7 +70,8 @@ struct wire_trace {
     _Atomic uint32_t tick;        /* its own clock, for a watched process */
     _Atomic uint32_t wants_sweep; /* of a process that makes no OpenCL calls, which clears it */
 
-    _Atomic uint32_t has_overflowed; /* so something that may be leaking has no site */
+    _Atomic int64_t mapped_by_driver; /* bytes, less those that it has unmapped */
+    _Atomic uint32_t has_overflowed;  /* so something that may be leaking has no site */
 
     /* Written by the worker at each pause; -1 where unknown. */
     int64_t allocator_free_bytes;

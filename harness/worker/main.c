@@ -83,8 +83,9 @@ int main(void)
 {
     /* Unbuffered, so that what a driver prints before it crashes is kept. */
     setvbuf(stdout, NULL, _IONBF, 0);
-    blocks_stop();
     struct wire_channel *channel = link_open();
+    if (channel->request.task != TASK_TRACE_CASE)
+        blocks_stop();
     if (channel->request.leaves_no_core)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     backtrace_prepare(&channel->backtrace);

@@ -6,6 +6,7 @@
 #include "probe/heap/survey.h"
 #include "probe/library.h"
 #include "probe/probe.h"
+#include "probe/scan/schedule.h"
 #include "wire/trace.h"
 #include "worker/link.h"
 
@@ -68,6 +69,7 @@ void tracing_finish(void)
 {
     if (!trace)
         return;
+    schedule_scan_now();
     trace->trimmed_bytes = probe_trim_allocator();
     link_end(ENDING_DONE, "done");
 }

@@ -49,13 +49,15 @@ static inline block_slot *block_map_find(uintptr_t address)
 /* Makes room for it. NULL when memory has run out. */
 block_slot *block_map_extend(uintptr_t address);
 
-/* Rounds the size up, and leaves the other members zero. */
-static inline union block_entry block_entry_of(uintptr_t address, size_t size)
+/* Rounds the size up. */
+static inline union block_entry block_entry_of(uintptr_t address, size_t size, uint16_t kind, unsigned owner)
 {
     bool is_large = size >= ((size_t)BLOCK_SIZE_UNIT << BLOCK_SIZE_BITS) - BLOCK_SIZE_UNIT;
     size_t units = is_large ? (size - 1) / BLOCK_LARGE_SIZE_UNIT + 1 : (size + 7) / BLOCK_SIZE_UNIT;
     unsigned most = (1U << BLOCK_SIZE_BITS) - 1;
-    return (union block_entry){.size =
+    return (union block_entry){.index = kind,
+                               .owner = owner & 3,
+                               .size =
                                    (units < most ? (unsigned)units : most) & ((1U << BLOCK_SIZE_BITS) - 1),
                                .is_large = is_large,
                                .offset = (address & ((1U << block_map_shift) - 1)) / BLOCK_SIZE_UNIT & 3};

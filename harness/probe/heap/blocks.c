@@ -38,40 +38,26 @@ static inline void wait_if_frozen(void)
         wait_for_thaw();
 }
 
-static void take_stack(union block_entry *entry, const void *caller, bool is_on_trial)
+static union block_entry with_stack(union block_entry entry, const void *caller, bool is_on_trial)
 {
-    uint16_t kind = entry->index;
-    inside_probe = true;
-    struct site_use use = site_of_block(caller, block_entry_size(*entry), is_on_trial);
-    inside_probe = false;
-    if (use.site) {
-        entry->has_site = true;
-        entry->index = (uint16_t)use.site;
-        entry->pass = (uint16_t)use.pass;
-    }
-    if (use.peaks >= PEAKS_THAT_END_A_TRIAL)
-        kind_states[kind] = KIND_ALWAYS_GETS_A_STACK;
-}
-
-static inline void consider_stack(union block_entry *entry, size_t asked_size, const void *caller,
-                                  bool had_site)
-{
-    _Atomic uint8_t *state = &kind_states[entry->index];
-    uint8_t stacks = atomic_load_explicit(state, memory_order_relaxed);
-    enum block_stacks wanted = atomic_load_explicit(&wanted_stacks, memory_order_relaxed);
-    bool is_due = stacks == KIND_ALWAYS_GETS_A_STACK || had_site || wanted == STACKS_FOR_ALL ||
-                  (wanted == STACKS_FOR_LARGER_BLOCKS_TOO && asked_size >= LARGEST_SIZE_OF_A_KIND);
-    bool is_on_trial =
-        wanted == STACKS_ON_TRIAL_TOO && (asked_size >= SIZE_THAT_PAYS_FOR_A_STACK ||
-                                          (stacks < STACKS_ON_TRIAL && entry->owner == OWNER_PROGRAM));
-    if ((!is_due && !is_on_trial) || inside_probe)
-        return;
+    _Atomic uint8_t *state = &kind_states[entry.index];
+    uint8_t stacks = *state;
     if (stacks < STACKS_ON_TRIAL)
         atomic_compare_exchange_strong(state, &stacks, (uint8_t)(stacks + 1));
-    take_stack(entry, caller, !is_due);
+    inside_probe = true;
+    struct site_use use = site_of_block(caller, block_entry_size(entry), is_on_trial);
+    inside_probe = false;
+    if (use.peaks >= PEAKS_THAT_END_A_TRIAL)
+        *state = KIND_ALWAYS_GETS_A_STACK;
+    if (use.site) {
+        entry.has_site = true;
+        entry.index = (uint16_t)use.site;
+        entry.pass = (uint16_t)use.pass;
+    }
+    return entry;
 }
 
-static inline void store(void *block, union block_entry entry)
+static void store(void *block, union block_entry entry)
 {
     block_slot *slot = block_map_find((uintptr_t)block);
     slot = slot ? slot : block_map_extend((uintptr_t)block);
@@ -86,20 +72,49 @@ static inline void store(void *block, union block_entry entry)
     atomic_store_explicit(slot, entry.bits, memory_order_relaxed);
 }
 
-void blocks_allocated(void *block, size_t asked_size, size_t usable_size, const void *caller,
-                      union block_entry before)
+static inline bool is_requested(void)
 {
-    union block_entry entry = block_entry_of((uintptr_t)block, usable_size);
-    entry.owner = current_owner() & 3;
-    entry.index = kind_of(asked_size, caller);
-    consider_stack(&entry, asked_size, caller, before.has_site);
-    store(block, entry);
+    return atomic_load_explicit(atomic_load_explicit(&request, memory_order_relaxed), memory_order_relaxed);
+}
+
+__attribute__((noinline)) static void take_closer_look(void *block, union block_entry entry,
+                                                       size_t asked_size, const void *caller,
+                                                       union block_entry before)
+{
+    uint8_t stacks = kind_states[entry.index];
+    enum block_stacks wanted = wanted_stacks;
+    bool is_due = stacks == KIND_ALWAYS_GETS_A_STACK || before.has_site || wanted == STACKS_FOR_ALL ||
+                  (wanted == STACKS_FOR_LARGER_BLOCKS_TOO && asked_size >= LARGEST_SIZE_OF_A_KIND);
+    bool is_on_trial =
+        wanted == STACKS_ON_TRIAL_TOO && (asked_size >= SIZE_THAT_PAYS_FOR_A_STACK ||
+                                          (stacks < STACKS_ON_TRIAL && entry.owner == OWNER_PROGRAM));
+    store(block, (is_due || is_on_trial) && !inside_probe ? with_stack(entry, caller, !is_due) : entry);
     if (before.bits)
         return;
     wait_if_frozen();
-    if (atomic_load_explicit(atomic_load_explicit(&request, memory_order_relaxed), memory_order_relaxed) &&
-        entry.owner == OWNER_PROGRAM && !inside_probe)
+    if (is_requested() && entry.owner == OWNER_PROGRAM && !inside_probe)
         serve_request();
+}
+
+void blocks_allocated(void *block, size_t asked_size, size_t usable_size, const void *caller,
+                      union block_entry before)
+{
+    union block_entry entry =
+        block_entry_of((uintptr_t)block, usable_size, kind_of(asked_size, caller), current_owner());
+    uint8_t stacks = atomic_load_explicit(&kind_states[entry.index], memory_order_relaxed);
+    block_slot *slot = block_map_find((uintptr_t)block);
+    enum block_stacks wanted = atomic_load_explicit(&wanted_stacks, memory_order_relaxed);
+    /* Nearly all blocks need nothing but their entry. */
+    bool is_plain =
+        slot && !atomic_load_explicit(slot, memory_order_relaxed) && asked_size < LARGEST_SIZE_OF_A_KIND &&
+        stacks != KIND_ALWAYS_GETS_A_STACK &&
+        (stacks == STACKS_ON_TRIAL || entry.owner != OWNER_PROGRAM || wanted != STACKS_ON_TRIAL_TOO) &&
+        !before.has_site && wanted != STACKS_FOR_ALL &&
+        !atomic_load_explicit(&is_frozen, memory_order_relaxed) && !is_requested();
+    if (is_plain)
+        atomic_store_explicit(slot, entry.bits, memory_order_relaxed);
+    else
+        take_closer_look(block, entry, asked_size, caller, before);
 }
 
 union block_entry blocks_detach(void *block)

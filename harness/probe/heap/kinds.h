@@ -11,7 +11,8 @@ enum {
     LARGEST_SIZE_OF_A_KIND = 1024,
     /* What the program allocates seldom has its stack from the first time on. */
     STACKS_ON_TRIAL = 64,
-    KIND_ALWAYS_GETS_A_STACK = 255
+    KIND_ALWAYS_GETS_A_STACK = 255,
+    KINDS_ONLY_COUNT = 256 /* as highs, which no kind reaches */
 };
 
 /* How many stacks each has had on trial, or KIND_ALWAYS_GETS_A_STACK. */

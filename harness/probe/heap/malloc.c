@@ -163,9 +163,11 @@ static inline void count_and_free(void *block)
 {
     if (!block || is_bootstrap_block(block) || !allocator_is_ready())
         return;
-    tally_freed(next.malloc_usable_size(block));
-    if (follows_blocks())
-        blocks_freed(blocks_detach(block));
+    union block_entry entry = follows_blocks() ? blocks_detach(block) : (union block_entry){0};
+    tally_freed(entry.bits && !entry.is_large ? (size_t)block_entry_size(entry)
+                                              : next.malloc_usable_size(block));
+    if (entry.has_site)
+        blocks_freed(entry);
     next.free(block);
 }
 

@@ -13,6 +13,7 @@ void survey_cycle_ended(uint64_t cycle)
     static int64_t allocations_before;
     if (cycle == SURVEY_WARM_UP_CYCLES) {
         allocations_before = tallies_allocations();
+        kinds_sweep(KINDS_ONLY_COUNT);
         blocks_take_stacks(STACKS_FOR_LARGER_BLOCKS_TOO);
     }
     if (cycle != SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES)

@@ -9,7 +9,7 @@ enum {
     SURVEY_CYCLES = 4
 };
 
-/* Starts following blocks after the warm-up. The next cycles show which kinds of allocation outlive their
+/* Starts taking stacks after the warm-up. The next cycles show which kinds of allocation outlive their
  * cycle, and where allocations are many, only those kinds get a stack from then on. */
 void survey_cycle_ended(uint64_t cycle);
 

@@ -170,6 +170,9 @@ static uintptr_t end_of_heap(struct reader *reader, struct address_range mapping
 
 static bool is_driver(const struct wire_trace *trace, const struct wire_module *module)
 {
+    if (module >= trace->modules + trace->modules_before_driver &&
+        module < trace->modules + trace->modules_with_driver)
+        return true;
     for (uint32_t i = 0; i < trace_driver_count(trace); i++)
         if (strncmp(trace->drivers[i].library.path, module->library.path, WIRE_PATH_SIZE) == 0)
             return true;

@@ -85,26 +85,38 @@ static void set_lost(const struct node *node, bool is_lost)
         atomic_compare_exchange_strong((block_slot *)node->slot, &before.bits, after.bits);
 }
 
-/* Another thread may be moving pointers about, so something is lost only if a second look does not find it
- * either. Returns whether one is needed. */
-static bool mark_nodes(struct scan *scan, const struct wire_trace *trace, bool is_second_look)
+/* What the latest pass has made may be only in a register yet. */
+static bool seems_lost(const struct node *node, const struct wire_site *site)
 {
-    bool has_new_losses = false;
+    return node->reach == REACHED_BY_NONE && node->pass != (uint16_t)site->rise.passes;
+}
+
+static void count_nodes(struct scan *scan, const struct wire_trace *trace, bool is_second_look)
+{
     for (uint32_t index = 0; index < scan->graph.nodes.count; index++) {
         const struct node *node = graph_node(&scan->graph, index);
         const struct wire_site *site = &trace->sites[node->site];
         if (!site_is_worth_a_scan(site))
             continue;
-        /* What the latest pass has made may be only in a register yet. */
-        bool is_lost = node->reach == REACHED_BY_NONE && node->pass != (uint16_t)site->rise.passes &&
-                       (node->was_lost || !is_second_look);
-        has_new_losses |= is_lost && !node->was_lost;
-        if (is_lost != node->was_lost)
-            set_lost(node, is_lost);
-        if (is_lost)
+        if (seems_lost(node, site) && (node->was_lost || !is_second_look))
             count_lost(scan, index);
         else if (node->reach != REACHED_BY_NONE && node->root != NO_NODE)
             count_held(scan, node);
+    }
+}
+
+/* Another thread may be moving pointers about, so something is lost only if a second look does not find it
+ * either. Returns whether one is needed, which it is not for losses that are too few to prove anything. */
+static bool mark_nodes(const struct scan *scan, const struct wire_trace *trace, bool is_second_look)
+{
+    bool has_new_losses = false;
+    for (uint32_t index = 0; index < scan->graph.nodes.count; index++) {
+        const struct node *node = graph_node(&scan->graph, index);
+        bool is_lost = scan->tallies[node->site].scanned.lost_passes >= LOST_PASSES_FOR_A_LEAK &&
+                       seems_lost(node, &trace->sites[node->site]) && (node->was_lost || !is_second_look);
+        has_new_losses |= is_lost && !node->was_lost;
+        if (is_lost != node->was_lost)
+            set_lost(node, is_lost);
     }
     return has_new_losses;
 }
@@ -120,7 +132,10 @@ static void publish(const struct scan *scan, struct wire_trace *trace)
         struct site_tally tally = scan->tallies[index];
         uint32_t groups = tally.groups > hidden_groups ? tally.groups - hidden_groups : 0;
         site->scanned.lost = tally.scanned.lost;
-        site->scanned.held = tally.scanned.held;
+        /* Unless all blocks are known, such a pointer may be a stale one among the allocator's own. */
+        bool is_unsure =
+            tally.scanned.holder.kind == HOLDER_MAPPING && !blocks_are_all_known() && site->kind == SITE_HEAP;
+        site->scanned.held = is_unsure ? 0 : tally.scanned.held;
         site->scanned.holder = tally.scanned.holder;
         site->scanned.lost_passes = tally.scanned.lost_passes < groups ? tally.scanned.lost_passes : groups;
         site->scanned.peaks = site->rise.peaks;
@@ -139,6 +154,8 @@ static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_seco
     bool is_whole = memory_read_pointers(graph, trace, stack_pointer, is_second_look);
     graph_follow_pointers(graph);
     is_whole = is_whole && !graph->is_out_of_memory;
+    if (is_whole)
+        count_nodes(scan, trace, is_second_look);
     bool needs_second_look = is_whole && mark_nodes(scan, trace, is_second_look);
     if (is_whole && !needs_second_look)
         publish(scan, trace);

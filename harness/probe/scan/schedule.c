@@ -18,17 +18,20 @@ enum {
     NEW_BYTES_FOR_A_SWEEP = 64 << 10,
     /* A short program must get its proof however slow the machine is. Later ones get a share of the time. */
     FREE_SWEEPS = 16,
-    WAIT_IN_DURATIONS = 40
+    WAIT_IN_DURATIONS = 40,
+    /* A variable keeps the last pass's pointer until the new one is stored in it. */
+    ACTIVITY_UNTIL_A_RETRY = 8
 };
 
 static const unsigned free_scans[SCAN_REASON_COUNT] = {
-    [SCAN_FOR_REFERENCES] = 4, [SCAN_FOR_PROGRAMS_HEAP] = 3, [SCAN_FOR_DRIVERS_HEAP] = 2};
+    [SCAN_FOR_REFERENCES] = 4, [SCAN_FOR_PROGRAMS_HEAP] = 4, [SCAN_FOR_DRIVERS_HEAP] = 2};
 
 static atomic_bool is_busy;
 /* What is atomic here is also read by threads that do not have `is_busy`. */
 static struct {
     _Atomic uint64_t next_look; /* as activity */
     uint64_t last_sweep;
+    uint64_t retry;                 /* of a scan that fell just short of a proof; 0 for none */
     struct wire_level highest_heap; /* at any sweep */
     unsigned sweeps, scans[SCAN_REASON_COUNT];
     int64_t next_sweep_time, next_scan_time;
@@ -66,6 +69,16 @@ static bool scan_is_due(unsigned reasons)
     return reasons && clock_nanoseconds() >= state.next_scan_time;
 }
 
+static bool a_site_lacks_one_pass(const struct wire_trace *trace)
+{
+    for (uint32_t i = 1; i < trace_site_count(trace); i++)
+        if (trace->sites[i].scanned.lost_passes == LOST_PASSES_FOR_A_LEAK - 1 &&
+            !trace->sites[i].scanned.is_distrusted &&
+            trace->sites[i].scanned.peaks == LOST_PASSES_FOR_A_LEAK + 1)
+            return true;
+    return false;
+}
+
 static void scan(void *stack_pointer)
 {
     int64_t started = clock_nanoseconds();
@@ -75,6 +88,8 @@ static void scan(void *stack_pointer)
     unsigned reasons = sites_due_for_scan;
     if (scan_for_pointers((uintptr_t)stack_pointer)) {
         sites_due_for_scan = 0;
+        state.retry =
+            reasons && a_site_lacks_one_pass(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;
         for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
             state.scans[reason] += reasons >> reason & 1;
         state.next_scan_time = after_waiting(started);
@@ -100,7 +115,7 @@ __attribute__((noinline)) static void look(bool must_sweep)
         if (must_sweep || sweep_is_due())
             side_stack_run(sweep, NULL);
     }
-    if (scan_is_due(sites_due_for_scan))
+    if (scan_is_due(sites_due_for_scan) || (state.retry > 0 && program_activity >= state.retry))
         scan_from_here();
     errno = callers_errno;
     is_busy = false;
@@ -115,6 +130,12 @@ void schedule_look_at_heap(void)
 void schedule_sweep_now(void)
 {
     look(true);
+}
+
+void schedule_scan_now(void)
+{
+    state.next_scan_time = 0;
+    schedule_look_at_heap();
 }
 
 void schedule_forget(void)

@@ -7,6 +7,8 @@
 void schedule_look_at_heap(void);
 /* The same with a sweep in any case, for a program whose OpenCL calls give no occasion. */
 void schedule_sweep_now(void);
+/* Scans if that would tell something new, whatever it costs. */
+void schedule_scan_now(void);
 /* In the child of a fork. */
 void schedule_forget(void);
 

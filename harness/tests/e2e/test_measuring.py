@@ -152,15 +152,10 @@ class TheInstrument(ClleakTest):
         self.assert_rate(kept["metrics"]["heap"], 8 * 4096, share=0.02)
         self.assertAlmostEqual(kept["metrics"]["heap_blocks"]["per_cycle"], 8, delta=0.01)
 
-    def test_another_allocator_gives_right_figures_or_a_reason(self):
+    def test_another_allocator_gives_right_figures(self):
         library = ctypes.util.find_library("jemalloc")
         if not library:
             self.skipTest("jemalloc is not installed")
         outcome = self.run_faulty("heap size=4096", "--env", f"LD_PRELOAD={library}", status=1)
-        heap = outcome.metric("heap")
-        if "unavailable" in heap:
-            self.assertIn("jemalloc", heap["unavailable"])
-            self.assertIn("heap is unavailable", outcome.stdout)
-        else:
-            self.assert_rate(heap, 4096)
+        self.assert_rate(outcome.metric("heap"), 4096)
         self.assert_rate(outcome.metric("rss"), 4096, share=0.2)

@@ -28,6 +28,26 @@ if sys.argv[1] == "pool":
 else:
     loop(sys.argv[1], int(sys.argv[2]) // 2)
 """
+RETAINS = """import ctypes, sys
+import pyopencl as cl
+queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+program = cl.Program(queue.context, "kernel void idle() {}").build()
+for _ in range(100):
+    kernel = program.all_kernels()[0] if sys.argv[1] == "binding" else cl.Kernel(program, "idle")
+    if sys.argv[1] == "script":
+        ctypes.CDLL("libOpenCL.so.1").clRetainKernel(ctypes.c_void_p(kernel.int_ptr))
+    references = kernel.reference_count
+    cl.enqueue_nd_range_kernel(queue, kernel, (1,), None).wait()
+print(references)
+"""
+CYCLES = """import pyopencl as cl
+queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+zeros = bytes(1 << 19)
+for _ in range(2500):
+    node = [cl.Buffer(queue.context, 0, len(zeros))]
+    node.append(node)
+    cl.enqueue_copy(queue, node[0], zeros)
+"""
 
 
 class PyOpenCL(ClleakTest):
@@ -47,6 +67,21 @@ class PyOpenCL(ClleakTest):
         self.assert_rate(outcome.metric("rss"), 1.5e6)
         self.assertRegex(outcome.stderr, r"warning: .* leaks at \S+growing.py:21: objects")
         self.assertEqual(self.watch("--", PYTHON, example, "--fixed").stdout, f"{sum(range(3000))}.0\n")
+
+    def test_an_extra_reference_is_blamed_on_whoever_took_it(self):
+        script = self.write("retains.py", RETAINS)
+        (finding,) = self.watch("--", PYTHON, script, "script", status=1).result["findings"]
+        self.assertEqual((finding.get("target"), finding["missing_call"]), (None, "clReleaseKernel"))
+        outcome = self.watch("--", PYTHON, script, "binding", status=(1, 4))
+        if outcome.stdout == "1\n":
+            self.skipTest("this PyOpenCL does not retain its kernels too often")
+        (finding,) = outcome.result["findings"]
+        self.assertEqual((finding["target"], finding["target_function"], finding["state"]),
+                         ("pyopencl", "all_kernels", "lost"))
+        self.assertNotIn("clRelease", outcome.stderr)
+
+    def test_what_only_the_collector_frees_is_no_leak(self):
+        self.assertNotIn("leaks", self.watch("--", PYTHON, self.write("cycles.py", CYCLES), status=(0, 4)).stderr)
 
     def test_kept_results_are_the_programs(self):
         self.assertEqual(self.loop("results", 6000, status=1).result["cause"], "host")

@@ -34,7 +34,7 @@ class Causes(ClleakTest):
         outcome = self.watch(LAUNCHER, 5000, "bytes", status=1)
         self.assertEqual(outcome.result["cause"], "host")
         self.assertTrue(outcome.result["findings"][0]["line"].endswith(f":{line_with('calloc')}"))
-        self.watch(LAUNCHER, 1900, "bytes", status=4)
+        self.assertRegex(self.watch(LAUNCHER, 900, "bytes", status=4).stderr, r"(?s)about 2,000 cycles.*launcher.c:\d+")
         self.assertIn("too little to call a leak: heap +6 B/cycle", self.watch(LAUNCHER, 8000, "crumbs").stderr)
 
     def test_a_small_list_stays_the_programs_wherever_the_run_ends(self):

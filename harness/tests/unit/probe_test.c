@@ -63,9 +63,8 @@ static void the_block_map_gives_each_block_back_in_order(void **state)
     struct random random = {2};
     for (size_t index = BLOCKS; index-- > 1;) {
         sizes[index] = 1 + random_next(&random) % ((size_t)1 << index % 37);
-        union block_entry entry = block_entry_of(address_of(index), sizes[index]);
-        entry.index = (uint16_t)index;
-        *block_map_extend(address_of(index)) = entry.bits;
+        *block_map_extend(address_of(index)) =
+            block_entry_of(address_of(index), sizes[index], (uint16_t)index, 1).bits;
     }
     struct visit visit = {.sizes = sizes};
     block_map_visit(check_block, &visit);
