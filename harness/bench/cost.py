@@ -19,6 +19,7 @@ ENVIRONMENT = environment_for(POCL, {})
 OUT = SCRATCH / "out"
 LAUNCH = "launch/read-release"
 POCL_6 = f"{os.environ.get('CLLEAK_RUNTIMES', '')}/pocl-6.0/etc/OpenCL/vendors"
+INTEL = f"{os.environ.get('CLLEAK_RUNTIMES', '')}/intel-2026.2/etc/OpenCL/vendors"
 Measure = Callable[[], float]
 Rows = list[list[str]]
 
@@ -124,6 +125,36 @@ def added_rss() -> Rows:
     return [["the probe's added RSS", watch, f"heaptrack {heaptrack}"]]
 
 
+def added_rss_at_ten_times() -> Rows:
+    def added(launches: int) -> Measure:
+        loop: list[Word] = [program(LAUNCH, "loop"), launches]
+        return lambda: resident_mib(watched(*loop)) - resident_mib(loop)
+
+    usual, long = take_turns(added(5_000), added(50_000), rounds=5)
+    return [["the probe's added RSS after 50,000 launches, against 5,000", ratio(long, usual), ""]]
+
+
+def builds_on_intel() -> Rows:
+    with_driver: list[Word] = ["env", f"OCL_ICD_VENDORS={INTEL}"]
+    loop: list[Word] = [program("program/same-source", "loop"), 60]
+    bare, watch = take_turns(lambda: seconds([*with_driver, *loop]), lambda: seconds([*with_driver, *watched(*loop)]), rounds=5)
+    return [["60 builds on Intel 2026.2 under `watch`, against bare", ratio(watch, bare), ""]]
+
+
+def against_earlier_release() -> Rows:
+    """EARLIER_CLLEAK names that release's program."""
+    earlier = os.environ.get("EARLIER_CLLEAK")
+    rows = []
+    for case, driver in [("thread/short-lived", INTEL), ("program/same-source", "rusticl.icd")] if earlier else []:
+        def run(clleak: Word) -> Measure:
+            return lambda: seconds(["env", f"OCL_ICD_VENDORS={driver}", "RUSTICL_ENABLE=llvmpipe", "LP_CL=1",
+                                    clleak, "run", case, "--out", OUT])
+
+        now, then = take_turns(run(CLLEAK), run(str(earlier)), rounds=3)
+        rows.append([f"how much sooner `{case}` has its verdict and stack than in that release", ratio(then, now), ""])
+    return rows
+
+
 def million_buffers() -> Rows:
     command: list[Word] = [program(LAUNCH, "large"), 0, 1_000_000, 0]
     each = (resident_mib(watched(*command)) - resident_mib(command)) * 2**20 / 1_000_000
@@ -172,17 +203,20 @@ def analyze_command(rows: int) -> list[Word]:
 PARTS: dict[str, Callable[[], Rows]] = {
     "run": cycle_time,
     "launches": lambda: under_watch("50,000 launches", [program(LAUNCH, "loop"), 50_000]),
+    "queues": lambda: under_watch("four threads of 12,000 launches", [program(LAUNCH, "launch_threads"), 4, 12_000]),
     "record": lambda: [*under_watch("the same with `--record`,", [program(LAUNCH, "loop"), 50_000], "--record"),
                        *recorded_ten_times()],
     "mappings": lambda: under_watch("the same beside 30,000 mappings", [program(LAUNCH, "large"), 30_000, 0, 50_000]),
     "buffers": million_buffers,
     "suite": lambda: under_watch("600 tests in pytest", ["/usr/bin/python3", BENCH / "programs/pytest_suite.py"]),
     "builds": lambda: under_watch("60 builds", [program("program/same-source", "loop"), 60], "--cycle-on", "clBuildProgram"),
+    "intel": builds_on_intel,
+    "earlier": against_earlier_release,
     "threads": lambda: under_watch("8 threads that only allocate,", [BUILD / "harness/bench/allocate", 5_000_000]),
     "verdict": lambda: time_to_verdict("usage/event-unreleased", POCL, True),
     "svm": lambda: time_to_verdict("svm/enqueue-free", POCL_6, False),
     "ctest": under_ctest,
-    "rss": added_rss,
+    "rss": lambda: [*added_rss(), *added_rss_at_ten_times()],
     "cycles": lambda: ten_times("20,000 cycles", run_command(LAUNCH, OUT, "--cycles", 20_000),
                                 run_command(LAUNCH, OUT, "--cycles", 200_000)),
     "rows": lambda: ten_times("1,000,000 rows of a log", analyze_command(1_000_000), analyze_command(10_000_000)),

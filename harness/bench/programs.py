@@ -81,6 +81,16 @@ PROGRAMS = [
     script("JNA", 100000, "Launches.java", ["java", "-Xmx64m", "-cp", JNA], event="usage"),
 ]
 
+# These played no part in choosing the rules, and are scored apart.
+UNSEEN = [
+    Program("clpeak", 1, lambda count: ["clpeak", "--kernel-latency"]),
+    script("erlang-cl", 4000, "launches.escript", ["escript"]),
+    native("VkFFT", 4000, "vkfft.cpp", [], skipped="host"),
+    script("gpyfft", 3000, "gpyfft_spectra.py", spectra="host"),
+    script("pyFAI", 1500, "pyfai_rings.py", medians="usage"),
+    script("Compyle", 2000, "compyle_steps.py", snapshots="usage"),
+]
+
 
 @dataclass
 class Scenario:
@@ -97,8 +107,8 @@ class Scenario:
         return self.mistake not in ("", NO_RELEASE, DRIVER)
 
     def run(self, before: Sequence[Word], passes: int, *preloaded: str, **variables: str) -> None:
-        libraries = [*preloaded, *(["no_release"] if self.mistake == NO_RELEASE else [])]
-        variables.update(LD_PRELOAD=":".join(f"{BUILD}/harness/bench/{name}.so" for name in libraries),
+        libraries = [*preloaded, *([f"{BUILD}/harness/bench/no_release.so"] if self.mistake == NO_RELEASE else [])]
+        variables.update(LD_PRELOAD=":".join(libraries), PYOPENCL_CTX="0",
                          OPENCV_OPENCL_DEVICE=":CPU:", XDG_DATA_HOME=str(SCRATCH), CLLEAK_FAULTS="heap size=100")
         command = [*before, *self.program.command(passes), *([self.mistake] if self.has_source else [])]
         process = call(command, environment_for(FAULTY if self.mistake == DRIVER else self.driver, variables))
@@ -115,8 +125,17 @@ class Scenario:
 
     def leaks_in_a_long_run(self) -> bool:
         folder = tempfile.mkdtemp(dir=SCRATCH)
-        self.run([], LONG_RUN * self.program.passes, "memory_log", MEMORY_LOG_FOLDER=folder)
+        self.run([], LONG_RUN * self.program.passes, f"{BUILD}/harness/bench/memory_log.so", MEMORY_LOG_FOLDER=folder)
         return any(log_grows(log) for log in Path(folder).iterdir())
+
+    def under_leak_sanitizer(self) -> str:
+        """Any report counts, whichever block it names. It is preloaded, so the programs are the same."""
+        folder = Path(tempfile.mkdtemp(dir=SCRATCH))
+        try:
+            self.run([], self.program.passes, "liblsan.so.0", LSAN_OPTIONS=f"exitcode=0:log_path={folder}/log")
+        except RuntimeError:
+            return "fails"
+        return "leak" if any("detected memory leaks" in log.read_text(errors="replace") for log in folder.iterdir()) else "pass"
 
     def names_the_place(self, result: Result) -> bool:
         if self.mistake == DRIVER:
@@ -143,19 +162,8 @@ def share(answers: Sequence[bool]) -> str:
     return f"{sum(answers)} of {len(answers)}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="only these programs")
-    parser.add_argument("--icd", default=POCL, help="the driver, as for OCL_ICD_VENDORS")
-    parser.add_argument("--no-long-runs", action="store_true", help="presume that only the planted mistakes leak")
-    options = parser.parse_args()
-    names = [program.name for program in PROGRAMS]
-    if not set(options.names) <= set(names):
-        parser.error(f"the programs are: {', '.join(names)}")
-    scenarios = [Scenario(program, mistake, options.icd)
-                 for program in PROGRAMS if program.name in (options.names or names)
-                 for mistake in ["", *program.mistakes, *([DRIVER] if options.icd == POCL else [])]]
-    verdicts, decided, causes = [], [], []
+def score(scenarios: Sequence[Scenario], has_long_runs: bool) -> None:
+    verdicts, decided, causes, sanitizer_verdicts = [], [], [], []
     lines: list[bool] = []
     places: list[bool] = []
     rows = []
@@ -163,25 +171,46 @@ def main() -> None:
     results = [scenario.watch() for scenario in scenarios]
     reports = [scenario.report for scenario in scenarios]
     truths = [bool(scenario.cause) for scenario in scenarios]
-    if not options.no_long_runs:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            truths = list(pool.map(Scenario.leaks_in_a_long_run, scenarios))
-    for scenario, result, report, leaks in zip(scenarios, results, reports, truths):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        sanitized = list(pool.map(Scenario.under_leak_sanitizer, scenarios))
+        if has_long_runs:
+            truths = list(pool.map(lambda scenario: bool(scenario.cause) or scenario.leaks_in_a_long_run(), scenarios))
+    for scenario, result, report, sanitizer, leaks in zip(scenarios, results, reports, sanitized, truths):
         checks = [result["verdict"] == ("leak" if leaks else "pass")]
         decided.append(result["verdict"] != "inconclusive")
         verdicts.append(decided[-1] and not checks[0])
+        sanitizer_verdicts.append(sanitizer == ("pass" if leaks else "leak"))
         if scenario.cause:
             causes.append(scenario.cause in [each["cause"] for each in result.get("causes", [])])
             checks += [causes[-1], result["verdict"] == "leak" and scenario.names_the_place(result)]
             (lines if scenario.has_source else places).append(checks[-1])
+        states = sorted({each["state"] for each in result["findings"] if "state" in each})
         rows.append([scenario.program.name, scenario.mistake, "leaks" if leaks else "flat", result["verdict"],
-                     " and ".join(each["cause"] for each in result.get("causes", [])),
-                     ("yes" if checks[-1] else "no") if scenario.cause else ""])
-        if not all(checks):
+                     " and ".join(each["cause"] for each in result.get("causes", [])), " and ".join(states),
+                     ("yes" if checks[-1] else "no") if scenario.cause else "", sanitizer])
+        if not all(checks) or ("lost" in states and not scenario.cause):
             print(f"{scenario.program.name} {scenario.mistake}\n{report}", file=sys.stderr)
-    print_table(["Program", "Planted", "Long run", "Verdict", "Causes", "Place named"], rows)
-    print_table(["Wrong verdicts", "Decided", "The planted cause", "The planted line", "Without source, the place"],
-                [[share(answers) for answers in (verdicts, decided, causes, lines, places)]])
+    print_table(["Program", "Planted", "Truth", "Verdict", "Causes", "State", "Place named", "LeakSanitizer"], rows)
+    print_table(["Wrong verdicts", "Decided", "The planted cause", "The planted line", "Without source, the place",
+                 "LeakSanitizer's wrong verdicts"],
+                [[share(answers) for answers in (verdicts, decided, causes, lines, places, sanitizer_verdicts)]])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only these programs")
+    parser.add_argument("--icd", default=POCL, help="the driver, as for OCL_ICD_VENDORS")
+    parser.add_argument("--no-long-runs", action="store_true", help="presume that only the planted mistakes leak")
+    options = parser.parse_args()
+    names = [program.name for program in PROGRAMS + UNSEEN]
+    if not set(options.names) <= set(names):
+        parser.error(f"the programs are: {', '.join(names)}")
+    for programs in (PROGRAMS, UNSEEN):
+        scenarios = [Scenario(program, mistake, options.icd)
+                     for program in programs if program.name in (options.names or names)
+                     for mistake in ["", *program.mistakes, *([DRIVER] if options.icd == POCL else [])]]
+        if scenarios:
+            score(scenarios, not options.no_long_runs)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ set_target_properties(clleak-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CLLEAK
 # What clleak watch preloads.
 add_library(clleak-watch MODULE dynamic_linker.c python.c stack_end.c watch.c watch_link.c watch_marks.c)
 # Their tail calls keep the probe out of the program's stacks, so they are needed in every type of build.
-set_source_files_properties(dynamic_linker.c heap/operator_new.c threads.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+set_source_files_properties(dynamic_linker.c threads.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 target_link_libraries(clleak-watch PRIVATE clleak_probe)
 # Bound at once, so that no first call runs the dynamic linker within malloc; and to itself, whatever the program defines.
 target_link_options(clleak-watch PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)

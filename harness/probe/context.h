@@ -12,7 +12,7 @@ extern PROBE_THREAD_LOCAL const char *current_call;
 extern PROBE_THREAD_LOCAL uint32_t current_driver;
 /* Set while this thread does the probe's own work, whose allocations and calls are not the program's. */
 extern PROBE_THREAD_LOCAL bool inside_probe;
-extern PROBE_THREAD_LOCAL bool is_driver_thread, is_in_callback;
+extern PROBE_THREAD_LOCAL bool is_driver_thread;
 
 /* Copies of the ledger's clocks, for reading without its lock. `activity` counts commands, waits and
  * releases.
@@ -29,8 +29,6 @@ enum owner {
 
 static inline enum owner current_owner(void)
 {
-    if (is_in_callback)
-        return OWNER_PROGRAM;
     if (current_call)
         return OWNER_CALL;
     return is_driver_thread ? OWNER_DRIVER_THREAD : OWNER_PROGRAM;

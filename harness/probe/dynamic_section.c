@@ -29,7 +29,7 @@ static bool are_equal(const volatile char *name, const char *other)
     return *name == *other;
 }
 
-static void *function_in(const struct link_map *library, const char *name)
+static const ElfW(Sym) * symbol_in(const struct link_map *library, const char *name)
 {
     const struct {
         uint32_t bucket_count, first_symbol, filter_words, filter_shift;
@@ -48,8 +48,14 @@ static void *function_in(const struct link_map *library, const char *name)
          i = chain[i - table->first_symbol] & 1 ? 0 : i + 1)
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
             are_equal(names + symbols[i].st_name, name))
-            return (void *)(library->l_addr + symbols[i].st_value);
+            return &symbols[i];
     return NULL;
+}
+
+static void *function_in(const struct link_map *library, const char *name)
+{
+    const ElfW(Sym) *symbol = symbol_in(library, name);
+    return symbol ? (void *)(library->l_addr + symbol->st_value) : NULL;
 }
 
 static const struct link_map *the_probe(void)
@@ -69,35 +75,29 @@ void *dynamic_next_function(const char *name)
     return function;
 }
 
-/* The dynamic linker comes after all that the program itself needs, and before any plug-in. */
-void *dynamic_next_lasting_function(const char *name)
+static const struct link_map *the_allocator(void)
 {
-    static const char *const of_cpp[] = {"/libstdc++.so", "/libc++.so", "/libc++abi.so"};
-    void *function = NULL;
-    bool is_plug_in = false;
-    for (const struct link_map *library = the_probe(); !function && library && (library = library->l_next);) {
-        bool lasts = !is_plug_in;
-        for (size_t i = 0; !lasts && i < sizeof of_cpp / sizeof *of_cpp; i++)
-            lasts = strstr(library->l_name, of_cpp[i]) != NULL;
-        function = lasts ? function_in(library, name) : NULL;
-        is_plug_in |= library->l_addr == _r_debug.r_ldbase;
-    }
-    return function;
+    static const struct link_map *_Atomic found;
+    for (const struct link_map *library = found ? NULL : the_probe(); !found && library && library->l_next;
+         library = library->l_next)
+        if (function_in(library->l_next, "malloc"))
+            found = library->l_next;
+    return found;
 }
 
-/* A library's code lies between its start and its dynamic section. The list may be changing, so this looks no
- * further than it must. */
-bool dynamic_library_has(const void *function, const void *address)
+/* A library's code lies between its start and its dynamic section. */
+bool dynamic_is_in_allocator(const void *address)
 {
-    for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
-        if (library->l_addr <= (uintptr_t)function && (uintptr_t)function < (uintptr_t)library->l_ld)
-            return library->l_addr <= (uintptr_t)address && (uintptr_t)address < (uintptr_t)library->l_ld;
-    return false;
+    const struct link_map *library = the_allocator();
+    return library && library->l_addr <= (uintptr_t)address && (uintptr_t)address < (uintptr_t)library->l_ld;
 }
 
 struct binding {
     size_t index, first, end;
-    bool (*is_wanted)(const char *name);
+    bool (*is_wanted)(const char *name); /* of the probe's own, or else */
+    const ElfW(Sym) * symbol; /* of the allocator, which has `name` and `old`, and gets `replacement` */
+    const char *name;
+    void *old, *replacement;
 };
 
 static const ElfW(Phdr) * segment_of(const struct dl_phdr_info *info, ElfW(Word) type)
@@ -123,6 +123,35 @@ static void write_slot(const struct dl_phdr_info *info, uintptr_t slot, void *fu
         mprotect((void *)page, page_size, PROT_READ);
 }
 
+/* So that all later bindings get the replacement. */
+static void change_symbol(const struct dl_phdr_info *info, const struct binding *binding)
+{
+    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    ElfW(Addr) *value = (ElfW(Addr) *)&binding->symbol->st_value;
+    void *page = (void *)((uintptr_t)value & -page_size);
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+         segment++) {
+        int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                         (segment->p_flags & PF_W ? PROT_WRITE : 0);
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)value - info->dlpi_addr - segment->p_vaddr < segment->p_memsz &&
+            mprotect(page, page_size, protection | PROT_WRITE) == 0) {
+            *value = (uintptr_t)binding->replacement - info->dlpi_addr;
+            mprotect(page, page_size, protection);
+        }
+    }
+}
+
+/* NULL if the slot stays as it is. */
+static void *function_for(const struct binding *binding, const ElfW(Sym) * symbol, const char *name,
+                          uintptr_t slot)
+{
+    if (binding->is_wanted)
+        return symbol->st_shndx == SHN_UNDEF && binding->is_wanted(name) ? function_in(the_probe(), name)
+                                                                         : NULL;
+    return are_equal(name, binding->name) && *(void **)slot == binding->old ? binding->replacement : NULL;
+}
+
 static int bind_library(struct dl_phdr_info *info, size_t size, void *data)
 {
     static const ElfW(Sxword) tables[][2] = {{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}};
@@ -130,6 +159,8 @@ static int bind_library(struct dl_phdr_info *info, size_t size, void *data)
     const ElfW(Phdr) *section = segment_of(info, PT_DYNAMIC);
     if (binding->index++ < binding->first || !section)
         return 0;
+    if (binding->symbol)
+        change_symbol(info, binding);
     const struct link_map library = {.l_addr = info->dlpi_addr,
                                      .l_ld = (ElfW(Dyn) *)(info->dlpi_addr + section->p_vaddr)};
     const ElfW(Sym) *symbols = table_of(&library, DT_SYMTAB);
@@ -143,11 +174,10 @@ static int bind_library(struct dl_phdr_info *info, size_t size, void *data)
              i++) {
             const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
             const char *name = names + symbol->st_name;
-            void *function = symbol->st_shndx == SHN_UNDEF && binding->is_wanted(name)
-                                 ? function_in(the_probe(), name)
-                                 : NULL;
+            uintptr_t slot = info->dlpi_addr + relocations[i].r_offset;
+            void *function = function_for(binding, symbol, name, slot);
             if (function)
-                write_slot(info, info->dlpi_addr + relocations[i].r_offset, function);
+                write_slot(info, slot, function);
         }
     }
     return 0;
@@ -155,5 +185,14 @@ static int bind_library(struct dl_phdr_info *info, size_t size, void *data)
 
 void dynamic_bind_to_probe(size_t first, size_t end, bool (*is_wanted)(const char *name))
 {
-    dl_iterate_phdr(bind_library, &(struct binding){0, first, end, is_wanted});
+    dl_iterate_phdr(bind_library, &(struct binding){0, first, end, .is_wanted = is_wanted});
+}
+
+void dynamic_replace_in_allocator(const char *name, void *replacement, void **old)
+{
+    const ElfW(Sym) *symbol = the_allocator() ? symbol_in(the_allocator(), name) : NULL;
+    if (!symbol)
+        return;
+    *old = function_in(the_allocator(), name);
+    dl_iterate_phdr(bind_library, &(struct binding){0, 0, SIZE_MAX, NULL, symbol, name, *old, replacement});
 }

@@ -8,11 +8,11 @@
 /* What dlsym(RTLD_NEXT, name) gives the probe, for finding dlsym itself. */
 void *dynamic_next_function(const char *name);
 
-/* The same among the libraries that stay for good: those that the process started with, and C++'s own. */
-void *dynamic_next_lasting_function(const char *name);
-
-/* Whether two addresses of code are in one library. */
-bool dynamic_library_has(const void *function, const void *address);
+/* The allocator is the library whose malloc the probe stands in front of. This takes no lock and allocates
+ * nothing. */
+bool dynamic_is_in_allocator(const void *address);
+/* If the allocator has this function, sets `old` to it and has every library call the replacement instead. */
+void dynamic_replace_in_allocator(const char *name, void *replacement, void **old);
 
 /* Binds to the probe's functions what the libraries from index `first` up to `end` import under the same
  * names, where `is_wanted` agrees. They must be fully loaded. */

@@ -5,7 +5,7 @@
 
 #include "probe/context.h"
 #include "probe/dynamic_section.h"
-#include "probe/heap/malloc.h"
+#include "probe/heap/blocks.h"
 #include "probe/sites.h"
 
 enum {
@@ -37,7 +37,7 @@ static void *map_for(const void *caller, void *address, size_t size, int protect
         next = dynamic_next_function("mmap");
     void *memory = ((__typeof__(mmap) *)next)(address, size, protection, flags, fd, offset);
     bool may_be_arena = size >= SMALLEST_ARENA && flags & MAP_ANONYMOUS && flags & MAP_PRIVATE;
-    if (memory == MAP_FAILED || heap_is_allocators_code(caller))
+    if (memory == MAP_FAILED || dynamic_is_in_allocator(caller))
         return memory;
     /* A fixed one takes the place of another. */
     count_for_driver(flags & MAP_FIXED ? 0 : (int64_t)size);
@@ -62,9 +62,17 @@ PROBE_EXPORT int munmap(void *address, size_t size)
     if (!next)
         next = dynamic_next_function("munmap");
     int failed = ((__typeof__(munmap) *)next)(address, size);
-    if (!failed && !heap_is_allocators_code(__builtin_return_address(0)))
+    if (!failed && !dynamic_is_in_allocator(__builtin_return_address(0)))
         count_for_driver(-(int64_t)size);
     return failed;
+}
+
+/* What it gives lies among the blocks of malloc. */
+PROBE_EXPORT void *sbrk(intptr_t change)
+{
+    if (change > 0)
+        blocks_note_unseen();
+    return ((__typeof__(sbrk) *)dynamic_next_function("sbrk"))(change);
 }
 
 #if SIZE_MAX == UINT64_MAX

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 /* Signals wait meanwhile, since a handler may be a garbage collector's that expects the thread's own stack.
+ * So `work` must not wait for a lock, whose holder that collector may have stopped.
  */
 void side_stack_run(void (*work)(void *argument), void *argument);
 bool side_stack_contains(const void *address);

@@ -88,6 +88,7 @@ struct site_search {
     uint32_t origin;
     uint32_t most_sites;
     uint32_t index; /* the answer */
+    bool is_answered;
 };
 
 static uint64_t hash_of(const struct site_search *search, uint64_t native_hash, uint64_t script_hash)
@@ -107,7 +108,9 @@ static void find_or_add_site(void *argument)
     struct native_stack native;
     unwind(search->start, &native);
 
-    pthread_mutex_lock(&lock);
+    search->is_answered = pthread_mutex_trylock(&lock) == 0;
+    if (!search->is_answered)
+        return;
     bool is_new;
     search->index = index_of(&sites, hash_of(search, native.hash, script_hash), search->most_sites, &is_new);
     if (is_new) {
@@ -153,8 +156,11 @@ __attribute__((noinline)) static uint32_t find_site(struct site_search *search, 
     search->start.base = __builtin_frame_address(0);
     search->start.hint = hash_mix(hash_mix(1, (uint64_t)search->kind << 32 | search->object_type),
                                   (uintptr_t)current_call ^ (uintptr_t)caller);
-    if (!find_known_site(search))
+    while (!search->is_answered && !find_known_site(search)) {
         side_stack_run(find_or_add_site, search);
+        if (!search->is_answered && pthread_mutex_lock(&lock) == 0)
+            pthread_mutex_unlock(&lock);
+    }
     return search->index;
 }
 
@@ -216,8 +222,9 @@ void site_note_rise(struct wire_site *site, int64_t amount)
                             is_heap ? tallies_read().bytes : 0, program_work, .tick = shared->tick};
     uint32_t peaks = site->rise.peaks;
     wire_rise_note(&site->rise, now, amount, program_activity);
-    if (site->rise.peaks != peaks && reason_for_scan(site) & ~sites_due_for_scan)
-        sites_due_for_scan |= reason_for_scan(site);
+    unsigned reason = site->rise.peaks != peaks ? reason_for_scan(site) : 0;
+    if (reason & ~sites_due_for_scan)
+        sites_due_for_scan |= reason;
 }
 
 static void add_to(struct wire_site *site, int64_t bytes, int64_t count)

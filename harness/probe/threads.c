@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "probe/context.h"
+#include "probe/dynamic_section.h"
 
 /* Any further thread passes for one of the program's, which costs only proofs that something is lost. */
 enum {
@@ -62,7 +63,7 @@ PROBE_EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                                 void *argument)
 {
     if (!next_create)
-        next_create = (__typeof__(next_create))dlsym(RTLD_NEXT, "pthread_create");
+        next_create = (__typeof__(next_create))dynamic_next_function("pthread_create");
     struct driver_thread *thread = current_owner() == OWNER_PROGRAM ? NULL : take_record();
     if (!thread)
         return next_create(id, attributes, run, argument);

@@ -83,7 +83,8 @@ static void shorten(struct native_stack *stack)
 
 static void remember(const struct known_stack *found)
 {
-    pthread_mutex_lock(&lock);
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
     if (known_stacks.count >= MOST_KNOWN_STACKS)
         table_clear(&known_stacks);
     struct known_stack *known = table_insert(&known_stacks, found->key);
@@ -119,12 +120,13 @@ bool unwind_recognise(struct stack_start start, uint64_t *hash)
 
 void unwind(struct stack_start start, struct native_stack *stack)
 {
-    uintptr_t others;
-    pthread_mutex_lock(&lock);
-    const struct known_stack *known = find_known(start, &others);
+    uintptr_t others = 0;
+    bool has_lock = pthread_mutex_trylock(&lock) == 0;
+    const struct known_stack *known = has_lock ? find_known(start, &others) : NULL;
     if (known)
         *stack = known->stack;
-    pthread_mutex_unlock(&lock);
+    if (has_lock)
+        pthread_mutex_unlock(&lock);
     if (known) {
         shorten(stack);
         return;
@@ -137,8 +139,26 @@ void unwind(struct stack_start start, struct native_stack *stack)
     unwinding.found.stack.hash = stack->hash;
     unwinding.found.key =
         key_of(start, others < STACKS_AT_ONE_DEPTH ? others : stack->hash % STACKS_AT_ONE_DEPTH);
-    if (unwinding.has_slots && unwinding.found.stack.depth > 0)
+    if (has_lock && unwinding.has_slots && unwinding.found.stack.depth > 0)
         remember(&unwinding.found);
+}
+
+static _Unwind_Reason_Code note_outermost(struct _Unwind_Context *context, void *outermost)
+{
+    *(uintptr_t *)outermost = _Unwind_GetCFA(context);
+    return _URC_NO_REASON;
+}
+
+bool unwind_reaches_start_of_process(void)
+{
+    enum {
+        SIZE_OF_FIRST_FRAME = 64
+    };
+    extern void *start_of_first_stack __asm__("__libc_stack_end");
+    uintptr_t outermost = 0;
+    _Unwind_Backtrace(note_outermost, &outermost);
+    return outermost - ((uintptr_t)start_of_first_stack - SIZE_OF_FIRST_FRAME) <=
+           (uintptr_t)2 * SIZE_OF_FIRST_FRAME;
 }
 
 void unwind_forget(void)

@@ -22,6 +22,8 @@ bool unwind_recognise(struct stack_start start, uint64_t *hash);
 /* Needs several KiB, and may be called on a side stack. The stack starts outside the probe, and has a call
  * that recursion repeats only once. */
 void unwind(struct stack_start start, struct native_stack *stack);
+/* True only in the first thread, and not in a coroutine. */
+bool unwind_reaches_start_of_process(void);
 void unwind_forget(void);
 
 #endif

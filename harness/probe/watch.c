@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "probe/dynamic_section.h"
 #include "probe/heap/blocks.h"
 #include "probe/heap/kinds.h"
 #include "probe/heap/tallies.h"
@@ -287,6 +288,20 @@ static void start_over_in_child(void)
     memset(&state, 0, sizeof state);
 }
 
+/* What pthread_atfork calls. The probe's handlers must come first, or those of a library would count the
+ * child's blocks in the parent's memory. */
+PROBE_EXPORT int add_fork_handlers(void (*prepare)(void), void (*in_parent)(void), void (*in_child)(void),
+                                   void *library) __asm__("__register_atfork");
+PROBE_EXPORT int add_fork_handlers(void (*prepare)(void), void (*in_parent)(void), void (*in_child)(void),
+                                   void *library)
+{
+    static atomic_bool has_own;
+    __typeof__(add_fork_handlers) *next = dynamic_next_function("__register_atfork");
+    if (!atomic_exchange(&has_own, true))
+        next(ledger_lock, ledger_unlock, start_over_in_child, NULL);
+    return next(prepare, in_parent, in_child, library);
+}
+
 static void choose_calls(const char *cycle_function)
 {
     static const char *const doers[] = {"clCreate", "clEnqueue", "Alloc",   "clBuild",
@@ -318,7 +333,7 @@ __attribute__((constructor)) static void start(void)
     libraries_at_start = (uint32_t)library_count();
     entries_observer =
         (struct observer){before_call, found_device, created, opened_driver, became_layer, missed_calls};
-    pthread_atfork(ledger_lock, ledger_unlock, start_over_in_child);
+    add_fork_handlers(NULL, NULL, NULL, NULL);
     /* The first process is measured from its start, in case none ever uses OpenCL. */
     if (strtol(root, NULL, 10) == getpid())
         attach();

@@ -170,7 +170,8 @@ enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *sit
         enum role role = module ? module->role : ROLE_RUNTIME;
         /* The nearest decides, so that a callback's blocks are the case's. The probe's wrapper stands for the
          * driver. */
-        if (role == ROLE_CASE)
+        if (role == ROLE_CASE ||
+            (role == ROLE_INSTRUMENT && !site->is_in_driver && outermost && reader->is_program))
             return CAUSE_HOST;
         /* A call that the ledger does not follow may have made an object that the case still holds. */
         if (role == ROLE_DRIVER && !*site->call && has_case_frame(reader, site, frame))

@@ -10,7 +10,7 @@ enum {
     MOST_TOP_SLOTS_IN_USE = 1024
 };
 
-unsigned block_map_shift = 4;
+unsigned block_map_shift = 3;
 void *_Atomic block_map_top[MAP_TOP_SLOTS];
 
 /* The lock guards the rest. */

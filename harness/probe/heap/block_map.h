@@ -1,5 +1,5 @@
 /* An entry for each live heap block, found from its address without a lock. It takes a quarter as much memory
- * as the pages in which blocks start. */
+ * as the pages in which blocks start, and as much under other allocators than glibc's. */
 #ifndef CLLEAK_PROBE_HEAP_BLOCK_MAP_H
 #define CLLEAK_PROBE_HEAP_BLOCK_MAP_H
 

@@ -4,8 +4,8 @@
 
 _Atomic uint8_t kind_states[KINDS];
 
-/* In the units of a small block's size. One thread sweeps at a time. */
-static uint32_t live[KINDS], most_live[KINDS];
+/* In bytes. One thread sweeps at a time. */
+static uint64_t live[KINDS], most_live[KINDS];
 static uint8_t highs_seen[KINDS];
 
 void kinds_prepare(void)
@@ -20,14 +20,19 @@ void kinds_prepare(void)
 static void add_block(void *unused, uintptr_t address, block_slot *slot, union block_entry entry)
 {
     if (!entry.has_site)
-        live[entry.index] += entry.size;
+        live[entry.index] += (uint64_t)block_entry_size(entry);
 }
 
 void kinds_sweep(unsigned highs)
 {
     block_map_visit(add_block, NULL);
     for (size_t kind = 0; kind < KINDS; kind++) {
-        if (live[kind] > most_live[kind]) {
+        /* A set-up that has been freed must not stand above a later leak. */
+        if (2 * live[kind] < most_live[kind] && kind_states[kind] != KIND_ALWAYS_GETS_A_STACK) {
+            most_live[kind] = live[kind];
+            highs_seen[kind] = 1;
+            kind_states[kind] = 0;
+        } else if (live[kind] > most_live[kind]) {
             most_live[kind] = live[kind];
             if (++highs_seen[kind] >= highs)
                 kind_states[kind] = KIND_ALWAYS_GETS_A_STACK;

@@ -21,7 +21,8 @@ extern _Atomic uint8_t kind_states[KINDS];
 static inline uint16_t kind_of(size_t asked_size, const void *caller)
 {
     uint64_t size = asked_size < LARGEST_SIZE_OF_A_KIND ? asked_size : LARGEST_SIZE_OF_A_KIND;
-    uint64_t key = ((uintptr_t)caller ^ (uintptr_t)current_call << 20) + size * 0x10001;
+    uint64_t key = ((uintptr_t)caller ^ (uintptr_t)current_call << 20 ^ (uint64_t)is_driver_thread << 50) +
+                   size * 0x10001;
     return (uint16_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> 48);
 }
 

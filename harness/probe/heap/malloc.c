@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probe/dynamic_section.h"
 #include "probe/heap/blocks.h"
 #include "probe/heap/tallies.h"
+#include "probe/system.h"
 
 static struct {
     void *(*malloc)(size_t);
@@ -25,10 +25,6 @@ static struct {
     void (*free)(void *);
     size_t (*malloc_usable_size)(void *);
 } next;
-
-PROBE_THREAD_LOCAL const void *heap_caller;
-/* Other allocators than the C library's pack tiny blocks closer than the block map can tell apart. */
-static size_t smallest_block;
 
 static enum {
     UNRESOLVED,
@@ -86,12 +82,11 @@ __attribute__((cold, noinline)) static bool resolve_allocator(void)
         /* One allocator must never be asked about another's blocks. */
         if (!in_one_library((void *)next.malloc, (void *)next.malloc_usable_size))
             next.malloc_usable_size = size_unknown;
-        if (in_one_library((void *)next.malloc, (void *)gnu_get_libc_version)) {
+        /* Other allocators pack blocks more closely, and have functions of their own to take them with. */
+        if (in_one_library((void *)next.malloc, (void *)gnu_get_libc_version))
             block_map_shift = sizeof(void *) == 8 ? 5 : 4;
-        } else {
-            smallest_block = (size_t)1 << block_map_shift;
+        else
             blocks_note_unseen();
-        }
         /* tcmalloc allocates when it is first asked for a size. */
         void *block = next.malloc(1);
         next.malloc_usable_size(block);
@@ -106,16 +101,6 @@ static inline bool allocator_is_ready(void)
     return resolution == RESOLVED || resolve_allocator();
 }
 
-bool heap_is_allocators_code(const void *address)
-{
-    return dynamic_library_has(dynamic_next_function("malloc"), address);
-}
-
-static inline size_t at_least_smallest(size_t size)
-{
-    return size < smallest_block ? smallest_block : size;
-}
-
 static inline bool follows_blocks(void)
 {
     return atomic_load_explicit(&blocks_are_followed, memory_order_relaxed);
@@ -124,8 +109,6 @@ static inline bool follows_blocks(void)
 static inline void *count_allocated(void *block, size_t asked_size, const void *caller,
                                     union block_entry before)
 {
-    caller = heap_caller ? heap_caller : caller;
-    heap_caller = NULL;
     if (!block)
         return NULL;
     size_t size = next.malloc_usable_size(block);
@@ -139,24 +122,21 @@ static inline void *count_allocated(void *block, size_t asked_size, const void *
 
 PROBE_EXPORT void *malloc(size_t size)
 {
-    return allocator_is_ready() ? COUNTED(next.malloc(at_least_smallest(size)), size)
-                                : bootstrap_allocate(size);
+    return allocator_is_ready() ? COUNTED(next.malloc(size), size) : bootstrap_allocate(size);
 }
 
-void *heap_allocate(size_t size, size_t alignment)
+void *heap_allocate(size_t size, size_t alignment, const void *caller)
 {
     if (!allocator_is_ready())
         return bootstrap_allocate(size);
-    return COUNTED(alignment ? next.memalign(alignment, size) : next.malloc(at_least_smallest(size)), size);
+    return count_allocated(alignment ? next.memalign(alignment, size) : next.malloc(size), size, caller,
+                           (union block_entry){0});
 }
 
 PROBE_EXPORT void *calloc(size_t count, size_t size)
 {
-    if (!allocator_is_ready())
-        return bootstrap_allocate(count * size);
-    bool is_tiny = (count | size) < smallest_block;
-    return COUNTED(is_tiny ? next.calloc(1, at_least_smallest(count * size)) : next.calloc(count, size),
-                   count * size);
+    return allocator_is_ready() ? COUNTED(next.calloc(count, size), count * size)
+                                : bootstrap_allocate(count * size);
 }
 
 static inline void count_and_free(void *block)
@@ -191,14 +171,13 @@ static void *move_bootstrap_block(const char *block, size_t size)
 PROBE_EXPORT void *realloc(void *block, size_t size)
 {
     if (!block)
-        return allocator_is_ready() ? COUNTED(next.malloc(at_least_smallest(size)), size)
-                                    : bootstrap_allocate(size);
+        return allocator_is_ready() ? COUNTED(next.malloc(size), size) : bootstrap_allocate(size);
     if (is_bootstrap_block(block) || !allocator_is_ready())
         return move_bootstrap_block(block, size);
     size_t old_size = next.malloc_usable_size(block);
     bool is_followed = follows_blocks();
     union block_entry old = is_followed ? blocks_begin_move(block) : (union block_entry){0};
-    void *moved = next.realloc(block, size > 0 ? at_least_smallest(size) : 0);
+    void *moved = next.realloc(block, size);
     if (!moved && size > 0) {
         blocks_kept(block, old);
     } else {

@@ -138,6 +138,7 @@ typedef const size_t *extent;
     X(, cl_int, clSetUserEventStatus, cl_event, cl_int) \
     X(, cl_int, clGetEventInfo, cl_event, cl_event_info, size_t, void *, size_t *) \
     X(, cl_int, clSetEventCallback, cl_event, cl_int, event_callback, void *) \
+    X(, cl_int, clSetMemObjectDestructorCallback, cl_mem, destructor_callback, void *) \
     X(, cl_mem, clCreateBuffer, cl_context, cl_mem_flags, size_t, void *, cl_int *) \
     X(, cl_mem, clCreateBufferWithProperties, cl_context, const cl_mem_properties *, cl_mem_flags, size_t, \
       void *, cl_int *) \
@@ -177,7 +178,6 @@ typedef const size_t *extent;
     X(, cl_int, clSetKernelArg, cl_kernel, cl_uint, size_t, const void *) \
     X(, cl_int, clSetKernelArgSVMPointer, cl_kernel, cl_uint, const void *) \
     X(, cl_int, clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *) \
-    X(, cl_int, clSetMemObjectDestructorCallback, cl_mem, destructor_callback, void *) \
     X(, cl_int, clSetContextDestructorCallback, cl_context, context_destructor, void *) \
     X(, cl_int, clSetProgramSpecializationConstant, cl_program, cl_uint, size_t, const void *) \
     X(, cl_int, clGetKernelArgInfo, cl_kernel, cl_uint, cl_uint, size_t, void *, size_t *) \

@@ -1,12 +1,14 @@
-/* The callbacks of events that have not run yet. What the program gave one stays until the driver calls it.
+/* The callbacks of events and memory objects that have not run yet. What the program gave one stays until the
+ * driver calls it.
  */
 #ifndef CLLEAK_PROBE_OPENCL_CALLBACKS_H
 #define CLLEAK_PROBE_OPENCL_CALLBACKS_H
 
 #include "probe/opencl/api.h"
 
-/* Makes the call of clSetEventCallback. While sites are on, the driver gets a stand-in for the callback. */
-cl_int callbacks_set(cl_event event, cl_int trigger, event_callback callback, void *user_data);
+/* Each makes the OpenCL call. While sites are on, the driver gets a stand-in for the callback. */
+cl_int callbacks_set_for_event(cl_event event, cl_int trigger, event_callback callback, void *user_data);
+cl_int callbacks_set_for_memory(cl_mem memory, destructor_callback callback, void *user_data);
 /* Gives each pointer that a callback will get. For a caller that holds the ledger's lock. */
 void callbacks_visit(void (*visit)(void *context, uintptr_t pointer), void *context);
 

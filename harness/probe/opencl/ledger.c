@@ -34,6 +34,11 @@ void ledger_lock(void)
     pthread_mutex_lock(&lock);
 }
 
+bool ledger_try_lock(void)
+{
+    return pthread_mutex_trylock(&lock) == 0;
+}
+
 void ledger_unlock(void)
 {
     holdings->commands = queues_read();
@@ -318,12 +323,16 @@ void ledger_note_unfollowed(const char *function)
     ledger_unlock();
 }
 
-void ledger_count_waiting(int callbacks, int user_events)
+void ledger_user_event_set(void)
 {
     ledger_lock();
-    holdings->callbacks_waiting += callbacks;
-    holdings->user_events_unset += user_events;
+    holdings->user_events_unset--;
     ledger_unlock();
+}
+
+void ledger_count_callbacks(int change)
+{
+    holdings->callbacks_waiting += change;
 }
 
 void ledger_visit(void (*visit)(void *context, struct ledger_object object), void *context)

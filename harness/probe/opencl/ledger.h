@@ -48,14 +48,16 @@ void ledger_event_ended(cl_event event, bool proven);
 void ledger_before_cancelling(void);
 cl_int ledger_after_cancelling(cl_event user_event, cl_int status);
 void ledger_note_unfollowed(const char *function);
-/* Adds to the callbacks that have not run, and to the user events that have not been set. */
-void ledger_count_waiting(int callbacks, int user_events);
+void ledger_user_event_set(void);
 
 struct wire_holdings ledger_read(void);
 
 /* For a fork, and for the functions that follow. The others lock by themselves. */
 void ledger_lock(void);
+bool ledger_try_lock(void);
 void ledger_unlock(void);
+/* Of events, that have not run. */
+void ledger_count_callbacks(int change);
 /* Keeps the counts where another process can read them, or with NULL no longer. */
 void ledger_count_in(struct wire_holdings *shared);
 

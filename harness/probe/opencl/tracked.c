@@ -115,7 +115,7 @@ static cl_int tracked_clSetUserEventStatus(cl_event event, cl_int new_status)
         ledger_before_cancelling();
     cl_int status = api_below->clSetUserEventStatus(event, new_status);
     if (status == CL_SUCCESS)
-        ledger_count_waiting(0, -1);
+        ledger_user_event_set();
     return new_status < 0 ? ledger_after_cancelling(event, status) : status;
 }
 
@@ -135,7 +135,13 @@ static cl_int tracked_clSetEventCallback(cl_event event, cl_int trigger, event_c
     /* First, because the callback may release the event before the call returns. */
     if (trigger == CL_COMPLETE)
         ledger_event_ended(event, false);
-    return callbacks_set(event, trigger, callback, user_data);
+    return callbacks_set_for_event(event, trigger, callback, user_data);
+}
+
+static cl_int tracked_clSetMemObjectDestructorCallback(cl_mem memory, destructor_callback callback,
+                                                       void *user_data)
+{
+    return callbacks_set_for_memory(memory, callback, user_data);
 }
 
 static void *created_with_storage(enum object_type type, void *handle, size_t size)

@@ -56,7 +56,7 @@ static void add_block(void *context, uintptr_t address, block_slot *slot, union 
     struct block block = {address, address + (uintptr_t)block_entry_size(entry),
                           entry.has_site ? (uint32_t)graph->nodes.count : NO_NODE, entry.owner};
     struct block *added = graph_append(graph, &graph->blocks, sizeof block);
-    if (!added)
+    if (graph->is_out_of_memory)
         return;
     /* The earlier of two that overlap was freed behind the probe's back. */
     if (graph->blocks.count > 1 && added[-1].end > address) {

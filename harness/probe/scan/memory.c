@@ -1,7 +1,6 @@
 #include "probe/scan/memory.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -26,7 +25,7 @@ static const uint64_t address_bits = (UINT64_C(1) << 48) - 1;
 struct reader {
     struct graph *graph;
     const struct wire_trace *trace;
-    uintptr_t stack_pointer, page_size;
+    uintptr_t stack_pointer, page_size, mapping_end;
     bool finds_hidden;
     int memory, page_table;
     uint64_t bytes_read, address_space;
@@ -84,7 +83,9 @@ static const struct block *block_ending_after(struct reader *reader, uintptr_t a
 /* What cannot be read has been unmapped since, and so holds nothing. */
 static void read_resident(struct reader *reader, const struct region *region, uintptr_t start, uintptr_t end)
 {
-    ssize_t length = pread(reader->memory, reader->bytes, end - start + WORD, (off_t)start);
+    /* With the word behind, into which an unaligned pointer may reach. */
+    ssize_t length = pread(reader->memory, reader->bytes,
+                           end - start + (end < reader->mapping_end ? WORD : 0), (off_t)start);
     end = length <= 0 ? start : (size_t)length < end - start ? start + (size_t)length : end;
     reader->bytes_read += end - start;
     for (uintptr_t at = start, until; at < end; at = until) {
@@ -200,23 +201,22 @@ static bool read_mapping(struct reader *reader, struct address_range mapping, co
     const struct wire_trace *trace = reader->trace;
     uintptr_t heap_end = end_of_heap(reader, mapping, name);
     uintptr_t driver_stack_top = threads_driver_stack_in(mapping);
-    uintptr_t own_stack_top = starts_with(name, "[stack") ? mapping.end : (uintptr_t)pthread_self();
-    /* A coroutine's stack is somewhere else, among things that are in use. */
-    bool is_own_stack = mapping.start <= reader->stack_pointer && reader->stack_pointer < own_stack_top &&
-                        own_stack_top <= mapping.end && (*name || gettid() != getpid());
-    for (uintptr_t at = is_own_stack ? reader->stack_pointer / WORD * WORD : mapping.start;
+    bool is_stack = starts_with(name, "[stack");
+    bool has_unused_part =
+        is_stack && mapping.start <= reader->stack_pointer && reader->stack_pointer < mapping.end;
+    reader->mapping_end = mapping.end;
+    for (uintptr_t at = has_unused_part ? reader->stack_pointer / WORD * WORD : mapping.start;
          at < mapping.end;) {
-        struct region region = {{at, mapping.end}, .root.holder_kind = HOLDER_MAPPING};
+        struct region region = {{at, mapping.end},
+                                .root.holder_kind = is_stack ? HOLDER_STACK : HOLDER_MAPPING};
         struct address_range own = own_memory_from(at);
         bool is_probes = cut_at(&region, own.start, own.end);
         region.is_free = cut_at(&region, 0, heap_end);
         region.root.is_drivers = cut_at(&region, 0, driver_stack_top);
-        if (cut_at(&region, 0, is_own_stack || *name == '[' ? own_stack_top : 0) &&
-            strcmp(name, "[heap]") != 0)
-            region.root.holder_kind = HOLDER_STACK;
         for (uint32_t i = 0; i < trace->module_count && i < TRACE_MOST_MODULES; i++) {
             if (!cut_at(&region, trace->modules[i].start, (trace->modules[i].end + WORD - 1) / WORD * WORD))
                 continue;
+            region.is_free = false;
             is_probes |= i == trace->probe_module;
             region.root.holder_kind =
                 (uint8_t)(i == 0 ? HOLDER_PROGRAMS_VARIABLE : holder_in_library(&trace->modules[i]));

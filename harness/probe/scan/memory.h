@@ -5,9 +5,9 @@
 
 #include "probe/scan/graph.h"
 
-/* The calling thread uses nothing of its stack below `stack_pointer`. With `finds_hidden`, it also looks for
- * pointers that are unaligned, inverted or stored as an interpreter's integers. Returns false unless it has
- * read everything. */
+/* Nothing of the first thread's stack is in use below `stack_pointer`, unless that is 0. With `finds_hidden`,
+ * it also looks for pointers that are unaligned, inverted or stored as an interpreter's integers. Returns
+ * false unless it has read everything. */
 bool memory_read_pointers(struct graph *graph, const struct wire_trace *trace, uintptr_t stack_pointer,
                           bool finds_hidden);
 

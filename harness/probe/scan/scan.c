@@ -151,7 +151,8 @@ static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_seco
     struct graph *graph = &scan->graph;
     graph_take_nodes(graph);
     callbacks_visit(add_callbacks_pointer, graph);
-    bool is_whole = memory_read_pointers(graph, trace, stack_pointer, is_second_look);
+    bool is_whole =
+        !graph->is_out_of_memory && memory_read_pointers(graph, trace, stack_pointer, is_second_look);
     graph_follow_pointers(graph);
     is_whole = is_whole && !graph->is_out_of_memory;
     if (is_whole)
@@ -167,7 +168,8 @@ static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_seco
 bool scan_for_pointers(uintptr_t stack_pointer)
 {
     struct wire_trace *trace = sites_trace();
-    ledger_lock();
+    if (!ledger_try_lock())
+        return false;
     bool stands_still = blocks_freeze();
     if (stands_still && look(trace, stack_pointer, false))
         look(trace, stack_pointer, true);

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 /* Sets `scanned` in each site that is worth a scan, unless the memory cannot be read. For one thread at a
- * time, on a side stack, whose registers are on its own stack from `stack_pointer` up. Returns false if it
- * should be tried again in a moment. */
+ * time, on a side stack, that has put its registers on its own stack. `stack_pointer` is as for
+ * memory_read_pointers. Returns false if it should be tried again in a moment. */
 bool scan_for_pointers(uintptr_t stack_pointer);
 
 #endif

@@ -8,6 +8,7 @@
 #include "probe/scan/scan.h"
 #include "probe/side_stack.h"
 #include "probe/sites.h"
+#include "probe/unwind.h"
 
 enum {
     /* The first sight of a kind, and two rises. */
@@ -16,6 +17,7 @@ enum {
     /* Besides, a sweep is due whenever the activity has doubled. */
     NEW_BLOCKS_FOR_A_SWEEP = 16,
     NEW_BYTES_FOR_A_SWEEP = 64 << 10,
+    FALL_THAT_STARTS_OVER = 1 << 20,
     /* A short program must get its proof however slow the machine is. Later ones get a share of the time. */
     FREE_SWEEPS = 16,
     WAIT_IN_DURATIONS = 40,
@@ -31,8 +33,8 @@ static atomic_bool is_busy;
 static struct {
     _Atomic uint64_t next_look; /* as activity */
     uint64_t last_sweep;
-    uint64_t retry;                 /* of a scan that fell just short of a proof; 0 for none */
-    struct wire_level highest_heap; /* at any sweep */
+    uint64_t retry;               /* of a scan that fell just short of a proof; 0 for none */
+    struct wire_level swept_heap; /* at the last sweep, or after a fall */
     unsigned sweeps, scans[SCAN_REASON_COUNT];
     int64_t next_sweep_time, next_scan_time;
 } state;
@@ -45,8 +47,10 @@ static int64_t after_waiting(int64_t started)
 static bool sweep_is_due(void)
 {
     struct wire_level heap = tallies_read();
-    bool has_grown = heap.count >= state.highest_heap.count + NEW_BLOCKS_FOR_A_SWEEP ||
-                     heap.bytes >= state.highest_heap.bytes + NEW_BYTES_FOR_A_SWEEP;
+    if (heap.bytes < state.swept_heap.bytes - FALL_THAT_STARTS_OVER)
+        state.swept_heap = heap;
+    bool has_grown = heap.count >= state.swept_heap.count + NEW_BLOCKS_FOR_A_SWEEP ||
+                     heap.bytes >= state.swept_heap.bytes + NEW_BYTES_FOR_A_SWEEP;
     return program_activity >= 2 * state.last_sweep ||
            (has_grown && (state.sweeps < FREE_SWEEPS || clock_nanoseconds() >= state.next_sweep_time));
 }
@@ -55,7 +59,7 @@ static void sweep(void *unused)
 {
     int64_t started = clock_nanoseconds();
     kinds_sweep(HIGHS_OF_A_RISING_KIND);
-    state.highest_heap = tallies_read();
+    state.swept_heap = tallies_read();
     state.last_sweep = program_activity;
     state.sweeps++;
     state.next_sweep_time = after_waiting(started);
@@ -86,7 +90,7 @@ static void scan(void *stack_pointer)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);
     inside_probe = true;
     unsigned reasons = sites_due_for_scan;
-    if (scan_for_pointers((uintptr_t)stack_pointer)) {
+    if (scan_for_pointers(unwind_reaches_start_of_process() ? (uintptr_t)stack_pointer : 0)) {
         sites_due_for_scan = 0;
         state.retry =
             reasons && a_site_lacks_one_pass(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;

@@ -26,7 +26,7 @@ class Fates(ClleakTest):
 
     def test_a_loss_in_any_phase_and_after_few_passes(self):
         for kind, cause in [("after_upload", "host"), ("after_launches", "host"), ("before_idling", "host"),
-                            ("error_path", "host"), ("four_times", "usage"), ("seldom", "usage")]:
+                            ("after_a_set_up", "host"), ("error_path", "host"), ("four_times", "usage"), ("seldom", "usage")]:
             with self.subTest(kind):
                 self.blamed(kind, cause, "lost")
                 self.assertEqual(self.watch(FATES, kind, "fixed").result["decided_by"], "flat")
@@ -69,9 +69,9 @@ class Fates(ClleakTest):
         self.watch(FATES, "early_close")
 
     def test_hidden_and_moving_pointers_prove_no_loss(self):
-        for kind in ("disguises", "in_the_kernel", "on_the_move"):
+        for kind in ("disguises", "in_the_kernel", "on_the_move", "among_blocks", "below_a_coroutine", "in_destructors"):
             with self.subTest(kind):
-                result = self.watch("--metrics=heap", FATES, kind, status=(0, 4)).result
+                result = self.watch("--metrics=heap,objects", FATES, kind, status=(0, 4)).result
                 self.assertNotIn("lost", [each.get("state") for each in result.get("heap_left", [])])
 
     def test_a_pass_says_what_was_left(self):
