@@ -87,9 +87,8 @@ static double bytes_of(struct climb climb)
 
 static struct site_judgement judgement_on(struct climb climb, enum site_trend trend)
 {
-    bool has_ended = !still_rises(climb);
-    return (struct site_judgement){trend, has_ended ? *climb.first : *middle_of(climb), *climb.last,
-                                   bytes_of(climb), has_ended};
+    return (struct site_judgement){trend,       *climb.first,    *middle_of(climb),
+                                   *climb.last, bytes_of(climb), !still_rises(climb)};
 }
 
 bool site_is_lost(const struct wire_scanned *scanned)

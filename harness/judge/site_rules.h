@@ -27,9 +27,9 @@ enum site_trend {
 
 struct site_judgement {
     enum site_trend trend;
-    struct wire_step from, until; /* between which it has its present rate */
-    double bytes;                 /* of its whole rise */
-    bool has_ended;               /* so its rate is the mean of the run */
+    struct wire_step first, middle, last; /* of its rise, whose later half gives its present rate */
+    double bytes;                         /* of its whole rise */
+    bool has_ended;                       /* so its rate is the mean of the run */
 };
 
 struct site_judgement judge_site(const struct site_facts *site);

@@ -58,14 +58,14 @@ static struct site_sums *sums_for(const struct trends *trends, const struct site
 static void add_growth(struct trends *trends, const struct wire_site *site, const struct site_facts *facts,
                        struct site_judgement judgement)
 {
-    double from = cycle_of(trends, judgement.from);
-    double cycles = cycle_of(trends, judgement.until) - from;
     /* A rise that has ended, or that no cycle has seen, is spread over the whole run. */
-    if (judgement.has_ended || cycles < 1)
-        cycles = fmax((double)trends->recording->measured.cycles, 1);
-    double rate = (double)(judgement.until.level - judgement.from.level) / cycles;
-    double count = (double)(judgement.until.count - judgement.from.count);
-    double margin = rate / fmax(fmin(count, judgement.until.passes - judgement.from.passes), 2);
+    double cycles = cycle_of(trends, judgement.last) - cycle_of(trends, judgement.middle);
+    bool is_spread = judgement.has_ended || cycles < 1;
+    struct wire_step from = is_spread ? judgement.first : judgement.middle;
+    cycles = is_spread ? fmax((double)trends->recording->measured.cycles, 1) : cycles;
+    double rate = (double)(judgement.last.level - from.level) / cycles;
+    double count = (double)(judgement.last.count - from.count);
+    double margin = rate / fmax(fmin(count, judgement.last.passes - from.passes), 2);
     struct site_growth *growth = APPEND(trends->arena, &trends->growths);
     *growth = (struct site_growth){site, rate * facts->bytes_each, fmax(count, 0) / cycles,
                                    .trend = judgement.trend, .has_ended = judgement.has_ended};
@@ -74,9 +74,10 @@ static void add_growth(struct trends *trends, const struct wire_site *site, cons
                                  driver_owes_callbacks(&trends->shared->holdings);
     struct site_sums *sums = sums_for(trends, growth);
     if (sums)
-        site_sum_add(
-            &sums->by_trend[judgement.trend],
-            (struct site_sum){{rate, rate - margin, rate + margin, (uint64_t)from}, judgement.bytes});
+        site_sum_add(&sums->by_trend[judgement.trend],
+                     (struct site_sum){{rate, rate - margin, rate + margin,
+                                        is_spread ? 0 : (uint64_t)cycle_of(trends, from)},
+                                       judgement.bytes});
 }
 
 /* `rise` is a copy, since the process may still be running. Returns whether it grows. */

@@ -111,7 +111,7 @@ static struct site_sums judge_as_one_site(const struct series *objects)
         judge_site(&(struct site_facts){&rise, .live = live, .now = objects->last.cycle});
     struct site_sums sums = {0};
     sums.by_trend[site.trend].growth.per_cycle =
-        (double)(site.until.level - site.from.level) / fmax((double)(site.until.work - site.from.work), 1);
+        (double)(site.last.level - site.middle.level) / fmax((double)(site.last.work - site.middle.work), 1);
     return sums;
 }
 

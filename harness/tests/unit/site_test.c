@@ -108,8 +108,8 @@ static void a_leak_after_any_clean_past_has_its_own_rate(void **state)
         run_passes(&site, random_between(&random, 100, 3000), transient + 1, transient);
         struct site_judgement judgement = judgement_of(&site, site.live);
         assert_int_equal(judgement.trend, SITE_RISES);
-        assert_in_range(100 * (11 + transient) * (judgement.until.level - judgement.from.level) /
-                            (int64_t)(judgement.until.work - judgement.from.work),
+        assert_in_range(100 * (11 + transient) * (judgement.last.level - judgement.middle.level) /
+                            (int64_t)(judgement.last.work - judgement.middle.work),
                         90, 110);
     }
 }
