@@ -137,11 +137,12 @@ static struct findings redact_findings(const struct redactor *redactor, struct f
         finding->other_retains.count = is_private ? 0 : finding->other_retains.count;
         for (size_t i = 0; i < finding->other_retains.count; i++)
             finding->other_retains.items[i] = redact_place(redactor, finding->other_retains.items[i]);
-        if (is_private && finding->owner != CAUSE_DRIVER)
+        enum cause owner_of_stack = finding->waits_for_callback ? CAUSE_HOST : finding->owner;
+        if (is_private && owner_of_stack != CAUSE_DRIVER)
             finding->library = finding->build_id = NULL;
         finding->library = redact_place(redactor, finding->library);
         finding->target = redact_target(redactor, finding);
-        finding->stack = redact_stack(redactor, finding->stack, finding->owner);
+        finding->stack = redact_stack(redactor, finding->stack, owner_of_stack);
     }
     return findings;
 }

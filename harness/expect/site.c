@@ -73,11 +73,6 @@ static bool is_in_runtime_library(const char *text)
     return text_starts_with(text, "operator new");
 }
 
-static bool is_in_users_code(const struct finding *site)
-{
-    return site->owner == CAUSE_HOST || site->owner == CAUSE_USAGE;
-}
-
 static size_t place_of_line(struct arena *arena, struct string_list stack, const char *line)
 {
     size_t place = 0;
@@ -91,7 +86,7 @@ static size_t place_of_line(struct arena *arena, struct string_list stack, const
 static struct string_list frames_that_identify(struct arena *arena, const struct finding *finding)
 {
     struct string_list stack = finding->stack;
-    size_t first = is_in_users_code(finding)
+    size_t first = finding_is_in_users_code(finding)
                        ? place_of_line(arena, stack, finding->made_at ? finding->made_at : finding->line)
                        : stack.count;
     size_t most = FRAMES_OF_A_LONG_SIGNATURE;
@@ -119,7 +114,7 @@ static struct string_list frames_that_identify(struct arena *arena, const struct
 
 struct finding site_of(struct arena *arena, const struct finding *finding, const struct device *device)
 {
-    bool is_users = is_in_users_code(finding);
+    bool is_users = finding_is_in_users_code(finding);
     struct finding site = finding_of(finding->kind, finding->per_cycle);
     site.owner = finding->owner;
     site.bytes_per_cycle = finding->bytes_per_cycle;
@@ -135,6 +130,7 @@ struct finding site_of(struct arena *arena, const struct finding *finding, const
     site.owner_build = is_users || finding->owner_build ? finding->owner_build
                        : device->build_id               ? device->build_id
                                                         : device->checksum;
+    site.waits_for_callback = finding->waits_for_callback;
     site.is_intermittent = finding->is_intermittent;
     return site;
 }
@@ -244,7 +240,7 @@ static bool have_like_sizes(const struct finding *a, const struct finding *b)
 {
     double first = size_of_one(a);
     double second = size_of_one(b);
-    double factor = is_in_users_code(a) && a->kind == FINDING_HEAP ? 1 : CEILING_HEADROOM;
+    double factor = finding_is_in_users_code(a) && a->kind == FINDING_HEAP ? 1 : CEILING_HEADROOM;
     return isnan(first) || isnan(second) ||
            fmax(first, second) <= factor * fmin(first, second) + SLACK_OF_A_BLOCK;
 }
@@ -294,7 +290,7 @@ static struct site_likeness compare_across_builds(const struct finding *a, const
     bool is_inlined = is_contained(&first, &second) || is_contained(&second, &first);
     if (a->line && b->line)
         return compare_users_lines(a, b, is_alike || is_inlined);
-    bool names_the_place = first.names_innermost && second.names_innermost && !is_in_users_code(a);
+    bool names_the_place = first.names_innermost && second.names_innermost && !finding_is_in_users_code(a);
     if (is_alike)
         return same_if(like_sizes || names_the_place, "the build is another, and the size has changed");
     return like_sizes ? same_if(is_inlined, "the size is the same, but the functions have other names")
@@ -305,7 +301,7 @@ static struct site_likeness compare_across_builds(const struct finding *a, const
 static bool may_do_others_work(const struct finding *site)
 {
     static const char *calls[] = {"clFinish", "clFlush", "clWaitForEvents", "clSetUserEventStatus"};
-    return site->kind == FINDING_HEAP && !is_in_users_code(site) &&
+    return site->kind == FINDING_HEAP && !finding_is_in_users_code(site) &&
            (!site->call || list_contains((struct string_list){calls, COUNT_OF(calls)}, site->call));
 }
 
@@ -334,7 +330,7 @@ static bool is_share_of_one_allocation(const struct finding *a, const struct fin
     bool may_be_timing = loses_in_some_cycles(a) || loses_in_some_cycles(b) ||
                          (may_do_others_work(a) && may_do_others_work(b)) ||
                          agree(a->owner_build, b->owner_build);
-    return !is_in_users_code(a) && may_be_timing && a->stack.count >= FRAMES_OF_A_SIGNATURE &&
+    return !finding_is_in_users_code(a) && may_be_timing && a->stack.count >= FRAMES_OF_A_SIGNATURE &&
            b->stack.count >= FRAMES_OF_A_SIGNATURE &&
            fabs(size_of_one(a) - size_of_one(b)) <= SLACK_OF_A_BLOCK &&
            compare_places(&first, &second) != SITE_DIFFERS && is_same_work(&first, &second);
@@ -346,7 +342,7 @@ struct site_likeness site_compare(const struct finding *accepted, const struct f
         text_same(accepted->call, now->call) ||
         ((may_do_others_work(accepted) || may_do_others_work(now)) && is_same_work(accepted, now));
     if (accepted->kind != now->kind || !is_in_same_call || !text_same(accepted->object, now->object) ||
-        is_in_users_code(accepted) != is_in_users_code(now))
+        finding_is_in_users_code(accepted) != finding_is_in_users_code(now))
         return differs;
     enum likeness by_places =
         is_share_of_one_allocation(accepted, now) ? SITE_IS_SAME : compare_places(accepted, now);

@@ -41,6 +41,11 @@ struct finding finding_of_commands(double per_cycle)
     return finding;
 }
 
+bool finding_is_in_users_code(const struct finding *finding)
+{
+    return finding->owner == CAUSE_HOST || finding->owner == CAUSE_USAGE || finding->waits_for_callback;
+}
+
 double findings_total(struct findings findings, enum finding_kind kind, enum cause owner)
 {
     double total = 0;
@@ -131,9 +136,10 @@ struct string_list findings_driver_signatures(struct arena *arena, struct findin
 {
     struct string_list signatures = {0};
     FOR_EACH (const struct finding, finding, findings) {
-        const char *signature = finding->kind == FINDING_HEAP && finding->owner == CAUSE_DRIVER
-                                    ? stack_signature(arena, finding->stack, most_frames)
-                                    : NULL;
+        const char *signature =
+            finding->kind == FINDING_HEAP && finding->owner == CAUSE_DRIVER && !finding->waits_for_callback
+                ? stack_signature(arena, finding->stack, most_frames)
+                : NULL;
         if (signature)
             *APPEND(arena, &signatures) = signature;
     }

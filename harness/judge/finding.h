@@ -63,7 +63,8 @@ struct finding {
     enum finding_state state;
     enum after_exit freed_at_exit;
     const char *held_by;
-    bool waits_for_callback; /* that the driver owes; not stored */
+    bool waits_for_callback; /* that the driver owes, so its stack is the program's although its owner is not
+                              */
     const char *call;
     const char *missing_call;
     const char *line;    /* in the program's own source */
@@ -92,6 +93,8 @@ struct finding finding_of(enum finding_kind kind, double per_cycle);
 /* Of the kind FINDING_OBJECT or FINDING_KEPT. */
 struct finding finding_of_objects(enum finding_kind kind, enum object_type type, double per_cycle);
 struct finding finding_of_commands(double per_cycle);
+/* Whether its stack is that of the user's code. */
+bool finding_is_in_users_code(const struct finding *finding);
 /* The sum of `per_cycle`. With CAUSE_COUNT, whoever the owner is. */
 double findings_total(struct findings findings, enum finding_kind kind, enum cause owner);
 /* The innermost frames of a stack, within the OpenCL call. Two leaks with the same signature have

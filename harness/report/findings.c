@@ -129,13 +129,6 @@ static const char *phrase_object(struct arena *arena, const struct finding *find
                         phrase_remedy(arena, finding));
 }
 
-/* The driver is to blame for one of those if it never runs the callback that would free it. */
-static bool is_programs_block(const struct finding *finding)
-{
-    return finding->owner == CAUSE_HOST ||
-           (finding->owner == CAUSE_DRIVER && !finding->call && finding->line);
-}
-
 static const char *phrase_heap(struct arena *arena, const struct finding *finding)
 {
     const char *blocks = finding->blocks_per_cycle > 0 ? count_of(arena, finding->blocks_per_cycle, "block")
@@ -143,11 +136,13 @@ static const char *phrase_heap(struct arena *arena, const struct finding *findin
     const char *origin = phrase_origin(arena, finding);
     if (finding->stack.count == 0)
         origin = " from smaller sources";
-    else if (!finding->call && finding->owner == CAUSE_DRIVER && !finding->line)
+    else if (!finding->call && finding->owner == CAUSE_DRIVER && !finding->line &&
+             !finding->waits_for_callback)
         origin = " on a thread of the driver";
     return arena_format(
         arena, "%s a cycle in %s%s%s", format_bytes(finding->per_cycle).text, blocks,
-        optional(arena, "of", is_programs_block(finding) ? phrase_library(arena, finding) : finding->library),
+        optional(arena, "of",
+                 finding_is_in_users_code(finding) ? phrase_library(arena, finding) : finding->library),
         origin);
 }
 
@@ -275,7 +270,7 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
             *APPEND(arena, lines) = arena_format(arena, "  %s", phrase_fate(arena, finding));
         if (seen[finding->kind] == 1 &&
             ((finding->kind == FINDING_HEAP &&
-              (!is_programs_block(finding) || (finding->target && !finding->target_function))) ||
+              (!finding_is_in_users_code(finding) || (finding->target && !finding->target_function))) ||
              (finding->kind != FINDING_COMMAND && !finding->line)))
             add_frames(arena, finding, lines);
     }

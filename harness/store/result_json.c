@@ -223,6 +223,7 @@ const struct field finding_fields[] = {
     OPTIONAL_CHOICE_FIELD("state", finding_state_names, struct finding, state),
     FIELD("held_by", FIELD_TEXT, struct finding, held_by),
     FIELD("freed_at_exit", FIELD_AFTER_EXIT, struct finding, freed_at_exit),
+    SPARSE_FIELD("waits_for_callback", FIELD_FLAG, struct finding, waits_for_callback),
     FIELD("target", FIELD_TEXT, struct finding, target),
     FIELD("target_function", FIELD_TEXT, struct finding, target_function),
     FIELD("call", FIELD_TEXT, struct finding, call),

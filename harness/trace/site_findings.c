@@ -49,7 +49,7 @@ static void add_fate(struct stack_reader *reader, struct site_growth growth, str
     finding->waits_for_callback = growth.waits_for_callback;
     if (growth.waits_for_callback) {
         finding->owner = CAUSE_DRIVER;
-        finding->missing_call = finding->owner_build = finding->line_checksum = NULL;
+        finding->missing_call = NULL;
     }
 }
 

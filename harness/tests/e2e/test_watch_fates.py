@@ -3,6 +3,7 @@
 import ctypes.util
 import subprocess
 import sys
+import tarfile
 
 from support import BUILD, FIXTURES, ClleakTest
 
@@ -53,7 +54,12 @@ class Fates(ClleakTest):
                           self.clleak("report", outcome.folder, "--format", form).stdout)
 
     def test_a_callback_that_is_owed_is_the_drivers_fault(self):
-        self.assertIn("callbacks that the driver owes", self.blamed("callbacks", "driver", "held").stderr)
+        outcome = self.blamed("callbacks", "driver", "held")
+        self.assertIn("callbacks that the driver owes", outcome.stderr)
+        self.clleak("bundle", outcome.folder, "-o", "bug.tar.gz")
+        with tarfile.open(self.folder / "bug.tar.gz") as archive:
+            for member in filter(tarfile.TarInfo.isfile, archive):
+                self.assertNotIn(b"fates", archive.extractfile(member).read(), member.name)
         self.assertEqual(self.watch(FATES, "callbacks", "fixed", status=1).result["cause"], "host")
 
     def test_commands_that_pile_up_have_their_own_line(self):
