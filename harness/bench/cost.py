@@ -137,7 +137,8 @@ def added_rss_at_ten_times() -> Rows:
 def builds_on_intel() -> Rows:
     with_driver: list[Word] = ["env", f"OCL_ICD_VENDORS={INTEL}"]
     loop: list[Word] = [program("program/same-source", "loop"), 60]
-    bare, watch = take_turns(lambda: seconds([*with_driver, *loop]), lambda: seconds([*with_driver, *watched(*loop)]), rounds=5)
+    bare, watch = take_turns(lambda: seconds([*with_driver, *loop]), lambda: seconds([*with_driver, *watched(*loop)]),
+                             rounds=5)
     return [["60 builds on Intel 2026.2 under `watch`, against bare", ratio(watch, bare), ""]]
 
 

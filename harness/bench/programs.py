@@ -135,7 +135,8 @@ class Scenario:
             self.run([], self.program.passes, "liblsan.so.0", LSAN_OPTIONS=f"exitcode=0:log_path={folder}/log")
         except RuntimeError:
             return "fails"
-        return "leak" if any("detected memory leaks" in log.read_text(errors="replace") for log in folder.iterdir()) else "pass"
+        logs = [log.read_text(errors="replace") for log in folder.iterdir()]
+        return "leak" if any("detected memory leaks" in log for log in logs) else "pass"
 
     def names_the_place(self, result: Result) -> bool:
         if self.mistake == DRIVER:

@@ -63,8 +63,6 @@ struct finding {
     enum finding_state state;
     enum after_exit freed_at_exit;
     const char *held_by;
-    bool waits_for_callback; /* that the driver owes, so its stack is the program's although its owner is not
-                              */
     const char *call;
     const char *missing_call;
     const char *line;    /* in the program's own source */
@@ -73,6 +71,7 @@ struct finding {
     struct string_list other_retains; /* lines that may just as well lack their release */
     const char *path;                 /* all of the user's own lines on its stack; not stored */
     bool is_of_old_objects;           /* their references pile up, and they themselves do not; not stored */
+    bool waits_for_callback;          /* the driver's fault, though the stack is the program's */
     uint32_t driver;       /* which of a watched process's it is in, from 1; 0 if unknown; not stored */
     uint64_t count, bytes; /* of what is unreleased */
     const char *library, *build_id;

@@ -5,14 +5,13 @@ import numpy
 from compyle.api import Elementwise, annotate, wrap
 
 
-@annotate(i="int", position="floatp")
 def step(i: Any, position: Any) -> Any:
     position[i] += 1.0
 
 
 passes, mistake = int(sys.argv[1]), "".join(sys.argv[2:])
 positions = wrap(numpy.zeros(512, numpy.float32), backend="opencl")
-advance = Elementwise(step, backend="opencl")
+advance = Elementwise(annotate(i="int", position="floatp")(step), backend="opencl")
 snapshots = []
 for _ in range(passes):
     advance(positions)

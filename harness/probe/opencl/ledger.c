@@ -96,7 +96,8 @@ static struct held_object *hold(enum object_type type, const void *handle, size_
     struct held_object *object = table_insert(&tables[type], (uintptr_t)handle);
     if (!object)
         return NULL;
-    if (++object->references == 1) {
+    object->references += 1;
+    if (object->references == 1) {
         object->site = (uint16_t)site_here(SITE_OBJECT, type, 0);
         object->bytes = (int64_t)size;
     }
@@ -174,7 +175,8 @@ struct ledger_release ledger_before_release(enum object_type type, const void *h
     if (object) {
         holdings->references[type]--;
         advance(&program_activity);
-        count_at_site(object, -1, --object->references == 0);
+        object->references -= 1;
+        count_at_site(object, -1, object->references == 0);
         if (object->references == 0) {
             table_remove(&tables[type], object);
             if (type == OBJECT_QUEUE)
@@ -337,7 +339,7 @@ void ledger_count_callbacks(int change)
 
 void ledger_visit(void (*visit)(void *context, struct ledger_object object), void *context)
 {
-    for (int type = 0; type < OBJECT_TYPE_COUNT; type++) {
+    for (enum object_type type = 0; type < OBJECT_TYPE_COUNT; type++) {
         for (size_t slot = 0; slot < tables[type].capacity; slot++) {
             const struct held_object *object = table_slot(&tables[type], slot);
             if (object->handle && object->site)

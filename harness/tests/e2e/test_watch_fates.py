@@ -27,7 +27,8 @@ class Fates(ClleakTest):
 
     def test_a_loss_in_any_phase_and_after_few_passes(self):
         for kind, cause in [("after_upload", "host"), ("after_launches", "host"), ("before_idling", "host"),
-                            ("after_a_set_up", "host"), ("error_path", "host"), ("four_times", "usage"), ("seldom", "usage")]:
+                            ("after_a_set_up", "host"), ("error_path", "host"), ("four_times", "usage"),
+                            ("seldom", "usage")]:
             with self.subTest(kind):
                 self.blamed(kind, cause, "lost")
                 self.assertEqual(self.watch(FATES, kind, "fixed").result["decided_by"], "flat")
