@@ -42,12 +42,20 @@ static bool comes_with(const struct finding *objects, const struct finding *bloc
            text_same(objects->path, blocks->path);
 }
 
+/* Held objects are in some list, and a binding has a table of its wrappers. Both grow with them. */
+static bool only_lists(const struct finding *objects, const struct finding *blocks)
+{
+    return objects->kind == FINDING_OBJECT && objects->state == STATE_HELD && blocks->state == STATE_HELD &&
+           blocks->blocks_per_cycle == 0 && blocks->per_cycle <= BYTES_TO_LIST_AN_OBJECT * objects->per_cycle;
+}
+
 static void mark_held_blocks(struct findings findings)
 {
     FOR_EACH (struct finding, blocks, findings)
         FOR_EACH (const struct finding, objects, findings)
             if (blocks->kind == FINDING_HEAP &&
-                (blocks->owner == CAUSE_HOST ? comes_with(objects, blocks) : may_hold(objects, blocks)))
+                (blocks->owner == CAUSE_HOST ? comes_with(objects, blocks) || only_lists(objects, blocks)
+                                             : may_hold(objects, blocks)))
                 blocks->owner = CAUSE_USAGE;
 }
 

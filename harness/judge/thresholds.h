@@ -220,6 +220,8 @@
 #define NOTICEABLE_OWN_BYTES (4.0 * KIB)
 /* An unreleased buffer or event does not hold more blocks than this from one stack of another call. */
 #define MOST_BLOCKS_OF_AN_OBJECT 8
+/* pybind11's table of wrappers takes 25 B for each, and a Python list 9 B. */
+#define BYTES_TO_LIST_AN_OBJECT 40
 /* A group of mappings, fds or threads with less of the growth is not worth a finding. */
 #define NOTICEABLE_SHARE 0.05
 

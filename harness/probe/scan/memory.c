@@ -45,10 +45,11 @@ struct region {
 static void consider_hidden(struct graph *graph, const struct pointer_place *place, const char *bytes)
 {
     uint64_t word;
-    for (size_t offset = WORD; offset-- > 0;) {
+    for (size_t offset = 0; offset < WORD; offset++) {
         memcpy(&word, bytes + offset, WORD);
         graph_consider_word(graph, place, word & address_bits);
     }
+    memcpy(&word, bytes, WORD);
     /* An integer of Python has digits of 30 bits, and one of Ruby, OCaml or Erlang has a tag below it. */
     graph_consider_word(graph, place, (word & UINT32_MAX) + (word >> 32 << 30));
     for (int tag_bits = 1; tag_bits <= 4; tag_bits++)
