@@ -25,7 +25,8 @@ struct page_snapshot *page_history_add(struct page_history *history, struct poin
     history->unexplained += is_explained ? 0 : rise;
     series_add(&history->rss, rss.cycle, rss.value);
     history->heap = heap;
-    if (fabs(history->unexplained) <= JITTER_OF_PAGES * (double)rss.cycle && history->count > 0)
+    if (fabs(history->unexplained) <= fmax(JITTER_OF_PAGES * (double)rss.cycle, history->least_change) &&
+        history->count > 0)
         return NULL;
     history->unexplained = 0;
     if (history->count == PAGE_HISTORY_SNAPSHOTS)

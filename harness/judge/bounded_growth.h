@@ -48,8 +48,9 @@ struct page_snapshot {
 /* Starts zeroed. Each point of `rss` goes with the latest snapshot at or before its cycle. */
 struct page_history {
     struct series rss;
-    int64_t heap;       /* at the last point */
-    double unexplained; /* bytes by which RSS has moved since the last snapshot, and the heap has not */
+    double least_change; /* of RSS, that is worth a snapshot however short the run is */
+    int64_t heap;        /* at the last point */
+    double unexplained;  /* bytes by which RSS has moved since the last snapshot, and the heap has not */
     struct page_snapshot snapshots[PAGE_HISTORY_SNAPSHOTS];
     size_t count;
 };

@@ -47,7 +47,7 @@ static bool records_calls;
 static PROBE_THREAD_LOCAL bool has_opened_driver;
 
 /* The lock guards the rest. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static atomic_bool has_begun;
 static struct wire_watch *watch;
 static atomic_bool clleak_listens;

@@ -47,7 +47,7 @@ bool recording_start_over(struct arena *arena, struct recording *recording, cons
         series_clear(&measured->objects[type]);
     page_history_free(&measured->pages);
     measured->kernel.count = 0;
-    measured->cycles = recording->next_row = 0;
+    measured->cycles = recording->next_row = recording->mappings.next_cycle = 0;
     recording->timing = (struct timing){0};
     sample_file_discard(&recording->samples);
     sample_file_discard(&recording->checkpoints);
@@ -151,17 +151,20 @@ static void follow_pages(struct recording *recording, pid_t pid)
                                     recording->own_mappings->latest[i].end > mapping->start;
 }
 
-/* Tens of thousands take as many microseconds to list, so while the address space keeps its size they get
- * only a hundredth of the time. */
+/* Each takes a microsecond to list. While neither their number nor the address space changes, they get only a
+ * hundredth of the time, but a few are still counted each time that the run has grown by a quarter. */
 static int64_t count_mappings(struct recording *recording, pid_t pid, int64_t mapped)
 {
     enum {
         QUICK_TO_COUNT = 1000
     };
     double started = seconds_now();
-    if (recording->mappings.count < QUICK_TO_COUNT || mapped != recording->mappings.mapped ||
-        started >= recording->mappings.next_due) {
-        recording->mappings.count = procfs_count_mappings(pid);
+    uint64_t cycles = recording->measured.cycles;
+    if (mapped != recording->mappings.mapped || started >= recording->mappings.next_due ||
+        (recording->mappings.count < QUICK_TO_COUNT && cycles >= recording->mappings.next_cycle)) {
+        int64_t count = procfs_count_mappings(pid);
+        recording->mappings.next_cycle = count == recording->mappings.count ? cycles + cycles / 4 : 0;
+        recording->mappings.count = count;
         recording->mappings.mapped = mapped;
         recording->mappings.next_due = started + 100 * (seconds_now() - started);
     }

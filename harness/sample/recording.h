@@ -44,6 +44,7 @@ struct recording {
     /* The last count of mappings, which is taken again when it may have changed. */
     struct {
         int64_t count, mapped;
+        uint64_t next_cycle;
         double next_due;
     } mappings;
     int64_t swapped;                    /* at the last checkpoint */

@@ -19,7 +19,7 @@ struct held_object {
     struct ticket command;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct wire_holdings own_holdings;
 static struct wire_holdings *holdings = &own_holdings;
 /* One table a type: an SVM block and its map share an address. */
