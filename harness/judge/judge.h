@@ -131,6 +131,8 @@ struct program_terms {
     uint64_t suspect_cycles; /* for which its heap grew before it stood still, and was judged against time */
 };
 
+/* Cycles say nothing of a program that has spent most of its time since the last one. */
+bool program_has_stopped_cycling(double seconds_to_last_cycle, double seconds_since);
 /* Sets `metrics`, and returns what the counts show of a cause. */
 struct evidence judge_program_so_far(struct arena *arena, const struct measurements *measured,
                                      const struct program_terms *terms,

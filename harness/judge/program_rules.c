@@ -128,6 +128,11 @@ static void judge_all_metrics(const struct measurements *measured, const struct 
                 .assessment;
 }
 
+bool program_has_stopped_cycling(double seconds_to_last_cycle, double seconds_since)
+{
+    return seconds_since > fmax(SECONDS_WITHOUT_A_CYCLE, seconds_to_last_cycle);
+}
+
 struct evidence judge_program_so_far(struct arena *arena, const struct measurements *measured,
                                      const struct program_terms *terms,
                                      struct assessment metrics[METRIC_COUNT])

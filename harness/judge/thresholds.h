@@ -244,10 +244,8 @@
 #define SHARE_OF_AN_UNEVEN_SITE 0.25
 /* An accepted leak is lowered or dropped once so many nights in a row agree. One that was seen to come and go
  * needs a new driver as well. */
-enum {
-    NIGHTS_TO_LOWER = 5,
-    NIGHTS_TO_LOWER_AN_INTERMITTENT_LEAK = 30
-};
+#define NIGHTS_TO_LOWER 5
+#define NIGHTS_TO_LOWER_AN_INTERMITTENT_LEAK 30
 
 /* ---- Warnings ---- */
 
@@ -257,15 +255,14 @@ enum {
 /* Other programs move the kernel's memory by a few MiB. */
 #define NOTICEABLE_KERNEL_MEMORY (16.0 * MIB)
 
+/* ---- Stacks ---- */
+
 /* One leak is reached from many calls, so a whole stack tells too much apart. Its first frame is often only
  * an allocator, and its second a constructor. */
-enum {
-    FRAMES_OF_A_SIGNATURE = 3,
-    /* The user's line, and enough of its callers to get past a helper that allocates for everybody. */
-    FRAMES_OF_A_USERS_SITE = 4,
-    /* Shrinking must not slip from one leak to another, and in rusticl 22.3 four frames are the allocator's.
-     */
-    FRAMES_OF_A_LONG_SIGNATURE = 8
-};
+#define FRAMES_OF_A_SIGNATURE 3
+/* The user's line, and enough of its callers to get past a helper that allocates for everybody. */
+#define FRAMES_OF_A_USERS_SITE 4
+/* Shrinking must not slip from one leak to another, and in rusticl 22.3 four frames are the allocator's. */
+#define FRAMES_OF_A_LONG_SIGNATURE 8
 
 #endif

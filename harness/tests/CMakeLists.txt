@@ -2,14 +2,16 @@ add_custom_target(unit_tests)
 
 function(clleak_add_unit_test name)
   add_executable(${name}_test unit/${name}_test.c ${ARGN})
-  target_link_libraries(${name}_test PRIVATE clleak_explore clleak_logs PkgConfig::Cmocka Threads::Threads)
+  target_link_libraries(${name}_test PRIVATE clleak_explore clleak_logs clleak_report clleak_watch
+                        PkgConfig::Cmocka Threads::Threads)
   target_compile_definitions(${name}_test PRIVATE "FIXTURES=\"${CMAKE_CURRENT_SOURCE_DIR}/fixtures\"")
   add_dependencies(unit_tests ${name}_test)
   add_test(NAME unit/${name} COMMAND ${name}_test)
   set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
 endfunction()
 
-foreach(name bounded_growth cause comparison corpus gate judge kernel rules sequence site site_identity store support)
+foreach(name bounded_growth cause comparison corpus gate judge kernel kernel_limits monitor rules schedule sequence
+             site site_identity store support)
   clleak_add_unit_test(${name})
 endforeach()
 target_compile_definitions(sequence_test PRIVATE "OPENCL_HEADER=\"${OpenCL_INCLUDE_DIR}/CL/cl.h\"")

@@ -148,13 +148,11 @@ static bool take_cycles(struct arena *arena, struct process_monitor *monitor, bo
            (monitor->skips_cycles || samples_take_cycles(&monitor->samples, is_paused, error));
 }
 
-/* Cycles say nothing of a program that has spent most of its time since the last one. */
 static void choose_recording(struct process_monitor *monitor)
 {
     const struct process_samples *samples = &monitor->samples;
-    double idle = seconds_now() - samples->last_cycle_seen;
-    bool cycles_have_ceased =
-        idle > SECONDS_WITHOUT_A_CYCLE && idle > samples->last_cycle_seen - samples->started;
+    bool cycles_have_ceased = program_has_stopped_cycling(samples->last_cycle_seen - samples->started,
+                                                          seconds_now() - samples->last_cycle_seen);
     bool is_against_time =
         samples->by_cycle.measured.cycles == 0 ||
         (cycles_have_ceased && (monitor->terms.is_against_time || !monitor->has_seen_a_leak));
@@ -174,11 +172,25 @@ static void choose_recording(struct process_monitor *monitor)
     forget_judgements(monitor);
 }
 
+/* A snapshot of the mappings stops the program for milliseconds, so RSS must first have moved by a fair part
+ * of what could decide a verdict. Before the end of the warm-up of the shortest pass, only a large leak can.
+ */
+static void follow_pages(struct recording *recording, uint64_t fewest_cycles_judged,
+                         uint64_t cycles_for_a_pass)
+{
+    enum {
+        PARTS = 16
+    };
+    uint64_t cycles = recording->measured.cycles;
+    recording->follows_pages = cycles >= fewest_cycles_judged / (WARM_UP_PARTS + 1);
+    recording->measured.pages.least_change =
+        (cycles < cycles_for_a_pass / (WARM_UP_PARTS + 1) ? UNMISTAKABLE_BYTES : NEGLIGIBLE_BYTES) / PARTS;
+}
+
 bool monitor_hear_pause(struct arena *arena, struct process_monitor *monitor, struct error *error)
 {
     struct process_samples *samples = &monitor->samples;
-    /* From a little before the first cycles that are judged. */
-    samples->by_cycle.follows_pages = samples->by_cycle.measured.cycles >= FIRST_JUDGEMENT / 5;
+    follow_pages(&samples->by_cycle, FIRST_JUDGEMENT, FEWEST_CYCLES_FOR_A_LEAK);
     bool taken = take_cycles(arena, monitor, true, error);
     choose_recording(monitor);
     other_growth_note_pause(&monitor->other, samples);
@@ -209,8 +221,8 @@ static void ask_for_sweep_if_due(struct process_monitor *monitor)
 bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct error *error)
 {
     struct process_samples *samples = &monitor->samples;
-    samples->by_time.follows_pages =
-        monitor->terms.is_against_time && samples->by_time.measured.cycles >= TICKS_FOR_A_PASS / 5;
+    follow_pages(&samples->by_time, monitor->terms.is_against_time ? TICKS_FOR_A_PASS : UINT64_MAX,
+                 TICKS_FOR_A_PASS);
     if (!take_cycles(arena, monitor, false, error) || !samples_take_tick(samples, error))
         return false;
     if (samples->shared)

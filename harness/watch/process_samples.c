@@ -66,9 +66,6 @@ bool samples_open(struct arena *arena, struct process_samples *samples, const ch
     samples->by_cycle.own_mappings = samples->by_time.own_mappings =
         samples->shared ? &samples->shared->own_mappings : NULL;
     samples->by_cycle.is_thinned = samples->by_time.is_thinned = true;
-    /* A program may add sixteen times as much and pass. */
-    samples->by_cycle.measured.pages.least_change = samples->by_time.measured.pages.least_change =
-        NEGLIGIBLE_BYTES / 16;
     note_unavailable(arena, samples, no_probe);
     return recording_open(arena, &samples->by_cycle, folder_of(arena, samples, &samples->by_cycle), error) &&
            recording_open(arena, &samples->by_time, folder_of(arena, samples, &samples->by_time), error);

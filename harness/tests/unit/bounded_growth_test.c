@@ -178,6 +178,61 @@ static void only_the_allocators_own_steps_make_rss_unavailable(void **state)
     arena_free(&arena);
 }
 
+static void room_is_a_bound_up_to_128_mebibytes(void **state)
+{
+    assert_int_equal(judge_layout((struct layout){.room = 120 * MIB, .fill_rate = 300}).verdict,
+                     VERDICT_PASS);
+    assert_int_equal(judge_layout((struct layout){.room = 150 * MIB, .fill_rate = 300}).verdict,
+                     VERDICT_LEAK);
+}
+
+static bool gets_a_snapshot(double pages_per_heap_byte)
+{
+    static struct page_history history;
+    series_clear(&history.rss);
+    page_history_add(&history, (struct point){100, 0}, 0);
+    bool gets_one =
+        page_history_add(&history, (struct point){200, llround(pages_per_heap_byte * MIB)}, MIB) != NULL;
+    page_history_free(&history);
+    return gets_one;
+}
+
+static void pages_that_the_heap_explains_need_no_snapshot(void **state)
+{
+    assert_false(gets_a_snapshot(1.4));
+    assert_true(gets_a_snapshot(1.6));
+}
+
+/* Shared buffers of one size are mapped and filled, up to so many bytes in the last three quarters of the
+ * run. */
+static struct assessment judge_buffers(enum metric metric, int64_t in_all, int64_t size)
+{
+    static struct page_history history;
+    series_clear(&history.rss);
+    int64_t rate = in_all / 15000;
+    for (int64_t cycle = 100; cycle <= 20000; cycle += 100) {
+        int64_t bytes = cycle * rate;
+        add_moment(&history, &(struct moment){(uint64_t)cycle,
+                                              bytes,
+                                              {{PAGE, PAGE + (uint64_t)bytes, bytes, .kind = MAPPING_SHARED}},
+                                              1});
+    }
+    struct assessment metrics[METRIC_COUNT] = {
+        [METRIC_RSS] = judge_series(&history.rss, rules),
+        [METRIC_MAPPINGS] = {.verdict = VERDICT_LEAK, .growth.per_cycle = (double)rate / (double)size}};
+    judge_bounded_growth(&history, rules, false, metrics);
+    page_history_free(&history);
+    return metrics[metric];
+}
+
+static void shared_buffers_may_be_a_pool_while_they_are_few_and_large(void **state)
+{
+    assert_int_equal(judge_buffers(METRIC_RSS, 28 * MIB, MIB).verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(judge_buffers(METRIC_RSS, 36 * MIB, MIB).verdict, VERDICT_LEAK);
+    assert_int_equal(judge_buffers(METRIC_MAPPINGS, 28 * MIB, 300 * KIB).verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(judge_buffers(METRIC_MAPPINGS, 28 * MIB, 200 * KIB).verdict, VERDICT_LEAK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +240,9 @@ int main(void)
         cmocka_unit_test(any_ring_passes_and_leaves_a_leak_its_own_rate),
         cmocka_unit_test(only_the_allocators_own_steps_make_rss_unavailable),
         cmocka_unit_test(a_reserved_arena_is_no_bound),
+        cmocka_unit_test(room_is_a_bound_up_to_128_mebibytes),
+        cmocka_unit_test(pages_that_the_heap_explains_need_no_snapshot),
+        cmocka_unit_test(shared_buffers_may_be_a_pool_while_they_are_few_and_large),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

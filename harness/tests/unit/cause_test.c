@@ -114,6 +114,61 @@ static void a_signature_joins_the_calls_of_one_leak_and_keeps_two_leaks_apart(vo
                                     FRAMES_OF_A_LONG_SIGNATURE));
 }
 
+static void a_large_block_explains_its_mapping(void **state)
+{
+    struct evidence evidence = heap_leak(0, 100);
+    evidence.growth[METRIC_MAPPINGS] = exactly(100.0 / (80 * KIB));
+    assert_int_equal(cause_of(evidence), CAUSE_HOST);
+    evidence.growth[METRIC_MAPPINGS] = exactly(100.0 / (50 * KIB));
+    assert_int_equal(cause_of(evidence), CAUSE_UNKNOWN);
+}
+
+/* An event a cycle is held, with so many bytes of the driver's, beside other blocks. */
+static size_t causes_beside_events(double of_events, struct finding other)
+{
+    struct evidence evidence = {.growth[METRIC_HEAP] = exactly(of_events + other.per_cycle),
+                                .references = VERDICT_LEAK,
+                                .own_tolerance = 16};
+    struct finding events = finding_of_objects(FINDING_OBJECT, OBJECT_EVENT, 1);
+    events.state = STATE_HELD;
+    *APPEND(&arena, &evidence.findings) = events;
+    add_finding(&evidence, FINDING_HEAP, CAUSE_USAGE, of_events);
+    *APPEND(&arena, &evidence.findings) = other;
+    return judge_causes(&arena, &evidence).count;
+}
+
+static struct finding held_blocks(enum cause owner, double bytes, double count)
+{
+    struct finding blocks = finding_of(FINDING_HEAP, bytes);
+    blocks.owner = owner;
+    blocks.state = STATE_HELD;
+    blocks.blocks_per_cycle = count;
+    blocks.call = owner == CAUSE_DRIVER ? "clFinish" : NULL;
+    return blocks;
+}
+
+static void the_programs_own_growth_is_a_second_cause_from_a_twentieth_or_a_page(void **state)
+{
+    assert_int_equal(causes_beside_events(1000, held_blocks(CAUSE_HOST, 40, 1)), 1);
+    assert_int_equal(causes_beside_events(1000, held_blocks(CAUSE_HOST, 70, 1)), 2);
+    assert_int_equal(causes_beside_events(1e6, held_blocks(CAUSE_HOST, 3500, 1)), 1);
+    assert_int_equal(causes_beside_events(1e6, held_blocks(CAUSE_HOST, 4500, 1)), 2);
+}
+
+/* The first figures are those of a Python list of PyOpenCL's events. */
+static void the_list_of_held_objects_is_no_second_cause(void **state)
+{
+    assert_int_equal(causes_beside_events(321, held_blocks(CAUSE_HOST, 25.1, 0)), 1);
+    assert_int_equal(causes_beside_events(321, held_blocks(CAUSE_HOST, 25.1, 1)), 2);
+    assert_int_equal(causes_beside_events(321, held_blocks(CAUSE_HOST, 48, 0)), 2);
+}
+
+static void an_event_holds_only_a_few_blocks_of_another_call(void **state)
+{
+    assert_int_equal(causes_beside_events(300, held_blocks(CAUSE_DRIVER, 500, 7)), 1);
+    assert_int_equal(causes_beside_events(300, held_blocks(CAUSE_DRIVER, 500, 10)), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +179,10 @@ int main(void)
         cmocka_unit_test(the_allocator_is_blamed_only_with_a_flat_heap),
         cmocka_unit_test(a_built_in_case_leaves_only_the_driver_unless_its_repeat_failed),
         cmocka_unit_test(a_signature_joins_the_calls_of_one_leak_and_keeps_two_leaks_apart),
+        cmocka_unit_test(a_large_block_explains_its_mapping),
+        cmocka_unit_test(the_programs_own_growth_is_a_second_cause_from_a_twentieth_or_a_page),
+        cmocka_unit_test(the_list_of_held_objects_is_no_second_cause),
+        cmocka_unit_test(an_event_holds_only_a_few_blocks_of_another_call),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);

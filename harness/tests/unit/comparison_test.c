@@ -2,9 +2,12 @@
 #include "testing.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "expect/baseline.h"
+#include "expect/hand_on.h"
 #include "expect/known.h"
+#include "report/phrases.h"
 #include "store/folder.h"
 #include "support/files.h"
 
@@ -241,6 +244,42 @@ static void checksums_of_two_kinds_show_no_change_of_driver(void **state)
         driver_has_changed(&stored, &(struct device){.checksum = "fedcba9876543210fedcba9876543210"}));
 }
 
+static int nights_until_lowered(bool is_intermittent)
+{
+    struct lower_nights lower = {0};
+    int nights = 1;
+    while (nights < 100 &&
+           !agrees_to_lower(&lower, &is_intermittent, (struct night_of_leak){true, 0.5, false}))
+        nights++;
+    return nights;
+}
+
+static void a_rate_is_lowered_after_five_nights_or_thirty_if_it_comes_and_goes(void **state)
+{
+    assert_int_equal(nights_until_lowered(false), 5);
+    assert_int_equal(nights_until_lowered(true), 30);
+}
+
+static const char *scaling_of(double rate_at_double_size, double margin)
+{
+    struct result results[] = {with_heap(100, margin), with_heap(rate_at_double_size, margin)};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        results[i].device.id = "a.0";
+        *APPEND(&arena, &results[i].parameters) = (struct parameter_value){.name = "size", .value = 64 << i};
+    }
+    struct string_list sentences =
+        phrase_scaling(&arena, &(struct run){.results = {results, COUNT_OF(results)}});
+    assert_int_equal(sentences.count, 1);
+    return sentences.items[0];
+}
+
+static void a_leak_scales_with_a_parameter_beyond_the_rounding_of_its_blocks(void **state)
+{
+    assert_non_null(strstr(scaling_of(130, 0), "the leak scales with"));
+    assert_non_null(strstr(scaling_of(116, 0), "does not scale"));
+    assert_non_null(strstr(scaling_of(116, 40), "unclear"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +296,8 @@ int main(void)
         cmocka_unit_test(a_race_that_shows_in_every_try_is_old_on_an_unchanged_driver),
         cmocka_unit_test(the_users_ceiling_fails_a_rate_that_the_baseline_allows),
         cmocka_unit_test(checksums_of_two_kinds_show_no_change_of_driver),
+        cmocka_unit_test(a_rate_is_lowered_after_five_nights_or_thirty_if_it_comes_and_goes),
+        cmocka_unit_test(a_leak_scales_with_a_parameter_beyond_the_rounding_of_its_blocks),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);

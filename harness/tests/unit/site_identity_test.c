@@ -150,6 +150,39 @@ static void a_stripped_program_is_known_by_the_size_of_its_blocks(void **state)
     assert_int_equal(site_compare(&accepted, &other).likeness, SITE_MAY_BE_SAME);
 }
 
+static enum site_change with_another_site(double blocks, double size)
+{
+    struct finding now[] = {site(CAUSE_DRIVER, "a", 400, "libx.so.1+0x1 (build ID a)"),
+                            site_scaled(site(CAUSE_DRIVER, "a", size, "libx.so.1+0x2 (build ID a)"), blocks)};
+    return sites_match(&arena, (struct findings){now, 1}, 0, (struct findings){now, 2}).change;
+}
+
+static void a_new_site_is_news_if_it_is_steady_or_large(void **state)
+{
+    assert_int_equal(with_another_site(1, 24), SITES_NEW);
+    assert_int_not_equal(with_another_site(0.6, 160), SITES_NEW);
+    assert_int_equal(with_another_site(0.6, 300), SITES_NEW);
+}
+
+static void malloc_may_round_a_block_by_sixteen_bytes(void **state)
+{
+    struct finding accepted = site(CAUSE_HOST, "a", 600, "libx.so.1+0x1 (build ID a)");
+    struct finding rounded = site(CAUSE_HOST, "b", 616, "libx.so.1+0x7 (build ID b)");
+    struct finding larger = site(CAUSE_HOST, "b", 624, "libx.so.1+0x7 (build ID b)");
+    assert_int_equal(site_compare(&accepted, &rounded).likeness, SITE_IS_SAME);
+    assert_int_equal(site_compare(&accepted, &larger).likeness, SITE_MAY_BE_SAME);
+}
+
+static void a_users_site_is_the_line_and_three_callers(void **state)
+{
+    struct finding finding = finding_of(FINDING_HEAP, 100);
+    finding.owner = CAUSE_HOST;
+    finding.line = "a.c:1";
+    finding.stack =
+        text_split(&arena, "grab (a.c:1),load (a.c:2),frame (a.c:3),scene (a.c:4),main (a.c:5)", ',');
+    assert_int_equal(site_of(&arena, &finding, &(struct device){0}).stack.count, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +193,9 @@ int main(void)
         cmocka_unit_test(one_allocation_may_be_reached_in_two_ways),
         cmocka_unit_test(bytes_that_move_between_sites_of_two_builds_are_no_rise),
         cmocka_unit_test(a_stripped_program_is_known_by_the_size_of_its_blocks),
+        cmocka_unit_test(a_new_site_is_news_if_it_is_steady_or_large),
+        cmocka_unit_test(malloc_may_round_a_block_by_sixteen_bytes),
+        cmocka_unit_test(a_users_site_is_the_line_and_three_callers),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
