@@ -88,6 +88,16 @@ static bool was_out_of_reach(const struct device_baseline *device, const char *n
                   : sequence_index_row(device->sequences, name).count > 0;
 }
 
+/* A call that corrupts the driver's memory crashes in one variation and leaks in another, and not always in
+ * the same. */
+static bool row_has_failed(const struct device_baseline *device, const char *name)
+{
+    FOR_EACH (const struct sequence_record, record, sequence_index_row(device->sequences, name))
+        if (record->failure)
+            return true;
+    return false;
+}
+
 struct sequence_change sequence_compare(struct arena *arena, const struct baseline *baseline,
                                         const struct device_baseline *device,
                                         const struct screened_sequence *now)
@@ -128,9 +138,11 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
                   sites_match(arena, device->intermittent_sites, 0, changed).change == SITES_AS_ACCEPTED;
     if (may_be_timing && has_sites && sites_are_among(changed, device->intermittent_sites))
         return as_expected(CHANGE_SAME, "its site is accepted as one that comes and goes with timing");
-    if (is_same_driver && record && record->failure)
+    if (is_same_driver &&
+        ((record && record->failure) ||
+         (has_sites && sites_are_among(changed, device->sites) && row_has_failed(device, now->name))))
         return as_expected(CHANGE_SAME,
-                           "it has crashed or hung on this driver before, so what it does varies");
+                           "its call has crashed or hung on this driver before, so what it does varies");
     if (is_same_driver && sequence_is_intermittent(now))
         return as_expected(
             CHANGE_SAME,

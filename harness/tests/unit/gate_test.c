@@ -258,10 +258,62 @@ static void no_night_is_falsely_red_and_each_regression_is_red_until_it_is_accep
         simulate_a_year(seed);
 }
 
+/* From two nights of Intel 2026.2, where a map with an event of another context corrupts the driver's memory.
+ * On the second night, one variation also leaks what only another had leaked on the first. */
+static void measure_corrupting_call(struct night *night, bool row_crashes, bool has_second_site)
+{
+    struct result group = *add_case(night, EXPLORE_FAMILY, 504);
+    night->run.results.count--;
+    struct finding rare = site(night, "clCreateUserEvent", "make_event", 168, 1);
+    add_sequence(night, &group, "explore/clEnqueueMapBuffer-refused-foreign-event_event", rare, 3, 3);
+    add_sequence(night, &group, "explore/clEnqueueMapBuffer-refused-foreign-event_out-of-order",
+                 site(night, "clEnqueueMapBuffer", "map", 504, 1), 3, 3);
+    if (has_second_site)
+        *APPEND(night->arena, &group.screened.items[1].sites) = rare;
+    if (row_crashes) {
+        add_sequence(night, &group, "explore/clEnqueueMapBuffer-refused-foreign-event_blocking",
+                     site(night, "clEnqueueMapBuffer", "crash", 0, 0), 3, 3);
+        group.screened.items[2].outcome = SEQUENCE_CRASHES;
+    }
+    *APPEND(night->arena, &night->run.results) = group;
+}
+
+static bool second_night_is_green(bool row_crashes, const char *second_build)
+{
+    struct arena arena = {0};
+    struct random random = {1};
+    struct night nights[2];
+    for (int i = 0; i < 2; i++) {
+        nights[i] = (struct night){&arena, &random, .run = {CLLEAK_VERSION, .complete = true}};
+        nights[i].device = (struct device){"driver.0",
+                                           "Card",
+                                           "cpu",
+                                           .driver_version = "1.0",
+                                           .platform = "Maker",
+                                           .build_id = i == 0 ? "01" : second_build};
+        measure_corrupting_call(&nights[i], row_crashes, i == 1);
+    }
+    struct baseline baseline = baseline_of_run(&arena, &nights[0].run, AS_ACCEPTED_ANEW);
+    struct result_pairs pairs;
+    struct error error;
+    assert_true(baseline_apply_to_run(&arena, &baseline, &nights[1].run, &pairs, &error));
+    bool is_green = nights[1].run.results.items[0].expected;
+    arena_free(&arena);
+    return is_green;
+}
+
+static void accepted_sites_may_move_within_a_row_that_crashes_on_the_same_driver(void **state)
+{
+    assert_true(second_night_is_green(true, "01"));
+    assert_false(second_night_is_green(true, "02"));
+    assert_false(second_night_is_green(false, "01"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_night_is_falsely_red_and_each_regression_is_red_until_it_is_accepted),
+        cmocka_unit_test(accepted_sites_may_move_within_a_row_that_crashes_on_the_same_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
