@@ -21,6 +21,8 @@ enum {
     /* A short program must get its proof however slow the machine is. Later ones get a share of the time. */
     FREE_SWEEPS = 16,
     WAIT_IN_DURATIONS = 40,
+    /* A compiler's sites become due one after another, and the first of them may use up the free scans. */
+    LATER_FREE_SCANS_OF_A_DRIVER = 2,
     /* A variable keeps the last pass's pointer until the new one is stored in it. */
     ACTIVITY_UNTIL_A_RETRY = 8
 };
@@ -32,7 +34,7 @@ static atomic_bool is_busy;
 /* What is atomic here is also read by threads that do not have `is_busy`. */
 static struct {
     _Atomic uint64_t next_look; /* as activity */
-    uint64_t last_sweep;
+    uint64_t last_sweep, last_scan;
     uint64_t retry;               /* of a scan that fell just short of a proof; 0 for none */
     struct wire_level swept_heap; /* at the last sweep, or after a fall */
     unsigned sweeps, scans[SCAN_REASON_COUNT];
@@ -70,6 +72,9 @@ static bool scan_is_due(unsigned reasons)
     for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
         if (reasons & 1U << reason && state.scans[reason] < free_scans[reason])
             return true;
+    if (reasons & 1U << SCAN_FOR_DRIVERS_HEAP && program_activity >= state.last_scan + state.last_scan / 4 &&
+        state.scans[SCAN_FOR_DRIVERS_HEAP] < free_scans[SCAN_FOR_DRIVERS_HEAP] + LATER_FREE_SCANS_OF_A_DRIVER)
+        return true;
     return reasons && clock_nanoseconds() >= state.next_scan_time;
 }
 
@@ -96,6 +101,7 @@ static void scan(void *stack_pointer)
             reasons && a_site_lacks_one_pass(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;
         for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
             state.scans[reason] += reasons >> reason & 1;
+        state.last_scan = program_activity;
         state.next_scan_time = after_waiting(started);
     }
     inside_probe = false;
