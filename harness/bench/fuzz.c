@@ -96,7 +96,7 @@ static void fuzz_recording(struct arena *arena, const char *text, struct error *
     struct loops loops = replay_find_loops(arena, &recording);
     for (size_t i = 0; i < loops.count * KERNEL_CHOICES; i++) {
         if (!replay_make(arena, &recording, loops.items[i / KERNEL_CHOICES],
-                         (enum kernel_choice)(i % KERNEL_CHOICES), &replay))
+                         (enum kernel_choice)(i % KERNEL_CHOICES), &replay, &(const char *){NULL}))
             continue;
         if (sequence_check(arena, &replay))
             abort();

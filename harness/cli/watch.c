@@ -62,7 +62,7 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
                                   ? settings->tolerances[METRIC_HEAP]
                                   : OWN_HEAP_TOLERANCE;
     return !options->cycle_function ||
-           watch_check_function(&invocation->workspace, options->cycle_function, error);
+           watch_check_function(invocation->workspace.arena, options->cycle_function, error);
 }
 
 /* Only where a vendor may get to see it, since it makes the user wait. */

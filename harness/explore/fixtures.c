@@ -22,7 +22,7 @@
 
 /* clang-format off */
 const struct fixture fixtures[] = {
-    {"foreign_context", "clCreateContext(" CONTEXT_PROPERTIES ", 1, {device}, NULL, NULL, &status)", false},
+    {"foreign_context", "clCreateContext(" OF_THE_PLATFORM ", 1, {device}, NULL, NULL, &status)", false},
     {"foreign_buffer", BUFFER_IN("foreign_context", "CL_MEM_READ_WRITE"), false},
     {"foreign_image", IMAGE_IN("foreign_context", PIXELS), false},
     {"foreign_queue", "clCreateCommandQueue(foreign_context, device, 0, &status)", false},
@@ -85,7 +85,7 @@ const struct fixture fixtures[] = {
     {"user_event", "clCreateUserEvent(context, &status)", true},
     {"set_event", "clCreateUserEvent(context, &status)\nclSetUserEventStatus(set_event, CL_COMPLETE)", true},
     {"failed_event", "clCreateUserEvent(context, &status)\nclSetUserEventStatus(failed_event, -1)", true},
-    {"new_context", "clCreateContext(" CONTEXT_PROPERTIES ", 1, {device}, NULL, NULL, &status)", true},
+    {"new_context", "clCreateContext(" OF_THE_PLATFORM ", 1, {device}, NULL, NULL, &status)", true},
     {"profiling_queue", "clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status)", false},
     {"done_event", "@clEnqueueMarkerWithWaitList(profiling_queue, 0, NULL, &done_event)\n"
                    "clFinish(profiling_queue)", true},

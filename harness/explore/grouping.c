@@ -18,10 +18,17 @@ enum {
 
 static const double seconds_to_shrink = 5;
 
+static bool starts_or_follows_work(const struct function *function)
+{
+    enum function_effect effect = function->effect;
+    return function_is_command(function) || effect == EFFECT_RECORD || effect == EFFECT_FINALIZE ||
+           effect == EFFECT_SET_STATUS || effect == EFFECT_WAIT || effect == EFFECT_CARRY;
+}
+
 static bool only_creates(const struct sequence *sequence)
 {
     FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
-        if (call->status < 0 || call->function->effect >= EFFECT_RECORD)
+        if (call->status < 0 || starts_or_follows_work(call->function))
             return false;
     return true;
 }

@@ -1,7 +1,5 @@
 #include "explore/matrix.h"
 
-#include <string.h>
-
 #include "sequence/constants.h"
 #include "sequence/validity.h"
 #include "support/text.h"
@@ -23,7 +21,8 @@ struct matrix_rows matrix_rows(struct arena *arena, struct subjects subjects)
     struct matrix_rows rows = {0};
     FOR_EACH (const struct subject, subject, subjects) {
         enum function_effect effect = subject->function->effect;
-        if (!subject->recipe->is_only_refused)
+        enum opencl_type first = subject->function->parameters->type;
+        if (!subject->is_only_refused)
             add_row(arena, &rows, "", (struct matrix_row){.subject = subject});
         if (subject_is_command(subject))
             add_row(arena, &rows, "-waiting",
@@ -34,8 +33,8 @@ struct matrix_rows matrix_rows(struct arena *arena, struct subjects subjects)
         if (subject_can_be_cancelled(subject))
             add_row(arena, &rows, "-cancelled",
                     (struct matrix_row){.subject = subject, .outcome = OUTCOME_CANCELLED});
-        if (effect >= EFFECT_ENQUEUE || effect == EFFECT_RECORD ||
-            (effect == EFFECT_CREATE && !letter_is_one_of(*subject->function->parameters, "cD")))
+        if (function_is_command(subject->function) || effect == EFFECT_RECORD ||
+            (effect == EFFECT_CREATE && first != TYPE_CONTEXT_PROPERTIES && first != TYPE_DEVICE))
             add_row(arena, &rows, "-released",
                     (struct matrix_row){.subject = subject, .is_release_order = true});
     }
@@ -86,10 +85,11 @@ static bool add_cell(struct row_cells *row, struct variation variation, enum que
 
 static void add_command_cells(struct row_cells *row, struct variation plain, enum queue_axis queue)
 {
-    bool can_block = strchr(plain.subject->function->parameters, 'b') &&
+    bool can_block = function_takes(plain.subject->function, TYPE_BLOCKING) &&
                      (plain.outcome == OUTCOME_COMPLETES || plain.refusal) && !waits_for_failed_event(plain);
     bool has_own_list =
-        plain.refusal && (strstr(plain.refusal->name, "wait-list") || strstr(plain.refusal->name, "event"));
+        plain.refusal &&
+        plain.refusal->changes.of[function_parameter(plain.subject->function, TYPE_WAIT_LIST)];
     for (int blocks = 0; blocks <= can_block; blocks++) {
         for (int waits = 0; waits <= !has_own_list; waits++) {
             for (int event = 0; event <= (plain.refusal || blocks ? 1 : CALLBACK_KINDS); event++) {
@@ -107,11 +107,6 @@ static void add_command_cells(struct row_cells *row, struct variation plain, enu
                  queue);
 }
 
-static bool is_release(const struct call *call)
-{
-    return call->function->effect == EFFECT_RELEASE || call->function->effect == EFFECT_FREE;
-}
-
 static void move_call(struct call *calls, size_t from, size_t to)
 {
     struct call moved = calls[from];
@@ -127,7 +122,7 @@ static void add_release_orders(struct row_cells *row, const struct sequence *usu
     struct calls cycle = usual->phases[PHASE_CYCLE];
     size_t count = 0;
     size_t orders = 1;
-    while (count < cycle.count && is_release(&cycle.items[cycle.count - 1 - count]))
+    while (count < cycle.count && function_releases(cycle.items[cycle.count - 1 - count].function))
         orders *= ++count;
     /* With a build in each cycle there is time only for the context to go first. */
     bool is_slow = sequence_builds_in_cycle(usual);
@@ -188,7 +183,7 @@ struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row
         return cells.cells;
     }
     if (add_cell(&cells, plain, QUEUE_IN_ORDER)) {
-        cells.cells.count = subject->recipe->variant && row->outcome == OUTCOME_CANCELLED ? 0 : 1;
+        cells.cells.count = subject->is_variant && row->outcome == OUTCOME_CANCELLED ? 0 : 1;
         return cells.cells;
     }
     bool is_recorded = subject->function->effect == EFFECT_RECORD && !row->refusal;
@@ -196,7 +191,7 @@ struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row
     for (enum queue_axis queue = 0; queue < QUEUE_KINDS; queue++) {
         if (subject_is_command(subject))
             add_command_cells(&cells, plain, queue);
-        else if (queue != QUEUE_IN_ORDER && (is_recorded || subject->function->effect >= EFFECT_ENQUEUE))
+        else if (queue != QUEUE_IN_ORDER && (is_recorded || function_is_command(subject->function)))
             add_cell(&cells, plain, queue);
         if (is_recorded)
             add_cell(&cells, (struct variation){subject, .is_replayed = true}, queue);

@@ -25,6 +25,8 @@ struct reducer {
     struct string_list signatures; /* of the program's leak, the costliest first */
     double end_of_shrinking;
     const char *failure;
+    const char *first_loss; /* of the replay that is being tried */
+    const char *of_whole_replay;
 };
 
 /* A query or a refusal may go differently with empty kernels, so every call of that kind is left out. */
@@ -43,6 +45,19 @@ static bool drop_calls_like(struct arena *arena, struct sequence *replay, const 
     return sequence_mend(arena, &rest, replay) && sequence_cycle_length(replay) > 0;
 }
 
+/* Only a whole replay can show that the calls do not leak. What one has shown holds for the later ones, which
+ * are less like the program's loop. */
+static void note_no_leak(struct reducer *reducer, const char *if_whole)
+{
+    reducer->of_whole_replay = reducer->first_loss ? reducer->of_whole_replay : if_whole;
+    reducer->failure =
+        reducer->of_whole_replay
+            ? reducer->of_whole_replay
+            : arena_format(reducer->arena,
+                           "the leak did not show, but not all of the calls could be repeated (%s)",
+                           reducer->first_loss);
+}
+
 /* Returns the costliest stack of the program's leak that grows in the replay too, or NULL. */
 static const char *stack_shown_by(struct reducer *reducer, struct sequence *replay)
 {
@@ -53,18 +68,23 @@ static const char *stack_shown_by(struct reducer *reducer, struct sequence *repl
     for (int dropped = 0;
          screening.outcome > SCREENED_GROWING && screening.failed_call && dropped < MOST_DROPPED_CALLS &&
          drop_calls_like(reducer->arena, replay, screening.failed_call);
-         dropped++)
+         dropped++) {
+        if (!reducer->first_loss)
+            reducer->first_loss =
+                arena_format(reducer->arena, "%s: %s", screening.failed_call->function->name,
+                             "it goes wrong without the program");
         screening = screener_run(reducer->screener, replay, false);
+    }
     for (size_t i = 0; i < reducer->signatures.count && screening.outcome == SCREENED_GROWING; i++)
         if (list_contains(screening.long_signatures, reducer->signatures.items[i]))
             return reducer->signatures.items[i];
     if (screening.outcome > SCREENED_GROWING)
         reducer->failure =
             arena_format(reducer->arena, "the recorded calls cannot be repeated: %s", screening.reason);
+    else if (screening.outcome == SCREENED_GROWING)
+        reducer->failure = "the recorded calls leak without the program, but from another stack";
     else
-        reducer->failure = screening.outcome != SCREENED_GROWING
-                               ? "the recorded calls do not leak without the program"
-                               : "the recorded calls leak without the program, but from another stack";
+        note_no_leak(reducer, "the recorded calls do not leak without the program");
     return NULL;
 }
 
@@ -181,9 +201,9 @@ static bool try_replay(struct reducer *reducer, struct sequence replay, struct r
         reduction->stacks = stacks;
         reduction->result = is_confirmed ? result : NULL;
     } else if (was_measured) {
-        reducer->failure =
-            arena_format(arena, "as a case, the recorded calls do not show the same leak, but: %s",
-                         verdict_names[result->verdict]);
+        note_no_leak(reducer,
+                     arena_format(arena, "as a case, the recorded calls do not show the same leak, but: %s",
+                                  verdict_names[result->verdict]));
     }
     return was_measured;
 }
@@ -210,9 +230,14 @@ struct reduction reduction_run(const struct rerun *rerun, const struct result *w
         struct sequence replay;
         reducer.end_of_shrinking = seconds_now() + share_of_time_for_shrinking * (deadline - seconds_now());
         reduction.loop_calls = loops.items[i / KERNEL_CHOICES].length;
-        if (replay_make(arena, recording, loops.items[i / KERNEL_CHOICES],
-                        (enum kernel_choice)(i % KERNEL_CHOICES), &replay) &&
-            !try_replay(&reducer, replay, &reduction, &trouble))
+        if (!replay_make(arena, recording, loops.items[i / KERNEL_CHOICES],
+                         (enum kernel_choice)(i % KERNEL_CHOICES), &replay, &reducer.first_loss))
+            continue;
+        if (recording->calls_not_kept > 0)
+            reducer.first_loss = arena_format(
+                arena, "the recording had no room for %s earlier calls that made or set up objects",
+                format_count(recording->calls_not_kept).text);
+        if (!try_replay(&reducer, replay, &reduction, &trouble))
             reducer.failure = arena_format(arena, "%s", trouble.message);
     }
     screener_stop(reducer.screener);

@@ -8,7 +8,7 @@ const size_t round_count = COUNT_OF(rounds);
 static bool is_slow(const struct sequence *sequence)
 {
     FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
-        if (call->function->result == 'C' && call->status == 0)
+        if (call->function->result == TYPE_CONTEXT && call->status == 0)
             return true;
     return sequence_builds_in_cycle(sequence);
 }

@@ -158,7 +158,7 @@ static uint64_t hash_of_calls(struct calls calls)
     uint64_t hash = 1;
     FOR_EACH (const struct call, call, calls) {
         hash = mix(mix(hash, (uintptr_t)call->function), call->result);
-        for (size_t i = 0; call->function->parameters[i]; i++) {
+        for (int i = 0; i < call->function->parameter_count; i++) {
             const struct value *values;
             for (size_t j = argument_values(&call->arguments[i], &values); j-- > 0;)
                 hash = mix(mix(hash, values[j].variable), values[j].number);
@@ -427,17 +427,21 @@ static uint32_t span_for(const struct sequence *sequence, bool is_thorough)
     if (sequence_builds_in_cycle(sequence))
         return SPAN_WITH_BUILDS;
     FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
-        if (letter_is_one_of(call->function->result, "CQG"))
+        if (call->function->result == TYPE_CONTEXT || call->function->result == TYPE_QUEUE ||
+            call->function->result == TYPE_PROGRAM)
             return SPAN_WITH_CONTEXTS * (is_thorough ? 4 : 1);
     return SPAN * (is_thorough ? THOROUGH_FACTOR : 1);
 }
 
-/* A kernel is compiled for the device when it is first launched. */
+/* A kernel is compiled for the device when it is first launched, and a driver may fill with a kernel of its
+ * own. */
 static bool may_compile(const struct sequence *sequence)
 {
     FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
-        if (strpbrk(call->function->parameters, "GK") || call->function->result == 'G' ||
-            (call->function->effect >= EFFECT_ENQUEUE && strstr(call->function->name, "Fill")))
+        if (function_takes(call->function, TYPE_PROGRAM) || function_takes(call->function, TYPE_KERNEL) ||
+            call->function->result == TYPE_PROGRAM ||
+            (function_is_command(call->function) && !call->function->is_launch &&
+             function_takes(call->function, TYPE_VALUE)))
             return true;
     return false;
 }

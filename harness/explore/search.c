@@ -50,8 +50,7 @@ static void count_screened(struct searcher *searcher, const struct sequence *seq
     state->flat_count += outcome == SCREENED_FLAT;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         FOR_EACH (const struct call, call, sequence->phases[phase])
-            if (text_starts_with(call->function->name, "cl") && call->function->result != 'Y' &&
-                !list_contains(state->functions, call->function->name))
+            if (!call->function->is_helper && !list_contains(state->functions, call->function->name))
                 *APPEND(searcher->arena, &state->functions) = call->function->name;
 }
 

@@ -1,5 +1,4 @@
-/* The recipes, with the recording functions and the refusals that follow from the table of functions. */
-#include "explore/variations.h"
+#include "explore/subjects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +12,32 @@ enum {
     INVALID_SYNC_POINT_WAIT_LIST = -1139,
 };
 
+/* The lines of the description, in their order. */
+static const struct recipe_line {
+    enum {
+        RECIPE_FUNCTION,
+        RECIPE_VALID,
+        RECIPE_VALID_UNSPECIFIED,
+        RECIPE_ONLY_REFUSED,
+        RECIPE_REFUSED,
+        RECIPE_REFUSED_ON_CPU,
+        RECIPE_RECORDED_BY,
+        RECIPE_VARIANT
+    } kind;
+    int status;
+    const char *name;
+    const char *arguments;
+} lines[] = {
+#define RECIPE(kind, name, status, arguments) {kind, status, name, arguments},
+#define CORE(result, name, ...) RECIPE(RECIPE_FUNCTION, #name, 0, "")
+#define EXTENSION(extension, result, name, ...) RECIPE(RECIPE_FUNCTION, #name, 0, "")
+#include "wire/functions.inc"
+    {RECIPE_FUNCTION, 0, NULL, NULL}};
+
 bool subject_is_command(const struct subject *subject)
 {
-    return strstr(subject->function->parameters, "nwe");
+    return function_takes(subject->function, TYPE_WAIT_LIST) &&
+           function_takes(subject->function, TYPE_NEW_EVENT);
 }
 
 bool subject_can_be_cancelled(const struct subject *subject)
@@ -23,13 +45,39 @@ bool subject_can_be_cancelled(const struct subject *subject)
     return subject_is_command(subject) && subject->function->effect == EFFECT_ENQUEUE;
 }
 
+/* Takes "buffer = part; size = 512". */
+static void set_arguments(struct arena *arena, const struct function *function, const char *settings,
+                          struct argument_texts *texts)
+{
+    struct string_list parts = *settings ? text_split(arena, settings, ';') : (struct string_list){0};
+    for (size_t i = 0; i < parts.count; i++) {
+        char *value = arena_format(arena, "%s", parts.items[i]);
+        const char *name = text_trim(strsep(&value, "="));
+        int index = function_parameter_named(function, name);
+        if (index < 0 || !value) {
+            fprintf(stderr, "clleak: a recipe is wrong: %s has no parameter '%s'\n", function->name, name);
+            abort();
+        }
+        texts->of[index] = text_trim(value);
+    }
+}
+
+static const char *usual_argument(const struct function *function, int index)
+{
+    /* A recorded command runs on the queue of its command buffer. */
+    if (function->effect == EFFECT_RECORD && function->parameters[index].type == TYPE_QUEUE)
+        return "NULL";
+    return parameter_traits(function, index)->usual ? parameter_traits(function, index)->usual : "NULL";
+}
+
 static struct refusal *add_refusal(struct arena *arena, struct subject *subject, const char *name, int status,
-                                   size_t index, const char *argument)
+                                   const char *settings)
 {
     FOR_EACH (const struct refusal, earlier, subject->refusals)
         name = text_equal(earlier->name, name) ? arena_format(arena, "second-%s", name) : name;
     struct refusal *refusal = APPEND(arena, &subject->refusals);
-    *refusal = (struct refusal){name, status, .edits = arena_format(arena, "%zu=%s", index + 1, argument)};
+    *refusal = (struct refusal){name, .status = status};
+    set_arguments(arena, subject->function, settings, &refusal->changes);
     return refusal;
 }
 
@@ -37,117 +85,126 @@ static struct refusal *add_refusal(struct arena *arena, struct subject *subject,
  * another context lie outside the queue's address space. */
 static void add_refusals_of_handles(struct arena *arena, struct subject *subject)
 {
+    static const struct {
+        const char *name, *argument;
+        enum opencl_type type;
+        int status;
+        bool needs_cpu;
+    } by_type[] = {
+        {"null-memory", "NULL", TYPE_MEMORY, CL_INVALID_MEM_OBJECT, true},
+        {"foreign-memory", "foreign_buffer", TYPE_MEMORY, CL_INVALID_CONTEXT, true},
+        {"null-memory", "NULL", TYPE_IMAGE, CL_INVALID_MEM_OBJECT, true},
+        {"foreign-memory", "foreign_image", TYPE_IMAGE, CL_INVALID_CONTEXT, true},
+        {"null-kernel", "NULL", TYPE_KERNEL, CL_INVALID_KERNEL, false},
+        {"foreign-kernel", "foreign_kernel", TYPE_KERNEL, CL_INVALID_CONTEXT, true},
+        {"null-command-buffer", "NULL", TYPE_COMMAND_BUFFER, INVALID_COMMAND_BUFFER, false},
+        {"null-queue", "NULL", TYPE_QUEUE, CL_INVALID_COMMAND_QUEUE, false},
+    };
     const struct function *function = subject->function;
-    for (size_t i = 0; i < subject->arguments.count &&
-                       (function->effect >= EFFECT_ENQUEUE || function->effect == EFFECT_RECORD);
-         i++) {
-        bool is_image = strstr(subject->arguments.items[i], "image");
-        if (function->parameters[i] == 'M') {
-            add_refusal(arena, subject, "null-memory", CL_INVALID_MEM_OBJECT, i, "NULL")->needs_cpu = true;
-            add_refusal(arena, subject, "foreign-memory", CL_INVALID_CONTEXT, i,
-                        is_image ? "foreign_image" : "foreign_buffer")
-                ->needs_cpu = true;
-        } else if (function->parameters[i] == 'K') {
-            add_refusal(arena, subject, "null-kernel", CL_INVALID_KERNEL, i, "NULL");
-            add_refusal(arena, subject, "foreign-kernel", CL_INVALID_CONTEXT, i, "foreign_kernel")
-                ->needs_cpu = true;
-        } else if (function->parameters[i] == 'B') {
-            add_refusal(arena, subject, "null-command-buffer", INVALID_COMMAND_BUFFER, i, "NULL");
-        } else if (function->parameters[i] == 'Q' && function->extension && i == 0) {
-            add_refusal(arena, subject, "null-queue", CL_INVALID_COMMAND_QUEUE, i, "NULL");
+    for (int i = 0; i < function->parameter_count; i++) {
+        enum opencl_type type = function->parameters[i].type;
+        for (size_t j = 0; j < COUNT_OF(by_type); j++) {
+            if (by_type[j].type != type || (type == TYPE_QUEUE && (!function->extension || i > 0)))
+                continue;
+            struct refusal *refusal = add_refusal(arena, subject, by_type[j].name, by_type[j].status, "");
+            refusal->changes.of[i] = by_type[j].argument;
+            refusal->needs_cpu = by_type[j].needs_cpu;
         }
     }
 }
 
+static void add_refusals_of_recording(struct arena *arena, struct subject *subject)
+{
+    add_refusal(arena, subject, "finalized", CL_INVALID_OPERATION, "command_buffer = final_commands");
+    add_refusal(arena, subject, "null-wait-list", INVALID_SYNC_POINT_WAIT_LIST,
+                "num_sync_points_in_wait_list = 1");
+    add_refusal(arena, subject, "unknown-sync-point", INVALID_SYNC_POINT_WAIT_LIST,
+                "num_sync_points_in_wait_list = 1; sync_point_wait_list = {1000}");
+}
+
 static void add_refusals_of_wait_list(struct arena *arena, struct subject *subject)
 {
-    size_t count = subject->arguments.count;
+#define WAITING_FOR(count, list) "num_events_in_wait_list = " #count "; event_wait_list = " list
     const struct function *function = subject->function;
-    if (function->effect == EFFECT_RECORD) {
-        add_refusal(arena, subject, "finalized", CL_INVALID_OPERATION, 0, "final_commands");
-        add_refusal(arena, subject, "null-wait-list", INVALID_SYNC_POINT_WAIT_LIST, count - 4, "1");
-        add_refusal(arena, subject, "unknown-sync-point", INVALID_SYNC_POINT_WAIT_LIST, count - 4,
-                    arena_format(arena, "1; %zu={1000}", count - 2));
-    }
-    if (!subject_is_command(subject))
-        return;
-    const char *list = arena_format(arena, "; %zu=", count + 2);
-    add_refusal(arena, subject, "null-wait-list", CL_INVALID_EVENT_WAIT_LIST, count,
-                arena_format(arena, "1%sNULL", list));
-    add_refusal(arena, subject, "uncounted-wait-list", CL_INVALID_EVENT_WAIT_LIST, count,
-                arena_format(arena, "0%s{set_event}", list));
-    add_refusal(arena, subject, "null-event", CL_INVALID_EVENT_WAIT_LIST, count,
-                arena_format(arena, "2%s{set_event, NULL}", list));
-    if (function->effect != EFFECT_ENQUEUE_FREE && !text_equal(function->name, "clEnqueueNativeKernel"))
-        add_refusal(arena, subject, "foreign-event", CL_INVALID_CONTEXT, count,
-                    arena_format(arena, "1%s{foreign_event}", list));
-    int blocking = function_parameter(function, 'b');
-    if (blocking >= 0)
-        add_refusal(arena, subject, "failed-event", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, count,
-                    arena_format(arena, "1%s{failed_event}; %d=CL_TRUE", list, blocking + 1));
+    add_refusal(arena, subject, "null-wait-list", CL_INVALID_EVENT_WAIT_LIST, WAITING_FOR(1, "NULL"));
+    add_refusal(arena, subject, "uncounted-wait-list", CL_INVALID_EVENT_WAIT_LIST,
+                WAITING_FOR(0, "{set_event}"));
+    add_refusal(arena, subject, "null-event", CL_INVALID_EVENT_WAIT_LIST,
+                WAITING_FOR(2, "{set_event, NULL}"));
+    if (function_parameter_of_form(function, FORM_CALLBACK) < 0)
+        add_refusal(arena, subject, "foreign-event", CL_INVALID_CONTEXT, WAITING_FOR(1, "{foreign_event}"));
+    if (function_takes(function, TYPE_BLOCKING))
+        add_refusal(arena, subject, "failed-event", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                    WAITING_FOR(1, "{failed_event}"))
+            ->changes.of[function_parameter(function, TYPE_BLOCKING)] = "CL_TRUE";
 }
 
-/* Gives each edit its place from the start, moved by `shift`. */
-static const char *placed_edits(struct arena *arena, const char *edits, long count, long shift)
+static struct subject valid_call(struct arena *arena, const struct function *function,
+                                 const struct recipe_line *valid, struct device_traits traits)
 {
-    struct string_list parts = text_split(arena, edits, ';');
-    for (size_t i = 0; i < parts.count; i++) {
-        char *rest;
-        long place = strtol(parts.items[i], &rest, 10);
-        parts.items[i] = arena_format(arena, "%ld%s", (place < 0 ? count + 1 + place : place) + shift, rest);
+    struct subject subject = {function->name, function,
+                              .is_only_refused = valid->kind == RECIPE_ONLY_REFUSED};
+    set_arguments(arena, function, valid->arguments, &subject.arguments);
+    for (int i = 0; i < function->parameter_count; i++) {
+        const char **text = &subject.arguments.of[i];
+        if (!*text)
+            *text = usual_argument(function, i);
+        else if (text_equal(*text, BUILT_IN_KERNEL))
+            *text = text_as_c_string(arena, traits.built_in_kernel);
     }
-    return text_join(arena, parts, ";");
+    return subject;
 }
 
-static struct subject subject_of(struct arena *arena, const struct recipe *recipe,
-                                 const struct function *function, struct device_traits traits)
+/* The recipe's own refusals follow its valid call, and the rest follow from the types of the parameters. */
+static struct subject with_refusals(struct arena *arena, const struct function *function,
+                                    const struct recipe_line *valid, struct device_traits traits)
 {
-    struct subject subject = {recipe->variant ? arena_format(arena, "%s-%s", function->name, recipe->variant)
-                                              : function->name,
-                              function, .recipe = recipe};
-    struct string_list given =
-        *recipe->arguments ? text_split(arena, recipe->arguments, ';') : subject.arguments;
-    bool is_recorded = function->effect == EFFECT_RECORD;
-    /* A recording function has a command buffer, a queue and perhaps properties in place of the queue, and
-     * never blocks. */
-    size_t skipped = is_recorded ? 1U + (given.count > 1 && strstr(given.items[1], "CL_FALSE")) : 0;
-    for (size_t i = 0; is_recorded && letter_is_one_of(function->parameters[i], "BQp"); i++)
-        *APPEND(arena, &subject.arguments) = i == 0 ? "commands" : "NULL";
-    long shift = (long)subject.arguments.count - (long)skipped;
-    for (size_t i = skipped; i < given.count; i++)
-        *APPEND(arena, &subject.arguments) = strstr(given.items[i], BUILT_IN_KERNEL)
-                                                 ? text_as_c_string(arena, traits.built_in_kernel)
-                                                 : given.items[i];
-    static const char *const sync_points[] = {"0", "NULL", "output", "NULL"};
-    for (size_t i = 0; is_recorded && i < COUNT_OF(sync_points); i++)
-        *APPEND(arena, &subject.arguments) = sync_points[i];
-
-    for (const struct refusal *refusal = recipe->refusals; refusal->name; refusal++)
-        *APPEND(arena, &subject.refusals) = (struct refusal){
-            refusal->name, refusal->status, placed_edits(arena, refusal->edits, (long)given.count, shift),
-            refusal->needs_cpu};
-    if (!recipe->variant && !recipe->is_unspecified) {
+    struct subject subject = valid_call(arena, function, valid, traits);
+    for (const struct recipe_line *line = valid + 1;
+         line->kind == RECIPE_REFUSED || line->kind == RECIPE_REFUSED_ON_CPU; line++)
+        add_refusal(arena, &subject, line->name, line->status, line->arguments)->needs_cpu =
+            line->kind == RECIPE_REFUSED_ON_CPU;
+    if (valid->kind == RECIPE_VALID_UNSPECIFIED)
+        return subject;
+    if (function_is_command(function) || function->effect == EFFECT_RECORD)
         add_refusals_of_handles(arena, &subject);
+    if (function->effect == EFFECT_RECORD)
+        add_refusals_of_recording(arena, &subject);
+    if (subject_is_command(&subject))
         add_refusals_of_wait_list(arena, &subject);
-    }
     return subject;
 }
 
 struct subjects subjects_for(struct arena *arena, struct device_traits traits)
 {
+    uint32_t version = traits.commands_take_properties ? COMMAND_BUFFERS_WITH_PROPERTIES : 0;
     struct subjects subjects = {0};
-    for (const struct recipe *recipe = recipes; recipe < recipes + recipe_count; recipe++) {
-        *APPEND(arena, &subjects) = subject_of(arena, recipe, function_named(recipe->function), traits);
-        const struct function *recording =
-            text_starts_with(recipe->function, "clEnqueue") && !recipe->variant
-                ? function_named(
-                      arena_format(arena, "clCommand%sKHR", recipe->function + strlen("clEnqueue")))
-                : NULL;
-        if (recording)
-            *APPEND(arena, &subjects) = subject_of(
-                arena, recipe,
-                recording + (function_has_earlier_version(recording) && !traits.commands_take_properties),
-                traits);
+    const struct function *function = function_named(lines->name);
+    const struct recipe_line *valid = lines;
+    for (const struct recipe_line *line = lines; line->arguments; line++) {
+        struct subject subject;
+        switch (line->kind) {
+        case RECIPE_FUNCTION:
+            function = function_named(line->name);
+            continue;
+        case RECIPE_REFUSED:
+        case RECIPE_REFUSED_ON_CPU:
+            continue;
+        case RECIPE_RECORDED_BY:
+            subject =
+                with_refusals(arena, function_in_version(function_named(line->name), version), valid, traits);
+            break;
+        case RECIPE_VARIANT:
+            subject = valid_call(arena, function, valid, traits);
+            subject.name = arena_format(arena, "%s-%s", function->name, line->name);
+            subject.is_variant = true;
+            set_arguments(arena, function, line->arguments, &subject.arguments);
+            break;
+        default:
+            valid = line;
+            subject = with_refusals(arena, function, valid, traits);
+        }
+        *APPEND(arena, &subjects) = subject;
     }
     return subjects;
 }

@@ -50,40 +50,44 @@ static void add_fixtures(struct script *script, const char *call, struct string_
     }
 }
 
+static void set_wait_list_and_event(struct arena *arena, const struct variation *variation, size_t number,
+                                    struct argument_texts *texts)
+{
+    const struct function *function = variation->subject->function;
+    struct string_list awaited = {0};
+    if (variation->has_wait_list)
+        *APPEND(arena, &awaited) = "earlier";
+    if (variation->follows_last_cycle)
+        *APPEND(arena, &awaited) = arena_format(arena, "previous_%zu", number);
+    if (variation->outcome == OUTCOME_WAITS || variation->outcome == OUTCOME_CANCELLED)
+        *APPEND(arena, &awaited) = "gate";
+    texts->of[function_parameter_named(function, "num_events_in_wait_list")] =
+        arena_format(arena, "%zu", awaited.count);
+    if (awaited.count > 0)
+        texts->of[function_parameter(function, TYPE_WAIT_LIST)] =
+            arena_format(arena, "{%s}", text_join(arena, awaited, ", "));
+    if (variation->has_event)
+        texts->of[function_parameter(function, TYPE_NEW_EVENT)] = arena_format(arena, "&event_%zu", number);
+}
+
 static const char *call_text(struct arena *arena, const struct variation *variation, size_t number)
 {
-    const struct subject *subject = variation->subject;
-    const struct function *function = subject->function;
-    struct string_list arguments = {0};
-    for (size_t i = 0; i < subject->arguments.count; i++)
-        *APPEND(arena, &arguments) =
-            function->parameters[i] == 'b' && variation->blocks ? "CL_TRUE" : subject->arguments.items[i];
+    const struct function *function = variation->subject->function;
+    struct argument_texts texts = variation->subject->arguments;
+    if (subject_is_command(variation->subject))
+        set_wait_list_and_event(arena, variation, number, &texts);
     bool is_wrong_command =
         variation->refusal && (function->effect == EFFECT_ENQUEUE || function->effect == EFFECT_RECORD);
-    for (size_t i = 0; i < arguments.count && is_wrong_command; i++)
-        if (function->parameters[i] == 'K')
-            arguments.items[i] = "empty_kernel";
-    if (subject_is_command(subject)) {
-        struct string_list awaited = {0};
-        if (variation->has_wait_list)
-            *APPEND(arena, &awaited) = "earlier";
-        if (variation->follows_last_cycle)
-            *APPEND(arena, &awaited) = arena_format(arena, "previous_%zu", number);
-        if (variation->outcome == OUTCOME_WAITS || variation->outcome == OUTCOME_CANCELLED)
-            *APPEND(arena, &awaited) = "gate";
-        *APPEND(arena, &arguments) = arena_format(arena, "%zu", awaited.count);
-        *APPEND(arena, &arguments) =
-            awaited.count ? arena_format(arena, "{%s}", text_join(arena, awaited, ", ")) : "NULL";
-        *APPEND(arena, &arguments) =
-            variation->has_event ? arena_format(arena, "&event_%zu", number) : "NULL";
+    for (int i = 0; i < function->parameter_count; i++) {
+        if (function->parameters[i].type == TYPE_BLOCKING && variation->blocks)
+            texts.of[i] = "CL_TRUE";
+        if (function->parameters[i].type == TYPE_KERNEL && is_wrong_command)
+            texts.of[i] = "empty_kernel";
+        if (variation->refusal && variation->refusal->changes.of[i])
+            texts.of[i] = variation->refusal->changes.of[i];
     }
-    if (text_ends_with(function->parameters, "s"))
-        *APPEND(arena, &arguments) = "&status";
-    struct string_list edits =
-        variation->refusal ? text_split(arena, variation->refusal->edits, ';') : (struct string_list){0};
-    for (size_t i = 0; i < edits.count && arguments.count > 0; i++)
-        arguments.items[strtoul(edits.items[i], NULL, 10) - 1] = strchr(edits.items[i], '=') + 1;
-    bool has_result = !variation->refusal && letter_is_one_of(function->result, HANDLE_LETTERS);
+    struct string_list arguments = {texts.of, (size_t)function->parameter_count};
+    bool has_result = !variation->refusal && function_returns(function);
     return arena_format(arena, "%s%s(%s) -> %d", has_result ? "made = " : "", function->name,
                         text_join(arena, arguments, ","),
                         variation->refusal ? variation->refusal->status : 0);
@@ -112,7 +116,7 @@ static void add_aftermath(struct arena *arena, const struct variation *variation
         *APPEND(arena, lines) = arena_format(
             arena, "clGetEventProfilingInfo(%s, CL_PROFILING_COMMAND_END, 8, output, NULL) -> 1", event);
     if (!variation->refusal && variation->outcome != OUTCOME_CANCELLED &&
-        (variation->subject->function->effect >= EFFECT_ENQUEUE || variation->is_replayed))
+        (function_is_command(variation->subject->function) || variation->is_replayed))
         *APPEND(arena, lines) = "clFinish(queue)";
 }
 
@@ -161,8 +165,8 @@ struct sequence variations_combine(struct arena *arena, const struct variation *
         needs_queue ? arena_format(arena, "queue = clCreateCommandQueue(context, device, %s, &status)",
                                    properties[queue])
                     : "";
-    const char *new_context = scope == SCOPE_CONTEXT ? "context = clCreateContext({CL_CONTEXT_PLATFORM, "
-                                                       "platform, 0}, 1, {device}, NULL, NULL, &status)"
+    const char *new_context = scope == SCOPE_CONTEXT ? "context = clCreateContext(" OF_THE_PLATFORM
+                                                       ", 1, {device}, NULL, NULL, &status)"
                                                      : "";
     const char *text = arena_format(
         arena, "setup:\n%s\n%s\ncycle:\n%s\n%s\n%s\n%s", scope == SCOPE_USED_UP ? new_queue : "", setup,

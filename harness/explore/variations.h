@@ -2,37 +2,7 @@
 #ifndef CLLEAK_EXPLORE_VARIATIONS_H
 #define CLLEAK_EXPLORE_VARIATIONS_H
 
-#include "explore/recipes.h"
-#include "sequence/sequence.h"
-
-/* What the calls depend on, of a device. */
-struct device_traits {
-    bool commands_take_properties;
-    const char *built_in_kernel;
-};
-
-/* A recipe as it is, or recorded in a command buffer. */
-struct subject {
-    const char *name;
-    const struct function *function;
-    const struct recipe *recipe;
-    struct string_list arguments;
-    struct {
-        struct refusal *items;
-        size_t count;
-    } refusals;
-};
-
-struct subjects {
-    struct subject *items;
-    size_t count;
-};
-
-struct subjects subjects_for(struct arena *arena, struct device_traits traits);
-/* Whether it takes a wait list and gives an event. */
-bool subject_is_command(const struct subject *subject);
-/* The specification does not say what becomes of a cancelled map, unmap or free. */
-bool subject_can_be_cancelled(const struct subject *subject);
+#include "explore/subjects.h"
 
 enum outcome_axis {
     OUTCOME_COMPLETES,

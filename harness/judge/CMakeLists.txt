@@ -1,1 +1,1 @@
-clleak_add_library(judge USES clleak_support clleak_wire)
+clleak_add_library(judge USES clleak_support clleak_functions)

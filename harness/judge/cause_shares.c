@@ -1,13 +1,16 @@
 /* Shares the growth out among its causes, so that one never hides another. */
 #include <math.h>
-#include <string.h>
 
 #include "judge/cause.h"
 #include "support/text.h"
+#include "wire/functions.h"
 
-static bool call_has(const struct finding *finding, const char *word)
+/* One that does nothing, if the finding has no call. */
+static const struct function *function_of(const struct finding *finding)
 {
-    return finding->call && strstr(finding->call, word);
+    static const struct function none;
+    const struct function *function = finding->call ? function_named(finding->call) : NULL;
+    return function ? function : &none;
 }
 
 static bool is_of(const struct finding *finding, enum object_type type)
@@ -24,12 +27,14 @@ static bool may_hold(const struct finding *objects, const struct finding *blocks
         return false;
     if (objects->kind == FINDING_COMMAND || text_same(objects->call, blocks->call))
         return true;
+    const struct function *function = function_of(blocks);
     /* Nothing keeps a block of shared memory alive once it is freed. */
-    if (call_has(blocks, "Alloc") || call_has(blocks, "SVMFree"))
+    if (function->result == TYPE_SVM_BLOCK || function->effect == EFFECT_FREE ||
+        function->effect == EFFECT_ENQUEUE_FREE)
         return is_of(objects, OBJECT_SVM_BLOCK);
     bool is_memory =
         is_of(objects, OBJECT_MEMORY) || is_of(objects, OBJECT_SVM_BLOCK) || is_of(objects, OBJECT_MAP);
-    if (call_has(blocks, "Program"))
+    if (function_is_about_programs(function))
         return !is_memory;
     return !(is_memory || is_of(objects, OBJECT_EVENT)) ||
            !(blocks->blocks_per_cycle > MOST_BLOCKS_OF_AN_OBJECT * objects->per_cycle);
@@ -64,8 +69,8 @@ static double bytes_asked_for(struct findings findings)
 {
     double bytes = 0;
     FOR_EACH (const struct finding, finding, findings)
-        if (finding->kind == FINDING_OBJECT && finding->bytes_per_cycle > 0 && !call_has(finding, "Sub") &&
-            !is_of(finding, OBJECT_MAP))
+        if (finding->kind == FINDING_OBJECT && finding->bytes_per_cycle > 0 &&
+            !function_takes(function_of(finding), TYPE_BUFFER_REGION) && !is_of(finding, OBJECT_MAP))
             bytes += finding->bytes_per_cycle;
     return bytes;
 }

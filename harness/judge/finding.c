@@ -12,7 +12,6 @@ const char *const finding_kind_names[FINDING_KIND_COUNT] = {
     "object", "command", "kept", "heap", "allocator", "mapping", "fd", "thread", "failure"};
 
 const char *const finding_state_names[STATE_COUNT] = {NULL, "lost", "held"};
-const char *const object_type_names[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(WIRE_OBJECT_NAME)};
 
 struct finding finding_of(enum finding_kind kind, double per_cycle)
 {

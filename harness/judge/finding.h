@@ -30,7 +30,6 @@ enum finding_kind {
 };
 
 extern const char *const finding_kind_names[FINDING_KIND_COUNT];
-extern const char *const object_type_names[OBJECT_TYPE_COUNT];
 
 /* What a scan for pointers has told. */
 enum finding_state {

@@ -75,7 +75,7 @@ NOT_INLINED void *find_opencl(void *handle, const char *name, const char *versio
     void *function = find(handle, name, version);
     if (!function)
         return NULL;
-    enum call call = routes_call_named(name);
+    enum function_index call = routes_call_named(name);
     if (call != CALL_COUNT && !routes_may_open_driver(call))
         return routes_wrap(call, function, handle);
     const char *asker = library_at(caller).path;

@@ -55,12 +55,6 @@ int probe_describe_device(void *device, struct wire_device *description)
     return device_describe(device, description);
 }
 
-void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE])
-{
-    for (enum call call = 0; call < CALL_COUNT; call++)
-        snprintf(names[call], WIRE_CALL_SIZE, "%s", call_names[call]);
-}
-
 void probe_sample(struct wire_sample *sample, struct wire_holdings *holdings)
 {
     /* The heap is read last, which gives the driver's threads a moment to finish with the cycle. */

@@ -13,7 +13,6 @@ void probe_prove_ledger(struct wire_probe_status *probes);
 
 /* Takes a cl_device_id, and returns an OpenCL status. */
 int probe_describe_device(void *device, struct wire_device *description);
-void probe_list_functions(char names[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]);
 
 /* Comes after each cycle. If the first few are slow, RSS is then read exactly, which takes longer. */
 void probe_note_cycle_time(int64_t nanoseconds, struct wire_probe_status *probes);

@@ -40,7 +40,7 @@ enum {
 };
 
 static char folder[PATH_MAX];
-static bool is_launch[CALL_COUNT], does_work[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
+static bool does_work[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
 static uint32_t named_cycle_function = WATCH_KERNEL_LAUNCH; /* by --cycle-on */
 static uint32_t libraries_at_start;
 static bool records_calls;
@@ -78,7 +78,6 @@ static void attach(void)
     probe_start(&watch->probes);
     inside_probe = false;
     probe_prove_heap(&watch->probes);
-    probe_list_functions(watch->functions);
     watch->is_python = python_find();
     watch->trace.modules_before_driver = watch->trace.modules_with_driver = libraries_at_start;
     watch->trace.trimmed_bytes = -1;
@@ -169,15 +168,15 @@ static uint64_t weight_as_cycle(uint32_t function)
 
 /* Another function takes over only with twice the weight, so that this happens seldom. Launches also do once
  * they go on alone, as they do after an upload. */
-static bool begins_a_cycle(enum call call)
+static bool begins_a_cycle(enum function_index call)
 {
     if (named_cycle_function != WATCH_KERNEL_LAUNCH)
         return true;
-    state.launches += is_launch[call];
-    state.launches_since_cycle += is_launch[call];
+    state.launches += functions[call].is_launch;
+    state.launches_since_cycle += functions[call].is_launch;
     if (state.launches_since_cycle > FEWEST_CALLS_OF_A_LOOP)
         state.launches_head_start = 2 * weight_as_cycle(watch->cycle_function);
-    uint32_t function = is_launch[call] ? WATCH_KERNEL_LAUNCH : call;
+    uint32_t function = functions[call].is_launch ? WATCH_KERNEL_LAUNCH : call;
     uint64_t weight = weight_as_cycle(function);
     if (weight > FEWEST_CALLS_OF_A_LOOP && weight > 2 * weight_as_cycle(watch->cycle_function)) {
         watch->cycles_done = watch->batch_end = 0;
@@ -187,7 +186,7 @@ static bool begins_a_cycle(enum call call)
     return function == watch->cycle_function;
 }
 
-static void before_call(enum call call)
+static void before_call(enum function_index call)
 {
     int callers_errno = errno;
     /* A process that only checks for devices, before it starts another to do the work, needs no result. */
@@ -304,15 +303,12 @@ PROBE_EXPORT int add_fork_handlers(void (*prepare)(void), void (*in_parent)(void
 
 static void choose_calls(const char *cycle_function)
 {
-    static const char *const doers[] = {"clCreate", "clEnqueue", "Alloc",   "clBuild",
-                                        "clClone",  "clLink",    "clImport"};
-    for (enum call call = 0; call < CALL_COUNT; call++) {
-        is_launch[call] = call == CALL_clEnqueueNDRangeKernel || call == CALL_clEnqueueTask ||
-                          call == CALL_clEnqueueNativeKernel || call == CALL_clEnqueueCommandBufferKHR;
-        for (size_t i = 0; i < sizeof doers / sizeof *doers; i++)
-            does_work[call] |= strstr(call_names[call], doers[i]) != NULL;
+    for (enum function_index call = 0; call < CALL_COUNT; call++) {
+        const struct function *function = &functions[call];
+        does_work[call] = function->effect == EFFECT_CREATE || function->effect == EFFECT_BUILD ||
+                          function_is_command(function);
         may_be_a_cycle[call] = does_work[call] && !cycle_function;
-        if (cycle_function && strcmp(cycle_function, call_names[call]) == 0) {
+        if (cycle_function && strcmp(cycle_function, functions[call].name) == 0) {
             may_be_a_cycle[call] = true;
             named_cycle_function = call;
         }

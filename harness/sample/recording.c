@@ -11,14 +11,12 @@
 bool recording_open(struct arena *arena, struct recording *recording, const char *folder, struct error *error)
 {
     const char *samples[] = {"cycle", "rss", "heap", "heap_blocks", "objects", "nanoseconds"};
-    const char *checkpoints[] = {"cycle",
-                                 "mapped",
-                                 "mappings",
-                                 "fds",
-                                 "threads",
-                                 "device_memory",
-                                 "unfinished_commands",
-                                 WIRE_OBJECT_TYPES(WIRE_OBJECT_NAME) "kernel_memory"};
+    const char *checkpoints[] = {
+        "cycle",        "mapped", "mappings", "fds", "threads", "device_memory", "unfinished_commands",
+#define OBJECT(identifier, in_c, in_results, ...) in_results,
+#define TYPE(...)
+#include "wire/types.inc"
+        "kernel_memory"};
     recording->measured.steps[METRIC_MAPPED] = sysconf(_SC_PAGESIZE);
     recording->kernel_file = path_join(arena, folder, "kernel.csv");
     return folder_create(folder, error) &&

@@ -4,15 +4,10 @@
 
 #include "support/text.h"
 
-bool call_takes_build_options(const struct call *call)
-{
-    return call->function->effect == EFFECT_BUILD || call_is(call, "clLinkProgram");
-}
-
 struct string_list call_build_options(struct arena *arena, const struct call *call)
 {
     struct string_list options = {0};
-    const char *start = call_takes_build_options(call) ? call_argument(call, 't')->text : NULL;
+    const char *start = call->function->runs_compiler ? call_argument(call, TYPE_TEXT)->text : NULL;
     for (const char *at = start; start && *start; at++) {
         if (*at && !(isspace((unsigned char)*at) && at[1] == '-'))
             continue;
@@ -26,7 +21,7 @@ struct string_list call_build_options(struct arena *arena, const struct call *ca
 
 void call_set_build_options(struct arena *arena, struct call *call, const char *options)
 {
-    call_set_argument(arena, call, function_parameter(call->function, 't'),
+    call_set_argument(arena, call, function_parameter(call->function, TYPE_TEXT),
                       (struct argument){ARGUMENT_TEXT, .text = options});
 }
 

@@ -7,7 +7,6 @@
 /* For a leak that needs options, but none in particular. */
 #define NEUTRAL_BUILD_OPTION "-DANY_OPTION"
 
-bool call_takes_build_options(const struct call *call);
 /* Each with its value, as in "-D NAME". Empty for any other call. */
 struct string_list call_build_options(struct arena *arena, const struct call *call);
 void call_set_build_options(struct arena *arena, struct call *call, const char *options);

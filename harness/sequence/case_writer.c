@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sequence/c_syntax.h"
 #include "sequence/notation.h"
 #include "support/text.h"
 
@@ -10,7 +11,7 @@ struct writer {
     const struct sequence *sequence;
     const struct variable *variables;
     bool has_threads;
-    struct string_list declarations, helpers, look_ups, functions;
+    struct string_list macros, declarations, helpers, look_ups, functions;
     const char *extension;
 };
 
@@ -30,10 +31,11 @@ static const char *declare(struct writer *writer, uint32_t index)
 {
     const struct variable *variable = &writer->variables[index];
     if (variable->phase != PHASE_SETUP && !writer->has_threads)
-        return c_type_of(variable->type);
+        return c_type_of(writer->arena, variable->type);
     add_once(writer->arena, &writer->declarations,
-             arena_format(writer->arena, "static %s%s;", c_type_of(variable->type), variable->name));
-    if (variable->type == 'Y')
+             arena_format(writer->arena, "static %s%s;", c_type_of(writer->arena, variable->type),
+                          variable->name));
+    if (variable->type == TYPE_BINARY)
         add_once(writer->arena, &writer->declarations,
                  arena_format(writer->arena, "static size_t %s_size;", variable->name));
     return "";
@@ -66,11 +68,11 @@ static void declare_extension(struct writer *writer, const struct function *func
 {
     struct arena *arena = writer->arena;
     struct string_list types = {0};
-    for (const char *letter = function->parameters; *letter; letter++)
-        *APPEND(arena, &types) = text_trim(arena_format(arena, "%s", c_type_of(*letter)));
+    for (int i = 0; i < function->parameter_count; i++)
+        *APPEND(arena, &types) = parameter_traits(function, i)->c_type;
     add_once(arena, &writer->declarations,
              c_statement(arena, "",
-                         arena_format(arena, "static %s(*%s)(%s);", c_type_of(function->result),
+                         arena_format(arena, "static %s(*%s)(%s);", c_type_of(arena, function->result),
                                       function->name, text_join(arena, types, ", "))));
     add_once(arena, &writer->look_ups,
              c_statement(
@@ -78,7 +80,7 @@ static void declare_extension(struct writer *writer, const struct function *func
                  arena_format(arena, "clleak_look_up(env, \"%s\", &%s);", function->name, function->name)));
     writer->extension = writer->extension ? writer->extension : function->extension;
     const struct function *latest = function_named(function->name);
-    if (!function_has_earlier_version(latest))
+    if (!latest->earlier_version)
         return;
     add_once(arena, &writer->helpers, version_helper);
     add_once(arena, &writer->look_ups,
@@ -108,19 +110,25 @@ static void declare_for(struct writer *writer, const struct call *call)
     struct arena *arena = writer->arena;
     if (call->function->extension)
         declare_extension(writer, call->function);
-    if (call->result && call_argument(call, 'T')->text)
-        declare_source(writer, call, call_argument(call, 'T')->text);
-    if (call_argument(call, 'T')->kind == ARGUMENT_NEW_TEXT)
+    if (call->result && call_argument(call, TYPE_TEXTS)->text)
+        declare_source(writer, call, call_argument(call, TYPE_TEXTS)->text);
+    if (call_argument(call, TYPE_TEXTS)->kind == ARGUMENT_NEW_TEXT)
         add_once(arena, &writer->helpers, numbering_helper);
-    if (call_argument(call, 'a')->kind == ARGUMENT_USUAL)
+    if (call_argument(call, TYPE_VALUE)->kind == ARGUMENT_USUAL)
         add_once(arena, &writer->declarations, "static cl_ulong zeros[512];");
-    for (size_t i = 0; call->function->parameters[i]; i++)
-        if (call->function->parameters[i] == '>' && call->arguments[i].kind == ARGUMENT_USUAL)
+    for (int i = 0; i < call->function->parameter_count; i++)
+        if (call->function->parameters[i].type == TYPE_OUTPUT && call->arguments[i].kind == ARGUMENT_USUAL)
             add_once(arena, &writer->declarations, "static cl_ulong output[8192];");
-    struct named_text callback = c_callback_of(call->function);
-    if (call_argument(call, 'k')->kind == ARGUMENT_USUAL)
+    int callback = function_parameter_of_form(call->function, FORM_CALLBACK);
+    if (callback >= 0 && call->arguments[callback].kind == ARGUMENT_USUAL)
         add_once(arena, &writer->helpers,
-                 arena_format(arena, "static void CL_CALLBACK %s(%s)\n{\n}\n", callback.name, callback.text));
+                 arena_format(arena, "static void CL_CALLBACK %s(%s)\n{\n}\n",
+                              parameter_traits(call->function, callback)->variable,
+                              parameter_traits(call->function, callback)->parameters));
+    if (call->function->last_version)
+        add_once(
+            arena, &writer->macros,
+            arena_format(arena, "#define CL_USE_DEPRECATED_OPENCL_%s_APIS\n", call->function->last_version));
 }
 
 static void add_refused_call(struct writer *writer, struct string_list *body, const struct call *call,
@@ -132,10 +140,10 @@ static void add_refused_call(struct writer *writer, struct string_list *body, co
                       arena_format(arena, "/* This must be refused, with %s (%d). */",
                                    status_name(call->status), call->status));
     const char *status = expression;
-    if (call_argument(call, 's')->kind == ARGUMENT_USUAL) {
+    if (call_argument(call, TYPE_ERROR_CODE)->kind == ARGUMENT_USUAL) {
         add_statement(writer, body, arena_format(arena, "%s;", expression));
         status = "status";
-    } else if (call->function->result != '-') {
+    } else if (call->function->result != TYPE_STATUS) {
         status = arena_format(arena, "%s ? CL_SUCCESS : CL_INVALID_VALUE", expression);
     }
     add_statement(writer, body,
@@ -160,20 +168,21 @@ static void add_call(struct writer *writer, struct string_list *body, const stru
                                    call->status < 0 ? " = NULL" : ""));
     const char *expression = c_call(arena, variables, call);
     const char *result = variables[call->result].name;
-    if (call->status < 0 && call->function->result != '.') {
+    if (call->status < 0 && call->function->result != TYPE_NONE) {
         add_refused_call(writer, body, call, expression);
     } else if (call->result) {
         add_statement(writer, body,
                       arena_format(arena, "%s%s = %s;", declare(writer, call->result), result, expression));
         add_statement(writer, body,
-                      call_argument(call, 's')->kind == ARGUMENT_USUAL
+                      call_argument(call, TYPE_ERROR_CODE)->kind == ARGUMENT_USUAL
                           ? "CHECK(status);"
                           : arena_format(arena, "EXPECT(%s != NULL);", result));
     } else {
-        add_statement(writer, body,
-                      arena_format(arena,
-                                   call->status == 0 && call->function->result == '-' ? "CHECK(%s);" : "%s;",
-                                   expression));
+        add_statement(
+            writer, body,
+            arena_format(arena,
+                         call->status == 0 && call->function->result == TYPE_STATUS ? "CHECK(%s);" : "%s;",
+                         expression));
     }
 }
 
@@ -228,20 +237,12 @@ static const char *definition_of(struct writer *writer, const char *summary, str
                                     text_as_c_string(arena, summary), text_join(arena, members, ", ")));
 }
 
-static const char *includes_for(struct arena *arena, const char *code)
+static const char *includes_for(const struct writer *writer)
 {
-    static const char *const deprecated[] = {
-        "clEnqueueMarker(", "clEnqueueBarrier(", "clEnqueueWaitForEvents(",       "clCreateImage2D(",
-        "clCreateImage3D(", "clUnloadCompiler(", "clGetExtensionFunctionAddress("};
-    bool is_old = false;
-    for (size_t i = 0; i < COUNT_OF(deprecated); i++)
-        is_old = is_old || strstr(code, deprecated[i]);
-    return arena_format(
-        arena, "%s%s#include <clleak/case.h>\n%s%s",
-        is_old ? "#define CL_USE_DEPRECATED_OPENCL_1_1_APIS\n" : "",
-        strstr(code, "clSetProgramReleaseCallback(") ? "#define CL_USE_DEPRECATED_OPENCL_2_2_APIS\n" : "",
-        strstr(code, "pthread_t") ? "#include <pthread.h>\n" : "",
-        strstr(code, "getpid()") ? "#include <unistd.h>\n" : "");
+    return arena_format(writer->arena, "%s#include <clleak/case.h>\n%s%s",
+                        text_join(writer->arena, writer->macros, ""),
+                        writer->has_threads ? "#include <pthread.h>\n" : "",
+                        list_contains(writer->helpers, numbering_helper) ? "#include <unistd.h>\n" : "");
 }
 
 const char *sequence_as_case(struct arena *arena, const struct sequence *sequence, const char *summary)
@@ -281,5 +282,5 @@ const char *sequence_as_case(struct arena *arena, const struct sequence *sequenc
                      writer.declarations.count > 0 ? "\n\n" : "", text_join(arena, writer.helpers, "\n"),
                      writer.helpers.count > 0 ? "\n" : "", text_join(arena, writer.functions, "\n"),
                      definition_of(&writer, summary, members));
-    return arena_format(arena, "%s\n%s", includes_for(arena, code), code);
+    return arena_format(arena, "%s\n%s", includes_for(&writer), code);
 }

@@ -6,9 +6,10 @@
 #include <CL/cl.h>
 
 #include "support/arena.h"
+#include "wire/types.h"
 
-/* As C, for a parameter with that letter. What has no name stays a number. */
-const char *constant_text(struct arena *arena, char letter, uint64_t number);
+/* As C, for a parameter of that type. What has no name stays a number. */
+const char *constant_text(struct arena *arena, enum opencl_type type, uint64_t number);
 bool constant_named(const char *name, uint64_t *number);
 
 #endif

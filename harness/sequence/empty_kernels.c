@@ -42,15 +42,17 @@ static uint32_t origin_of(const struct replacer *replacer, uint32_t variable)
         const struct call *maker = replacer->variables[variable].maker;
         if (call_is(maker, "clCloneKernel"))
             variable = maker->arguments->value.variable;
-        else if (call_is(maker, "clLinkProgram") && call_argument(maker, 'g')->count > 0)
-            variable = call_argument(maker, 'g')->items->variable;
+        else if (call_is(maker, "clLinkProgram") && call_argument(maker, TYPE_PROGRAMS)->count > 0)
+            variable = call_argument(maker, TYPE_PROGRAMS)->items->variable;
     }
     return variable;
 }
 
 static const char *image_type(const struct call *maker)
 {
-    uint64_t type = call_argument(maker, 'I')->count > 0 ? call_argument(maker, 'I')->items->number : 0;
+    uint64_t type = call_argument(maker, TYPE_IMAGE_SHAPE)->count > 0
+                        ? call_argument(maker, TYPE_IMAGE_SHAPE)->items->number
+                        : 0;
     if (type == CL_MEM_OBJECT_IMAGE3D || call_is(maker, "clCreateImage3D"))
         return "image3d_t";
     if (type == CL_MEM_OBJECT_IMAGE1D || type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
@@ -64,15 +66,16 @@ static const char *image_type(const struct call *maker)
 static const char *parameter_for(const struct replacer *replacer, const struct call *call)
 {
     static const char *const values[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
-    const struct argument *value = call_argument(call, 'a');
+    const struct argument *value = call_argument(call, TYPE_VALUE);
     const struct variable *object = &replacer->variables[value->value.variable];
-    uint64_t size = call_argument(call, 'Z')->value.number;
-    if (object->type == 'S')
+    uint64_t size = call_argument(call, TYPE_VALUE_SIZE)->value.number;
+    if (object->type == TYPE_SAMPLER)
         return "sampler_t";
-    if (object->maker && strchr(object->maker->function->parameters, 'O'))
+    if (object->maker && object->maker->function->result == TYPE_IMAGE)
         return arena_format(replacer->arena, "%s_only %s",
-                            call_argument(object->maker, 'f')->value.number & CL_MEM_WRITE_ONLY ? "write"
-                                                                                                : "read",
+                            call_argument(object->maker, TYPE_MEMORY_FLAGS)->value.number & CL_MEM_WRITE_ONLY
+                                ? "write"
+                                : "read",
                             image_type(object->maker));
     if (value->kind == ARGUMENT_USUAL)
         return size < COUNT_OF(values) && values[size]
@@ -84,7 +87,7 @@ static const char *parameter_for(const struct replacer *replacer, const struct c
 static void note_parameter(struct replacer *replacer, const struct call *call)
 {
     struct replaced *kernel = &replacer->objects[origin_of(replacer, call->arguments->value.variable)];
-    uint64_t index = call->arguments[1].value.number;
+    uint64_t index = call_argument_named(call, "arg_index")->value.number;
     if (!kernel->parameters)
         kernel->parameters = arena_alloc(replacer->arena, MOST_KERNEL_ARGUMENTS * sizeof *kernel->parameters);
     /* A null buffer looks like a number of the same width. */
@@ -127,14 +130,14 @@ static bool choose_what_stays(struct replacer *replacer, uint32_t variable_count
     bool keeps_source = false;
     for (uint32_t i = 0; i < variable_count; i++) {
         const struct variable *variable = &replacer->variables[i];
-        if (!variable->maker || !letter_is_one_of(variable->type, "GK"))
+        if (!variable->maker || (variable->type != TYPE_PROGRAM && variable->type != TYPE_KERNEL))
             continue;
         const struct call *maker = replacer->variables[origin_of(replacer, i)].maker;
         bool has_source = maker && replacer->keeps.source && variable->phase == PHASE_CYCLE &&
-                          call_argument(maker, 'T')->text;
+                          call_argument(maker, TYPE_TEXTS)->text;
         keeps_source |= has_source;
         replacer->objects[i].is_kept =
-            variable->type == 'K'
+            variable->type == TYPE_KERNEL
                 ? replacer->objects[variable->maker->arguments->value.variable].is_kept
                 : has_source || call_is(variable->maker, "clCreateProgramWithBuiltInKernels");
     }
@@ -150,7 +153,7 @@ static struct call empty_program(struct replacer *replacer, struct sequence *seq
     if (program->lines.count == 0 && !call_is(old, "clCreateProgramWithSource"))
         declare_kernel(arena, program, NULL);
     struct argument source = {
-        call_argument(old, 'T')->kind == ARGUMENT_NEW_TEXT ? ARGUMENT_NEW_TEXT : ARGUMENT_TEXT,
+        call_argument(old, TYPE_TEXTS)->kind == ARGUMENT_NEW_TEXT ? ARGUMENT_NEW_TEXT : ARGUMENT_TEXT,
         .text = arena_format(arena, "%s%s", first_line, text_join(arena, program->lines, ""))};
     const struct argument none = argument_number(0);
     const struct argument one = argument_number(1);
@@ -162,9 +165,9 @@ static struct call empty_program(struct replacer *replacer, struct sequence *seq
         *build = call_of(arena, "clleak_build_binary", &source);
         build->result = sequence->variable_count++;
         const struct argument binary = {ARGUMENT_ADDRESS, .value.variable = build->result};
-        made = call_of(
-            arena, old->function->name,
-            (struct argument[]){*old->arguments, one, old->arguments[2], binary, binary, none, status});
+        made = call_of(arena, old->function->name,
+                       (struct argument[]){*old->arguments, one, *call_argument(old, TYPE_DEVICES), binary,
+                                           binary, none, status});
     }
     made.result = old->result;
     made.thread = old->thread;
@@ -177,24 +180,27 @@ static bool replace_in_call(struct replacer *replacer, struct sequence *sequence
 {
     struct arena *arena = replacer->arena;
     const struct function *function = call->function;
-    const struct replaced *kernel = &replacer->objects[call_argument(call, 'K')->value.variable];
+    const struct replaced *kernel = &replacer->objects[call_argument(call, TYPE_KERNEL)->value.variable];
     const struct replaced *made = &replacer->objects[call->result];
     if (function->effect == EFFECT_SET_ARGUMENT)
         return !kernel->is_kept && replacer->keeps.arguments;
-    if (function->effect >= EFFECT_ENQUEUE || function->effect == EFFECT_RECORD)
+    if (function_is_command(function) || function->effect == EFFECT_RECORD)
         return !kernel->is_kept;
-    if (call_takes_build_options(call) && !(replacer->keeps.build_options && call_argument(call, 't')->text))
+    if (call->function->runs_compiler &&
+        !(replacer->keeps.build_options && call_argument(call, TYPE_TEXT)->text))
         call_set_build_options(arena, call, "");
-    if (made->is_kept || replacer->objects[call_argument(call, 'G')->value.variable].is_kept)
+    if (made->is_kept || replacer->objects[call_argument(call, TYPE_PROGRAM)->value.variable].is_kept)
         return true;
-    if (function->result == 'G' && call->result && !call_takes_build_options(call))
+    if (function->result == TYPE_PROGRAM && call->result && !call->function->runs_compiler)
         *call = empty_program(replacer, sequence, call, binaries);
     else if (call_is(call, "clCreateKernel"))
-        call_set_argument(arena, call, 1,
+        call_set_argument(arena, call, function_parameter(function, TYPE_TEXT),
                           (struct argument){ARGUMENT_TEXT, .text = made->name ? made->name : "absent"});
-    for (int i = 4; call_is(call, "clCompileProgram") && i <= 6; i++)
-        call_set_argument(arena, call, i, argument_number(0));
-    return function->result != 'G' || call->result;
+    if (call_is(call, "clCompileProgram")) {
+        call_set_list(arena, call, TYPE_PROGRAMS, NULL, 0);
+        call_set_argument(arena, call, function_parameter(function, TYPE_TEXTS), argument_number(0));
+    }
+    return function->result != TYPE_PROGRAM || call->result;
 }
 
 bool replay_replace_kernels(struct arena *arena, struct sequence *sequence, enum kernel_choice choice)
@@ -238,8 +244,8 @@ bool replay_has_own_source(const struct sequence *replay)
 {
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         FOR_EACH (const struct call, call, replay->phases[phase])
-            if (call_argument(call, 'T')->text &&
-                !text_starts_with(call_argument(call, 'T')->text, first_line))
+            if (call_argument(call, TYPE_TEXTS)->text &&
+                !text_starts_with(call_argument(call, TYPE_TEXTS)->text, first_line))
                 return true;
     return false;
 }

@@ -53,7 +53,8 @@ static void add_copy(struct encoder *encoder, uint32_t to, struct wire_operand f
     add_step(encoder, (struct screen_step){STEP_COPY, .result = to, .operands = {from}});
 }
 
-static struct wire_operand encode_list(struct encoder *encoder, char letter, const struct argument *list)
+static struct wire_operand encode_list(struct encoder *encoder, enum opencl_type type,
+                                       const struct argument *list)
 {
     /* The size of a cl_image_desc, and room for any list of which a call reads three items. */
     enum {
@@ -63,8 +64,8 @@ static struct wire_operand encode_list(struct encoder *encoder, char letter, con
     for (uint32_t i = 0; i < list->count && !encoder->is_full; i++) {
         uint32_t narrow = (uint32_t)list->items[i].number;
         /* A shape's list leaves out the word of mip levels and samples before its buffer. */
-        uint32_t word = start + i + (letter == 'I' && i >= 7);
-        if (letter_is_one_of(letter, "OW"))
+        uint32_t word = start + i + (type == TYPE_IMAGE_SHAPE && i >= SHAPE_BUFFER);
+        if (opencl_types[type].has_narrow_items)
             memcpy((char *)&encoder->screen->data[start] + i * sizeof narrow, &narrow, sizeof narrow);
         else if (list->items[i].variable)
             add_copy(encoder, word, word_of(encoder, list->items[i]));
@@ -74,7 +75,8 @@ static struct wire_operand encode_list(struct encoder *encoder, char letter, con
     return address_of(start);
 }
 
-static struct wire_operand encode_text(struct encoder *encoder, char letter, const struct argument *argument)
+static struct wire_operand encode_text(struct encoder *encoder, enum opencl_type type,
+                                       const struct argument *argument)
 {
     bool is_new = argument->kind == ARGUMENT_NEW_TEXT;
     size_t skipped = is_new ? NUMBERING_LENGTH : 0;
@@ -84,12 +86,12 @@ static struct wire_operand encode_text(struct encoder *encoder, char letter, con
         memcpy((char *)&encoder->screen->data[start] + skipped, argument->text, strlen(argument->text) + 1);
     if (is_new)
         add_step(encoder, (struct screen_step){STEP_NUMBER_SOURCE, .operands = {address_of(start)}});
-    if (letter == 'T')
+    if (type == TYPE_TEXTS)
         add_copy(encoder, pointer, address_of(start));
-    return address_of(letter == 'T' ? pointer : start);
+    return address_of(type == TYPE_TEXTS ? pointer : start);
 }
 
-static struct wire_operand encode_argument(struct encoder *encoder, char letter,
+static struct wire_operand encode_argument(struct encoder *encoder, enum opencl_type type,
                                            const struct argument *argument)
 {
     enum {
@@ -97,19 +99,22 @@ static struct wire_operand encode_argument(struct encoder *encoder, char letter,
     };
     switch (argument->kind) {
     case ARGUMENT_ADDRESS:
-        return (struct wire_operand){letter == 'L' ? OPERAND_BINARY_SIZE : OPERAND_ADDRESS,
+        return (struct wire_operand){type == TYPE_LENGTHS ? OPERAND_BINARY_SIZE : OPERAND_ADDRESS,
                                      word_of(encoder, argument->value).index, 0};
     case ARGUMENT_LIST:
-        return encode_list(encoder, letter, argument);
+        return encode_list(encoder, type, argument);
     case ARGUMENT_TEXT:
     case ARGUMENT_NEW_TEXT:
-        return encode_text(encoder, letter, argument);
+        return encode_text(encoder, type, argument);
     case ARGUMENT_USUAL:
-        if (letter == 'a' || letter == 's')
-            return address_of(reserve(
-                encoder,
-                letter == 's' ? 0 : BYTES_OF_A_COLOUR + call_argument(encoder->call, 'Z')->value.number));
-        return (struct wire_operand){.kind = letter == 'k' ? OPERAND_CALLBACK : OPERAND_OUTPUT};
+        if (type == TYPE_VALUE || type == TYPE_ERROR_CODE)
+            return address_of(
+                reserve(encoder, type == TYPE_ERROR_CODE
+                                     ? 0
+                                     : BYTES_OF_A_COLOUR +
+                                           call_argument(encoder->call, TYPE_VALUE_SIZE)->value.number));
+        return (struct wire_operand){.kind = opencl_types[type].form == FORM_CALLBACK ? OPERAND_CALLBACK
+                                                                                      : OPERAND_OUTPUT};
     default:
         return word_of(encoder, argument->value);
     }
@@ -119,11 +124,11 @@ static void encode_call(struct encoder *encoder, const struct call *call)
 {
     const struct function *function = call->function;
     struct screen_step step = {
-        function->result == 'Y' ? STEP_BUILD_BINARY : STEP_CALL, (uint32_t)(function - functions),
+        function->result == TYPE_BINARY ? STEP_BUILD_BINARY : STEP_CALL, (uint32_t)(function - functions),
         .result = word_of(encoder, (struct value){call->result, 0}).index, .expected_status = call->status};
-    for (size_t i = 0; function->parameters[i]; i++) {
-        step.operands[i] = encode_argument(encoder, function->parameters[i], &call->arguments[i]);
-        if (function->parameters[i] == 's')
+    for (int i = 0; i < function->parameter_count; i++) {
+        step.operands[i] = encode_argument(encoder, function->parameters[i].type, &call->arguments[i]);
+        if (function->parameters[i].type == TYPE_ERROR_CODE)
             step.status_word = step.operands[i].index;
     }
     /* A driver may use what it finds there though it refuses the call, and that must not be a handle of an

@@ -3,10 +3,6 @@
 
 #include "support/text.h"
 
-enum {
-    MOST_CARRIES = 32
-};
-
 static uint32_t made_by(const struct call *call)
 {
     return call->result ? call->result : call_output(call);
@@ -14,9 +10,8 @@ static uint32_t made_by(const struct call *call)
 
 static bool sets_same_argument(const struct call *a, const struct call *b)
 {
-    return a->function->effect == EFFECT_SET_ARGUMENT &&
-           a->arguments[0].value.variable == b->arguments[0].value.variable &&
-           a->arguments[1].value.number == b->arguments[1].value.number;
+    return a->function->effect == EFFECT_SET_ARGUMENT && call_subject(a) == call_subject(b) &&
+           call_argument(a, TYPE_NUMBER)->value.number == call_argument(b, TYPE_NUMBER)->value.number;
 }
 
 /* Of what came before the cycle, only objects and their settings matter. */
@@ -26,11 +21,12 @@ static void add_to_setup(struct arena *arena, struct calls *setup, struct call c
     call.thread = 0;
     if (call.status != 0)
         return;
-    if (effect >= EFFECT_ENQUEUE && call_output(&call) && call_argument(&call, 'Q')->value.variable) {
-        const struct argument marker[] = {*call_argument(&call, 'Q'), argument_number(0), argument_number(0),
-                                          *call_argument(&call, 'e')};
+    if (function_is_command(call.function) && call_output(&call) &&
+        call_argument(&call, TYPE_QUEUE)->value.variable) {
+        const struct argument marker[] = {*call_argument(&call, TYPE_QUEUE), argument_number(0),
+                                          argument_number(0), *call_argument(&call, TYPE_NEW_EVENT)};
         *APPEND(arena, setup) = call_of(arena, "clEnqueueMarkerWithWaitList", marker);
-    } else if (effect == EFFECT_CREATE || (effect >= EFFECT_BUILD && effect <= EFFECT_FINALIZE)) {
+    } else if (effect == EFFECT_CREATE || function_sets_up_object(call.function)) {
         *APPEND(arena, setup) = call;
     }
 }
@@ -90,12 +86,12 @@ static bool is_short_lived(struct calls calls, struct loop loop, uint32_t thread
 
 static void mark_new_source(struct arena *arena, struct call *call, const struct call *pass_before)
 {
-    struct argument source = *call_argument(call, 'T');
-    if (source.kind != ARGUMENT_TEXT || call->function->result != 'G' ||
-        text_same(source.text, call_argument(pass_before, 'T')->text))
+    struct argument source = *call_argument(call, TYPE_TEXTS);
+    if (source.kind != ARGUMENT_TEXT || call->function->result != TYPE_PROGRAM ||
+        text_same(source.text, call_argument(pass_before, TYPE_TEXTS)->text))
         return;
     source.kind = ARGUMENT_NEW_TEXT;
-    call_set_argument(arena, call, function_parameter(call->function, 'T'), source);
+    call_set_argument(arena, call, function_parameter(call->function, TYPE_TEXTS), source);
 }
 
 struct sequence replay_cut_out(struct arena *arena, const struct sequence *recording, struct loop loop)

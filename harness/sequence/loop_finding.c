@@ -14,14 +14,13 @@ struct lifetime *replay_lifetimes(struct arena *arena, const struct sequence *re
     struct calls calls = recording->phases[PHASE_CYCLE];
     for (size_t place = 1; place <= calls.count; place++) {
         const struct call *call = &calls.items[place - 1];
-        enum function_effect effect = call->function->effect;
         lifetimes[call->result].made = lifetimes[call_output(call)].made = place;
-        for (size_t i = 0; call->function->parameters[i]; i++) {
+        for (int i = 0; i < call->function->parameter_count; i++) {
             const struct value *values;
             for (size_t j = argument_values(&call->arguments[i], &values); j-- > 0;)
                 lifetimes[values[j].variable].last_use = place;
         }
-        if (effect == EFFECT_RELEASE || effect == EFFECT_FREE)
+        if (function_releases(call->function))
             lifetimes[call->arguments[function_released_parameter(call->function)].value.variable]
                 .is_released = true;
     }
@@ -32,8 +31,7 @@ struct lifetime *replay_lifetimes(struct arena *arena, const struct sequence *re
 /* Sizes and handles may differ from one pass to the next. */
 static uint32_t shape_of(const struct call *call)
 {
-    uint32_t function =
-        call->function->result == RESULT_NOT_DESCRIBED ? 0 : (uint32_t)(call->function - functions) + 1;
+    uint32_t function = call->function->is_only_followed ? 0 : (uint32_t)(call->function - functions) + 1;
     return function << 2 | (uint32_t)(call->status < 0) << 1 | (call_output(call) != 0);
 }
 
@@ -78,9 +76,8 @@ static size_t quietest_place(struct arena *arena, const struct sequence *recordi
     for (size_t place = 0; place < first + count; place++) {
         alive += changes[place];
         const struct call *before = &calls.items[place > 0 ? place - 1 : 0];
-        enum function_effect effect = before->function->effect;
-        bool is_at_rest = effect == EFFECT_WAIT || effect == EFFECT_RELEASE || effect == EFFECT_FREE ||
-                          call_argument(before, 'b')->value.number;
+        bool is_at_rest = before->function->effect == EFFECT_WAIT || function_releases(before->function) ||
+                          call_argument(before, TYPE_BLOCKING)->value.number;
         bool splits_a_thread = before->thread && before->thread == calls.items[place].thread;
         long cost = 4 * alive + 2L * splits_a_thread + !is_at_rest;
         if (place >= first && (least < 0 || cost < least)) {

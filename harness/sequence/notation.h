@@ -10,12 +10,15 @@ enum {
     NOTATION_MOST_CALLS = 1 << 16,
 };
 
+/* A recording's line that says how many calls of its setup were not kept. */
+#define NOTATION_NOT_KEPT "# calls not kept:"
+
 extern const char *const phase_names[PHASE_COUNT];
 
-/* The letter by which an item of a list is named as a constant. */
-char notation_item_letter(char letter, const struct argument *list, size_t index);
+/* The type by which an item of a list is named as a constant. */
+enum opencl_type notation_item_type(enum opencl_type type, const struct argument *list, size_t index);
 /* What an ARGUMENT_USUAL is called; NULL where there can be none. */
-const char *notation_usual_word(char letter);
+const char *notation_usual_word(enum opencl_type type);
 
 const char *notation_of_call(struct arena *arena, const struct variable *variables, const struct call *call);
 const char *notation_of_sequence(struct arena *arena, const struct sequence *sequence);

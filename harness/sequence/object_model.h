@@ -9,7 +9,7 @@ enum {
 };
 
 struct object {
-    char type;
+    enum opencl_type type;
     uint32_t variable;
     struct call maker; /* without a function for a fixed one */
     struct object *context;
@@ -18,7 +18,8 @@ struct object {
     int users;              /* maps and shared blocks that need it for their own release */
     struct object *uses[2];
 
-    bool is_ready;      /* a program is built, a command buffer finalized, or a user event set */
+    bool is_ready;      /* a program is built, a command buffer finalized, a user event set or a semaphore
+                           signalled */
     bool is_awaited;    /* a user event, by a command */
     bool has_failed;    /* a user event */
     bool is_lost;       /* a context, in which a command was cancelled */
@@ -49,6 +50,8 @@ struct object_model {
     int closed_gates; /* user events that commands are waiting for */
     bool has_cancelled;
 };
+
+bool object_is_user_event(const struct object *object);
 
 struct object_model model_start(struct arena *arena, const struct sequence *sequence);
 /* NULL unless the sequence holds a reference to it. */

@@ -7,10 +7,10 @@
 
 #include "sequence/constants.h"
 #include "support/text.h"
+#include "wire/calls.h"
 
 enum {
-    LONGEST_NAME = 64,
-    LONGEST_LIST = 256
+    LONGEST_NAME = 64
 };
 
 struct binding {
@@ -119,8 +119,8 @@ static bool parse_list(struct parser *parser, bool is_output, struct argument *l
 {
     list->kind = ARGUMENT_LIST;
     while (!take(parser, "}")) {
-        if (list->count == LONGEST_LIST)
-            return BAD_INPUT(parser->error, "a list has more than %d items", LONGEST_LIST);
+        if (list->count == CALL_LONGEST_LIST)
+            return BAD_INPUT(parser->error, "a list has more than %d items", CALL_LONGEST_LIST);
         if (list->count > 0 && !expect(parser, ","))
             return false;
         struct value *item = APPEND(parser->arena, list);
@@ -131,41 +131,47 @@ static bool parse_list(struct parser *parser, bool is_output, struct argument *l
     return true;
 }
 
-static bool parse_argument(struct parser *parser, char letter, struct argument *argument)
+static bool parse_argument(struct parser *parser, enum opencl_type type, struct argument *argument)
 {
-    const char *usual = notation_usual_word(letter);
+    const struct type_traits *traits = &opencl_types[type];
+    bool is_new = traits->form == FORM_NEW_HANDLES;
+    const char *usual = notation_usual_word(type);
     if (usual && take(parser, usual)) {
         argument->kind = ARGUMENT_USUAL;
         return true;
     }
-    if (letter_is_one_of(letter, "tT") && (take(parser, "\"") || take(parser, "new \""))) {
-        argument->kind = letter == 'T' && parser->at[-2] == ' ' && parser->at[-3] == 'w' ? ARGUMENT_NEW_TEXT
-                                                                                         : ARGUMENT_TEXT;
+    if (traits->form == FORM_TEXT && (take(parser, "\"") || take(parser, "new \""))) {
+        argument->kind = type == TYPE_TEXTS && parser->at[-2] == ' ' && parser->at[-3] == 'w'
+                             ? ARGUMENT_NEW_TEXT
+                             : ARGUMENT_TEXT;
         return parse_text(parser, argument);
     }
-    if (letter_is_one_of(letter, "dmgqvwxr2LpcjOIWJU") && take(parser, "{"))
-        return parse_list(parser, letter_is_one_of(letter, "JU"), argument);
-    if (letter_is_one_of(letter, "eJUaLy") && take(parser, "&")) {
+    if ((traits->form == FORM_LIST || (is_new && traits->is_counted)) && take(parser, "{"))
+        return parse_list(parser, is_new, argument);
+    if ((is_new || type == TYPE_VALUE || type == TYPE_LENGTHS || type == TYPE_BINARIES) &&
+        take(parser, "&")) {
         argument->kind = ARGUMENT_ADDRESS;
-        if (!letter_is_one_of(letter, "eJU"))
+        if (!is_new)
             return parse_value(parser, &argument->value);
         argument->value.variable = define(parser, take_word(parser));
         return true;
     }
     if (!parse_value(parser, &argument->value))
         return false;
-    bool fits = argument_is_null(argument) || letter_is_one_of(letter, HANDLE_LETTERS "h") ||
-                (letter_is_one_of(letter, NUMBER_LETTERS) && !argument->value.variable);
+    bool fits = argument_is_null(argument) || traits->form == FORM_HANDLE || traits->form == FORM_POINTER ||
+                (traits->form == FORM_NUMBER && !argument->value.variable);
     return fits || BAD_INPUT(parser->error, "an argument is of the wrong kind");
 }
 
 static bool parse_arguments(struct parser *parser, struct call *call)
 {
-    const char *parameters = call->function->parameters;
-    struct argument *arguments = arena_alloc(parser->arena, (strlen(parameters) + 1) * sizeof *arguments);
+    const struct function *function = call->function;
+    struct argument *arguments =
+        arena_alloc(parser->arena, ((size_t)function->parameter_count + 1) * sizeof *arguments);
     call->arguments = arguments;
-    for (size_t i = 0; parameters[i]; i++)
-        if ((i > 0 && !expect(parser, ",")) || !parse_argument(parser, parameters[i], &arguments[i]))
+    for (int i = 0; i < function->parameter_count; i++)
+        if ((i > 0 && !expect(parser, ",")) ||
+            !parse_argument(parser, function->parameters[i].type, &arguments[i]))
             return false;
     return expect(parser, ")");
 }
@@ -175,10 +181,9 @@ static bool parse_function(struct parser *parser, const char *name, struct call 
     if (!expect(parser, "("))
         return false;
     if (take(parser, "...)")) {
-        struct function *unknown = arena_alloc(parser->arena, sizeof *unknown);
-        *unknown = (struct function){name, RESULT_NOT_DESCRIBED, .parameters = ""};
-        *call = (struct call){unknown, arena_alloc(parser->arena, sizeof *call->arguments),
-                              .thread = call->thread};
+        uint32_t thread = call->thread;
+        *call = call_without_arguments(parser->arena, name);
+        call->thread = thread;
         return true;
     }
     call->function = function_named(name);
@@ -187,13 +192,13 @@ static bool parse_function(struct parser *parser, const char *name, struct call 
     const char *start = parser->at;
     struct error kept = {.kind = ERROR_NONE};
     struct error *error = parser->error;
-    parser->error = function_has_earlier_version(call->function) ? &kept : error;
+    parser->error = call->function->earlier_version ? &kept : error;
     bool parsed = parse_arguments(parser, call);
     parser->error = error;
     if (parsed || kept.kind == ERROR_NONE)
         return parsed;
     parser->at = start;
-    call->function++;
+    call->function = call->function->earlier_version;
     return parse_arguments(parser, call);
 }
 
@@ -209,7 +214,7 @@ static bool parse_call(struct parser *parser, struct call *call)
     const char *result = take(parser, "=") ? name : NULL;
     if (!parse_function(parser, result ? take_word(parser) : name, call))
         return false;
-    if (result && !letter_is_one_of(call->function->result, HANDLE_LETTERS))
+    if (result && !function_returns(call->function))
         return BAD_INPUT(parser->error, "%s makes no object", call->function->name);
     call->result = result ? define(parser, result) : 0;
     if (!take(parser, "->"))
@@ -230,6 +235,10 @@ static bool parse_lines(struct parser *parser, char *text)
                                         text_equal(parser->at + strlen(phase_names[named]), ":")))
             named++;
         phase = named < PHASE_COUNT ? named : phase;
+        if (take(parser, NOTATION_NOT_KEPT)) {
+            parser->sequence->calls_not_kept = strtoull(parser->at, NULL, 10);
+            continue;
+        }
         if (named < PHASE_COUNT || !*parser->at || *parser->at == '#')
             continue;
         if (++calls > NOTATION_MOST_CALLS || parser->sequence->variable_count > 2 * NOTATION_MOST_CALLS)
@@ -243,13 +252,13 @@ static bool parse_lines(struct parser *parser, char *text)
 
 bool notation_parse(struct arena *arena, const char *text, struct sequence *sequence, struct error *error)
 {
-    static const char *const fixed[] = {"NULL", "platform", "device", "context", "queue", "host", "unknown"};
     *sequence = (struct sequence){0};
     if (strlen(text) > NOTATION_MOST_BYTES)
         return BAD_INPUT(error, "it is larger than %d MiB", NOTATION_MOST_BYTES >> 20);
     struct parser parser = {arena, .sequence = sequence, .error = error};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        define(&parser, fixed[i]);
+    for (size_t i = 0; i < FIXED_VARIABLES; i++)
+        define(&parser, fixed_variables[i].name);
+    define(&parser, "unknown");
     bool parsed = parse_lines(&parser, arena_format(arena, "%s", text));
     tdestroy(parser.bindings, leave_to_arena);
     return parsed;

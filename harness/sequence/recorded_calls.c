@@ -36,15 +36,16 @@ static void leave_to_arena(void *object)
 {
 }
 
-static void **tree_of(struct reader *reader, char type)
+static void **tree_of(struct reader *reader, enum opencl_type type)
 {
-    return type == 'V' ? &reader->blocks : type == 'A' ? &reader->maps : &reader->handles;
+    return type == TYPE_SVM_BLOCK ? &reader->blocks : type == TYPE_MAP ? &reader->maps : &reader->handles;
 }
 
-static uint32_t add_object(struct reader *reader, char type, uint64_t start, uint64_t size)
+static uint32_t add_object(struct reader *reader, enum opencl_type type, uint64_t start, uint64_t size)
 {
     struct known_object *object = arena_alloc(reader->arena, sizeof *object);
-    *object = (struct known_object){start, type == 'V' && size ? size : 1, reader->sequence.variable_count++};
+    *object = (struct known_object){start, type == TYPE_SVM_BLOCK && size ? size : 1,
+                                    reader->sequence.variable_count++};
     while (tdelete(object, tree_of(reader, type), by_range))
         continue;
     tsearch(object, tree_of(reader, type), by_range);
@@ -52,13 +53,14 @@ static uint32_t add_object(struct reader *reader, char type, uint64_t start, uin
 }
 
 /* A reproducer has one device, so every device and platform is that one. */
-static struct value value_of(struct reader *reader, char type, uint64_t handle, uint32_t otherwise)
+static struct value value_of(struct reader *reader, enum opencl_type type, uint64_t handle,
+                             uint32_t otherwise)
 {
     struct known_object **found =
         tfind(&(struct known_object){handle, 1, 0}, tree_of(reader, type), by_range);
     if (handle && found)
         return (struct value){(*found)->variable, handle - (*found)->start};
-    otherwise = type == 'P' ? VARIABLE_PLATFORM : type == 'D' ? VARIABLE_DEVICE : otherwise;
+    otherwise = type == TYPE_PLATFORM ? VARIABLE_PLATFORM : type == TYPE_DEVICE ? VARIABLE_DEVICE : otherwise;
     return (struct value){handle ? otherwise : 0, 0};
 }
 
@@ -72,77 +74,86 @@ static struct argument text_at(struct reader *reader, uint64_t place)
         ARGUMENT_TEXT, .text = text_as_utf8(reader->arena, parts.texts + start, parts.text_size - start)};
 }
 
-static struct argument list_of(struct reader *reader, const struct wire_call *record, int index, char letter)
+static struct argument list_of(struct reader *reader, const struct wire_call *record, int index,
+                               enum opencl_type type)
 {
-    struct call_list words = wire_call_list(record, index);
     struct argument list = {.kind = ARGUMENT_LIST};
-    for (size_t i = 0; i < words.count; i++) {
-        char type = parameter_type(letter);
-        if ((letter == 'I' && i == 7) ||
-            (letter == 'c' && i > 0 && words.items[i - 1] == CL_CONTEXT_PLATFORM))
-            type = letter == 'I' ? 'M' : 'P';
-        struct value value = {0, words.items[i]};
-        if (letter_is_one_of(letter, "JU"))
-            value = (struct value){add_object(reader, type, words.items[i], 1), 0};
-        else if (type)
-            value = value_of(reader, type, words.items[i], reader->unknown);
+    size_t count = wire_list_length(reader->parts, record, index);
+    for (size_t i = 0; i < count; i++) {
+        struct value value = {0, wire_list_item(reader->parts, record, index, i)};
+        bool is_handle =
+            (type == TYPE_IMAGE_SHAPE && i == SHAPE_BUFFER) ||
+            (type == TYPE_CONTEXT_PROPERTIES && i > 0 && list.items[i - 1].number == CL_CONTEXT_PLATFORM);
+        enum opencl_type held = is_handle ? *opencl_types[type].accepts : opencl_types[type].holds;
+        if (opencl_types[type].form == FORM_NEW_HANDLES)
+            value = (struct value){add_object(reader, held, value.number, 1), 0};
+        else if (held)
+            value = value_of(reader, held, value.number, reader->unknown);
         *APPEND(reader->arena, &list) = value;
     }
     return list;
 }
 
 static struct argument argument_at(struct reader *reader, const struct wire_call *record, int index,
-                                   char letter)
+                                   enum opencl_type type)
 {
+    const struct argument usual = {.kind = ARGUMENT_USUAL};
     uint64_t word = record->arguments[index];
-    if (letter == 's')
-        return (struct argument){.kind = ARGUMENT_USUAL};
-    if (letter_is_one_of(letter, NUMBER_LETTERS) || !word || letter == '0')
-        return argument_number(letter == '0' ? 0 : word);
-    if (letter_is_one_of(letter, HANDLE_LETTERS "h"))
-        return (struct argument){.value = value_of(reader, (char)(letter == 'h' ? 'V' : letter), word,
-                                                   letter == 'h' ? VARIABLE_HOST : reader->unknown)};
-    if (letter_is_one_of(letter, "tT"))
-        return text_at(reader, word);
-    if (letter == 'e')
-        return (struct argument){ARGUMENT_ADDRESS,
-                                 .value.variable = add_object(reader, 'E', record->event, 1)};
-    if (letter == 'a' && wire_call_list(record, index).count == 1) {
-        struct value handle = value_of(reader, 'M', *wire_call_list(record, index).items, 0);
-        if (handle.variable)
-            return (struct argument){ARGUMENT_ADDRESS, .value = handle};
-    }
-    if (letter_is_one_of(letter, "JU") && record->status != 0)
+    enum type_form form = opencl_types[type].form;
+    struct value handle = {0};
+    switch (word || form == FORM_ERROR_CODE ? form : FORM_OPAQUE) {
+    case FORM_OPAQUE:
         return argument_number(0);
-    return notation_usual_word(letter) ? (struct argument){.kind = ARGUMENT_USUAL}
-                                       : list_of(reader, record, index, letter);
+    case FORM_NUMBER:
+        return argument_number(word);
+    case FORM_HANDLE:
+        return (struct argument){.value = value_of(reader, opencl_types[type].holds, word, reader->unknown)};
+    case FORM_POINTER:
+        return (struct argument){.value = value_of(reader, TYPE_SVM_BLOCK, word, VARIABLE_HOST)};
+    case FORM_TEXT:
+        return text_at(reader, word);
+    case FORM_LIST:
+        return list_of(reader, record, index, type);
+    case FORM_NEW_HANDLES:
+        if (type == TYPE_NEW_EVENT)
+            return (struct argument){ARGUMENT_ADDRESS,
+                                     .value.variable = add_object(reader, TYPE_EVENT, record->event, 1)};
+        return record->status == 0 ? list_of(reader, record, index, type) : argument_number(0);
+    case FORM_VALUE:
+        if (wire_list_length(reader->parts, record, index) == 1)
+            handle = value_of(reader, TYPE_MEMORY, wire_list_item(reader->parts, record, index, 0), 0);
+        return handle.variable ? (struct argument){ARGUMENT_ADDRESS, .value = handle} : usual;
+    default:
+        return usual;
+    }
+}
+
+static struct call call_with_arguments(struct reader *reader, const struct wire_call *record,
+                                       const struct function *function)
+{
+    struct argument *arguments =
+        arena_alloc(reader->arena, ((size_t)function->parameter_count + 1) * sizeof *arguments);
+    for (int i = 0; i < function->parameter_count; i++)
+        arguments[i] = argument_at(reader, record, i, function->parameters[i].type);
+    struct call call = {function, .arguments = arguments};
+    if (function_returns(function) && record->result)
+        call.result = add_object(reader, function_returns(function), record->result,
+                                 call_argument(&call, TYPE_SIZE)->value.number);
+    /* A freed block's addresses may be the program's own from here on. */
+    if (function_releases(function) && function_takes(function, TYPE_SVM_BLOCK))
+        tdelete(&(struct known_object){record->arguments[function_released_parameter(function)], 1, 0},
+                &reader->blocks, by_range);
+    return call;
 }
 
 static struct call call_from(struct reader *reader, const struct wire_call *record)
 {
-    const struct function *function =
-        record->description < function_count ? &functions[record->description] : NULL;
-    if (!function) {
-        struct function *unknown = arena_alloc(reader->arena, sizeof *unknown);
-        char *name = arena_copy(reader->arena, reader->parts.log->names[record->name % WIRE_MOST_FUNCTIONS],
-                                WIRE_CALL_SIZE);
-        *unknown =
-            (struct function){text_as_file_name(reader->arena, name), RESULT_NOT_DESCRIBED, .parameters = ""};
-        function = unknown;
-    }
-    struct argument *arguments =
-        arena_alloc(reader->arena, (strlen(function->parameters) + 1) * sizeof *arguments);
-    for (int i = 0; function->parameters[i]; i++)
-        arguments[i] = argument_at(reader, record, i, function->parameters[i]);
+    const struct function *function = &functions[record->function % FUNCTION_COUNT];
+    struct call call = record->has_arguments ? call_with_arguments(reader, record, function)
+                                             : call_without_arguments(reader->arena, function->name);
     reader->first_thread = reader->first_thread ? reader->first_thread : record->thread;
-    struct call call = {function, arguments, 0, record->status,
-                        record->thread == reader->first_thread ? 0 : record->thread};
-    if (letter_is_one_of(function->result, HANDLE_LETTERS) && record->result)
-        call.result =
-            add_object(reader, function->result, record->result, call_argument(&call, 'z')->value.number);
-    /* Its addresses may be the program's own from here on. */
-    if (function->parameters[0] == 'C' && function->parameters[1] == 'V')
-        tdelete(&(struct known_object){record->arguments[1], 1, 0}, &reader->blocks, by_range);
+    call.status = record->status;
+    call.thread = record->thread == reader->first_thread ? 0 : record->thread;
     return call;
 }
 
@@ -189,6 +200,7 @@ struct sequence sequence_of_program(struct arena *arena, struct wire_program_cal
     for (size_t i = 0; i < COUNT_OF(calls->kept); i++)
         if (kept[i].serial && is_for(&kept[i], driver))
             read_call(&reader, PHASE_SETUP, &kept[i]);
+    reader.sequence.calls_not_kept = calls->log.calls_not_kept;
     uint64_t count = calls->log.count;
     for (uint64_t i = count > COUNT_OF(calls->window) ? count - COUNT_OF(calls->window) : 0; i < count; i++)
         if (is_for(&calls->window[i % COUNT_OF(calls->window)], driver))

@@ -1,7 +1,5 @@
 #include "sequence/replay.h"
 
-#include <string.h>
-
 #include "sequence/constants.h"
 #include "sequence/validity.h"
 
@@ -15,7 +13,7 @@ static void merge_devices(struct arena *arena, struct sequence *sequence)
     const struct variable *variables = sequence_variables(arena, sequence);
     uint32_t *replacements = arena_alloc(arena, sequence->variable_count * sizeof *replacements);
     for (uint32_t i = 0; i < sequence->variable_count; i++)
-        replacements[i] = variables[i].type == 'D' ? VARIABLE_DEVICE : i;
+        replacements[i] = variables[i].type == TYPE_DEVICE ? VARIABLE_DEVICE : i;
     sequence_replace_variables(arena, sequence, replacements);
 }
 
@@ -25,18 +23,19 @@ static void make_portable(struct arena *arena, struct call *call)
 {
     static const struct value device = {VARIABLE_DEVICE, 0};
     static const struct value platform[] = {{0, CL_CONTEXT_PLATFORM}, {VARIABLE_PLATFORM, 0}, {0, 0}};
-    const char *parameters = call->function->parameters;
-    const char *answer = strstr(parameters, "Z>");
     if (call->status < 0)
         return;
-    if (call_argument(call, 'd')->count > 0)
-        call_set_list(arena, call, 'd', &device, 1);
-    if (*parameters == 'c')
-        call_set_argument(arena, call, 0, argument_list(arena, platform, sizeof platform / sizeof *platform));
+    if (call_argument(call, TYPE_DEVICES)->count > 0)
+        call_set_list(arena, call, TYPE_DEVICES, &device, 1);
+    if (function_takes(call->function, TYPE_CONTEXT_PROPERTIES))
+        call_set_argument(arena, call, function_parameter(call->function, TYPE_CONTEXT_PROPERTIES),
+                          argument_list(arena, platform, sizeof platform / sizeof *platform));
     if (call->function->effect == EFFECT_RECORD)
-        call_set_list(arena, call, 'W', NULL, 0);
-    if (answer && !argument_is_null(&call->arguments[answer - parameters + 1]))
-        call_set_argument(arena, call, (int)(answer - parameters), argument_number(SCREEN_OUTPUT_BYTES));
+        call_set_list(arena, call, TYPE_WORDS, NULL, 0);
+    if (function_takes(call->function, TYPE_OUTPUT_SIZE) &&
+        !argument_is_null(call_argument(call, TYPE_OUTPUT)))
+        call_set_argument(arena, call, function_parameter(call->function, TYPE_OUTPUT_SIZE),
+                          argument_number(SCREEN_OUTPUT_BYTES));
 }
 
 /* Objects that live in host memory must not overlap each other, or the memory of a transfer. */
@@ -45,9 +44,9 @@ static void separate_host_memory(struct arena *arena, struct sequence *sequence)
     double end = (double)sequence_host_bytes(sequence);
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         FOR_EACH (struct call, call, sequence->phases[phase]) {
-            int pointer = function_parameter(call->function, 'h');
-            if (!(call_argument(call, 'f')->value.number & CL_MEM_USE_HOST_PTR) || end > SCREEN_HOST_BYTES ||
-                call_argument(call, 'h')->value.variable != VARIABLE_HOST)
+            int pointer = function_parameter(call->function, TYPE_POINTER);
+            if (!(call_argument(call, TYPE_MEMORY_FLAGS)->value.number & CL_MEM_USE_HOST_PTR) ||
+                end > SCREEN_HOST_BYTES || call_argument(call, TYPE_POINTER)->value.variable != VARIABLE_HOST)
                 continue;
             struct value place = {VARIABLE_HOST, ((uint64_t)end + PAGE - 1) / PAGE * PAGE};
             call_set_argument(arena, call, pointer, (struct argument){.value = place});
@@ -57,7 +56,7 @@ static void separate_host_memory(struct arena *arena, struct sequence *sequence)
 }
 
 bool replay_make(struct arena *arena, const struct sequence *recording, struct loop loop,
-                 enum kernel_choice choice, struct sequence *replay)
+                 enum kernel_choice choice, struct sequence *replay, const char **first_loss)
 {
     struct sequence cut = replay_cut_out(arena, recording, loop);
     merge_devices(arena, &cut);
@@ -68,5 +67,5 @@ bool replay_make(struct arena *arena, const struct sequence *recording, struct l
         return false;
     cut = sequence_without_unused(arena, &cut);
     separate_host_memory(arena, &cut);
-    return sequence_mend(arena, &cut, replay) && sequence_cycle_length(replay) > 0;
+    return sequence_mend_noting_loss(arena, &cut, replay, first_loss) && sequence_cycle_length(replay) > 0;
 }

@@ -27,9 +27,10 @@ enum kernel_choice {
 
 /* The likeliest first. */
 struct loops replay_find_loops(struct arena *arena, const struct sequence *recording);
-/* Gives a valid sequence. False if there is none, or if it would be that of an earlier choice. */
+/* Gives a valid sequence. False if there is none, or if it would be that of an earlier choice. `first_loss`
+ * names a call of the loop that it lacks in whole or in part, or is NULL. */
 bool replay_make(struct arena *arena, const struct sequence *recording, struct loop loop,
-                 enum kernel_choice choice, struct sequence *replay);
+                 enum kernel_choice choice, struct sequence *replay, const char **first_loss);
 /* Whether any of the program's own kernel source is in it. */
 bool replay_has_own_source(const struct sequence *replay);
 

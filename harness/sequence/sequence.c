@@ -38,7 +38,7 @@ size_t argument_values(const struct argument *argument, const struct value **val
 static struct argument *copy_arguments(struct arena *arena, const struct function *function,
                                        const struct argument *arguments)
 {
-    size_t size = strlen(function->parameters) * sizeof *arguments;
+    size_t size = (size_t)function->parameter_count * sizeof *arguments;
     return memcpy(arena_alloc(arena, size), arguments, size);
 }
 
@@ -48,11 +48,32 @@ struct call call_of(struct arena *arena, const char *name, const struct argument
     return (struct call){function, .arguments = copy_arguments(arena, function, arguments)};
 }
 
-const struct argument *call_argument(const struct call *call, char letter)
+struct call call_without_arguments(struct arena *arena, const char *name)
+{
+    struct function *function = arena_alloc(arena, sizeof *function);
+    *function = (struct function){name, .is_only_followed = true};
+    return (struct call){function, .arguments = arena_alloc(arena, sizeof(struct argument))};
+}
+
+static const struct argument *argument_at(const struct call *call, int index)
 {
     static const struct argument null;
-    int index = function_parameter(call->function, letter);
     return index < 0 ? &null : &call->arguments[index];
+}
+
+const struct argument *call_argument(const struct call *call, enum opencl_type type)
+{
+    return argument_at(call, function_parameter(call->function, type));
+}
+
+const struct argument *call_argument_named(const struct call *call, const char *name)
+{
+    return argument_at(call, function_parameter_named(call->function, name));
+}
+
+uint32_t call_subject(const struct call *call)
+{
+    return call->function->parameter_count > 0 ? call->arguments->value.variable : 0;
 }
 
 void call_set_argument(struct arena *arena, struct call *call, int index, struct argument argument)
@@ -62,10 +83,10 @@ void call_set_argument(struct arena *arena, struct call *call, int index, struct
     call->arguments = arguments;
 }
 
-void call_set_list(struct arena *arena, struct call *call, char letter, const struct value *items,
+void call_set_list(struct arena *arena, struct call *call, enum opencl_type type, const struct value *items,
                    size_t count)
 {
-    int index = function_parameter(call->function, letter);
+    int index = function_parameter(call->function, type);
     call_set_argument(arena, call, index - 1, argument_number(count));
     call_set_argument(arena, call, index, count ? argument_list(arena, items, count) : argument_number(0));
 }
@@ -77,26 +98,18 @@ bool call_is(const struct call *call, const char *name)
 
 uint32_t call_output(const struct call *call)
 {
-    size_t index = strcspn(call->function->parameters, "eJU");
-    return call->function->parameters[index] ? call->arguments[index].value.variable : 0;
+    return argument_at(call, function_parameter_of_form(call->function, FORM_NEW_HANDLES))->value.variable;
 }
 
 bool call_uses(const struct call *call, uint32_t variable)
 {
-    for (size_t i = 0; call->function->parameters[i]; i++) {
+    for (int i = 0; i < call->function->parameter_count; i++) {
         const struct value *values;
         for (size_t j = argument_values(&call->arguments[i], &values); j-- > 0;)
             if (values[j].variable == variable)
                 return true;
     }
     return false;
-}
-
-char parameter_type(char letter)
-{
-    static const char letters[] = HANDLE_LETTERS "dmgqvweJUy";
-    static const char types[] = HANDLE_LETTERS "DMGQVEEKDY";
-    return types[strchrnul(letters, letter) - letters];
 }
 
 struct sequence sequence_copy(struct arena *arena, const struct sequence *sequence)
@@ -112,7 +125,7 @@ struct sequence sequence_copy(struct arena *arena, const struct sequence *sequen
 
 static void mark_inputs(const struct call *call, bool *is_needed)
 {
-    for (size_t i = 0; call->function->parameters[i]; i++) {
+    for (int i = 0; i < call->function->parameter_count; i++) {
         const struct value *values;
         for (size_t j = argument_values(&call->arguments[i], &values); j-- > 0;)
             is_needed[values[j].variable] = true;
@@ -125,11 +138,9 @@ static bool is_about_needed(const struct call *call, const bool *is_needed)
     uint32_t made = call->result ? call->result : call_output(call);
     if (made)
         return is_needed[made];
-    if (effect == EFFECT_MAP || effect == EFFECT_UNMAP || effect == EFFECT_RELEASE || effect == EFFECT_FREE)
-        return effect != EFFECT_MAP &&
-               is_needed[call->arguments[function_released_parameter(call->function)].value.variable];
-    return effect >= EFFECT_RETAIN && effect <= EFFECT_SET_STATUS &&
-           is_needed[call->arguments->value.variable];
+    if (effect == EFFECT_UNMAP || function_releases(call->function))
+        return is_needed[call->arguments[function_released_parameter(call->function)].value.variable];
+    return function_changes_object(call->function) && is_needed[call_subject(call)];
 }
 
 struct sequence sequence_without_unused(struct arena *arena, const struct sequence *sequence)
@@ -161,7 +172,7 @@ void sequence_replace_variables(struct arena *arena, struct sequence *sequence, 
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         FOR_EACH (struct call, call, sequence->phases[phase]) {
             struct argument *arguments = copy_arguments(arena, call->function, call->arguments);
-            for (struct argument *at = arguments; at < arguments + strlen(call->function->parameters); at++) {
+            for (struct argument *at = arguments; at < arguments + call->function->parameter_count; at++) {
                 *at = at->kind == ARGUMENT_LIST ? argument_list(arena, at->items, at->count) : *at;
                 at->value.variable = replacements[at->value.variable];
                 FOR_EACH (struct value, item, *at)
@@ -185,7 +196,7 @@ static bool runs_compiler(const struct call *call)
 {
     bool is_refused_first = call->status < 0 && call->status != CL_BUILD_PROGRAM_FAILURE &&
                             call->status != CL_COMPILE_PROGRAM_FAILURE;
-    return (call->function->effect == EFFECT_BUILD || call_is(call, "clLinkProgram")) && !is_refused_first;
+    return call->function->runs_compiler && !is_refused_first;
 }
 
 bool sequence_builds_in_cycle(const struct sequence *sequence)

@@ -27,15 +27,17 @@ struct argument {
     const char *text;
 };
 
-/* The `result` of a function that the table does not describe. */
-#define RESULT_NOT_DESCRIBED '?'
-
 struct call {
     const struct function *function;
     const struct argument *arguments; /* shared between copies of a call, so they never change */
     uint32_t result;
     int32_t status;  /* success, the error with which it must be refused, or STATUS_UNKNOWN for any */
     uint32_t thread; /* neighbours with the same number above 0 run in one short-lived thread */
+};
+
+enum {
+    /* The objects that one cycle may hand on to the next. */
+    MOST_CARRIES = 256
 };
 
 struct calls {
@@ -52,17 +54,20 @@ enum phase {
 
 struct sequence {
     struct calls phases[PHASE_COUNT];
+    uint64_t calls_not_kept; /* of a recording's setup, for want of room */
     uint32_t variable_count;
     bool is_recorded; /* from a program, which may go on with a context after it has cancelled a command */
     bool needs_cpu;   /* it has a wrong call that could fault a GPU if the driver ran it */
 };
 
 struct variable {
-    char type;
+    enum opencl_type type;
     enum phase phase;
     const char *name;
     const struct call *maker; /* NULL for a fixed one, and for one that no call makes */
 };
+
+extern const struct variable fixed_variables[FIXED_VARIABLES];
 
 /* Indexed by variable. */
 struct variable *sequence_variables(struct arena *arena, const struct sequence *sequence);
@@ -89,12 +94,17 @@ size_t argument_values(const struct argument *argument, const struct value **val
 
 /* Takes as many arguments as the function has parameters. */
 struct call call_of(struct arena *arena, const char *name, const struct argument *arguments);
+/* Of a function whose arguments were not recorded. */
+struct call call_without_arguments(struct arena *arena, const char *name);
 /* A null argument if the function has no such parameter. */
-const struct argument *call_argument(const struct call *call, char letter);
+const struct argument *call_argument(const struct call *call, enum opencl_type type);
+const struct argument *call_argument_named(const struct call *call, const char *name);
 void call_set_argument(struct arena *arena, struct call *call, int index, struct argument argument);
 /* Sets a list and the count before it; an empty list is a null one. */
-void call_set_list(struct arena *arena, struct call *call, char letter, const struct value *items,
+void call_set_list(struct arena *arena, struct call *call, enum opencl_type type, const struct value *items,
                    size_t count);
+/* The variable of its first argument, or 0. */
+uint32_t call_subject(const struct call *call);
 bool call_is(const struct call *call, const char *name);
 /* The variable that it puts an object in by a pointer, or 0. */
 uint32_t call_output(const struct call *call);
@@ -102,7 +112,5 @@ bool call_uses(const struct call *call, uint32_t variable);
 bool call_makes_out_of_order_queue(const struct call *call);
 /* How far it reaches into the memory that one of its arguments points into. */
 double call_bytes_reached(const struct call *call, int pointer);
-/* The type of variable that a parameter takes or sets; 0 for one that takes none or any. */
-char parameter_type(char letter);
 
 #endif

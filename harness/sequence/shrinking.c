@@ -20,19 +20,25 @@ struct shrinker {
     bool has_stopped;
 };
 
+static bool is_extent(const struct call *call, int index)
+{
+    return call->function->parameters[index].type == TYPE_SIZE ||
+           call->function->parameters[index].type == TYPE_OFFSET;
+}
+
 static double weight_of_call(const struct call *call)
 {
-    double weight =
-        1000 + (call->thread > 0) + (call_output(call) > 0) + (double)call_argument(call, 'w')->count;
-    for (size_t i = 0; call->function->parameters[i]; i++) {
+    double weight = 1000 + (call->thread > 0) + (call_output(call) > 0) +
+                    (double)call_argument(call, TYPE_WAIT_LIST)->count;
+    for (int i = 0; i < call->function->parameter_count; i++) {
         const struct argument *argument = &call->arguments[i];
-        weight += letter_is_one_of(call->function->parameters[i], "zoF")
+        weight += is_extent(call, i) || call->function->parameters[i].type == TYPE_MAP_FLAGS
                       ? log2(1 + (double)argument->value.number) / 64
                       : 0;
         weight += argument->kind == ARGUMENT_NEW_TEXT ||
-                  (call->function->parameters[i] == 'k' && !argument_is_null(argument));
+                  (parameter_traits(call->function, i)->form == FORM_CALLBACK && !argument_is_null(argument));
     }
-    const char *options = call_takes_build_options(call) ? call_argument(call, 't')->text : NULL;
+    const char *options = call->function->runs_compiler ? call_argument(call, TYPE_TEXT)->text : NULL;
     return weight + (text_same(options, NEUTRAL_BUILD_OPTION) ? 0.5 : options ? (double)strlen(options) : 0);
 }
 
@@ -108,9 +114,9 @@ static bool drop_thread(struct arena *arena, struct sequence *sequence, enum pha
 static bool drop_event(struct arena *arena, struct sequence *sequence, enum phase phase, size_t index)
 {
     struct call *call = &sequence->phases[phase].items[index];
-    if (argument_is_null(call_argument(call, 'e')) || call_is(call, "clEnqueueMarker"))
+    if (argument_is_null(call_argument(call, TYPE_NEW_EVENT)) || call_is(call, "clEnqueueMarker"))
         return false;
-    call_set_argument(arena, call, function_parameter(call->function, 'e'), argument_number(0));
+    call_set_argument(arena, call, function_parameter(call->function, TYPE_NEW_EVENT), argument_number(0));
     return true;
 }
 
@@ -119,20 +125,21 @@ static bool drop_wait_list(struct arena *arena, struct sequence *sequence, enum 
 {
     struct call *call = &sequence->phases[phase].items[index];
     if (call->status == CL_INVALID_EVENT_WAIT_LIST || call->status == CL_INVALID_CONTEXT ||
-        call_argument(call, 'w')->count == 0 || function_parameter(call->function, 'e') < 0)
+        call_argument(call, TYPE_WAIT_LIST)->count == 0 ||
+        function_parameter(call->function, TYPE_NEW_EVENT) < 0)
         return false;
-    call_set_list(arena, call, 'w', NULL, 0);
+    call_set_list(arena, call, TYPE_WAIT_LIST, NULL, 0);
     return true;
 }
 
 static bool drop_novelty(struct arena *arena, struct sequence *sequence, enum phase phase, size_t index)
 {
     struct call *call = &sequence->phases[phase].items[index];
-    struct argument source = *call_argument(call, 'T');
+    struct argument source = *call_argument(call, TYPE_TEXTS);
     if (source.kind != ARGUMENT_NEW_TEXT)
         return false;
     source.kind = ARGUMENT_TEXT;
-    call_set_argument(arena, call, function_parameter(call->function, 'T'), source);
+    call_set_argument(arena, call, function_parameter(call->function, TYPE_TEXTS), source);
     return true;
 }
 
@@ -142,11 +149,13 @@ static bool needs_its_size(const struct sequence *sequence, uint32_t variable)
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         FOR_EACH (const struct call, call, sequence->phases[phase]) {
             uint64_t reach = 0;
-            for (int i = 0; call->function->parameters[i]; i++)
-                if (letter_is_one_of(call->function->parameters[i], "zo"))
+            for (int i = 0; i < call->function->parameter_count; i++)
+                if (is_extent(call, i))
                     reach += call->arguments[i].value.number;
             if (call_uses(call, variable) &&
-                (reach > SMALL_SIZE || strpbrk(call->function->parameters, "x2I")))
+                (reach > SMALL_SIZE || function_takes(call->function, TYPE_REGION) ||
+                 function_takes(call->function, TYPE_BUFFER_REGION) ||
+                 function_takes(call->function, TYPE_IMAGE_SHAPE)))
                 return true;
         }
     }
@@ -157,21 +166,22 @@ static bool needs_its_size(const struct sequence *sequence, uint32_t variable)
 static bool make_small(struct arena *arena, struct sequence *sequence, enum phase phase, size_t index)
 {
     struct call *call = &sequence->phases[phase].items[index];
-    if (call->status < 0 || call_argument(call, 'z')->value.number <= SMALL_SIZE ||
+    if (call->status < 0 || call_argument(call, TYPE_SIZE)->value.number <= SMALL_SIZE ||
         (call->function->effect == EFFECT_CREATE && needs_its_size(sequence, call->result)))
         return false;
-    for (int i = 0; call->function->parameters[i]; i++)
-        if (letter_is_one_of(call->function->parameters[i], "zo"))
-            call_set_argument(arena, call, i,
-                              argument_number(call->function->parameters[i] == 'z' ? SMALL_SIZE : 0));
+    for (int i = 0; i < call->function->parameter_count; i++)
+        if (is_extent(call, i))
+            call_set_argument(
+                arena, call, i,
+                argument_number(call->function->parameters[i].type == TYPE_SIZE ? SMALL_SIZE : 0));
     return true;
 }
 
 static bool use_given_objects(struct arena *arena, struct sequence *sequence, enum phase phase, size_t index)
 {
     const struct call *call = &sequence->phases[phase].items[index];
-    bool is_context = call->function->result == 'C';
-    if (!call->result || !(is_context || (call->function->result == 'Q' &&
+    bool is_context = call->function->result == TYPE_CONTEXT;
+    if (!call->result || !(is_context || (call->function->result == TYPE_QUEUE &&
                                           call->arguments->value.variable == VARIABLE_CONTEXT)))
         return false;
     uint32_t *replacements = arena_alloc(arena, sequence->variable_count * sizeof *replacements);
@@ -188,7 +198,7 @@ static bool move_to_setup(struct arena *arena, struct sequence *sequence, enum p
     struct call call = sequence->phases[phase].items[index];
     enum function_effect effect = call.function->effect;
     if (phase != PHASE_CYCLE || call.status != 0 ||
-        (effect != EFFECT_CREATE && (effect < EFFECT_BUILD || effect > EFFECT_FINALIZE)))
+        (effect != EFFECT_CREATE && !function_sets_up_object(call.function)))
         return false;
     for (const struct call *earlier = sequence->phases[phase].items;
          earlier < &sequence->phases[phase].items[index]; earlier++)
@@ -199,7 +209,7 @@ static bool move_to_setup(struct arena *arena, struct sequence *sequence, enum p
     call.thread = 0;
     *APPEND(arena, &sequence->phases[PHASE_SETUP]) = call;
     /* A program cannot be built again while it has kernels, so its build goes with it. */
-    for (size_t i = index; call.function->result == 'G' && i < sequence->phases[phase].count; i++) {
+    for (size_t i = index; call.function->result == TYPE_PROGRAM && i < sequence->phases[phase].count; i++) {
         struct call build = sequence->phases[phase].items[i];
         if (build.function->effect == EFFECT_BUILD && build.status == 0 &&
             build.arguments->value.variable == call.result) {

@@ -1,7 +1,5 @@
 #include "sequence/validity.h"
 
-#include <string.h>
-
 #include "sequence/constants.h"
 #include "sequence/object_model.h"
 
@@ -10,11 +8,20 @@ struct mender {
     struct object_model model;
     struct calls *kept;
     const char *first_change;
+    const char *first_loss; /* of a call, or of a part of one */
 };
 
 static void note_change(struct mender *mender, const char *reason)
 {
     mender->first_change = mender->first_change ? mender->first_change : reason;
+}
+
+static void note_loss(struct mender *mender, const struct call *call, const char *reason)
+{
+    reason = arena_format(mender->arena, "%s: %s", call->function->name, reason);
+    note_change(mender, reason);
+    if (!mender->first_loss && mender->model.phase == PHASE_CYCLE)
+        mender->first_loss = reason;
 }
 
 static void keep(struct mender *mender, struct call call)
@@ -47,7 +54,7 @@ static void finish_commands(struct mender *mender, const struct object *of, uint
 /* Returns whether the call still has a point. */
 static bool drop_gone_events(struct mender *mender, struct call *call)
 {
-    const struct argument *list = call_argument(call, 'w');
+    const struct argument *list = call_argument(call, TYPE_WAIT_LIST);
     struct argument alive = argument_list(mender->arena, list->items, list->count);
     alive.count = 0;
     FOR_EACH (const struct value, event, *list)
@@ -55,47 +62,41 @@ static bool drop_gone_events(struct mender *mender, struct call *call)
             alive.items[alive.count++] = *event;
     if (call->status < 0 || alive.count == list->count)
         return true;
-    note_change(mender, "a wait list has an event to which the sequence holds no reference");
-    call_set_list(mender->arena, call, 'w', alive.items, alive.count);
-    return alive.count > 0 || function_parameter(call->function, 'e') >= 0;
+    note_loss(mender, call, "its wait list has an event to which the sequence holds no reference");
+    call_set_list(mender->arena, call, TYPE_WAIT_LIST, alive.items, alive.count);
+    return alive.count > 0 || function_parameter(call->function, TYPE_NEW_EVENT) >= 0;
 }
 
 static void consider(struct mender *mender, struct call call)
 {
     struct object_model *model = &mender->model;
-    if (call_argument(&call, 'w')->count > 0 && !drop_gone_events(mender, &call))
+    if (call_argument(&call, TYPE_WAIT_LIST)->count > 0 && !drop_gone_events(mender, &call))
         return;
     const char *objection = model_objection(model, &call);
     if (objection) {
-        note_change(mender, arena_format(mender->arena, "%s: %s", call.function->name, objection));
+        note_loss(mender, &call, objection);
         return;
     }
     const struct object *released = model_released(model, &call);
-    if (released && released->type == 'Q' && released->references == 1)
+    if (released && released->type == TYPE_QUEUE && released->references == 1)
         finish_commands(mender, released, call.thread);
     if (released && call.function->effect == EFFECT_FREE)
         finish_commands(mender, released->context, call.thread);
     keep(mender, call);
 }
 
+/* A block's release names its context too, and a map's its queue and its memory. */
 static struct call release_of(struct arena *arena, const struct object *object)
 {
-    static const char types[] = "DCQMSGKEB";
-    static const char *const names[] = {
-        "clReleaseDevice",    "clReleaseContext", "clReleaseCommandQueue",
-        "clReleaseMemObject", "clReleaseSampler", "clReleaseProgram",
-        "clReleaseKernel",    "clReleaseEvent",   "clReleaseCommandBufferKHR"};
-    struct argument arguments[MOST_ARGUMENTS] = {argument_of(object->variable)};
-    if (letter_is_one_of(object->type, types))
-        return call_of(arena, names[strchr(types, object->type) - types], arguments);
-    size_t count = 0;
-    for (; count < COUNT_OF(object->uses) && object->uses[count]; count++)
-        arguments[count] = argument_of(object->uses[count]->variable);
-    arguments[count] = argument_of(object->variable);
-    if (object->type == 'A')
-        return call_of(arena, object->variable ? "clEnqueueUnmapMemObject" : "clEnqueueSVMUnmap", arguments);
-    return call_of(arena, object->maker.function->extension ? "clMemBlockingFreeINTEL" : "clSVMFree",
-                   arguments);
+    const char *own =
+        object->type == TYPE_EVENT || !object->maker.function ? NULL : object->maker.function->release;
+    const struct function *release = function_named(own ? own : opencl_types[object->type].release);
+    struct argument arguments[MOST_ARGUMENTS] = {0};
+    const struct object *named[] = {object->uses[0], object->uses[1], object};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (named[i] && function_takes(release, named[i]->type))
+            arguments[function_parameter(release, named[i]->type)] = argument_of(named[i]->variable);
+    return call_of(arena, release->blocking_form ? release->blocking_form : release->name, arguments);
 }
 
 static void release_surplus(struct mender *mender, bool of_maps)
@@ -103,7 +104,7 @@ static void release_surplus(struct mender *mender, bool of_maps)
     for (size_t i = mender->model.objects.count; i-- > 0;) {
         const struct object *object = mender->model.objects.items[i];
         for (int left = object->references - object->lasting_references;
-             left > 0 && (object->type == 'A') == of_maps && object->type != 'Y'; left--) {
+             left > 0 && (object->type == TYPE_MAP) == of_maps && object->type != TYPE_BINARY; left--) {
             note_change(mender, "an object is never released");
             consider(mender, release_of(mender->arena, object));
         }
@@ -116,8 +117,7 @@ static void settle(struct mender *mender)
     for (size_t i = 0; i < model->objects.count; i++) {
         const struct object *event = model->objects.items[i];
         bool lasts = model->phase == PHASE_SETUP && event->references > 0;
-        if (event->type == 'E' && call_is(&event->maker, "clCreateUserEvent") && !event->is_ready &&
-            (event->is_awaited || lasts)) {
+        if (object_is_user_event(event) && !event->is_ready && (event->is_awaited || lasts)) {
             note_change(mender, "a user event is never set");
             keep(mender,
                  call_of(mender->arena, "clSetUserEventStatus",
@@ -156,14 +156,15 @@ static void begin_phase(struct mender *mender, enum phase phase, struct calls ca
 }
 
 /* Returns a carry that cannot be made, or NULL. */
-static const struct call *close_cycle(struct mender *mender, struct calls calls, const char *types_before)
+static const struct call *close_cycle(struct mender *mender, struct calls calls,
+                                      const enum opencl_type *types_before)
 {
     struct object_model *model = &mender->model;
     FOR_EACH (const struct call, call, calls) {
         struct object *carried =
             is_carry(call) ? model_object(model, call->arguments[1].value.variable) : NULL;
         if (is_carry(call) &&
-            (!carried || carried->lasting_references > 0 || !letter_is_one_of(carried->type, "EMVSK") ||
+            (!carried || carried->lasting_references > 0 || !opencl_types[carried->type].can_be_carried ||
              carried->type != types_before[call->arguments[0].value.variable]))
             return call;
         if (carried)
@@ -188,7 +189,7 @@ static const struct call *close_cycle(struct mender *mender, struct calls calls,
 static const struct call *run_phase(struct mender *mender, enum phase phase, struct calls calls,
                                     uint32_t variable_count, struct calls *kept)
 {
-    char *types = arena_alloc(mender->arena, variable_count);
+    enum opencl_type *types = arena_alloc(mender->arena, variable_count * sizeof *types);
     for (uint32_t i = FIXED_VARIABLES; i < variable_count; i++)
         if (model_object(&mender->model, i) && mender->model.variables[i]->references == 1)
             types[i] = mender->model.variables[i]->type;
@@ -210,22 +211,19 @@ static bool is_balanced(const struct object_model *model)
 {
     for (size_t i = 0; i < model->objects.count; i++)
         if (model->objects.items[i]->references > model->objects.items[i]->lasting_references &&
-            model->objects.items[i]->type != 'Y')
+            model->objects.items[i]->type != TYPE_BINARY)
             return false;
     return model->pending.count == 0;
 }
 
 /* The cycle runs twice, since what the first leaves in a kernel's arguments is what the second finds. */
 static bool mend(struct arena *arena, struct sequence given, struct sequence *mended,
-                 const char **first_change)
+                 const char **first_change, const char **first_loss)
 {
-    enum {
-        MOST_FAILED_CARRIES = 64
-    };
     uint32_t count = given.variable_count;
     *mended = given;
     *first_change = "an object cannot be carried to the next cycle";
-    for (int failed = 0; failed < MOST_FAILED_CARRIES; failed++) {
+    for (int failed = 0; failed <= MOST_CARRIES; failed++) {
         struct mender mender = {arena, model_start(arena, &given),
                                 .first_change = failed ? *first_change : NULL};
         run_phase(&mender, PHASE_SETUP, given.phases[PHASE_SETUP], count, &mended->phases[PHASE_SETUP]);
@@ -240,6 +238,7 @@ static bool mend(struct arena *arena, struct sequence given, struct sequence *me
             continue;
         }
         *first_change = mender.first_change;
+        *first_loss = mender.first_loss;
         mender.first_change = NULL;
         struct calls again;
         bool repeats = is_balanced(&mender.model) &&
@@ -256,14 +255,21 @@ static bool mend(struct arena *arena, struct sequence given, struct sequence *me
 
 bool sequence_mend(struct arena *arena, const struct sequence *sequence, struct sequence *mended)
 {
+    const char *first_loss;
+    return sequence_mend_noting_loss(arena, sequence, mended, &first_loss);
+}
+
+bool sequence_mend_noting_loss(struct arena *arena, const struct sequence *sequence, struct sequence *mended,
+                               const char **first_loss)
+{
     const char *first_change;
-    return mend(arena, *sequence, mended, &first_change);
+    return mend(arena, *sequence, mended, &first_change, first_loss);
 }
 
 const char *sequence_check(struct arena *arena, const struct sequence *sequence)
 {
     struct sequence mended;
     const char *first_change;
-    bool is_valid = mend(arena, *sequence, &mended, &first_change);
+    bool is_valid = mend(arena, *sequence, &mended, &first_change, &(const char *){NULL});
     return first_change || is_valid ? first_change : "its cycle cannot be repeated";
 }

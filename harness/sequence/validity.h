@@ -8,6 +8,9 @@
 /* Leaves out the calls that break a rule, and adds the waits and releases that are missing. False if the
  * sequence is not valid even then. */
 bool sequence_mend(struct arena *arena, const struct sequence *sequence, struct sequence *mended);
+/* Also names the first call of the cycle that was left out or cut, and why; NULL if there is none. */
+bool sequence_mend_noting_loss(struct arena *arena, const struct sequence *sequence, struct sequence *mended,
+                               const char **first_loss);
 /* The first rule that it breaks, or NULL. */
 const char *sequence_check(struct arena *arena, const struct sequence *sequence);
 

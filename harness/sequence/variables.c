@@ -1,58 +1,48 @@
 /* The type and name of each variable, which follow from the call that makes it. */
 #include "sequence/sequence.h"
 
-#include <string.h>
+const struct variable fixed_variables[FIXED_VARIABLES] = {
+    [VARIABLE_NONE] = {TYPE_NONE, .name = "NULL"},
+    [VARIABLE_PLATFORM] = {TYPE_PLATFORM, .name = "platform"},
+    [VARIABLE_DEVICE] = {TYPE_DEVICE, .name = "device"},
+    [VARIABLE_CONTEXT] = {TYPE_CONTEXT, .name = "context"},
+    [VARIABLE_QUEUE] = {TYPE_QUEUE, .name = "queue"},
+    [VARIABLE_HOST] = {TYPE_POINTER, .name = "host"}};
 
-static const struct {
-    char type;
-    const char *in_maker, *name;
-} names[] = {
-    {'D', "", "sub_device"},     {'C', "", "own_context"},     {'Q', "", "own_queue"},
-    {'M', "Image", "image"},     {'M', "Pipe", "pipe_object"}, {'M', "", "buffer"},
-    {'S', "", "sampler"},        {'G', "", "program"},         {'K', "", "kernel"},
-    {'E', "User", "user_event"}, {'E', "", "event"},           {'B', "", "commands"},
-    {'V', "", "block"},          {'A', "", "mapped"},          {'Y', "", "binary"},
+struct namer {
+    struct arena *arena;
+    struct variable *variables;
+    enum phase phase;
+    unsigned counts[OPENCL_TYPE_COUNT];
 };
 
-static void name_variable(struct arena *arena, struct variable *variable, struct variable found,
-                          unsigned *counts)
+static void name_variable(struct namer *namer, uint32_t index, enum opencl_type type,
+                          const struct call *maker)
 {
-    if (variable->type)
+    if (index < FIXED_VARIABLES || namer->variables[index].maker)
         return;
-    *variable = found;
-    variable->name = "object";
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (names[i].type == found.type && strstr(found.maker->function->name, names[i].in_maker)) {
-            variable->name =
-                counts[i]++ ? arena_format(arena, "%s_%u", names[i].name, counts[i]) : names[i].name;
-            return;
-        }
-    }
+    const char *name = opencl_types[type].variable ? opencl_types[type].variable : "object";
+    if (namer->counts[type]++ > 0)
+        name = arena_format(namer->arena, "%s_%u", name, namer->counts[type]);
+    namer->variables[index] = (struct variable){opencl_types[type].holds, namer->phase, name, maker};
 }
 
 struct variable *sequence_variables(struct arena *arena, const struct sequence *sequence)
 {
-    static const struct variable fixed[FIXED_VARIABLES] = {{'0', .name = "NULL"},   {'P', .name = "platform"},
-                                                           {'D', .name = "device"}, {'C', .name = "context"},
-                                                           {'Q', .name = "queue"},  {'H', .name = "host"}};
-    struct variable *variables = arena_alloc(arena, sequence->variable_count * sizeof *variables);
-    memcpy(variables, fixed, sizeof fixed);
-    unsigned counts[COUNT_OF(names)] = {0};
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-        FOR_EACH (const struct call, call, sequence->phases[phase]) {
-            const char *parameters = call->function->parameters;
-            name_variable(arena, &variables[call->result],
-                          (struct variable){call->function->result, phase, NULL, call}, counts);
-            size_t output = strcspn(parameters, "eJU");
+    struct namer namer = {arena, .variables =
+                                     arena_alloc(arena, sequence->variable_count * sizeof *namer.variables)};
+    for (uint32_t i = 0; i < sequence->variable_count; i++)
+        namer.variables[i] = i < FIXED_VARIABLES ? fixed_variables[i] : (struct variable){.name = "unknown"};
+    for (; namer.phase < PHASE_COUNT; namer.phase++) {
+        FOR_EACH (const struct call, call, sequence->phases[namer.phase]) {
+            name_variable(&namer, call->result, call->function->result, call);
+            int output = function_parameter_of_form(call->function, FORM_NEW_HANDLES);
             const struct value *values;
-            size_t count = parameters[output] ? argument_values(&call->arguments[output], &values) : 0;
+            size_t count = output < 0 ? 0 : argument_values(&call->arguments[output], &values);
             for (size_t i = 0; i < count; i++)
-                name_variable(arena, &variables[values[i].variable],
-                              (struct variable){parameter_type(parameters[output]), phase, NULL, call},
-                              counts);
+                name_variable(&namer, values[i].variable, parameter_traits(call->function, output)->holds,
+                              call);
         }
     }
-    for (uint32_t i = 0; i < sequence->variable_count; i++)
-        variables[i].name = variables[i].name ? variables[i].name : "unknown";
-    return variables;
+    return namer.variables;
 }

@@ -4,34 +4,12 @@
 
 #include "support/text.h"
 #include "trace/stacks.h"
+#include "wire/functions.h"
 
 static const char *missing_call(enum object_type type, const char *call)
 {
-    static const char *const releases[OBJECT_TYPE_COUNT] = {
-        [OBJECT_CONTEXT] = "clReleaseContext",
-        [OBJECT_QUEUE] = "clReleaseCommandQueue",
-        [OBJECT_MEMORY] = "clReleaseMemObject",
-        [OBJECT_SAMPLER] = "clReleaseSampler",
-        [OBJECT_PROGRAM] = "clReleaseProgram",
-        [OBJECT_KERNEL] = "clReleaseKernel",
-        [OBJECT_EVENT] = "clReleaseEvent",
-        [OBJECT_SUB_DEVICE] = "clReleaseDevice",
-        [OBJECT_COMMAND_BUFFER] = "clReleaseCommandBufferKHR",
-        [OBJECT_SVM_BLOCK] = "clSVMFree",
-        [OBJECT_MAP] = "clEnqueueUnmapMemObject",
-        [OBJECT_SEMAPHORE] = "clReleaseSemaphoreKHR",
-        [OBJECT_ACCELERATOR] = "clReleaseAcceleratorINTEL",
-    };
-    static const struct {
-        const char *ending, *release;
-    } by_call[] = {{"SVMMap", "clEnqueueSVMUnmap"},
-                   {"SVMMapARM", "clEnqueueSVMUnmapARM"},
-                   {"MemAllocINTEL", "clMemFreeINTEL"},
-                   {"SVMAllocARM", "clSVMFreeARM"}};
-    for (size_t i = 0; call && type != OBJECT_EVENT && i < COUNT_OF(by_call); i++)
-        if (text_ends_with(call, by_call[i].ending))
-            return by_call[i].release;
-    return releases[type];
+    const struct function *maker = call && type != OBJECT_EVENT ? function_named(call) : NULL;
+    return maker && maker->release ? maker->release : object_release_function(type);
 }
 
 static bool is_same_kind(const struct wire_site *site, const struct wire_site *other)

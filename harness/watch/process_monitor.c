@@ -15,12 +15,11 @@ struct recording *monitor_recording(struct process_monitor *monitor)
     return monitor->terms.is_against_time ? &monitor->samples.by_time : &monitor->samples.by_cycle;
 }
 
-const char *monitor_cycle_function(struct arena *arena, const struct process_monitor *monitor)
+const char *monitor_cycle_function(const struct process_monitor *monitor)
 {
     const struct wire_watch *shared = monitor->samples.shared;
     uint32_t function = shared ? shared->cycle_function : WATCH_KERNEL_LAUNCH;
-    return function < WATCH_KERNEL_LAUNCH ? WIRE_TEXT(arena, shared->functions[function])
-                                          : monitor->settings->cycle_function;
+    return function < CALL_COUNT ? functions[function].name : monitor->settings->cycle_function;
 }
 
 static void measure_turnover(struct process_monitor *monitor, const struct wire_watch *shared,
@@ -46,17 +45,17 @@ static void judge(struct process_monitor *monitor)
     struct measurements *measured = &monitor_recording(monitor)->measured;
     const struct wire_watch *shared = monitor->samples.shared;
     arena_free(&monitor->scratch);
-    const char *function = monitor_cycle_function(&monitor->scratch, monitor);
+    const char *function = monitor_cycle_function(monitor);
     struct program_terms *terms = &monitor->terms;
     terms->tolerances = monitor->settings->tolerances;
     terms->own_tolerance = monitor->settings->own_tolerance;
-    terms->cycles_are_builds = function && strstr(function, "Program");
+    terms->cycles_are_builds = function && function_is_about_programs(function_named(function));
     terms->has_own_allocator = shared && shared->is_python;
     terms->is_seen_from_outside = !shared;
     terms->has_unseen_calls =
         (shared && shared->ways_past_probe > 0) || (monitor->driver_search.is_found && !shows_calls(monitor));
     terms->opencl_calls = 0;
-    for (size_t i = 0; shared && i < WIRE_MOST_FUNCTIONS; i++)
+    for (size_t i = 0; shared && i < CALL_COUNT; i++)
         terms->opencl_calls += shared->call_counts[i];
     measured->steps[METRIC_RSS] = shared ? shared->probes.rss_step : measured->steps[METRIC_MAPPED];
     memcpy(measured->is_ignored, monitor->settings->is_ignored, sizeof measured->is_ignored);

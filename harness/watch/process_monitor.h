@@ -50,7 +50,7 @@ struct process_monitor {
 };
 
 /* The function whose calls are cycles; NULL for a kernel launch. */
-const char *monitor_cycle_function(struct arena *arena, const struct process_monitor *monitor);
+const char *monitor_cycle_function(const struct process_monitor *monitor);
 /* Whether it has leaked for long enough, or so much, that a phase of loading is unlikely. */
 bool monitor_should_warn(struct process_monitor *monitor);
 struct recording *monitor_recording(struct process_monitor *monitor);

@@ -31,7 +31,7 @@ const char *watch_case_name(struct arena *arena, struct string_list arguments)
 static void describe_process(struct arena *arena, struct process_monitor *monitor, struct result *result)
 {
     const struct process_samples *samples = &monitor->samples;
-    const char *function = monitor_cycle_function(arena, monitor);
+    const char *function = monitor_cycle_function(monitor);
     struct string_list words = {0};
     for (size_t i = 0; i < samples->arguments.count; i++)
         *APPEND(arena, &words) = text_as_shell_word(arena, samples->arguments.items[i]);
@@ -58,10 +58,10 @@ static void describe_process(struct arena *arena, struct process_monitor *monito
     const struct wire_watch *shared = samples->shared;
     if (shared && samples->by_cycle.measured.cycles > 0)
         result->ledger = shared->probes.ledger_is_a_layer ? "layer" : "interposition";
-    for (size_t i = 0; shared && i < WIRE_MOST_FUNCTIONS; i++)
+    for (size_t i = 0; shared && i < CALL_COUNT; i++)
         if (shared->call_counts[i] > 0)
             *APPEND(arena, &result->call_counts) =
-                (struct call_count){WIRE_TEXT(arena, shared->functions[i]), shared->call_counts[i]};
+                (struct call_count){functions[i].name, shared->call_counts[i]};
 }
 
 static double cycles_per_second(const struct process_monitor *monitor)

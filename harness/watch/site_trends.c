@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "launch/worker.h"
 #include "trace/stacks.h"
 
 struct trends {
@@ -84,6 +85,7 @@ static void add_growth(struct trends *trends, const struct wire_site *site, cons
 static bool judge_one(struct trends *trends, const struct wire_site *site, const struct wire_rise *rise)
 {
     bool is_heap = site->kind == SITE_HEAP;
+    const struct function *call = *site->call ? function_named(WIRE_TEXT(trends->arena, site->call)) : NULL;
     double share_of_new = fmin((double)(site->most_objects + 1) / fmax((double)rise->level, 1), 1);
     struct site_facts facts = {
         rise,
@@ -92,7 +94,7 @@ static bool judge_one(struct trends *trends, const struct wire_site *site, const
         .bytes_each = is_heap ? 1 : share_of_new * (double)site->bytes_ever / fmax((double)site->taken, 1),
         .is_heap = is_heap,
         .is_drivers = is_heap && site->is_in_driver,
-        .is_of_builds = memmem(site->call, sizeof site->call, "Program", strlen("Program")) != NULL,
+        .is_of_builds = call && function_is_about_programs(call),
         .can_be_scanned = is_heap || (site->kind == SITE_OBJECT && site->object_type != OBJECT_MAP),
         .from = trends->terms->is_in_warm_up ? UINT64_MAX : trends->when_warm.work,
         .now = trends->shared->holdings.work};

@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 #include "launch/environment.h"
-#include "launch/worker.h"
 #include "os/interrupt.h"
 #include "sequence/notation.h"
 #include "sequence/recorded_calls.h"
 #include "store/folder.h"
 #include "store/seal.h"
 #include "support/files.h"
+#include "support/text.h"
 #include "trace/stacks.h"
 #include "watch/connections.h"
 #include "watch/process_samples.h"
@@ -451,20 +451,11 @@ bool watch_run(const struct workspace *workspace, const struct watch_settings *s
     return is_well;
 }
 
-bool watch_check_function(const struct workspace *workspace, const char *name, struct error *error)
+bool watch_check_function(struct arena *arena, const char *name, struct error *error)
 {
-    struct worker worker;
     struct string_list names = {0};
-    bool started = worker_start(&worker, workspace, &(struct wire_request){.task = TASK_LIST_FUNCTIONS}, NULL,
-                                NULL, error);
-    if (started)
-        worker_await(&worker);
-    for (size_t i = 0; started && i < WIRE_MOST_FUNCTIONS && *worker.channel->functions[i]; i++)
-        *APPEND(workspace->arena, &names) = WIRE_TEXT(workspace->arena, worker.channel->functions[i]);
-    worker_close(&worker);
-    if (names.count == 0)
-        return started &&
-               FAILURE(error, "the probe does not list its functions; the installation is damaged");
+    for (size_t i = 0; i < CALL_COUNT; i++)
+        *APPEND(arena, &names) = functions[i].name;
     return list_contains(names, name) ||
            BAD_INPUT(error,
                      "--cycle-on: '%s' is not an OpenCL function that the probe follows; did you mean '%s'?",

@@ -11,7 +11,7 @@ struct watch_listener {
 };
 
 /* Fails with the nearest name unless the probe stands in front of that function. */
-bool watch_check_function(const struct workspace *workspace, const char *name, struct error *error);
+bool watch_check_function(struct arena *arena, const char *name, struct error *error);
 /* Adds the results to `run`, and saves it in `folder` as they come. */
 bool watch_run(const struct workspace *workspace, const struct watch_settings *settings, const char *folder,
                struct watch_listener listener, struct run *run, struct error *error);

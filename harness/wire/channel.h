@@ -30,7 +30,6 @@ enum {
 enum wire_task {
     TASK_DESCRIBE_CASE,
     TASK_LIST_DEVICES,
-    TASK_LIST_FUNCTIONS,
     TASK_CYCLE_CASE,
     TASK_TRACE_CASE,
     TASK_SCREEN
@@ -139,10 +138,9 @@ struct wire_channel {
     struct wire_case description;
     struct wire_listing listing;
     struct wire_probe_status probes;
-    struct wire_holdings holdings;                       /* at the end of the latest cycle */
-    struct wire_holdings live_holdings;                  /* at this moment, or that of a crash */
-    char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE]; /* that the probe stands in front of */
-    int64_t probe_bytes;                                 /* of address space that is the instrument's */
+    struct wire_holdings holdings;      /* at the end of the latest cycle */
+    struct wire_holdings live_holdings; /* at this moment, or that of a crash */
+    int64_t probe_bytes;                /* of address space that is the instrument's */
     uint32_t object_limit; /* of `most_held`, that one more cycle would pass; an enum wire_limit */
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */

@@ -1,26 +1,10 @@
-/* What each OpenCL function takes and does, for the recorder and for everything that handles call sequences.
- *
- * A function has one letter for each parameter. A capital of the first line is also a type of variable.
- *   P platform  D device  C context  Q queue  M memory  S sampler  G program  K kernel  E event
- *   B command buffer  V shared block  A mapped address  Y program binary
- *   d m g q v  a list of those   w  a wait list   n  the length of the lists that follow
- *   e  where an event is put     J U  where kernels or devices are put   >  where anything else is put
- *   s  where the status is put   k  a callback   0  a pointer that is always null
- *   u  a number   N  a named number   i  an execution status   b  whether the call blocks
- *   f F R X  flags of memory, of a map, of a queue, or others
- *   z  a size   o  an offset or pitch   Z  the size of a value   a  that value, or the address of a handle
- *   h  host or shared memory   x  three sizes   r  a size for each dimension   2  two sizes   L  n sizes
- *   p c j  a list of properties: ordinary, a context's or a partition's
- *   O I  an image's format and shape   t  a text   T  n texts   y  n binaries   W  32-bit words */
+/* What each OpenCL function takes and does, as functions.inc describes it. */
 #ifndef CLLEAK_WIRE_FUNCTIONS_H
 #define CLLEAK_WIRE_FUNCTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
-#define HANDLE_LETTERS "PDCQMSGKEBVAY"
-#define NUMBER_LETTERS "nuNibfFRXzoZ"
+#include "wire/types.h"
 
 enum {
     MOST_ARGUMENTS = 16,
@@ -42,7 +26,6 @@ enum function_effect {
     EFFECT_SET_STATUS,
     EFFECT_WAIT,
     EFFECT_CARRY,
-    /* The commands. */
     EFFECT_ENQUEUE,
     EFFECT_MAP,
     EFFECT_UNMAP,
@@ -75,26 +58,93 @@ extern const struct need_name {
     const char *constant, *words;
 } need_names[NEED_COUNT];
 
-struct function {
+struct opencl_parameter {
     const char *name;
-    char result; /* the type that it creates, '-' for a status, or '.' for nothing of use */
-    const char *parameters;
-    enum function_effect effect;
-    unsigned needs;
-    const char *extension; /* if set, it is looked up by name */
+    enum opencl_type type;
 };
 
-extern const struct function functions[];
-extern const size_t function_count;
+struct function {
+    const char *name;
+    const struct opencl_parameter *parameters;
+    int parameter_count;
+    enum opencl_type result; /* TYPE_NONE for nothing of use */
+    enum function_effect effect;
+    unsigned needs;
+    const char *extension;     /* if set, it is looked up by name */
+    const char *release;       /* of what it makes, if that is not the type's usual function */
+    const char *blocking_form; /* of a free: the one that waits for commands by itself */
+    const char *last_version;  /* before it was deprecated, if a case must ask for it */
+    const struct function *earlier_version;
+    /* What it does to the objects of its first list, each of which must be in the other state. */
+    enum {
+        SIGNALS_NOTHING,
+        SIGNALS,
+        TAKES_SIGNAL
+    } signalling;
+    bool is_launch, runs_compiler;
+    bool result_is_ready;  /* a program that needs no build, or a command buffer that is final */
+    bool is_only_followed; /* it is recorded without its arguments, and never repeated */
+    bool is_helper;
+};
 
-/* NULL if there is none. Of two rows with one name, this is the later version, and the earlier follows it. */
+/* An index of `functions`. The probe has a wrapper for each below CALL_COUNT. */
+/* clang-format off */
+enum function_index {
+#define CORE(result, name, ...) CALL_##name,
+#include "wire/functions.inc"
+    FIRST_EXTENSION_CALL,
+    LAST_CORE_CALL = FIRST_EXTENSION_CALL - 1,
+#define EXTENSION(extension, result, name, ...) CALL_##name,
+#include "wire/functions.inc"
+    CALL_COUNT,
+    LAST_EXTENSION_CALL = CALL_COUNT - 1,
+#define EARLIER(extension, result, name, ...) CALL_EARLIER_##name,
+#define HELPER(result, name, ...) CALL_##name,
+#include "wire/functions.inc"
+    FUNCTION_COUNT
+};
+/* clang-format on */
+
+extern const struct function functions[FUNCTION_COUNT];
+
+/* NULL if there is none. It is the latest version. */
 const struct function *function_named(const char *name);
-bool function_has_earlier_version(const struct function *function);
-/* The index of the first such parameter, or -1. */
-int function_parameter(const struct function *function, char letter);
-/* The index of the handle that a release or an unmap gives up. */
+
+/* Takes the device's version of cl_khr_command_buffer. */
+const struct function *function_in_version(const struct function *latest, uint32_t version);
+
+/* Each gives the index of the first such parameter, or -1. One of TYPE_IMAGE is also one of TYPE_MEMORY. */
+int function_parameter(const struct function *function, enum opencl_type type);
+int function_parameter_of_form(const struct function *function, enum type_form form);
+int function_parameter_named(const struct function *function, const char *name);
+/* The handle that a release, a free or an unmap gives up. */
 int function_released_parameter(const struct function *function);
-bool letter_is_one_of(char letter, const char *letters);
+
+static inline const struct type_traits *parameter_traits(const struct function *function, int index)
+{
+    return &opencl_types[function->parameters[index].type];
+}
+
+static inline bool function_takes(const struct function *function, enum opencl_type type)
+{
+    return function_parameter(function, type) >= 0;
+}
+
+/* The type of the variable that takes its result; TYPE_NONE if it returns no handle. */
+static inline enum opencl_type function_returns(const struct function *function)
+{
+    return opencl_types[function->result].holds;
+}
+
+bool function_is_command(const struct function *function);
+/* A release or a free. */
+bool function_releases(const struct function *function);
+/* Whether it makes a lasting change to its first handle, which a later use of that object relies on. */
+bool function_sets_up_object(const struct function *function);
+/* That, or any other change to its first handle. */
+bool function_changes_object(const struct function *function);
+/* Whether it makes, builds or asks about a program. */
+bool function_is_about_programs(const struct function *function);
 
 /* "an error" for one that it does not know. */
 const char *status_name(int status);

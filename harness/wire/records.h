@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "wire/types.h"
+
 struct wire_sample {
     int64_t rss;
     int64_t heap;
@@ -65,28 +67,6 @@ struct wire_own_mappings {
     struct {
         uint64_t start, end;
     } latest[WIRE_OWN_MAPPINGS];
-};
-
-/* X(identifier, name in results) */
-#define WIRE_OBJECT_TYPES(X)                                                                                 \
-    X(CONTEXT, "cl_context")                                                                                 \
-    X(QUEUE, "cl_command_queue")                                                                             \
-    X(MEMORY, "cl_mem")                                                                                      \
-    X(SAMPLER, "cl_sampler")                                                                                 \
-    X(PROGRAM, "cl_program")                                                                                 \
-    X(KERNEL, "cl_kernel")                                                                                   \
-    X(EVENT, "cl_event")                                                                                     \
-    X(SUB_DEVICE, "cl_device_id")                                                                            \
-    X(COMMAND_BUFFER, "cl_command_buffer_khr")                                                               \
-    X(SVM_BLOCK, "svm_block")                                                                                \
-    X(MAP, "map")                                                                                            \
-    X(SEMAPHORE, "cl_semaphore_khr")                                                                         \
-    X(ACCELERATOR, "cl_accelerator_intel")
-
-#define WIRE_OBJECT_NAME(identifier, name) name,
-#define WIRE_OBJECT_ENUMERATOR(identifier, name) OBJECT_##identifier,
-enum object_type {
-    WIRE_OBJECT_TYPES(WIRE_OBJECT_ENUMERATOR) OBJECT_TYPE_COUNT
 };
 
 enum {

@@ -45,7 +45,6 @@ struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     _Atomic uint32_t device_changes; /* in the trace's `drivers` */
     struct wire_library loader;
     _Atomic uint64_t calls_by_driver[TRACE_MOST_DRIVERS + 1]; /* once there are several; counted from 1 */
-    char functions[WIRE_MOST_FUNCTIONS][WIRE_CALL_SIZE];
     _Atomic uint64_t call_counts[WIRE_MOST_FUNCTIONS];
     struct wire_holdings holdings;
     _Atomic int64_t table_bytes;

@@ -97,9 +97,6 @@ int main(void)
     case TASK_LIST_DEVICES:
         list_devices(channel);
         break;
-    case TASK_LIST_FUNCTIONS:
-        probe_list_functions(channel->functions);
-        break;
     case TASK_CYCLE_CASE:
     case TASK_TRACE_CASE:
         cycle_case(channel);

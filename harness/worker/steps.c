@@ -14,7 +14,7 @@ typedef word any_function(word, word, word, word, word, word, word, word, word, 
 
 static struct wire_screen *screen;
 static const struct clleak_env *device;
-static any_function *addresses[WIRE_MOST_FUNCTIONS];
+static any_function *addresses[FUNCTION_COUNT];
 static size_t binary_sizes[SCREEN_VARIABLES];
 static alignas(128) char output[SCREEN_OUTPUT_BYTES];
 
@@ -71,12 +71,12 @@ static word call(const struct screen_step *step, const word *a)
     const struct function *function = &functions[step->function];
     word result = address_of(function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
                                        a[11], a[12], a[13], a[14], a[15]);
-    cl_int status = result || function->result == '.' ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    if (function->result == '-')
+    cl_int status = result || function->result == TYPE_NONE ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (function->result == TYPE_STATUS)
         status = (cl_int)result;
     else if (step->status_word)
         memcpy(&status, &screen->data[step->status_word], sizeof status);
-    if (step->expected_status < 0 && (status == CL_SUCCESS || (function->result != '-' && result)))
+    if (step->expected_status < 0 && (status == CL_SUCCESS || (function->result != TYPE_STATUS && result)))
         link_end(ENDING_SKIPPED, "the driver accepts a call that it should refuse");
     if (step->expected_status == CL_SUCCESS && status != CL_SUCCESS)
         link_end(ENDING_FAILED, "%s gave %s", function->name, status_name(status));

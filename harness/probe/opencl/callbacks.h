@@ -6,6 +6,9 @@
 
 #include "probe/opencl/api.h"
 
+typedef void (*event_callback)(cl_event, cl_int, void *);
+typedef void (*destructor_callback)(cl_mem, void *);
+
 /* Each makes the OpenCL call. While sites are on, the driver gets a stand-in for the callback. */
 cl_int callbacks_set_for_event(cl_event event, cl_int trigger, event_callback callback, void *user_data);
 cl_int callbacks_set_for_memory(cl_mem memory, destructor_callback callback, void *user_data);

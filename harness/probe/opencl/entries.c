@@ -1,31 +1,25 @@
 #include "probe/opencl/entries.h"
 
 #include "probe/opencl/drivers.h"
-#include "probe/opencl/recorder.h"
 #include "probe/opencl/routes.h"
+#include "probe/opencl/tracked.h"
 #include "probe/sites.h"
 
-#define CALL_NAME(detail, result, name, ...) #name,
-const char *const call_names[CALL_COUNT] = {API_FUNCTIONS(CALL_NAME, CALL_NAME, CALL_NAME)
-                                                API_EXTENSIONS(CALL_NAME)};
-_Static_assert((int)CALL_COUNT <= (int)WIRE_MOST_FUNCTIONS, "the channel has room for every function");
-
-#define IS_LISTED(detail, result, name, ...) [CALL_##name] = true,
-static const bool retains_or_releases[CALL_COUNT] = {API_RETAINERS(IS_LISTED) API_RELEASERS(IS_LISTED)};
+_Static_assert((int)FUNCTION_COUNT <= (int)WIRE_MOST_FUNCTIONS, "the channel has room for every function");
 
 struct observer entries_observer;
 PROBE_THREAD_LOCAL const struct api *entries_destination;
 static PROBE_THREAD_LOCAL uintptr_t current_first_argument;
 
-struct call_in_progress entries_enter(enum call call, const struct api *below, uintptr_t first_argument,
-                                      const void *object)
+struct call_in_progress entries_enter(enum function_index call, const struct api *below,
+                                      uintptr_t first_argument, const void *object)
 {
     struct call_in_progress outer = {current_call, api_below, current_first_argument, current_driver};
     api_below = below;
     current_driver = drivers_number_of(object);
     if (entries_observer.before_call)
         entries_observer.before_call(call);
-    current_call = call_names[call];
+    current_call = functions[call].name;
     current_first_argument = first_argument;
     return outer;
 }
@@ -38,56 +32,60 @@ void entries_leave(struct call_in_progress outer)
     current_first_argument = outer.first_argument;
 }
 
+static const void *object_in(enum function_index call, uintptr_t first_argument)
+{
+    return parameter_traits(&functions[call], 0)->form == FORM_HANDLE ? (const void *)first_argument : NULL;
+}
+
 /* A call meets the probe again in the loader's layer, or behind a library that forwards it, perhaps as a
  * newer function. It is then about the same object, and on its way to other functions. A callback's own calls
  * go to the functions that the program always calls. */
-static bool is_followed_already(enum call call, const struct api *below, uintptr_t first_argument,
-                                const void *object)
+static bool is_followed_already(enum function_index call, const struct api *below, uintptr_t first_argument)
 {
-    bool is_same_function = current_call == call_names[call];
-    if (first_argument != current_first_argument || (!is_same_function && retains_or_releases[call]))
+    bool retains_or_releases =
+        functions[call].effect == EFFECT_RETAIN || functions[call].effect == EFFECT_RELEASE;
+    bool is_same_function = current_call == functions[call].name;
+    if (first_argument != current_first_argument || (!is_same_function && retains_or_releases))
         return false;
-    if (is_same_function && object)
+    if (is_same_function && object_in(call, first_argument))
         routes_note_forwarding(api_below, below, call);
     return true;
 }
 
-/* clang-format off */
-#define FIRST_OBJECT \
-    _Generic(a1, cl_platform_id: a1, cl_device_id: a1, cl_context: a1, cl_command_queue: a1, cl_mem: a1, \
-             cl_sampler: a1, cl_program: a1, cl_kernel: a1, cl_event: a1, default: NULL)
-/* clang-format on */
+static uintptr_t follow(enum function_index index, const struct api *below, const struct opencl_call *call)
+{
+    uintptr_t first = call->function->parameter_count > 0 ? call->arguments[0] : 0;
+    struct call_in_progress outer = entries_enter(index, below, first, object_in(index, first));
+    uintptr_t result = tracked_call(call, call->function);
+    entries_leave(outer);
+    return result;
+}
 
-/* A recorded call is a function of its own, so that the others do not pay for its stack. */
-#define ENTRY(keep, give, word, result, name, ...)                                                           \
-    __attribute__((noinline)) static result record_##name(PARAMETERS(__VA_ARGS__))                           \
+#define AS_WORD(pair, number) (uintptr_t)(a##number)
+#define FROM_WORD(pair, number) (C_TYPE_OF pair) words[(number)-1]
+#define WORDS(...) EACH(AS_WORD, __VA_ARGS__)
+#define FROM_WORDS(...) EACH(FROM_WORD, __VA_ARGS__)
+
+/* A followed call is a function of its own, so that any other leaves no frame of the probe on the stack. */
+#define CORE(result, name, parameters, ...)                                                                  \
+    typedef c_##result type_of_##name(PARAMETERS parameters);                                                \
+    static uintptr_t invoke_##name(void *address, const uintptr_t *words)                                    \
     {                                                                                                        \
-        const uintptr_t arguments[] = {WORDS_OF(__VA_ARGS__)};                                               \
-        struct wire_call *record = RECORDER_ROOM();                                                          \
-        recorder_begin(record, CALL_##name, recorder_description(CALL_##name), arguments);                   \
-        keep api_tracked.name(ARGUMENTS(__VA_ARGS__));                                                       \
-        recorder_end(record, arguments, (uintptr_t)(word));                                                  \
-        give;                                                                                                \
+        return (uintptr_t)((type_of_##name *)address)(FROM_WORDS parameters);                                \
     }                                                                                                        \
-    static result enter_##name(PARAMETERS(__VA_ARGS__))                                                      \
+    __attribute__((noinline)) static c_##result follow_##name(PARAMETERS parameters)                         \
     {                                                                                                        \
         const struct api *below = entries_destination;                                                       \
-        if (inside_probe || routes_is_forwarded(below, CALL_##name) ||                                       \
-            (current_call && below->name != api_below->name &&                                               \
-             is_followed_already(CALL_##name, below, FIRST_WORD, FIRST_OBJECT))) {                           \
-            keep below->name(ARGUMENTS(__VA_ARGS__));                                                        \
-            give;                                                                                            \
-        }                                                                                                    \
-        struct call_in_progress outer = entries_enter(CALL_##name, below, FIRST_WORD, FIRST_OBJECT);         \
-        keep(recorder_is_on ? record_##name : api_tracked.name)(ARGUMENTS(__VA_ARGS__));                     \
-        entries_leave(outer);                                                                                \
-        give;                                                                                                \
+        struct opencl_call call = {&functions[CALL_##name], (uintptr_t[]){WORDS parameters},                 \
+                                   (void *)below->name, invoke_##name};                                      \
+        return (c_##result)follow(CALL_##name, below, &call);                                                \
+    }                                                                                                        \
+    c_##result enter_##name(PARAMETERS parameters)                                                           \
+    {                                                                                                        \
+        const struct api *below = entries_destination;                                                       \
+        bool passes_by = inside_probe || routes_is_forwarded(below, CALL_##name) ||                          \
+                         (current_call && below->name != api_below->name &&                                  \
+                          is_followed_already(CALL_##name, below, (uintptr_t)a1));                           \
+        return (passes_by ? (type_of_##name *)(void *)below->name : follow_##name)(ARGUMENTS parameters);    \
     }
-
-#define DEFINE_FUNCTION(detail, result, ...) ENTRY(result value =, return value, value, result, __VA_ARGS__)
-#define DEFINE_COMMAND(...) DEFINE_FUNCTION(__VA_ARGS__, WAIT_LIST_AND_EVENT)
-#define DEFINE_PROCEDURE(detail, ...) ENTRY(, return, 0, __VA_ARGS__)
-API_FUNCTIONS(DEFINE_FUNCTION, DEFINE_COMMAND, DEFINE_PROCEDURE)
-
-#define ENTRY_NAME(detail, result, name, ...) .name = enter_##name,
-const struct api api_entries = {API_FUNCTIONS(ENTRY_NAME, ENTRY_NAME, ENTRY_NAME)};
+#include "wire/functions.inc"

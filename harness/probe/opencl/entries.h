@@ -7,9 +7,10 @@
 #include "probe/opencl/api.h"
 #include "wire/records.h"
 
-/* Before a call to one of `api_entries`, this is set to the functions that the call is meant for. */
+/* Before a call to one of the entries, this is set to the functions that the call is meant for. */
 extern PROBE_THREAD_LOCAL const struct api *entries_destination;
-extern const struct api api_entries;
+#define CORE(result, name, parameters, ...) c_##result enter_##name(PARAMETERS parameters);
+#include "wire/functions.inc"
 
 struct call_in_progress {
     const char *name;
@@ -20,13 +21,13 @@ struct call_in_progress {
 
 /* These go around each call, and note it for the stacks that are taken inside it. `object` is any of the
  * driver that the call is for, or NULL. */
-struct call_in_progress entries_enter(enum call call, const struct api *below, uintptr_t first_argument,
-                                      const void *object);
+struct call_in_progress entries_enter(enum function_index call, const struct api *below,
+                                      uintptr_t first_argument, const void *object);
 void entries_leave(struct call_in_progress outer);
 
 /* Set before the first call, by a probe that watches a program. */
 extern struct observer {
-    void (*before_call)(enum call call);
+    void (*before_call)(enum function_index call);
     void (*found_device)(void);
     void (*created)(enum object_type type, const void *handle);
     /* By a loader of the program's own, whose calls pass the probe by unless it then takes it as a layer. */
@@ -35,9 +36,5 @@ extern struct observer {
     /* The program has been given a function that leads past the probe. */
     void (*missed_calls)(void);
 } entries_observer;
-
-bool queue_is_out_of_order(const cl_queue_properties *list);
-/* Gives a wrapper for `function` if it is one that the ledger follows, and otherwise `function`. */
-void *extensions_wrap(cl_platform_id platform, const char *name, void *function);
 
 #endif

@@ -1,7 +1,7 @@
-/* The calls from before the recorder's window that are needed to make the objects that were alive then.
- * Events and maps are not kept: a reproducer makes its own. */
-#include "probe/opencl/recorder.h"
-#include "probe/sites.h"
+#include "probe/opencl/kept_calls.h"
+
+#include "probe/opencl/api.h"
+#include "probe/system.h"
 #include "probe/table.h"
 
 enum {
@@ -41,12 +41,14 @@ static int slot_of(uint64_t key)
 /* A later call with the same key replaces an earlier one. Each recorded command has its own. */
 static uint64_t key_of(const struct wire_call *call)
 {
-    const struct function *function = &functions[call->description];
+    const struct function *function = &functions[call->function];
     if (function->effect == EFFECT_CREATE)
         return call->result;
-    uint64_t which = (uint64_t)call->description << 32;
-    if (function->effect == EFFECT_SET_ARGUMENT || function->effect == EFFECT_RECORD)
-        which = function->effect == EFFECT_RECORD ? call->serial : call->arguments[1];
+    uint64_t which = (uint64_t)call->function << 32;
+    if (function->effect == EFFECT_RECORD)
+        which = call->serial;
+    if (function->effect == EFFECT_SET_ARGUMENT)
+        which = call->arguments[function_parameter(function, TYPE_NUMBER)];
     return hash_mix(hash_mix(0, call->arguments[0]), which) | 1;
 }
 
@@ -54,7 +56,7 @@ static int keep(const struct wire_call *call)
 {
     struct entry *entry = first_free == NO_SLOT ? NULL : table_insert(&entries, (uintptr_t)key_of(call));
     if (!entry) {
-        parts.log->objects_not_kept++;
+        parts.log->calls_not_kept++;
         return NO_SLOT;
     }
     int slot = entry->slot = first_free;
@@ -105,19 +107,21 @@ static void keep_change(const struct wire_call *call, int owner)
 
 void kept_calls_take(const struct wire_call *call)
 {
-    if (call->description >= function_count || call->status != CL_SUCCESS)
+    if (call->function >= FUNCTION_COUNT || !call->has_arguments || call->status != CL_SUCCESS)
         return;
-    const struct function *function = &functions[call->description];
+    const struct function *function = &functions[call->function];
     enum function_effect effect = function->effect;
-    if (effect == EFFECT_CREATE && function->result != 'E' && function->result != '-')
+    if (effect == EFFECT_CREATE && function_returns(function) && function_returns(function) != TYPE_EVENT)
         keep_creation(call);
-    if (effect == EFFECT_RELEASE || effect == EFFECT_FREE)
+    if (function_releases(function))
         release(slot_of(call->arguments[function_released_parameter(function)]));
-    for (size_t i = 0;
-         effect == EFFECT_ENQUEUE_FREE && !call->arguments[3] && i < wire_call_list(call, 2).count; i++)
-        release(slot_of(wire_call_list(call, 2).items[i]));
+    if (effect == EFFECT_ENQUEUE_FREE && !call->arguments[function_parameter(function, TYPE_FREE_CALLBACK)]) {
+        int blocks = function_parameter(function, TYPE_BLOCKS_TO_FREE);
+        for (size_t i = 0; i < wire_list_length(parts, call, blocks); i++)
+            release(slot_of(wire_list_item(parts, call, blocks, i)));
+    }
 
-    bool changes = effect >= EFFECT_BUILD && effect <= EFFECT_FINALIZE;
+    bool changes = function_sets_up_object(function);
     int owner = changes || effect == EFFECT_RETAIN ? slot_of(call->arguments[0]) : NO_SLOT;
     if (owner != NO_SLOT && changes)
         keep_change(call, owner);

@@ -23,11 +23,14 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct wire_holdings own_holdings;
 static struct wire_holdings *holdings = &own_holdings;
 /* One table a type: an SVM block and its map share an address. */
-#define EMPTY_TABLE(identifier, name)                                                                        \
+static struct table tables[OBJECT_TYPE_COUNT] = {
+#define OBJECT(identifier, ...)                                                                              \
     {.record_size = OBJECT_##identifier == OBJECT_EVENT || OBJECT_##identifier == OBJECT_COMMAND_BUFFER      \
                         ? sizeof(struct held_object)                                                         \
                         : offsetof(struct held_object, command)},
-static struct table tables[OBJECT_TYPE_COUNT] = {WIRE_OBJECT_TYPES(EMPTY_TABLE)};
+#define TYPE(...)
+#include "wire/types.inc"
+};
 
 void ledger_lock(void)
 {
@@ -208,7 +211,7 @@ cl_int ledger_after_retain(enum object_type type, const void *handle, cl_int sta
     if (retain)
         retain->taken++;
     /* An unknown handle came from a query, and is held from now on. Root devices alone have no count. */
-    if (object || type != OBJECT_SUB_DEVICE)
+    if (object || type != OBJECT_DEVICE)
         hold(type, handle, 0);
     ledger_unlock();
     return status;

@@ -1,19 +1,18 @@
 #include "probe/opencl/recorder.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
+#include "probe/opencl/kept_calls.h"
 #include "probe/sites.h"
 
 enum {
-    LONGEST_LIST = 12,
     REMEMBERED_TEXTS = 1024
 };
 
 atomic_bool recorder_is_on;
 
-static const struct function *descriptions[CALL_COUNT];
-static bool needs_version[CALL_COUNT];
+static bool has_version;
+static uint32_t command_buffer_version;
 static _Atomic uint32_t thread_count;
 static PROBE_THREAD_LOCAL uint32_t thread_number;
 static PROBE_THREAD_LOCAL struct wire_call own_record;
@@ -31,11 +30,6 @@ void recorder_start(struct call_log_parts new_parts, struct wire_call *unfinishe
 {
     parts = new_parts;
     unfinished_call = unfinished;
-    for (enum call call = 0; call < CALL_COUNT; call++) {
-        snprintf(parts.log->names[call], WIRE_CALL_SIZE, "%s", call_names[call]);
-        descriptions[call] = function_named(call_names[call]);
-        needs_version[call] = descriptions[call] && function_has_earlier_version(descriptions[call]);
-    }
     memset(remembered, 0, sizeof remembered);
     if (parts.kept)
         kept_calls_start(parts);
@@ -48,28 +42,15 @@ void recorder_forget(void)
     pthread_mutex_init(&lock, NULL);
 }
 
-bool recorder_needs_version(enum call call)
-{
-    return needs_version[call];
-}
-
-const struct function *recorder_description_in(enum call call, uint32_t version)
-{
-    return descriptions[call] + (needs_version[call] && version < COMMAND_BUFFERS_WITH_PROPERTIES);
-}
-
-const struct function *recorder_description(enum call call)
-{
-    return needs_version[call] ? NULL : descriptions[call];
-}
-
 void recorder_note_command_buffers(uint32_t version)
 {
-    for (enum call call = 0; call < CALL_COUNT; call++) {
-        if (needs_version[call])
-            descriptions[call] = recorder_description_in(call, version);
-        needs_version[call] = false;
-    }
+    has_version = true;
+    command_buffer_version = version;
+}
+
+const struct function *recorder_description(const struct function *latest)
+{
+    return has_version ? function_in_version(latest, command_buffer_version) : NULL;
 }
 
 static size_t length_of(const char *const *texts, const size_t *lengths, size_t index)
@@ -110,30 +91,35 @@ static uint64_t add_text(const char *const *texts, const size_t *lengths, size_t
     return position + 1;
 }
 
-/* Takes items of 32 bits, or as wide as a pointer. What there is no room for is left out. */
-static uint64_t add_list(struct wire_call *record, const void *items, size_t count, size_t item_size)
+static uint64_t item_at(const void *items, size_t index, size_t item_size)
 {
-    size_t start = record->words_used;
-    count = count < LONGEST_LIST ? count : LONGEST_LIST;
-    count = count < CALL_LIST_WORDS - start ? count : CALL_LIST_WORDS - start;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t narrow;
-        uintptr_t wide;
-        memcpy(item_size == sizeof wide ? (void *)&wide : &narrow, (const char *)items + i * item_size,
-               item_size);
-        record->lists[record->words_used++] = item_size == sizeof wide ? wide : narrow;
-    }
-    return 1 | start << 8 | count << 16;
+    uint32_t narrow;
+    uintptr_t wide;
+    memcpy(item_size == sizeof wide ? (void *)&wide : &narrow, (const char *)items + index * item_size,
+           item_size);
+    return item_size == sizeof wide ? wide : narrow;
 }
 
-static uint64_t add_properties(struct wire_call *record, const uintptr_t *list, size_t step)
+/* Takes items of 32 bits, or as wide as a pointer. A list that is too long becomes an empty one, which no
+ * sequence takes for the whole. */
+static uint64_t add_list(struct wire_call *record, const void *items, size_t count, size_t item_size)
 {
-    size_t count = 0;
-    while (count + step < LONGEST_LIST && list[count])
-        count += step;
-    uint64_t argument = add_list(record, list, count + 1, sizeof *list);
-    record->lists[record->words_used - 1] = 0;
-    return argument;
+    union wire_list list = {.is_given = true, .position = record->words_used};
+    if (count > CALL_LONGEST_LIST)
+        return list.bits;
+    list.count = count % (2 * (size_t)CALL_LONGEST_LIST);
+    if (count <= (size_t)CALL_LIST_WORDS - record->words_used) {
+        for (size_t i = 0; i < count; i++)
+            record->lists[record->words_used++] = item_at(items, i, item_size);
+        return list.bits;
+    }
+    pthread_mutex_lock(&lock);
+    list.is_in_log = true;
+    list.position = parts.log->list_end % (UINT64_C(1) << 48);
+    for (size_t i = 0; i < count; i++)
+        parts.lists[parts.log->list_end++ % parts.list_size] = item_at(items, i, item_size);
+    pthread_mutex_unlock(&lock);
+    return list.bits;
 }
 
 static uint64_t add_shape(struct wire_call *record, const cl_image_desc *shape)
@@ -144,44 +130,42 @@ static uint64_t add_shape(struct wire_call *record, const cl_image_desc *shape)
     return add_list(record, items, sizeof items / sizeof *items, sizeof *items);
 }
 
+static size_t length_of_list(const struct type_traits *traits, const uintptr_t *items, size_t count)
+{
+    if (traits->is_counted)
+        return traits->length > 0 && count > traits->length ? traits->length : count;
+    if (traits->length > 0)
+        return traits->length;
+    size_t length = 0;
+    while (length < CALL_LONGEST_LIST && items[length])
+        length += traits->property_length;
+    return length + 1;
+}
+
 /* `count` is the latest parameter that gave a length or a number of dimensions. */
 static uint64_t capture(struct wire_call *record, const struct function *function, const uintptr_t *arguments,
                         int index, size_t count)
 {
     const void *pointer = (const void *)arguments[index];
-    const char *letter = &function->parameters[index];
-    switch (pointer ? *letter : '0') {
-    case 'd':
-    case 'm':
-    case 'g':
-    case 'q':
-    case 'v':
-    case 'w':
-    case 'L':
-        return add_list(record, pointer, count, sizeof(void *));
-    case 'r':
-        return add_list(record, pointer, count < 3 ? count : 3, sizeof(size_t));
-    case 'x':
-    case '2':
-        return add_list(record, pointer, *letter == 'x' ? 3 : 2, sizeof(size_t));
-    case 'O':
-        return add_list(record, pointer, 2, sizeof(cl_uint));
-    case 'W':
-        return add_list(record, pointer, count, sizeof(cl_uint));
-    case 'I':
-        return add_shape(record, pointer);
-    case 'p':
-    case 'c':
-    case 'j':
-        return add_properties(record, pointer, *letter == 'j' ? 1 : 2);
-    case 'a':
+    const struct type_traits *traits = parameter_traits(function, index);
+    switch (pointer ? traits->form : FORM_NONE) {
+    case FORM_NUMBER:
+        return traits->size == sizeof(uint32_t) ? (uint32_t)arguments[index] : arguments[index];
+    case FORM_LIST:
+        if (function->parameters[index].type == TYPE_IMAGE_SHAPE)
+            return add_shape(record, pointer);
+        return add_list(record, pointer, length_of_list(traits, pointer, count),
+                        traits->has_narrow_items ? sizeof(cl_uint) : sizeof(void *));
+    case FORM_VALUE:
         return add_list(record, pointer,
-                        function->effect == EFFECT_SET_ARGUMENT && arguments[index - 1] == sizeof(void *),
+                        function->effect == EFFECT_SET_ARGUMENT &&
+                            arguments[function_parameter(function, TYPE_VALUE_SIZE)] == sizeof(void *),
                         sizeof(void *));
-    case 't':
-        return add_text(&(const char *){pointer}, NULL, 1);
-    case 'T':
-        return add_text(pointer, letter[1] == 'L' ? (const size_t *)arguments[index + 1] : NULL, count);
+    case FORM_TEXT:
+        if (!traits->is_counted)
+            return add_text(&(const char *){pointer}, NULL, 1);
+        index = function_parameter(function, TYPE_LENGTHS);
+        return add_text(pointer, index < 0 ? NULL : (const size_t *)arguments[index], count);
     default:
         return arguments[index];
     }
@@ -207,22 +191,20 @@ struct wire_call *recorder_own_room(void)
     return own_record_is_in_use ? NULL : &own_record;
 }
 
-void recorder_begin(struct wire_call *record, enum call call, const struct function *function,
-                    const uintptr_t *arguments)
+void recorder_begin(struct wire_call *record, const struct function *function,
+                    const struct function *description, const uintptr_t *arguments)
 {
     own_record_is_in_use |= record == &own_record;
     thread_number = thread_number ? thread_number : ++thread_count;
     memset(record, 0, offsetof(struct wire_call, lists));
-    record->name = (uint16_t)call;
-    record->description = function ? (uint16_t)(function - functions) : CALL_NOT_DESCRIBED;
+    record->has_arguments = description && !description->is_only_followed;
+    function = record->has_arguments ? description : function;
+    record->function = (uint16_t)(function - functions);
     record->thread = thread_number;
     size_t count = 0;
-    for (int i = 0; function && function->parameters[i]; i++) {
-        char letter = function->parameters[i];
-        bool is_narrow = letter == 'n' || letter == 'u' || letter == 'N' || letter == 'i' || letter == 'b';
-        record->arguments[i] =
-            is_narrow ? (uint32_t)arguments[i] : capture(record, function, arguments, i, count);
-        count = letter == 'n' || letter == 'u' ? record->arguments[i] : count;
+    for (int i = 0; record->has_arguments && i < function->parameter_count; i++) {
+        record->arguments[i] = capture(record, function, arguments, i, count);
+        count = parameter_traits(function, i)->gives_count ? record->arguments[i] : count;
     }
     if (unfinished_call) {
         *unfinished_call = *record;
@@ -230,7 +212,7 @@ void recorder_begin(struct wire_call *record, enum call call, const struct funct
         unfinished_call->status = STATUS_UNKNOWN;
     }
     /* Once it has returned, another thread may be given the same handle. */
-    if (parts.kept && function && (function->effect == EFFECT_RELEASE || function->effect == EFFECT_FREE))
+    if (parts.kept && record->has_arguments && function_releases(function))
         add_to_window(record);
 }
 
@@ -239,30 +221,28 @@ __attribute__((noinline)) static void add_each_kernel(const struct wire_call *re
                                                       const cl_kernel *kernels, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        add_to_window(
-            &(struct wire_call){.name = CALL_clCreateKernel,
-                                .description = (uint16_t)(descriptions[CALL_clCreateKernel] - functions),
-                                .thread = record->thread,
-                                .result = (uintptr_t)kernels[i],
-                                .arguments = {record->arguments[0], UINT64_MAX}});
+        add_to_window(&(struct wire_call){.function = CALL_clCreateKernel,
+                                          .has_arguments = true,
+                                          .thread = record->thread,
+                                          .result = (uintptr_t)kernels[i],
+                                          .arguments = {record->arguments[0], UINT64_MAX}});
 }
 
 static int32_t status_of(const struct function *function, const uintptr_t *arguments, uintptr_t result)
 {
     if (!function)
         return STATUS_UNKNOWN;
-    if (function->result == '-')
+    if (function->result == TYPE_STATUS)
         return (int32_t)result;
-    int place = function_parameter(function, 's');
+    int place = function_parameter(function, TYPE_ERROR_CODE);
     if (place >= 0 && arguments[place])
         return *(const cl_int *)arguments[place];
-    return result || function->result == '.' ? CL_SUCCESS : STATUS_SOME_ERROR;
+    return result || function->result == TYPE_NONE ? CL_SUCCESS : STATUS_SOME_ERROR;
 }
 
 void recorder_end(struct wire_call *record, const uintptr_t *arguments, uintptr_t result)
 {
-    const struct function *function =
-        record->description == CALL_NOT_DESCRIBED ? NULL : &functions[record->description];
+    const struct function *function = record->has_arguments ? &functions[record->function] : NULL;
     own_record_is_in_use &= record != &own_record;
     if (unfinished_call)
         unfinished_call->serial = 0;
@@ -270,16 +250,16 @@ void recorder_end(struct wire_call *record, const uintptr_t *arguments, uintptr_
         return;
     record->result = result;
     record->status = status_of(function, arguments, result);
-    bool succeeded = function && record->status == CL_SUCCESS;
-    int place = succeeded && function->effect >= EFFECT_ENQUEUE ? function_parameter(function, 'e') : -1;
-    if (place >= 0 && arguments[place])
+    int place = function && record->status == CL_SUCCESS
+                    ? function_parameter_of_form(function, FORM_NEW_HANDLES)
+                    : -1;
+    enum opencl_type made = place > 0 && arguments[place] ? function->parameters[place].type : TYPE_NONE;
+    if (made == TYPE_NEW_EVENT) {
         record->event = *(const uintptr_t *)arguments[place];
-
-    place = succeeded && function->effect == EFFECT_CREATE ? (int)strcspn(function->parameters, "JU") : -1;
-    if (place > 0 && function->parameters[place] && arguments[place]) {
+    } else if (made) {
         size_t count =
             arguments[place + 1] ? *(const cl_uint *)arguments[place + 1] : record->arguments[place - 1];
-        if (parts.kept && function->parameters[place] == 'J') {
+        if (parts.kept && made == TYPE_NEW_KERNELS) {
             add_each_kernel(record, (const cl_kernel *)arguments[place], count);
             return;
         }

@@ -20,7 +20,7 @@ enum {
     ROUTE_COUNT = 8
 };
 
-union functions {
+union api_table {
     struct api by_name;
     void *by_call[FIRST_EXTENSION_CALL];
 };
@@ -32,7 +32,7 @@ enum route_kind {
 };
 
 static struct route {
-    union functions below; /* first, so that `api_below` is also the route */
+    union api_table below; /* first, so that `api_below` is also the route */
     atomic_bool is_forwarded[FIRST_EXTENSION_CALL];
     /* A hash of its kind and of the library's path, since a library that is loaded again may lie elsewhere.
      */
@@ -57,19 +57,19 @@ void routes_forget_lock(void)
     pthread_mutex_init(&lock, NULL);
 }
 
-enum call routes_call_named(const char *name)
+enum function_index routes_call_named(const char *name)
 {
-    for (enum call call = 0; name[0] == 'c' && name[1] == 'l' && call < (enum call)FIRST_EXTENSION_CALL;
-         call++)
-        if (name[2] == call_names[call][2] && strcmp(name, call_names[call]) == 0)
+    for (enum function_index call = 0;
+         name[0] == 'c' && name[1] == 'l' && call < (enum function_index)FIRST_EXTENSION_CALL; call++)
+        if (name[2] == functions[call].name[2] && strcmp(name, functions[call].name) == 0)
             return call;
     return CALL_COUNT;
 }
 
-static void look_up_all(void *handle, union functions *table)
+static void look_up_all(void *handle, union api_table *table)
 {
     for (size_t call = 0; call < FIRST_EXTENSION_CALL; call++)
-        table->by_call[call] = dlsym(handle, call_names[call]);
+        table->by_call[call] = dlsym(handle, functions[call].name);
     dlerror();
 }
 
@@ -132,21 +132,21 @@ const void *routes_current_loader(void)
     return library.path && wire_names_loader(library.path) ? function : library_find_loader().address;
 }
 
-bool routes_may_open_driver(enum call call)
+bool routes_may_open_driver(enum function_index call)
 {
     return call == CALL_clGetPlatformInfo || call == CALL_clGetExtensionFunctionAddress;
 }
 
-bool routes_is_forwarded(const struct api *below, enum call call)
+bool routes_is_forwarded(const struct api *below, enum function_index call)
 {
     return atomic_load_explicit(&route_to(below)->is_forwarded[call], memory_order_relaxed);
 }
 
-void routes_note_forwarding(const struct api *from, const struct api *to, enum call call)
+void routes_note_forwarding(const struct api *from, const struct api *to, enum function_index call)
 {
     struct route *route = route_to(from);
     const void *library = library_at(route->below.by_call[call]).address;
-    for (enum call other = 0; other < (enum call)FIRST_EXTENSION_CALL; other++)
+    for (enum function_index other = 0; other < (enum function_index)FIRST_EXTENSION_CALL; other++)
         if (route_to(to)->kind == ROUTE_LAYER ||
             (!routes_may_open_driver(other) && library_at(route->below.by_call[other]).address == library))
             route->is_forwarded[other] = true;
@@ -158,31 +158,31 @@ static _Noreturn void loader_lacks(const char *name)
     _Exit(127);
 }
 
-#define WRAPPER(index, give, result, name, ...)                                                              \
-    static result route_##index##_##name(PARAMETERS(__VA_ARGS__))                                            \
+#define WRAPPER(index, result, name, parameters)                                                             \
+    static c_##result route_##index##_##name(PARAMETERS parameters)                                          \
     {                                                                                                        \
         entries_destination = &routes[index].below.by_name;                                                  \
-        give api_entries.name(ARGUMENTS(__VA_ARGS__));                                                       \
+        return enter_##name(ARGUMENTS parameters);                                                           \
     }
 
-#define EXPORT(give, result, name, ...)                                                                      \
-    PROBE_EXPORT result name(PARAMETERS(__VA_ARGS__))                                                        \
+/* The symbol has OpenCL's name, which Khronos' header has declared with other types. */
+#define CORE(result, name, parameters, ...)                                                                  \
+    PROBE_EXPORT c_##result exported_##name(PARAMETERS parameters) __asm__(#name);                           \
+    c_##result exported_##name(PARAMETERS parameters)                                                        \
     {                                                                                                        \
         entries_destination = routes_linked();                                                               \
         if (!linked.below.by_name.name)                                                                      \
             loader_lacks(#name);                                                                             \
-        give api_entries.name(ARGUMENTS(__VA_ARGS__));                                                       \
-    }
+        return enter_##name(ARGUMENTS parameters);                                                           \
+    }                                                                                                        \
+    EACH_ROUTE(WRAPPER, result, name, parameters)
+#include "wire/functions.inc"
 
-#define DEFINE_FUNCTION(detail, ...) EXPORT(return, __VA_ARGS__) EACH_ROUTE(WRAPPER, return, __VA_ARGS__)
-#define DEFINE_COMMAND(...) DEFINE_FUNCTION(__VA_ARGS__, WAIT_LIST_AND_EVENT)
-#define DEFINE_PROCEDURE(detail, ...) EXPORT(, __VA_ARGS__) EACH_ROUTE(WRAPPER, , __VA_ARGS__)
-API_FUNCTIONS(DEFINE_FUNCTION, DEFINE_COMMAND, DEFINE_PROCEDURE)
-
-#define WRAPPER_NAME(index, name) (void *)route_##index##_##name,
-#define WRAPPER_NAMES(detail, result, name, ...) {EACH_ROUTE(WRAPPER_NAME, name)},
 static void *const wrappers[FIRST_EXTENSION_CALL][ROUTE_COUNT] = {
-    API_FUNCTIONS(WRAPPER_NAMES, WRAPPER_NAMES, WRAPPER_NAMES)};
+#define WRAPPER_NAME(index, name) (void *)route_##index##_##name,
+#define CORE(result, name, ...) {EACH_ROUTE(WRAPPER_NAME, name)},
+#include "wire/functions.inc"
+};
 
 /* Stands in for any function that a library lacks, which only the probe's own questions can then reach. */
 static cl_int refuse(void)
@@ -191,7 +191,7 @@ static cl_int refuse(void)
 }
 
 /* Returns ROUTE_COUNT if all are taken. */
-static size_t open_route(enum route_kind kind, struct loaded_library library, const union functions *below)
+static size_t open_route(enum route_kind kind, struct loaded_library library, const union api_table *below)
 {
     uint64_t identity = kind;
     for (const char *letter = library.path; *letter; letter++)
@@ -216,7 +216,7 @@ static size_t open_route(enum route_kind kind, struct loaded_library library, co
 }
 
 struct wrapping {
-    enum call call;
+    enum function_index call;
     void *function; /* which becomes its wrapper */
     void *handle;
 };
@@ -228,7 +228,7 @@ static void wrap_in_new_route(void *argument)
     if (library.address == library_at(routes).address)
         return;
     /* The probe asks questions of its own, through functions that the program may never look up. */
-    union functions below = {0};
+    union api_table below = {0};
     inside_probe = true;
     if (wrapping->handle)
         look_up_all(wrapping->handle, &below);
@@ -236,7 +236,7 @@ static void wrap_in_new_route(void *argument)
         below.by_name = *api_below;
     inside_probe = false;
     below.by_call[wrapping->call] = wrapping->function;
-    library.path = library.path ? library.path : call_names[wrapping->call];
+    library.path = library.path ? library.path : functions[wrapping->call].name;
     size_t index = open_route(ROUTE_LOOKED_UP, library, &below);
     if (index < ROUTE_COUNT)
         wrapping->function = wrappers[wrapping->call][index];
@@ -244,7 +244,7 @@ static void wrap_in_new_route(void *argument)
         entries_observer.missed_calls();
 }
 
-void *routes_wrap(enum call call, void *function, void *handle)
+void *routes_wrap(enum function_index call, void *function, void *handle)
 {
     for (size_t i = 0; i < route_count; i++)
         if (routes[i].below.by_call[call] == function && routes[i].kind == ROUTE_LOOKED_UP)
@@ -254,12 +254,13 @@ void *routes_wrap(enum call call, void *function, void *handle)
     return wrapping.function;
 }
 
-#define PLACE_IN_DISPATCH(detail, result, name, ...) offsetof(cl_icd_dispatch, name) / sizeof(void *),
-
 PROBE_EXPORT void clleak_attach_layer(size_t entry_count, const cl_icd_dispatch *below, cl_icd_dispatch *own)
 {
-    static const size_t places[] = {API_FUNCTIONS(PLACE_IN_DISPATCH, PLACE_IN_DISPATCH, PLACE_IN_DISPATCH)};
-    union functions table = {0};
+    static const size_t places[] = {
+#define CORE(result, name, ...) offsetof(cl_icd_dispatch, name) / sizeof(void *),
+#include "wire/functions.inc"
+    };
+    union api_table table = {0};
     for (size_t call = 0; call < FIRST_EXTENSION_CALL; call++)
         if (places[call] < entry_count)
             memcpy(&table.by_call[call], (void *const *)below + places[call], sizeof(void *));

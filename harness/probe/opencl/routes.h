@@ -20,16 +20,16 @@ const void *routes_current_loader(void);
 /* Once a call to a library has been seen to reach the probe again, all of that library's are left to the
  * route that they arrive by. It is nearer to the driver, and so also knows of the calls that the library adds
  * or drops. */
-void routes_note_forwarding(const struct api *from, const struct api *to, enum call call);
-bool routes_is_forwarded(const struct api *below, enum call call);
+void routes_note_forwarding(const struct api *from, const struct api *to, enum function_index call);
+bool routes_is_forwarded(const struct api *below, enum function_index call);
 /* A loader looks these up in a driver, before it calls all others through the driver's objects. */
-bool routes_may_open_driver(enum call call);
+bool routes_may_open_driver(enum function_index call);
 
 /* CALL_COUNT unless it is a function of `struct api`. */
-enum call routes_call_named(const char *name);
+enum function_index routes_call_named(const char *name);
 /* What the program gets in place of `function`. `handle` is what it gave to dlsym, or NULL if it asked
  * OpenCL. */
-void *routes_wrap(enum call call, void *function, void *handle);
+void *routes_wrap(enum function_index call, void *function, void *handle);
 /* In the child of a fork. */
 void routes_forget_lock(void);
 

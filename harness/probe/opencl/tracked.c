@@ -1,302 +1,278 @@
-/* The wrappers that tell the ledger what each OpenCL call did. */
-#include "probe/opencl/api.h"
-
-#include <stdbool.h>
+#include "probe/opencl/tracked.h"
 
 #include "probe/opencl/callbacks.h"
 #include "probe/opencl/drivers.h"
 #include "probe/opencl/entries.h"
+#include "probe/opencl/extensions.h"
 #include "probe/opencl/ledger.h"
+#include "probe/opencl/recorder.h"
 #include "probe/sites.h"
 
 PROBE_THREAD_LOCAL const struct api *api_below;
 
-#define TRACK_CREATOR(type, result, name, ...)                                                               \
-    static result tracked_##name(PARAMETERS(__VA_ARGS__))                                                    \
-    {                                                                                                        \
-        result handle = api_below->name(ARGUMENTS(__VA_ARGS__));                                             \
-        ledger_created(OBJECT_##type, handle, 0);                                                            \
-        return handle;                                                                                       \
+static uintptr_t invoke(const struct opencl_call *call)
+{
+    return call->invoke(call->address, call->arguments);
+}
+
+/* 0 if the function has no such parameter. */
+static uintptr_t argument(const struct opencl_call *call, enum opencl_type type)
+{
+    int index = function_parameter(call->function, type);
+    return index < 0 ? 0 : call->arguments[index];
+}
+
+struct handles {
+    cl_uint count;
+    void **items;
+};
+
+static struct handles list(const struct opencl_call *call, enum opencl_type type)
+{
+    int index = function_parameter(call->function, type);
+    return index > 0 && call->arguments[index]
+               ? (struct handles){(cl_uint)call->arguments[index - 1], (void **)call->arguments[index]}
+               : (struct handles){0};
+}
+
+static cl_int status_of(const struct opencl_call *call, uintptr_t result)
+{
+    if (call->function->result == TYPE_STATUS)
+        return (cl_int)result;
+    return result || call->function->result == TYPE_NONE ? CL_SUCCESS : CL_INVALID_OPERATION;
+}
+
+static cl_command_queue queue_of(const struct opencl_call *call)
+{
+    if (call->function->parameters->type == TYPE_QUEUE)
+        return (cl_command_queue)call->arguments[0];
+    struct handles queues = list(call, TYPE_QUEUES);
+    return queues.count > 0 ? queues.items[0]
+                            : ledger_queue_of_command_buffer((void *)argument(call, TYPE_COMMAND_BUFFER));
+}
+
+static bool asks_for_out_of_order(const struct opencl_call *call)
+{
+    const cl_queue_properties *properties = (const cl_queue_properties *)argument(call, TYPE_PROPERTIES);
+    while (properties && properties[0] && properties[0] != CL_QUEUE_PROPERTIES)
+        properties += 2;
+    return (properties && properties[0] ? properties[1] : argument(call, TYPE_QUEUE_FLAGS)) &
+           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+}
+
+static uintptr_t create_one(const struct opencl_call *call)
+{
+    void *handle = (void *)invoke(call);
+    enum object_type type = object_type_of(call->function->result);
+    ledger_created(type, handle, argument(call, TYPE_SIZE));
+    if (handle && type == OBJECT_COMMAND_BUFFER)
+        ledger_note_command_buffer(handle, queue_of(call));
+    if (handle && type == OBJECT_QUEUE)
+        ledger_note_queue(handle, asks_for_out_of_order(call));
+    return (uintptr_t)handle;
+}
+
+/* The room for the handles comes before them, and the place for their number after. */
+static uintptr_t create_several(const struct opencl_call *call)
+{
+    int place = function_parameter_of_form(call->function, FORM_NEW_HANDLES);
+    struct handles made = list(call, call->function->parameters[place].type);
+    uintptr_t callers_count = call->arguments[place + 1];
+    cl_uint own_count = 0;
+    const cl_uint *count = callers_count || !made.items ? (const cl_uint *)callers_count : &own_count;
+    call->arguments[place + 1] = (uintptr_t)count;
+    uintptr_t result = invoke(call);
+    call->arguments[place + 1] = callers_count;
+    for (cl_uint i = 0; (cl_int)result == CL_SUCCESS && count && i < made.count && i < *count; i++)
+        ledger_created(object_type_of(call->function->parameters[place].type), made.items[i], 0);
+    return result;
+}
+
+static struct ledger_release before_release(const struct opencl_call *call)
+{
+    int index = function_released_parameter(call->function);
+    return ledger_before_release(call->function->effect == EFFECT_UNMAP
+                                     ? OBJECT_MAP
+                                     : object_type_of(call->function->parameters[index].type),
+                                 (void *)call->arguments[index]);
+}
+
+static uintptr_t release(const struct opencl_call *call)
+{
+    struct ledger_release booked = before_release(call);
+    uintptr_t result = invoke(call);
+    ledger_after_release(booked, status_of(call, result));
+    return result;
+}
+
+static uintptr_t map(const struct opencl_call *call)
+{
+    uintptr_t result = invoke(call);
+    if (status_of(call, result) == CL_SUCCESS)
+        ledger_created(OBJECT_MAP,
+                       (void *)(call->function->result == TYPE_MAP ? result : argument(call, TYPE_SVM_BLOCK)),
+                       argument(call, TYPE_SIZE));
+    return result;
+}
+
+/* With a callback, the blocks are the program's until it frees them itself. */
+static uintptr_t free_blocks(const struct opencl_call *call)
+{
+    struct handles blocks =
+        argument(call, TYPE_FREE_CALLBACK) ? (struct handles){0} : list(call, TYPE_BLOCKS_TO_FREE);
+    bool any_held = ledger_before_freeing(blocks.count, blocks.items);
+    uintptr_t result = invoke(call);
+    ledger_after_freeing(blocks.count, blocks.items, any_held, (cl_int)result);
+    return result;
+}
+
+/* In one pass over the parameters, since this is on the path of every launch. */
+static uintptr_t note_command(const struct opencl_call *call, uintptr_t result)
+{
+    if (status_of(call, result) != CL_SUCCESS)
+        return result;
+    struct enqueued command = {.queue = queue_of(call)};
+    for (int i = 1; i < call->function->parameter_count; i++) {
+        enum opencl_type type = call->function->parameters[i].type;
+        if (type == TYPE_BLOCKING)
+            command.blocks = (cl_bool)call->arguments[i];
+        if (type == TYPE_NEW_EVENT)
+            command.event = (const cl_event *)call->arguments[i];
+        if (type == TYPE_WAIT_LIST) {
+            command.wait_count = (cl_uint)call->arguments[i - 1];
+            command.wait_list = (const cl_event *)call->arguments[i];
+        }
     }
-API_CREATORS(TRACK_CREATOR)
-
-#define TRACK_RETAINER(type, result, name, handle_type)                                                      \
-    static result tracked_##name(handle_type handle)                                                         \
-    {                                                                                                        \
-        return ledger_after_retain(OBJECT_##type, handle, api_below->name(handle));                          \
-    }
-API_RETAINERS(TRACK_RETAINER)
-
-#define TRACK_RELEASER(type, result, name, handle_type)                                                      \
-    static result tracked_##name(handle_type handle)                                                         \
-    {                                                                                                        \
-        struct ledger_release release = ledger_before_release(OBJECT_##type, handle);                        \
-        return ledger_after_release(release, api_below->name(handle));                                       \
-    }
-API_RELEASERS(TRACK_RELEASER)
-
-#define TRACK_COMMAND(blocking, result, name, ...)                                                           \
-    static result tracked_##name(PARAMETERS(__VA_ARGS__), cl_uint wait_count, const cl_event *wait_list,     \
-                                 cl_event *event)                                                            \
-    {                                                                                                        \
-        struct enqueued command = {a1, blocking, wait_count, wait_list, event};                              \
-        return ledger_after_command(command,                                                                 \
-                                    api_below->name(ARGUMENTS(__VA_ARGS__), wait_count, wait_list, event));  \
-    }
-API_COMMANDS(TRACK_COMMAND)
-
-#define TRACK_BYSTANDER(detail, result, name, ...)                                                           \
-    static result tracked_##name(PARAMETERS(__VA_ARGS__))                                                    \
-    {                                                                                                        \
-        return api_below->name(ARGUMENTS(__VA_ARGS__));                                                      \
-    }
-API_BYSTANDERS(TRACK_BYSTANDER)
-
-static cl_int tracked_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
-                                     cl_device_id *devices, cl_uint *count)
-{
-    cl_int status = api_below->clGetDeviceIDs(platform, type, room, devices, count);
-    if (status == CL_SUCCESS && (!count || *count > 0) && entries_observer.found_device)
-        entries_observer.found_device();
-    return status;
+    ledger_after_command(command, CL_SUCCESS);
+    return result;
 }
 
-bool queue_is_out_of_order(const cl_queue_properties *list)
+static uintptr_t wait_for_queue(const struct opencl_call *call)
 {
-    while (list && list[0] && list[0] != CL_QUEUE_PROPERTIES)
-        list += 2;
-    return list && list[0] && list[1] & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    uintptr_t result = invoke(call);
+    if ((cl_int)result == CL_SUCCESS)
+        ledger_queue_finished(queue_of(call));
+    return result;
 }
 
-static cl_command_queue created_queue(cl_command_queue queue, bool out_of_order)
+static uintptr_t wait_for_events(const struct opencl_call *call)
 {
-    ledger_created(OBJECT_QUEUE, queue, 0);
-    if (queue)
-        ledger_note_queue(queue, out_of_order);
-    return queue;
-}
-
-static cl_command_queue tracked_clCreateCommandQueue(cl_context context, cl_device_id device,
-                                                     cl_command_queue_properties properties, cl_int *status)
-{
-    return created_queue(api_below->clCreateCommandQueue(context, device, properties, status),
-                         properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-}
-
-static cl_command_queue tracked_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
-                                                                   const cl_queue_properties *list,
-                                                                   cl_int *status)
-{
-    cl_command_queue queue = api_below->clCreateCommandQueueWithProperties(context, device, list, status);
-    return created_queue(queue, queue && queue_is_out_of_order(list));
-}
-
-static cl_int tracked_clFinish(cl_command_queue queue)
-{
-    cl_int status = api_below->clFinish(queue);
-    if (status == CL_SUCCESS)
-        ledger_queue_finished(queue);
-    return status;
-}
-
-static cl_int tracked_clWaitForEvents(cl_uint count, const cl_event *events)
-{
-    current_driver = drivers_number_of(count > 0 && events ? *events : NULL);
-    cl_int status = api_below->clWaitForEvents(count, events);
+    struct handles events = list(call, TYPE_WAIT_LIST);
+    current_driver = drivers_number_of(events.count > 0 ? *events.items : NULL);
+    cl_int status = (cl_int)invoke(call);
     bool waited = status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    for (cl_uint i = 0; waited && events && i < count; i++)
-        ledger_event_ended(events[i], true);
-    return status;
+    for (cl_uint i = 0; waited && i < events.count; i++)
+        ledger_event_ended(events.items[i], true);
+    return (uintptr_t)status;
 }
 
-static cl_int tracked_clSetUserEventStatus(cl_event event, cl_int new_status)
+static uintptr_t set_user_event(const struct opencl_call *call)
 {
-    if (new_status < 0)
+    bool cancels = (cl_int)argument(call, TYPE_EXECUTION_STATUS) < 0;
+    if (cancels)
         ledger_before_cancelling();
-    cl_int status = api_below->clSetUserEventStatus(event, new_status);
+    cl_int status = (cl_int)invoke(call);
     if (status == CL_SUCCESS)
         ledger_user_event_set();
-    return new_status < 0 ? ledger_after_cancelling(event, status) : status;
+    return (uintptr_t)(cancels ? ledger_after_cancelling((cl_event)argument(call, TYPE_EVENT), status)
+                               : status);
 }
 
-static cl_int tracked_clGetEventInfo(cl_event event, cl_event_info name, size_t room, void *value,
-                                     size_t *size)
+static uintptr_t get_devices(const struct opencl_call *call)
 {
-    cl_int status = api_below->clGetEventInfo(event, name, room, value, size);
-    if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value &&
-        *(cl_int *)value <= CL_COMPLETE)
-        ledger_event_ended(event, true);
-    return status;
+    const cl_uint *count = (const cl_uint *)call->arguments[call->function->parameter_count - 1];
+    uintptr_t result = invoke(call);
+    if ((cl_int)result == CL_SUCCESS && (!count || *count > 0) && entries_observer.found_device)
+        entries_observer.found_device();
+    return result;
 }
 
-static cl_int tracked_clSetEventCallback(cl_event event, cl_int trigger, event_callback callback,
-                                         void *user_data)
+static uintptr_t ask_about_event(const struct opencl_call *call)
 {
+    const cl_int *answer = (const cl_int *)argument(call, TYPE_OUTPUT);
+    uintptr_t result = invoke(call);
+    if ((cl_int)result == CL_SUCCESS && argument(call, TYPE_CONSTANT) == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+        answer && *answer <= CL_COMPLETE)
+        ledger_event_ended((cl_event)argument(call, TYPE_EVENT), true);
+    return result;
+}
+
+static uintptr_t set_event_callback(const struct opencl_call *call)
+{
+    cl_event event = (cl_event)argument(call, TYPE_EVENT);
+    cl_int trigger = (cl_int)argument(call, TYPE_EXECUTION_STATUS);
     /* First, because the callback may release the event before the call returns. */
     if (trigger == CL_COMPLETE)
         ledger_event_ended(event, false);
-    return callbacks_set_for_event(event, trigger, callback, user_data);
+    return (uintptr_t)callbacks_set_for_event(event, trigger,
+                                              (event_callback)argument(call, TYPE_EVENT_CALLBACK),
+                                              (void *)argument(call, TYPE_OPAQUE));
 }
 
-static cl_int tracked_clSetMemObjectDestructorCallback(cl_mem memory, destructor_callback callback,
-                                                       void *user_data)
+/* The few functions that tell the probe more than their effect does. */
+static uintptr_t follow_by_name(const struct opencl_call *call)
 {
-    return callbacks_set_for_memory(memory, callback, user_data);
-}
-
-static void *created_with_storage(enum object_type type, void *handle, size_t size)
-{
-    ledger_created(type, handle, size);
-    return handle;
-}
-
-static cl_mem tracked_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
-                                     cl_int *status)
-{
-    return created_with_storage(OBJECT_MEMORY, api_below->clCreateBuffer(context, flags, size, host, status),
-                                size);
-}
-
-static cl_mem tracked_clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
-                                                   cl_mem_flags flags, size_t size, void *host,
-                                                   cl_int *status)
-{
-    cl_mem buffer = api_below->clCreateBufferWithProperties(context, properties, flags, size, host, status);
-    return created_with_storage(OBJECT_MEMORY, buffer, size);
-}
-
-static cl_int tracked_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
-                                               cl_uint *count)
-{
-    cl_uint own_count = 0;
-    count = count || !kernels ? count : &own_count;
-    cl_int status = api_below->clCreateKernelsInProgram(program, room, kernels, count);
-    for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < *count && i < room; i++)
-        ledger_created(OBJECT_KERNEL, kernels[i], 0);
-    return status;
-}
-
-#define TRACK_SUB_DEVICES(name, property)                                                                    \
-    static cl_int tracked_##name(cl_device_id parent, const property *properties, cl_uint room,              \
-                                 cl_device_id *devices, cl_uint *count)                                      \
-    {                                                                                                        \
-        cl_uint own_count = 0;                                                                               \
-        count = count || !devices ? count : &own_count;                                                      \
-        cl_int status = api_below->name(parent, properties, room, devices, count);                           \
-        for (cl_uint i = 0; status == CL_SUCCESS && devices && i < *count && i < room; i++)                  \
-            ledger_created(OBJECT_SUB_DEVICE, devices[i], 0);                                                \
-        return status;                                                                                       \
+    switch (call->function - functions) {
+    case CALL_clGetDeviceIDs:
+        return get_devices(call);
+    case CALL_clGetEventInfo:
+        return ask_about_event(call);
+    case CALL_clSetEventCallback:
+        return set_event_callback(call);
+    case CALL_clSetMemObjectDestructorCallback:
+        return (uintptr_t)callbacks_set_for_memory((cl_mem)argument(call, TYPE_MEMORY),
+                                                   (destructor_callback)argument(call, TYPE_MEMORY_CALLBACK),
+                                                   (void *)argument(call, TYPE_OPAQUE));
+    case CALL_clGetExtensionFunctionAddress:
+    case CALL_clGetExtensionFunctionAddressForPlatform:
+        return (uintptr_t)extensions_wrap((cl_platform_id)argument(call, TYPE_PLATFORM),
+                                          (const char *)argument(call, TYPE_TEXT), (void *)invoke(call));
+    default:
+        return invoke(call);
     }
-TRACK_SUB_DEVICES(clCreateSubDevices, cl_device_partition_property)
-TRACK_SUB_DEVICES(clCreateSubDevicesEXT, cl_device_partition_property_ext)
-
-static void *tracked_clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-    return created_with_storage(OBJECT_SVM_BLOCK, api_below->clSVMAlloc(context, flags, size, alignment),
-                                size);
 }
 
-static void tracked_clSVMFree(cl_context context, void *block)
+static uintptr_t follow(const struct opencl_call *call)
 {
-    ledger_before_release(OBJECT_SVM_BLOCK, block);
-    api_below->clSVMFree(context, block);
+    const struct function *function = call->function;
+    switch (function->effect) {
+    case EFFECT_CREATE:
+        return function->result == TYPE_STATUS ? create_several(call) : create_one(call);
+    case EFFECT_RETAIN:
+        return (uintptr_t)ledger_after_retain(object_type_of(function->parameters->type),
+                                              (void *)call->arguments[0], (cl_int)invoke(call));
+    case EFFECT_RELEASE:
+    case EFFECT_FREE:
+        return release(call);
+    case EFFECT_SET_STATUS:
+        return set_user_event(call);
+    case EFFECT_WAIT:
+        return function->parameters->type == TYPE_QUEUE ? wait_for_queue(call) : wait_for_events(call);
+    case EFFECT_ENQUEUE:
+        return note_command(call, invoke(call));
+    case EFFECT_MAP:
+        return note_command(call, map(call));
+    case EFFECT_UNMAP:
+        return note_command(call, release(call));
+    case EFFECT_ENQUEUE_FREE:
+        return note_command(call, free_blocks(call));
+    default:
+        return follow_by_name(call);
+    }
 }
 
-static cl_int tracked_clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **blocks,
-                                       svm_free_callback callback, void *user_data, cl_uint wait_count,
-                                       const cl_event *wait_list, cl_event *event)
+/* A function of its own, so that other calls do not pay for its stack. */
+__attribute__((noinline)) static uintptr_t record(const struct opencl_call *call,
+                                                  const struct function *description)
 {
-    /* With a callback, the blocks are the program's until it calls clSVMFree. */
-    void **freed = callback ? NULL : blocks;
-    bool any_held = ledger_before_freeing(count, freed);
-    cl_int status =
-        api_below->clEnqueueSVMFree(queue, count, blocks, callback, user_data, wait_count, wait_list, event);
-    ledger_after_freeing(count, freed, any_held, status);
-    return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event}, status);
+    struct wire_call *room = RECORDER_ROOM();
+    recorder_begin(room, call->function, description, call->arguments);
+    uintptr_t result = follow(call);
+    recorder_end(room, call->arguments, result);
+    return result;
 }
 
-static cl_int tracked_clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
-                                      void *block, size_t size, cl_uint wait_count, const cl_event *wait_list,
-                                      cl_event *event)
+uintptr_t tracked_call(const struct opencl_call *call, const struct function *description)
 {
-    cl_int status =
-        api_below->clEnqueueSVMMap(queue, blocking, flags, block, size, wait_count, wait_list, event);
-    if (status == CL_SUCCESS)
-        ledger_created(OBJECT_MAP, block, size);
-    return ledger_after_command((struct enqueued){queue, blocking, wait_count, wait_list, event}, status);
+    return recorder_is_on ? record(call, description) : follow(call);
 }
-
-static cl_int tracked_clEnqueueSVMUnmap(cl_command_queue queue, void *block, cl_uint wait_count,
-                                        const cl_event *wait_list, cl_event *event)
-{
-    struct ledger_release release = ledger_before_release(OBJECT_MAP, block);
-    cl_int status = api_below->clEnqueueSVMUnmap(queue, block, wait_count, wait_list, event);
-    return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event},
-                                ledger_after_release(release, status));
-}
-
-static void *mapped(void *address, size_t size, struct enqueued command)
-{
-    ledger_created(OBJECT_MAP, address, size);
-    ledger_after_command(command, address ? CL_SUCCESS : CL_MAP_FAILURE);
-    return address;
-}
-
-static void *tracked_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                                        cl_map_flags flags, size_t offset, size_t size, cl_uint wait_count,
-                                        const cl_event *wait_list, cl_event *event, cl_int *status)
-{
-    void *address = api_below->clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count,
-                                                  wait_list, event, status);
-    return mapped(address, size, (struct enqueued){queue, blocking, wait_count, wait_list, event});
-}
-
-static void *tracked_clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
-                                       cl_map_flags flags, extent origin, extent region, size_t *row_pitch,
-                                       size_t *slice_pitch, cl_uint wait_count, const cl_event *wait_list,
-                                       cl_event *event, cl_int *status)
-{
-    void *address = api_below->clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,
-                                                 slice_pitch, wait_count, wait_list, event, status);
-    return mapped(address, 0, (struct enqueued){queue, blocking, wait_count, wait_list, event});
-}
-
-static cl_int tracked_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *address,
-                                              cl_uint wait_count, const cl_event *wait_list, cl_event *event)
-{
-    struct ledger_release release = ledger_before_release(OBJECT_MAP, address);
-    cl_int status = api_below->clEnqueueUnmapMemObject(queue, memory, address, wait_count, wait_list, event);
-    return ledger_after_command((struct enqueued){queue, false, wait_count, wait_list, event},
-                                ledger_after_release(release, status));
-}
-
-static cl_int tracked_clEnqueueMarker(cl_command_queue queue, cl_event *event)
-{
-    return ledger_after_command((struct enqueued){.queue = queue, .event = event},
-                                api_below->clEnqueueMarker(queue, event));
-}
-
-static cl_int tracked_clEnqueueBarrier(cl_command_queue queue)
-{
-    return ledger_after_command((struct enqueued){.queue = queue}, api_below->clEnqueueBarrier(queue));
-}
-
-static cl_int tracked_clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event *events)
-{
-    return ledger_after_command((struct enqueued){queue, false, count, events, NULL},
-                                api_below->clEnqueueWaitForEvents(queue, count, events));
-}
-
-static void *tracked_clGetExtensionFunctionAddress(const char *name)
-{
-    return extensions_wrap(NULL, name, api_below->clGetExtensionFunctionAddress(name));
-}
-
-static void *tracked_clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
-{
-    return extensions_wrap(platform, name,
-                           api_below->clGetExtensionFunctionAddressForPlatform(platform, name));
-}
-
-#define TRACKED_ENTRY(detail, result, name, ...) .name = tracked_##name,
-const struct api api_tracked = {API_FUNCTIONS(TRACKED_ENTRY, TRACKED_ENTRY, TRACKED_ENTRY)};

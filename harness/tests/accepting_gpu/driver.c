@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "functions.h"
 #include "objects.h"
 
 cl_icd_dispatch dispatch;
@@ -31,11 +30,11 @@ static void put(uintptr_t place, const void *value, size_t size)
 static void set_argument(const struct request *request)
 {
     struct object *kernel = (void *)request->words[0];
-    struct object *const *handle = (const void *)request_word(request, 'a');
+    struct object *const *handle = (const void *)request_word(request, TYPE_VALUE);
     /* No kernel of the project takes a plain value as wide as a handle. */
-    const struct object *memory = handle && request_word(request, 'Z') == sizeof(void *)
+    const struct object *memory = handle && request_word(request, TYPE_VALUE_SIZE) == sizeof(void *)
                                       ? *handle
-                                      : block_at((void *)request_word(request, 'h'));
+                                      : block_at((void *)request_word(request, TYPE_POINTER));
     kernel->arguments[(cl_uint)request->words[1] % MOST_KERNEL_ARGUMENTS] =
         (struct kernel_argument){true, memory ? memory->room : 0};
 }
@@ -43,7 +42,7 @@ static void set_argument(const struct request *request)
 /* For the calls that put a list of handles, and its length, in their last two arguments. */
 static void list_handles(const struct request *request, cl_uint count, struct object *only)
 {
-    size_t last = strlen(request->function->parameters) - 1;
+    size_t last = (size_t)request->function->parameter_count - 1;
     struct object **handles = (void *)request->words[last - 1];
     for (cl_uint i = 0; handles && i < count && i < (cl_uint)request->words[last - 2]; i++)
         handles[i] = only ? only : object_create(request);
@@ -52,36 +51,37 @@ static void list_handles(const struct request *request, cl_uint count, struct ob
 
 static uintptr_t enqueue(const struct request *command)
 {
-    const struct object *memory = (const void *)request_word(command, 'M');
-    void *const *freed = (const void *)request_word(command, 'v');
+    const struct object *memory = (const void *)request_word(command, TYPE_MEMORY);
+    void *const *freed = (const void *)request_word(command, TYPE_BLOCKS_TO_FREE);
     note_overrun(command);
-    if (request_word(command, 'e'))
-        *(struct object **)request_word(command, 'e') = object_create(command);
-    if (command->function->effect == EFFECT_ENQUEUE_FREE && !request_word(command, 'k'))
-        for (cl_uint i = 0; freed && i < (cl_uint)request_word(command, 'n'); i++)
+    if (request_word(command, TYPE_NEW_EVENT))
+        *(struct object **)request_word(command, TYPE_NEW_EVENT) = object_create(command);
+    if (command->function->effect == EFFECT_ENQUEUE_FREE && !request_word(command, TYPE_FREE_CALLBACK))
+        for (cl_uint i = 0; freed && i < (cl_uint)request_word(command, TYPE_COUNT); i++)
             object_release(block_at(freed[i]));
-    if (command->function->result != 'A' || !memory)
+    if (command->function->result != TYPE_MAP || !memory)
         return 0;
-    put(request_word(command, '>'), &(size_t){memory->pixels[0] * memory->pixel_size}, sizeof(size_t));
-    return (uintptr_t)memory->bytes + request_word(command, 'o');
+    put(request_word(command, TYPE_OUTPUT), &(size_t){memory->pixels[0] * memory->pixel_size},
+        sizeof(size_t));
+    return (uintptr_t)memory->bytes + request_word(command, TYPE_OFFSET);
 }
 
 static uintptr_t carry_out(const struct request *request)
 {
     const struct function *function = request->function;
     struct object *first = (void *)request->words[0];
-    put(request_word(request, 's'), &(cl_int){CL_SUCCESS}, sizeof(cl_int));
-    if (function->effect >= EFFECT_ENQUEUE || function->effect == EFFECT_RECORD)
+    put(request_word(request, TYPE_ERROR_CODE), &(cl_int){CL_SUCCESS}, sizeof(cl_int));
+    if (function_is_command(function) || function->effect == EFFECT_RECORD)
         return enqueue(request);
-    if (function->effect == EFFECT_CREATE && function->result != '-') {
+    if (function->effect == EFFECT_CREATE && function->result != TYPE_STATUS) {
         struct object *object = object_create(request);
-        uintptr_t handle = function->result == 'V' ? (uintptr_t)object->bytes : (uintptr_t)object;
+        uintptr_t handle = function->result == TYPE_SVM_BLOCK ? (uintptr_t)object->bytes : (uintptr_t)object;
         if (!handle)
             object_release(object);
         return handle;
     }
     if (function->effect == EFFECT_CREATE)
-        list_handles(request, strchr(function->parameters, 'J') ? 2 : 1, NULL);
+        list_handles(request, function_takes(function, TYPE_NEW_KERNELS) ? 2 : 1, NULL);
     else if (request_is(request, "clGetPlatformIDs") || request_is(request, "clGetDeviceIDs"))
         list_handles(request, 1, request_is(request, "clGetDeviceIDs") ? &device : &platform);
     else if (strstr(function->name, "Info") && function->effect == EFFECT_NONE)
@@ -89,10 +89,12 @@ static uintptr_t carry_out(const struct request *request)
     else if (function->effect == EFFECT_RETAIN)
         first->references++;
     else if (function->effect == EFFECT_RELEASE || function->effect == EFFECT_FREE)
-        object_release(request_word(request, 'V') ? block_at((void *)request_word(request, 'V')) : first);
+        object_release(request_word(request, TYPE_SVM_BLOCK)
+                           ? block_at((void *)request_word(request, TYPE_SVM_BLOCK))
+                           : first);
     else if (function->effect == EFFECT_SET_ARGUMENT)
         set_argument(request);
-    else if (request_is(request, "clSetEventCallback") && request_word(request, 'k'))
+    else if (request_is(request, "clSetEventCallback") && request_word(request, TYPE_EVENT_CALLBACK))
         ((void (*)(struct object *, cl_int, void *))request->words[2])(first, CL_COMPLETE,
                                                                        (void *)request->words[3]);
     else if (request_is(request, "clSetMemObjectDestructorCallback")) {
@@ -106,7 +108,7 @@ static uintptr_t serve(struct request request)
 {
     static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     /* The device gives no version of cl_khr_command_buffer, and so has the earlier one. */
-    request.function += function_has_earlier_version(request.function);
+    request.function = function_in_version(request.function, 0);
     pthread_mutex_lock(&lock);
     uintptr_t result = carry_out(&request);
     pthread_mutex_unlock(&lock);
@@ -115,28 +117,32 @@ static uintptr_t serve(struct request request)
 
 /* A function ignores the words that it does not take. */
 #define WORDS(F) F a, F b, F c, F d, F e, F f, F g, F h, F i, F j, F k, F l, F m, F n, F o, F p
-#define ENTRY(name)                                                                                          \
+#define CORE(result, name, ...)                                                                              \
     static uintptr_t accept_##name(WORDS(uintptr_t))                                                         \
     {                                                                                                        \
-        return serve((struct request){function_named(#name), {WORDS()}});                                    \
+        return serve((struct request){&functions[CALL_##name], {WORDS()}});                                  \
     }
-CORE_FUNCTIONS(ENTRY)
-EXTENSION_FUNCTIONS(ENTRY)
+#define EXTENSION(extension, ...) CORE(__VA_ARGS__)
+#include "wire/functions.inc"
+
+static void *const entries[CALL_COUNT] = {
+#define CORE(result, name, ...) [CALL_##name] = (void *)accept_##name,
+#define EXTENSION(extension, ...) CORE(__VA_ARGS__)
+#include "wire/functions.inc"
+};
 
 static void *find_function(cl_platform_id id, const char *wanted)
 {
-#define FIND(name)                                                                                           \
-    if (strcmp(wanted, #name) == 0)                                                                          \
-        return (void *)accept_##name;
-    EXTENSION_FUNCTIONS(FIND)
-    FIND(clGetPlatformInfo)
-    return strcmp(wanted, "clIcdGetPlatformIDsKHR") == 0 ? (void *)accept_clGetPlatformIDs : NULL;
+    const struct function *function = function_named(wanted);
+    if (function && (is_offered(function) || function == &functions[CALL_clGetPlatformInfo]))
+        return entries[function - functions];
+    return strcmp(wanted, "clIcdGetPlatformIDsKHR") == 0 ? entries[CALL_clGetPlatformIDs] : NULL;
 }
 
 void *clGetExtensionFunctionAddress(const char *func_name)
 {
-#define FILL(name) dispatch.name = (void *)accept_##name;
-    CORE_FUNCTIONS(FILL)
+#define CORE(result, name, ...) dispatch.name = entries[CALL_##name];
+#include "wire/functions.inc"
     dispatch.clGetExtensionFunctionAddressForPlatform = find_function;
     return find_function(NULL, func_name);
 }

@@ -7,10 +7,15 @@ struct object platform = {&dispatch, .references = 1};
 struct object device = {&dispatch, .references = 1};
 static struct object *blocks;
 
-uintptr_t request_word(const struct request *request, char letter)
+uintptr_t request_word(const struct request *request, enum opencl_type type)
 {
-    int index = function_parameter(request->function, letter);
+    int index = function_parameter(request->function, type);
     return index < 0 ? 0 : request->words[index];
+}
+
+bool is_offered(const struct function *function)
+{
+    return function->extension && !function->is_only_followed;
 }
 
 bool request_is(const struct request *request, const char *name)
@@ -34,11 +39,11 @@ static void adopt(struct object *object, struct object *parent)
 
 static void shape_image(struct object *image, const struct request *request)
 {
-    const cl_image_format *format = (const void *)request_word(request, 'O');
-    const cl_image_desc *shape = (const void *)request_word(request, 'I');
+    const cl_image_format *format = (const void *)request_word(request, TYPE_IMAGE_FORMAT);
+    const cl_image_desc *shape = (const void *)request_word(request, TYPE_IMAGE_SHAPE);
     size_t sizes[3] = {request->words[3], request->words[4],
                        request_is(request, "clCreateImage3D") ? request->words[5] : 1};
-    if (strchr(request->function->parameters, 'I')) {
+    if (function_takes(request->function, TYPE_IMAGE_SHAPE)) {
         sizes[0] = shape ? shape->image_width : 1;
         bool is_row_array = shape && shape->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
         sizes[1] = !shape ? 1 : is_row_array ? shape->image_array_size : shape->image_height;
@@ -53,9 +58,10 @@ static void shape_image(struct object *image, const struct request *request)
 
 static void give_memory(struct object *object, const struct request *request)
 {
-    const cl_buffer_region *region = (const void *)request_word(request, '2');
-    object->size = region ? region->size : request_word(request, 'z') + request_word(request, 'u');
-    if (strchr(request->function->parameters, 'O'))
+    const cl_buffer_region *region = (const void *)request_word(request, TYPE_BUFFER_REGION);
+    object->size =
+        region ? region->size : request_word(request, TYPE_SIZE) + request_word(request, TYPE_NUMBER);
+    if (request->function->result == TYPE_IMAGE)
         shape_image(object, request);
     if (region)
         adopt(object, (struct object *)request->words[0]);
@@ -67,9 +73,9 @@ static void give_memory(struct object *object, const struct request *request)
 
 static void keep_source(struct object *program, const struct request *request)
 {
-    const char *const *parts = (const void *)request_word(request, 'T');
-    struct object *const *inputs = (const void *)request_word(request, 'g');
-    size_t count = parts ? request_word(request, 'n') : inputs && *inputs ? request->words[4] : 0;
+    const char *const *parts = (const void *)request_word(request, TYPE_TEXTS);
+    struct object *const *inputs = (const void *)request_word(request, TYPE_PROGRAMS);
+    size_t count = parts ? request_word(request, TYPE_COUNT) : inputs && *inputs ? request->words[4] : 0;
     size_t length = 0;
     program->text = calloc(1, 1);
     for (size_t i = 0; i < count; i++) {
@@ -86,22 +92,24 @@ struct object *object_create(const struct request *request)
     const struct function *function = request->function;
     struct object *object = calloc(1, sizeof *object);
     struct object *first =
-        letter_is_one_of(*function->parameters, "CQMGKB") ? (void *)request->words[0] : NULL;
-    struct object *const *queues = (const void *)request_word(request, 'q');
+        parameter_traits(function, 0)->form == FORM_HANDLE && function->parameters->type != TYPE_DEVICE
+            ? (void *)request->words[0]
+            : NULL;
+    struct object *const *queues = (const void *)request_word(request, TYPE_QUEUES);
     first = !first && queues ? *queues : first;
     *object = (struct object){&dispatch, 1, .context = first ? first->context : ++contexts};
     if (function->effect != EFFECT_CREATE)
         return object;
-    if (letter_is_one_of(function->result, "MV"))
+    if (function_returns(function) == TYPE_MEMORY || function->result == TYPE_SVM_BLOCK)
         give_memory(object, request);
-    if (function->result == 'V') {
+    if (function->result == TYPE_SVM_BLOCK) {
         object->next_block = blocks;
         blocks = object;
     }
-    if (function->result == 'G')
+    if (function->result == TYPE_PROGRAM)
         keep_source(object, request);
-    if (first && (function->result == 'K' || strchr(function->parameters, 'J'))) {
-        const char *name = first->parent ? first->text : (const char *)request_word(request, 't');
+    if (first && (function->result == TYPE_KERNEL || function_takes(function, TYPE_NEW_KERNELS))) {
+        const char *name = first->parent ? first->text : (const char *)request_word(request, TYPE_TEXT);
         object->text = strdup(name ? name : "");
         memcpy(object->arguments, first->arguments, sizeof object->arguments);
         adopt(object, first->parent ? first->parent : first);

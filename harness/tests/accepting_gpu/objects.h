@@ -4,6 +4,8 @@
 #define CLLEAK_TESTS_ACCEPTING_GPU_OBJECTS_H
 
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
 
 #include "wire/functions.h"
@@ -43,7 +45,9 @@ extern cl_icd_dispatch dispatch;
 extern struct object platform, device;
 
 /* The first argument of that kind, or 0. */
-uintptr_t request_word(const struct request *request, char letter);
+uintptr_t request_word(const struct request *request, enum opencl_type type);
+/* It has every extension whose calls a sequence can make. */
+bool is_offered(const struct function *function);
 bool request_is(const struct request *request, const char *name);
 
 struct object *object_create(const struct request *request);

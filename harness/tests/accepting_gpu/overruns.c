@@ -14,20 +14,27 @@ enum {
 /* Wide enough that no sum or product of a call's sizes wraps around. */
 typedef double extent;
 
-/* The argument of that kind with so many like it before it, or 0. */
-static uintptr_t nth_word(const struct request *command, char letter, int skipped)
+static bool is_of(const struct request *command, int index, enum opencl_type type)
 {
-    for (int i = 0; command->function->parameters[i]; i++)
-        if (command->function->parameters[i] == letter && skipped-- == 0)
+    enum opencl_type own = command->function->parameters[index].type;
+    return own == type || (own == TYPE_IMAGE && type == TYPE_MEMORY) ||
+           (own == TYPE_BLOCKS_TO_FREE && type == TYPE_BLOCKS);
+}
+
+/* The argument of that kind with so many like it before it, or 0. */
+static uintptr_t nth_word(const struct request *command, enum opencl_type type, int skipped)
+{
+    for (int i = 0; i < command->function->parameter_count; i++)
+        if (is_of(command, i, type) && skipped-- == 0)
             return command->words[i];
     return 0;
 }
 
-static int count_of(const struct request *command, char letter)
+static int count_of(const struct request *command, enum opencl_type type)
 {
     int count = 0;
-    for (const char *at = command->function->parameters; *at; at++)
-        count += *at == letter;
+    for (int i = 0; i < command->function->parameter_count; i++)
+        count += is_of(command, i, type);
     return count;
 }
 
@@ -54,17 +61,17 @@ static const char *past_pointer(uintptr_t address, const struct object *queue, e
 /* The end of the range on one side of a transfer, where no image is involved. */
 static extent end_of_range(const struct request *command, int side, int buffers_before, bool is_buffer)
 {
-    int origins = count_of(command, 'x') - 1;
-    if (origins < 0) {
-        size_t unit = strchr(command->function->parameters, 'a') ? request_word(command, 'Z') : 1;
-        size_t patterns = (request_word(command, 'z') + unit - 1) / unit;
-        return (extent)(is_buffer ? nth_word(command, 'o', buffers_before) : 0) +
+    if (count_of(command, TYPE_REGION) == 0) {
+        size_t unit =
+            function_takes(command->function, TYPE_VALUE) ? request_word(command, TYPE_VALUE_SIZE) : 1;
+        size_t patterns = (request_word(command, TYPE_SIZE) + unit - 1) / unit;
+        return (extent)(is_buffer ? nth_word(command, TYPE_OFFSET, buffers_before) : 0) +
                (extent)patterns * (extent)unit;
     }
-    const size_t *origin = (const void *)nth_word(command, 'x', side);
-    const size_t *region = (const void *)nth_word(command, 'x', origins);
-    extent row = (extent)(nth_word(command, 'o', 2 * side) ?: region[0]);
-    size_t slice_pitch = nth_word(command, 'o', 2 * side + 1);
+    const size_t *origin = (const void *)nth_word(command, TYPE_ORIGIN, side);
+    const size_t *region = (const void *)request_word(command, TYPE_REGION);
+    extent row = (extent)(nth_word(command, TYPE_PITCH, 2 * side) ?: region[0]);
+    size_t slice_pitch = nth_word(command, TYPE_PITCH, 2 * side + 1);
     extent slice = slice_pitch > 0 ? (extent)slice_pitch : row * (extent)region[1];
     return (extent)(origin[2] + region[2] - 1) * slice + (extent)(origin[1] + region[1] - 1) * row +
            (extent)(origin[0] + region[0]);
@@ -83,14 +90,14 @@ static const char *past_image(const struct object *image, const size_t *origin, 
 static const char *overrun_of_image_command(const struct request *command, const struct object *queue)
 {
     const char *name = command->function->name;
-    const size_t *region = (const void *)nth_word(command, 'x', count_of(command, 'x') - 1);
+    const size_t *region = (const void *)request_word(command, TYPE_REGION);
     int buffer_side = strstr(name, "BufferToImage") ? 0 : strstr(name, "ImageToBuffer") ? 1 : -1;
     const struct object *image = NULL;
-    for (int side = 0, images = 0; side < count_of(command, 'M'); side++) {
-        const struct object *memory = (const void *)nth_word(command, 'M', side);
+    for (int side = 0, images = 0; side < count_of(command, TYPE_MEMORY); side++) {
+        const struct object *memory = (const void *)nth_word(command, TYPE_MEMORY, side);
         const char *overrun = past_object(memory, queue, 0);
         if (!overrun && side != buffer_side)
-            overrun = past_image(memory, (const void *)nth_word(command, 'x', images++), region);
+            overrun = past_image(memory, (const void *)nth_word(command, TYPE_ORIGIN, images++), region);
         if (!overrun && side != buffer_side && image && image->pixel_size != memory->pixel_size)
             overrun = "the pixels of the two images differ in size";
         if (overrun)
@@ -99,37 +106,39 @@ static const char *overrun_of_image_command(const struct request *command, const
     }
     extent bytes = image ? (extent)(region[0] * region[1] * region[2] * image->pixel_size) : 0;
     if (buffer_side >= 0)
-        return past_object((const void *)nth_word(command, 'M', buffer_side), queue,
-                           (extent)request_word(command, 'o') + bytes);
-    return count_of(command, 'h') > 0 ? past_pointer(request_word(command, 'h'), queue, bytes) : NULL;
+        return past_object((const void *)nth_word(command, TYPE_MEMORY, buffer_side), queue,
+                           (extent)request_word(command, TYPE_OFFSET) + bytes);
+    return count_of(command, TYPE_POINTER) > 0
+               ? past_pointer(request_word(command, TYPE_POINTER), queue, bytes)
+               : NULL;
 }
 
 static const char *overrun_of_transfer(const struct request *command, const struct object *queue)
 {
     const char *overrun = NULL;
-    for (int i = 0, side = 0, buffers = 0; command->function->parameters[i] && !overrun; i++) {
-        char letter = command->function->parameters[i];
-        if (letter == 'M')
+    for (int i = 0, side = 0, buffers = 0; i < command->function->parameter_count && !overrun; i++) {
+        enum opencl_type type = command->function->parameters[i].type;
+        if (type == TYPE_MEMORY)
             overrun = past_object((const void *)command->words[i], queue,
                                   end_of_range(command, side++, buffers++, true));
-        else if (letter == 'h' || letter == 'V')
+        else if (type == TYPE_POINTER || type == TYPE_SVM_BLOCK)
             overrun = past_pointer(command->words[i], queue, end_of_range(command, side++, buffers, false));
     }
-    const struct object *memory = (const void *)request_word(command, 'M');
-    if (!overrun && count_of(command, 'A') > 0 &&
-        request_word(command, 'A') - (uintptr_t)memory->bytes >= memory->size)
+    const struct object *memory = (const void *)request_word(command, TYPE_MEMORY);
+    if (!overrun && count_of(command, TYPE_MAP) > 0 &&
+        request_word(command, TYPE_MAP) - (uintptr_t)memory->bytes >= memory->size)
         return "it unmaps what is not the object's";
     return overrun;
 }
 
 static const char *overrun_of_lists(const struct request *command, const struct object *queue)
 {
-    const uintptr_t *objects = (const void *)request_word(command, 'm');
-    const uintptr_t *blocks = (const void *)request_word(command, 'v');
-    const size_t *sizes = (const void *)request_word(command, 'L');
+    const uintptr_t *objects = (const void *)request_word(command, TYPE_MEMORY_LIST);
+    const uintptr_t *blocks = (const void *)nth_word(command, TYPE_BLOCKS, 0);
+    const size_t *sizes = (const void *)request_word(command, TYPE_LENGTHS);
     const char *overrun = NULL;
-    for (cl_uint i = 0; i < (cl_uint)request_word(command, 'n') && !overrun; i++) {
-        if (count_of(command, 'v') > 0)
+    for (cl_uint i = 0; i < (cl_uint)request_word(command, TYPE_COUNT) && !overrun; i++) {
+        if (count_of(command, TYPE_BLOCKS) > 0)
             overrun = past_pointer(blocks ? blocks[i] : 0, queue, sizes ? (extent)sizes[i] : 0);
         else if (objects)
             overrun = past_object((const void *)objects[i], queue, 0);
@@ -158,11 +167,11 @@ static const char *overrun_of_kernel(const struct object *kernel, extent items)
 
 static const char *overrun_of_launch(const struct request *command, const struct object *queue)
 {
-    const struct object *kernel = (const void *)request_word(command, 'K');
-    const size_t *offset = (const void *)nth_word(command, 'r', 0);
-    const size_t *size = (const void *)nth_word(command, 'r', 1);
-    const size_t *group = (const void *)nth_word(command, 'r', 2);
-    cl_uint dimensions = (cl_uint)request_word(command, 'u');
+    const struct object *kernel = (const void *)request_word(command, TYPE_KERNEL);
+    const size_t *offset = (const void *)nth_word(command, TYPE_WORK_SIZES, 0);
+    const size_t *size = (const void *)nth_word(command, TYPE_WORK_SIZES, 1);
+    const size_t *group = (const void *)nth_word(command, TYPE_WORK_SIZES, 2);
+    cl_uint dimensions = (cl_uint)request_word(command, TYPE_DIMENSIONS);
     if (!kernel)
         return NULL;
     if (kernel->context != queue->context)
@@ -181,18 +190,19 @@ static const char *overrun_of_launch(const struct request *command, const struct
 
 const char *overrun_of(const struct request *command)
 {
-    const struct object *commands = (const void *)request_word(command, 'B');
-    const struct object *queue = commands ? commands : (const void *)request_word(command, 'Q');
-    struct object *const *others = (const void *)request_word(command, 'q');
+    const struct object *commands = (const void *)request_word(command, TYPE_COMMAND_BUFFER);
+    const struct object *queue = commands ? commands : (const void *)request_word(command, TYPE_QUEUE);
+    struct object *const *others = (const void *)request_word(command, TYPE_QUEUES);
     if (!queue)
         return NULL;
     if (others && (*others)->context != queue->context)
         return "the commands are another context's";
-    if (count_of(command, 'a') > 0 && count_of(command, 'k') == 0 && !request_word(command, 'a'))
+    if (count_of(command, TYPE_VALUE) > 0 && count_of(command, TYPE_NATIVE_KERNEL) == 0 &&
+        !request_word(command, TYPE_VALUE))
         return "there is no pattern";
-    if (count_of(command, 'K') > 0)
+    if (count_of(command, TYPE_KERNEL) > 0)
         return overrun_of_launch(command, queue);
-    if (count_of(command, 'm') + count_of(command, 'v') > 0)
+    if (count_of(command, TYPE_MEMORY_LIST) + count_of(command, TYPE_BLOCKS) > 0)
         return overrun_of_lists(command, queue);
     return strstr(command->function->name, "Image") ? overrun_of_image_command(command, queue)
                                                     : overrun_of_transfer(command, queue);

@@ -1,15 +1,22 @@
 /* A device with every feature. CLLEAK_ACCEPTING_CPU makes it call itself a CPU, and CLLEAK_ACCEPTING_VERSION
  * replaces its version. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "objects.h"
 
-static const char extensions[] =
-    "cl_khr_icd cl_khr_il_program cl_khr_create_command_queue cl_khr_command_buffer "
-    "cl_khr_command_buffer_multi_device cl_intel_unified_shared_memory "
-    "cl_intel_create_buffer_with_properties "
-    "cl_pocl_svm_rect cl_pocl_command_buffer_svm cl_pocl_command_buffer_host_buffer";
+static const char *extensions(void)
+{
+    static char names[1024] = "cl_khr_icd ";
+    for (const struct function *function = functions; function < functions + CALL_COUNT; function++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s ", is_offered(function) ? function->extension : "");
+        if (!strstr(names, name))
+            strncat(names, name, sizeof names - strlen(names) - 1);
+    }
+    return names;
+}
 
 struct answer {
     const void *bytes; /* NULL for `number` */
@@ -51,7 +58,7 @@ static struct answer answer_to(cl_uint question, const struct object *object)
         return text(version ? version : "OpenCL 3.0 ");
     case CL_PLATFORM_EXTENSIONS:
     case CL_DEVICE_EXTENSIONS:
-        return text(extensions);
+        return text(extensions());
     case CL_DEVICE_IL_VERSION:
         return text("SPIR-V_1.2");
     case CL_PROGRAM_SOURCE:
@@ -90,11 +97,11 @@ static struct answer answer_to(cl_uint question, const struct object *object)
 
 cl_int query_answer(const struct request *request)
 {
-    size_t count = strlen(request->function->parameters);
+    size_t count = (size_t)request->function->parameter_count;
     size_t room = request->words[count - 3];
     void *value = (void *)request->words[count - 2];
     size_t *size = (void *)request->words[count - 1];
-    cl_uint question = (cl_uint)request_word(request, 'N');
+    cl_uint question = (cl_uint)request_word(request, TYPE_CONSTANT);
     struct answer answer = answer_to(question, (const void *)request->words[0]);
     if (value && question != CL_PROGRAM_BINARIES)
         memcpy(value, answer.bytes ? answer.bytes : &answer.number, answer.size < room ? answer.size : room);

@@ -1,11 +1,9 @@
 """clleak watch names the line: sites, causes, phases, extensions and Python's frames."""
 
-import re
 import sys
 import tarfile
-from pathlib import Path
 
-from support import FAULTY, FIXTURES, LAUNCH, LAUNCHER, MISTAKES, POCL, SOURCE, ClleakTest
+from support import FAULTY, FIXTURES, LAUNCH, LAUNCHER, MISTAKES, POCL, ClleakTest
 
 
 def marked(mark):
@@ -146,29 +144,3 @@ class Python(ClleakTest):
         self.assertEqual(objects["stack"][-2:], [f"gr\u00f6\u00dfe ({script}:10)", f"<module> ({script}:14)"])
         self.assertEqual((objects["line"], heap["line"]), (f"{script}:14", f"{script}:15"))
         self.assertIn("(rank 3, pid", outcome.stderr)
-
-
-class Table(ClleakTest):
-    """The probe's table of functions, against the installed Khronos headers."""
-
-    ROLES = {"q": "queue$", "Q": "queues$", "b": "blocking", "n": "num_events", "w": "wait_list$", "e": "^event$",
-             "s": "^size$", "c": "^num_", "p": "properties", "k": "pfn_", "A": "pointers",
-             "h": "ptr$|pointer$|buffer$|object$|accelerator$", ".": "^(?!event$|blocking)"}
-
-    def test_it_has_every_function_that_changes_the_ledger(self):
-        text = "".join(path.read_text() for path in Path("/usr/include/CL").glob("cl*.h")
-                       if not re.search("d3d|dx9|icd", path.name))
-        text = re.sub(r"\(\s*CL_CALLBACK\s*\*\s*(\w+)\)\s*\([^)]*\)|/\*.*?\*/|\[\]", r"\1", text, flags=re.S)
-        declared = {name: [re.findall(r"\w+", parameter)[-1] for parameter in parameters.split(",")]
-                    for name, parameters in re.findall(r"extern[^;(]*CL_API_CALL\s+(cl\w+)\s*\(([^;()]*)\)", text)}
-        table = (SOURCE / "harness/probe/opencl/api.h").read_text()
-        wanted = {name for name in declared
-                  if re.match("cl(Create|Retain|Release|Enqueue|Wait|Finish|Command|Import|Clone|Link|Remap)", name)
-                  or re.search("Alloc(?!Info)|Free", name)}
-        self.assertGreater(len(wanted), 120)
-        self.assertEqual(wanted - set(re.findall(r"\bcl\w+", table)), set())
-        for name, letters in re.findall(r'(cl\w+), "(\S+)"', table):
-            with self.subTest(name):
-                for letter, parameter in zip(letters, declared.get(name, ())):
-                    self.assertRegex(parameter, self.ROLES[letter])
-                self.assertEqual(len(letters), len(declared.get(name, letters)))

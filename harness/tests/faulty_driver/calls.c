@@ -67,7 +67,7 @@ static const char *kind_of_completing(const struct fault *fault, const struct fu
                                       const uintptr_t *arguments)
 {
     bool asks_for_event =
-        function->effect >= EFFECT_ENQUEUE && arguments[function_parameter(function, 'w') + 1];
+        function_is_command(function) && arguments[function_parameter(function, TYPE_NEW_EVENT)];
     bool holds = (!strcmp(fault->outcome, "event") && asks_for_event) ||
                  (!strcmp(fault->outcome, "race") && is_short_of_cores());
     return holds ? fault->outcome : "completes";
@@ -86,7 +86,7 @@ static void settle(const struct fault *fault, const char *outcome, void *block)
 
 static cl_event open_user_event(const struct function *function, const uintptr_t *arguments)
 {
-    int place = function_parameter(function, 'w');
+    int place = function_parameter(function, TYPE_WAIT_LIST);
     for (cl_uint i = 0; place > 0 && i < (cl_uint)arguments[place - 1]; i++) {
         cl_event event = ((const cl_event *)arguments[place])[i];
         cl_command_type type;
@@ -103,12 +103,13 @@ static uintptr_t after_call(const struct fault *fault, const uintptr_t *argument
                             void *block)
 {
     const struct function *function = function_named(fault->name);
-    bool is_refused = function->result == '-' ? (cl_int)result != CL_SUCCESS : !result;
+    bool is_refused = function->result == TYPE_STATUS ? (cl_int)result != CL_SUCCESS : !result;
     cl_event event = is_refused ? NULL : open_user_event(function, arguments);
     if (!event) {
         settle(fault, is_refused ? "refused" : kind_of_completing(fault, function, arguments), block);
-        return !strcmp(fault->outcome, "fails") && function->result == '-' ? (uintptr_t)CL_INVALID_OPERATION
-                                                                           : result;
+        return !strcmp(fault->outcome, "fails") && function->result == TYPE_STATUS
+                   ? (uintptr_t)CL_INVALID_OPERATION
+                   : result;
     }
     free(waiting.block);
     waiting.event = event;

@@ -95,7 +95,7 @@ static void a_function_needs_the_version_that_brought_it(void **state)
                     {"VERSION_3_0", NEEDS_3_0}};
     const char *header = read_text(OPENCL_HEADER);
     size_t checked = 0;
-    for (const struct function *function = functions; function < functions + function_count; function++) {
+    for (const struct function *function = functions; function < functions + FUNCTION_COUNT; function++) {
         const char *start = strstr(header, arena_format(&arena, "\n%s(", function->name));
         const char *declaration = start ? arena_copy(&arena, start, strcspn(start, ";")) : "";
         for (size_t i = 0; i < COUNT_OF(versions); i++) {
@@ -225,7 +225,7 @@ static void a_replay_hands_its_event_on_and_has_none_of_the_kernels(void **state
     assert_true(replay_has_own_source(&recording));
     for (enum kernel_choice choice = 0; choice < KERNELS_WITH_BUILD_OPTIONS; choice++) {
         struct sequence replay;
-        assert_true(replay_make(&arena, &recording, *loops.items, choice, &replay));
+        assert_true(replay_make(&arena, &recording, *loops.items, choice, &replay, &(const char *){NULL}));
         assert_valid(&arena, &replay);
         assert_int_equal(count_calls(&replay, PHASE_CYCLE, "carry"), 1);
         assert_int_equal(count_calls(&replay, PHASE_CYCLE, "clEnqueueNDRangeKernel"), 1);
@@ -254,7 +254,7 @@ static void a_damaged_recording_is_refused_with_its_line_or_replayed_validly(voi
             refused++;
         } else if (replay_find_loops(&scratch, &recording).count > 0 &&
                    replay_make(&scratch, &recording, *replay_find_loops(&scratch, &recording).items,
-                               KERNELS_WITH_ARGUMENTS, &replay)) {
+                               KERNELS_WITH_ARGUMENTS, &replay, &(const char *){NULL})) {
             assert_valid(&scratch, &replay);
             replayed++;
         }
