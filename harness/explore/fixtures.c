@@ -99,6 +99,9 @@ const struct fixture fixtures[] = {
     {"launch_commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"
                         "clCommandNDRangeKernelKHR(launch_commands, NULL, NULL, kernel, 1, NULL, {16}, NULL, 0, NULL, NULL, NULL)\n"
                         "clFinalizeCommandBufferKHR(launch_commands)", false},
+    {"new_semaphore", "clCreateSemaphoreWithPropertiesKHR(context, {0x203D, 1, 0}, &status)", true},
+    {"signalled_semaphore", "clCreateSemaphoreWithPropertiesKHR(context, {0x203D, 1, 0}, &status)\n"
+                            "clEnqueueSignalSemaphoresKHR(queue, 1, {signalled_semaphore}, NULL, 0, NULL, NULL)", true},
 };
 /* clang-format on */
 

@@ -672,6 +672,26 @@ CORE(NONE, clGetExtensionFunctionAddressForPlatform, ((PLATFORM, platform), (TEX
 CORE(STATUS, clUnloadCompiler, ((NONE, void)), EFFECT_NONE, .last_version = "1_1") VALID("")
 CORE(STATUS, clUnloadPlatformCompiler, ((PLATFORM, platform)), EFFECT_NONE, .needs = NEEDS_1_2) VALID("")
 
+/* ---- Semaphores ---- */
+
+#define KHR_SEMAPHORE "cl_khr_semaphore"
+#define SEMAPHORE_LIST ((COUNT, num_sema_objects), (SEMAPHORES, sema_objects), (OPAQUE, sema_payload_list))
+#define BAD_SEMAPHORE_LISTS BAD_VALUE("no-semaphores", "num_sema_objects = 0") \
+    REFUSED("null-semaphore", /* CL_INVALID_SEMAPHORE_KHR */ -1142, "sema_objects = {NULL}")
+EXTENSION(KHR_SEMAPHORE, SEMAPHORE, clCreateSemaphoreWithPropertiesKHR, ((CONTEXT, context), (PROPERTIES, sema_props), ERRCODE_RET), EFFECT_CREATE)
+    VALID("sema_props = {0x203D, 1, 0}") /* CL_SEMAPHORE_TYPE_KHR is binary */
+    BAD_VALUE("no-properties", "sema_props = NULL")
+    REFUSED("property", CL_INVALID_PROPERTY, "sema_props = {0x203D, 1, 1, 1, 0}")
+EXTENSION(KHR_SEMAPHORE, STATUS, clRetainSemaphoreKHR, ((SEMAPHORE, sema_object)), EFFECT_RETAIN) VALID("")
+EXTENSION(KHR_SEMAPHORE, STATUS, clReleaseSemaphoreKHR, ((SEMAPHORE, sema_object)), EFFECT_RELEASE)
+EXTENSION_COMMAND(KHR_SEMAPHORE, clEnqueueSignalSemaphoresKHR, SEMAPHORE_LIST, EFFECT_ENQUEUE, .signalling = SIGNALS)
+    VALID("num_sema_objects = 1; sema_objects = {new_semaphore}") BAD_SEMAPHORE_LISTS
+EXTENSION_COMMAND(KHR_SEMAPHORE, clEnqueueWaitSemaphoresKHR, SEMAPHORE_LIST, EFFECT_ENQUEUE, .signalling = TAKES_SIGNAL)
+    VALID("num_sema_objects = 1; sema_objects = {signalled_semaphore}") BAD_SEMAPHORE_LISTS
+EXTENSION(KHR_SEMAPHORE, STATUS, clGetSemaphoreInfoKHR, ((SEMAPHORE, sema_object), QUESTION_AND_ANSWER), EFFECT_NONE)
+    VALID("param_name = 0x203A; param_value_size = 4") /* CL_SEMAPHORE_REFERENCE_COUNT_KHR */
+    BAD_VALUE("name", "param_name = 0")
+
 /* ---- Functions whose references and commands are counted, and which a sequence cannot repeat ---- */
 
 #define ONLY_FOLLOWED .is_only_followed = true
@@ -696,11 +716,6 @@ CORE(STATUS, clRetainDeviceEXT, ((DEVICE, device)), EFFECT_RETAIN, ONLY_FOLLOWED
 CORE(STATUS, clReleaseDeviceEXT, ((DEVICE, device)), EFFECT_RELEASE, ONLY_FOLLOWED)
 
 #define FOLLOWED_COMMAND(extension, name, ...) EXTENSION_COMMAND(extension, name, (__VA_ARGS__), EFFECT_ENQUEUE, ONLY_FOLLOWED)
-EXTENSION("cl_khr_semaphore", SEMAPHORE, clCreateSemaphoreWithPropertiesKHR, ((CONTEXT, context), (PROPERTIES, sema_props), ERRCODE_RET), EFFECT_CREATE, ONLY_FOLLOWED)
-EXTENSION("cl_khr_semaphore", STATUS, clRetainSemaphoreKHR, ((SEMAPHORE, sema_object)), EFFECT_RETAIN, ONLY_FOLLOWED)
-EXTENSION("cl_khr_semaphore", STATUS, clReleaseSemaphoreKHR, ((SEMAPHORE, sema_object)), EFFECT_RELEASE, ONLY_FOLLOWED)
-FOLLOWED_COMMAND("cl_khr_semaphore", clEnqueueWaitSemaphoresKHR, (COUNT, num_sema_objects), (OPAQUE, sema_objects), (OPAQUE, sema_payload_list))
-FOLLOWED_COMMAND("cl_khr_semaphore", clEnqueueSignalSemaphoresKHR, (COUNT, num_sema_objects), (OPAQUE, sema_objects), (OPAQUE, sema_payload_list))
 EXTENSION("cl_khr_external_semaphore_sync_fd", STATUS, clReImportSemaphoreSyncFdKHR, ((SEMAPHORE, sema_object), (OPAQUE, reimport_props), (NUMBER, fd)),
           EFFECT_NONE, ONLY_FOLLOWED)
 FOLLOWED_COMMAND("cl_khr_external_memory", clEnqueueAcquireExternalMemObjectsKHR, SHARED_OBJECTS(num_mem_objects))

@@ -17,7 +17,7 @@ OBJECT(DEVICE, cl_device_id, "cl_device_id", .variable = "sub_device", .usual = 
 OBJECT(COMMAND_BUFFER, void *, "cl_command_buffer_khr", .variable = "commands", .usual = "commands", .release = "clReleaseCommandBufferKHR")
 OBJECT(SVM_BLOCK, void *, "svm_block", .variable = "block", .usual = "svm", .release = "clSVMFree", .can_be_carried = true)
 OBJECT(MAP, void *, "map", .variable = "mapped", .usual = "mapped", .release = "clEnqueueUnmapMemObject")
-OBJECT(SEMAPHORE, void *, "cl_semaphore_khr", .release = "clReleaseSemaphoreKHR")
+OBJECT(SEMAPHORE, void *, "cl_semaphore_khr", .variable = "semaphore", .usual = "new_semaphore", .release = "clReleaseSemaphoreKHR")
 OBJECT(ACCELERATOR, void *, "cl_accelerator_intel", .release = "clReleaseAcceleratorINTEL")
 
 /* Other handles, and kinds of those above. */
@@ -33,6 +33,7 @@ TYPE(QUEUES, const cl_command_queue *, FORM_LIST, .holds = TYPE_QUEUE, .is_count
 TYPE(MEMORY_LIST, void *, FORM_LIST, .holds = TYPE_MEMORY, .is_counted = true)
 TYPE(PROGRAMS, void *, FORM_LIST, .holds = TYPE_PROGRAM, .is_counted = true)
 TYPE(WAIT_LIST, const cl_event *, FORM_LIST, .holds = TYPE_EVENT, .is_counted = true)
+TYPE(SEMAPHORES, const void *, FORM_LIST, .holds = TYPE_SEMAPHORE, .is_counted = true, .literal = "(void *[])")
 TYPE(BLOCKS_TO_FREE, void *, FORM_LIST, .holds = TYPE_SVM_BLOCK, .is_counted = true, .literal = "(void *[])")
 TYPE(BLOCKS, void *, FORM_LIST, .holds = TYPE_SVM_BLOCK, .is_counted = true, .literal = "(const void *[])")
 TYPE(BINARIES, void *, FORM_BINARIES, .holds = TYPE_BINARY, .is_counted = true)
