@@ -17,24 +17,33 @@ struct trends {
     struct site_growths growths;
 };
 
-/* Between two checkpoints the work is taken to be even, and after the last to go on as before. */
+/* Between two checkpoints the work is taken to be even. Before the first and after the last it has its mean
+ * pace, since a loop may have run for long before its call was chosen as the cycle. */
 static double cycle_at_work(const struct recording *recording, double work)
 {
     const struct series *checkpoints = &recording->work;
     if (checkpoints->count < 2)
         return 0;
-    const struct point *after = checkpoints->points + 1;
-    while (after < checkpoints->points + checkpoints->count - 1 && (double)after->value < work)
-        after++;
-    double share = (work - (double)after[-1].value) / fmax((double)(after->value - after[-1].value), 1);
-    return (double)after[-1].cycle + share * (double)(after->cycle - after[-1].cycle);
+    const struct point *before = checkpoints->points;
+    const struct point *after = checkpoints->points + checkpoints->count - 1;
+    if (work >= (double)before->value && work <= (double)after->value) {
+        for (after = before + 1; (double)after->value < work; after++)
+            before = after;
+    }
+    double share = (work - (double)before->value) / fmax((double)(after->value - before->value), 1);
+    return (double)before->cycle + share * (double)(after->cycle - before->cycle);
 }
 
+/* It may lie outside the cycles that were measured. */
 static double cycle_of(const struct trends *trends, struct wire_step step)
 {
-    double cycle = trends->terms->is_against_time ? (double)step.tick - (double)trends->when_warm.tick
-                                                  : cycle_at_work(trends->recording, (double)step.work);
-    return fmin(fmax(cycle, 0), (double)trends->recording->measured.cycles);
+    return trends->terms->is_against_time ? (double)step.tick - (double)trends->when_warm.tick
+                                          : cycle_at_work(trends->recording, (double)step.work);
+}
+
+static double measured_cycle_of(const struct trends *trends, struct wire_step step)
+{
+    return fmin(fmax(cycle_of(trends, step), 0), (double)trends->recording->measured.cycles);
 }
 
 /* The driver must call back once a command has ended or a user event is set. */
@@ -60,10 +69,12 @@ static void add_growth(struct trends *trends, const struct wire_site *site, cons
                        struct site_judgement judgement)
 {
     /* A rise that has ended, or that no cycle has seen, is spread over the whole run. */
-    double cycles = cycle_of(trends, judgement.last) - cycle_of(trends, judgement.middle);
-    bool is_spread = judgement.has_ended || cycles < 1;
+    bool is_spread =
+        judgement.has_ended ||
+        measured_cycle_of(trends, judgement.last) - measured_cycle_of(trends, judgement.middle) < 1;
     struct wire_step from = is_spread ? judgement.first : judgement.middle;
-    cycles = is_spread ? fmax((double)trends->recording->measured.cycles, 1) : cycles;
+    double cycles = is_spread ? fmax((double)trends->recording->measured.cycles, 1)
+                              : cycle_of(trends, judgement.last) - cycle_of(trends, from);
     double rate = (double)(judgement.last.level - from.level) / cycles;
     double count = (double)(judgement.last.count - from.count);
     double margin = rate / fmax(fmin(count, judgement.last.passes - from.passes), 2);
@@ -77,7 +88,7 @@ static void add_growth(struct trends *trends, const struct wire_site *site, cons
     if (sums)
         site_sum_add(&sums->by_trend[judgement.trend],
                      (struct site_sum){{rate, rate - margin, rate + margin,
-                                        is_spread ? 0 : (uint64_t)cycle_of(trends, from)},
+                                        is_spread ? 0 : (uint64_t)measured_cycle_of(trends, from)},
                                        judgement.bytes});
 }
 
