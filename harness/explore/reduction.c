@@ -214,6 +214,11 @@ struct reduction reduction_run(const struct rerun *rerun, const struct result *w
     struct arena *arena = rerun->workspace.arena;
     double started = seconds_now();
     struct reduction reduction = {0};
+    const char *lack_of_room =
+        recording->calls_not_kept == 0
+            ? NULL
+            : arena_format(arena, "it had no room for %s earlier calls that made or set up objects",
+                           format_count(recording->calls_not_kept).text);
     device_calibrate(&rerun->workspace, rerun->device);
     struct reducer reducer = {
         arena,
@@ -221,7 +226,7 @@ struct reduction reduction_run(const struct rerun *rerun, const struct result *w
         rerun->device,
         screener_open(&rerun->workspace, rerun->device),
         .signatures = findings_driver_signatures(arena, watched->findings, FRAMES_OF_A_LONG_SIGNATURE),
-        .failure = "the recorded calls make no cycle that can be repeated"};
+        .failure = lack_of_room ? lack_of_room : "the recorded calls make no cycle that can be repeated"};
     struct loops loops = replay_find_loops(arena, recording);
     struct error trouble = {0};
     for (size_t i = 0; i < loops.count * KERNEL_CHOICES && !reduction.source && trouble.kind == ERROR_NONE &&
@@ -233,10 +238,7 @@ struct reduction reduction_run(const struct rerun *rerun, const struct result *w
         if (!replay_make(arena, recording, loops.items[i / KERNEL_CHOICES],
                          (enum kernel_choice)(i % KERNEL_CHOICES), &replay, &reducer.first_loss))
             continue;
-        if (recording->calls_not_kept > 0)
-            reducer.first_loss = arena_format(
-                arena, "the recording had no room for %s earlier calls that made or set up objects",
-                format_count(recording->calls_not_kept).text);
+        reducer.first_loss = lack_of_room ? lack_of_room : reducer.first_loss;
         if (!try_replay(&reducer, replay, &reduction, &trouble))
             reducer.failure = arena_format(arena, "%s", trouble.message);
     }

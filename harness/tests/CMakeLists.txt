@@ -62,7 +62,7 @@ add_library(second-driver MODULE faulty_driver/second_driver.c)
 target_include_directories(second-driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(second-driver PRIVATE Threads::Threads)
 
-foreach(name both_drivers coroutine fates)
+foreach(name both_drivers coroutine fates waiting)
   add_executable(${name} fixtures/programs/${name}.c)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_options(${name} PRIVATE -g -O0)

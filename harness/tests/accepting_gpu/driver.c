@@ -104,6 +104,15 @@ static uintptr_t carry_out(const struct request *request)
     return CL_SUCCESS;
 }
 
+static void plant_leak(const struct request *request)
+{
+    static void *volatile lost;
+    const char *leaking = getenv("CLLEAK_ACCEPTING_LEAK");
+    if (leaking && request_is(request, leaking))
+        lost = malloc(200);
+    (void)lost;
+}
+
 static uintptr_t serve(struct request request)
 {
     static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -111,6 +120,7 @@ static uintptr_t serve(struct request request)
     request.function = function_in_version(request.function, 0);
     pthread_mutex_lock(&lock);
     uintptr_t result = carry_out(&request);
+    plant_leak(&request);
     pthread_mutex_unlock(&lock);
     return result;
 }

@@ -68,6 +68,9 @@ static struct answer answer_to(cl_uint question, const struct object *object)
         return wide(getenv("CLLEAK_ACCEPTING_CPU") ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_PLATFORM:
         return wide((uintptr_t)&platform);
+    case CL_CONTEXT_DEVICES:
+    case CL_QUEUE_DEVICE:
+        return wide((uintptr_t)&device);
     case CL_DEVICE_PARTITION_PROPERTIES:
         return wide(CL_DEVICE_PARTITION_BY_COUNTS);
     case CL_DEVICE_COMPILER_AVAILABLE:
