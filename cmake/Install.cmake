@@ -13,6 +13,7 @@ install(FILES "${PROJECT_BINARY_DIR}/clleak.1" DESTINATION share/man/man1)
 install(FILES ci/completion.bash DESTINATION share/bash-completion/completions RENAME clleak)
 install(FILES README.md DESTINATION share/doc/clleak)
 install(DIRECTORY docs examples DESTINATION share/doc/clleak)
+install(FILES results/catalogue.md results/findings.md results/survey.md DESTINATION share/doc/clleak/results)
 install(PROGRAMS ci/nightly ci/bisect ci/first-run DESTINATION share/clleak/ci)
 install(DIRECTORY ci/templates DESTINATION share/clleak/ci)
 install(FILES cmake/clleak-config.cmake cmake/run-driver-test "${PROJECT_BINARY_DIR}/clleak-config-version.cmake"
