@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A PyOpenCL loop that gains 1.5 MB with each launch, and with --fixed does not. docs/watch.md walks through it."""
+"""A PyOpenCL loop that gains 1.5 MB with each launch, and with --fixed does not. See docs/check-a-program.md."""
 
 import sys
 

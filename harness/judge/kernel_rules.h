@@ -1,5 +1,5 @@
 /* The rules for memory that the kernel keeps. Its counters are the whole machine's, so growth is a leak only
- * once it has followed the loop through changes of pace. docs/kernel-memory.md explains them. */
+ * once it has followed the loop through changes of pace. docs/device-memory.md explains them. */
 #ifndef CLLEAK_JUDGE_KERNEL_RULES_H
 #define CLLEAK_JUDGE_KERNEL_RULES_H
 

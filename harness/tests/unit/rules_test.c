@@ -1,4 +1,4 @@
-/* Where the rules for cases, programs and logs draw their lines. The figures are those of docs/method.md. */
+/* Where the rules for cases, programs and logs draw their lines. The figures are those of thresholds.h. */
 #include "testing.h"
 
 #include <math.h>
