@@ -11,8 +11,9 @@
 #include "probe/opencl/entries.h"
 #include "probe/opencl/routes.h"
 #include "probe/sites.h"
-#include "probe/watch.h"
+#include "probe/watch_marks.h"
 #include "wire/loader.h"
+#include "wire/watch.h"
 
 #define NOT_INLINED __attribute__((noinline)) static
 

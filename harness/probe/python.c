@@ -1,12 +1,11 @@
-/* The frames of a Python script that a thread is running.
- *
- * They are read from the interpreter's own structures, since its functions need a lock that the thread may
- * have released, and cannot be called from malloc. Only a thread itself changes its frames. */
+/* The frames are read from the interpreter's own structures, since its functions need a lock that the thread
+ * may have released, and cannot be called from malloc. Only a thread itself changes its frames. */
+#include "probe/python.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "probe/sites.h"
-#include "probe/watch.h"
 
 /* Offsets in bytes, for a 64-bit build with the usual lock. One that a version lacks is 0. */
 static const struct layout {

@@ -18,13 +18,15 @@
 #include "probe/opencl/routes.h"
 #include "probe/own_memory.h"
 #include "probe/probe.h"
+#include "probe/python.h"
 #include "probe/resident.h"
 #include "probe/scan/schedule.h"
 #include "probe/side_stack.h"
 #include "probe/sites.h"
 #include "probe/system.h"
 #include "probe/threads.h"
-#include "probe/watch.h"
+#include "probe/watch_link.h"
+#include "probe/watch_marks.h"
 
 /* A cycle is a kernel launch, unless another call is repeated far more often. */
 enum {

@@ -1,5 +1,4 @@
-/* A watched process's end of the way to clleak. */
-#include "probe/watch.h"
+#include "probe/watch_link.h"
 
 #include <errno.h>
 #include <pthread.h>

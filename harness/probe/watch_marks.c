@@ -1,10 +1,11 @@
-/* What clleak must know of every process, also of one that it does not watch. */
+#include "probe/watch_marks.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "probe/watch.h"
+#include "wire/watch.h"
 
 static char paths[MARK_COUNT][PATH_MAX];
 static atomic_bool is_set[MARK_COUNT];

@@ -8,8 +8,6 @@
 #include "probe/opencl/recorder.h"
 #include "probe/sites.h"
 
-PROBE_THREAD_LOCAL const struct api *api_below;
-
 static uintptr_t invoke(const struct opencl_call *call)
 {
     return call->invoke(call->address, call->arguments);

@@ -1,6 +1,6 @@
-/* What the probe needs in a watched program: its link to clleak, and a Python script's frames. */
-#ifndef CLLEAK_PROBE_WATCH_H
-#define CLLEAK_PROBE_WATCH_H
+/* A watched process's end of its connection to clleak. */
+#ifndef CLLEAK_PROBE_WATCH_LINK_H
+#define CLLEAK_PROBE_WATCH_LINK_H
 
 #include <stdbool.h>
 
@@ -15,20 +15,5 @@ bool watch_link_is_ours(void);
 bool watch_link_pause(void);
 /* In the child of a fork. Returns whether the fds were still the probe's. */
 bool watch_link_close(struct wire_watch *watch);
-
-enum mark {
-    MARK_OTHERS,
-    MARK_SEARCH,
-    MARK_DEVICE,
-    MARK_COUNT
-};
-
-/* Leaves one of the marks of wire/watch.h. A library may look for OpenCL before the probe has started. */
-void watch_mark(enum mark mark);
-void watch_marks_start(const char *folder);
-
-/* Returns whether the process has CPython. If its version is a known one, sites get its frames from now on.
- */
-bool python_find(void);
 
 #endif

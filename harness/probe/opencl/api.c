@@ -1,0 +1,3 @@
+#include "probe/opencl/api.h"
+
+PROBE_THREAD_LOCAL const struct api *api_below;
