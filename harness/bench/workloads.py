@@ -9,7 +9,7 @@ from typing import Optional
 
 from common import BUILD, FAULTY, POCL, WORKLOAD
 
-FIRST_PASS = 5000
+FIRST_STAGE = 5000
 OWNERS = {"driver": "CLLEAK_FAULTS", "host": "CLLEAK_FAULTS_OF_HOST"}
 
 
@@ -37,11 +37,11 @@ def usable_size(size: int) -> int:
 
 
 def add_settled_shapes(workload: Workload, generator: random.Random) -> None:
-    settled = generator.randint(1, FIRST_PASS)
+    settled = generator.randint(1, FIRST_STAGE)
     shapes = [
-        f"cache size={spread(generator, 16, 4000)} period={generator.randint(1, FIRST_PASS)}",
-        f"sawtooth size={spread(generator, 16, 2000)} period={generator.randint(2, FIRST_PASS // 2)}",
-        f"step size={spread(generator, 1000, 16e6)} from={generator.randint(1, FIRST_PASS)}",
+        f"cache size={spread(generator, 16, 4000)} period={generator.randint(1, FIRST_STAGE)}",
+        f"sawtooth size={spread(generator, 16, 2000)} period={generator.randint(2, FIRST_STAGE // 2)}",
+        f"step size={spread(generator, 1000, 16e6)} from={generator.randint(1, FIRST_STAGE)}",
         f"doubling size={spread(generator, 8, 256)} period={spread(generator, 1, 256)} until={settled}",
         f"thread_heap size={spread(generator, 16, 2000)} every={spread(generator, 4, 200)} until={settled}",
         f"mmap size={4096 * spread(generator, 1, 16)} every={spread(generator, 16, 1000)} until={settled}",
@@ -87,10 +87,10 @@ def generate(seed: int, is_late: bool = False) -> Workload:
     """Odd seeds leak. A late one has its start or its period beyond half of the first pass."""
     generator = random.Random(seed)
     workload = Workload(f"seed {seed}", variables={"CLLEAK_FAULTS_LAUNCH": str(int(generator.random() < 0.25))})
-    start = generator.choice([1, generator.randint(1, FIRST_PASS // 2)])
-    period = generator.choice([1, spread(generator, 1, FIRST_PASS // 2)])
+    start = generator.choice([1, generator.randint(1, FIRST_STAGE // 2)])
+    period = generator.choice([1, spread(generator, 1, FIRST_STAGE // 2)])
     if is_late:
-        beyond = generator.randint(FIRST_PASS // 2, 2 * FIRST_PASS)
+        beyond = generator.randint(FIRST_STAGE // 2, 2 * FIRST_STAGE)
         start, period = generator.choice([(beyond, period), (start, beyond)])
     if seed % 2 or is_late:
         add_leak(workload, generator, start, period)

@@ -11,7 +11,7 @@
 #include "store/folder.h"
 #include "support/text.h"
 
-/* Enough for a loop that builds a new program in each pass; see docs/benchmarks.md. */
+/* Enough for a loop that builds a new program in each iteration; see docs/benchmarks.md. */
 enum {
     SECONDS_TO_REDUCE = 1800
 };

@@ -29,7 +29,7 @@ struct searcher {
     struct progress_line progress;
     struct leads leads;
     struct string_list steady, unsteady; /* a signature for each sequence that did or did not repeat it */
-    struct findings passing_sites;       /* of growth that ended when its sequence ran for longer */
+    struct findings transient_sites;     /* of growth that ended when its sequence ran for longer */
     struct row_states rows;
     struct search_speed speed;
     double deadline; /* of the matrix */

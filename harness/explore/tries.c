@@ -50,13 +50,13 @@ static struct screened_sequence record_of(const char *name, struct screening scr
 
 /* It counts against no sequence, but a later run knows its site as one that comes and goes. On a busy machine
  * a driver's threads lag in hundreds of sequences, so growth is noted once for each site. */
-static void note_passing_problem(struct searcher *searcher, const char *name, struct screening screening)
+static void note_transient_problem(struct searcher *searcher, const char *name, struct screening screening)
 {
     if (screening.outcome == SCREENED_GROWING) {
-        if (sites_are_among(screening.sites, searcher->passing_sites) ||
+        if (sites_are_among(screening.sites, searcher->transient_sites) ||
             (searcher->accepted && sites_are_among(screening.sites, searcher->accepted->intermittent_sites)))
             return;
-        sites_add(searcher->arena, &searcher->passing_sites, screening.sites);
+        sites_add(searcher->arena, &searcher->transient_sites, screening.sites);
     }
     struct screened_sequence *record = APPEND(searcher->arena, &searcher->search->state.screened);
     *record = record_of(name, screening);
@@ -78,7 +78,7 @@ static struct screening screen_briefly(struct searcher *searcher, const char *na
         if (alone.outcome == SCREENED_OUT_OF_TIME)
             break;
         if (is_fatal(screening.outcome) && !is_fatal(alone.outcome))
-            note_passing_problem(searcher, name, screening);
+            note_transient_problem(searcher, name, screening);
         screening = alone;
     }
     return screening;
@@ -91,9 +91,9 @@ static struct screening screen_for_longer(struct searcher *searcher, const char 
     struct screening longer = screener_run(searcher->screener, sequence, true);
     bool has_settled = longer.outcome == SCREENED_FLAT || longer.outcome == SCREENED_UNSETTLED;
     if (has_settled && brief.outcome == SCREENED_GROWING)
-        note_passing_problem(searcher, name, brief);
+        note_transient_problem(searcher, name, brief);
     if (is_fatal(longer.outcome))
-        note_passing_problem(searcher, name, longer);
+        note_transient_problem(searcher, name, longer);
     return has_settled || longer.outcome == SCREENED_GROWING ? longer : brief;
 }
 

@@ -13,7 +13,7 @@ static struct rule_set case_rules(const struct measurements *measured, struct ca
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         struct rules *rules = &set.metrics[metric];
         *rules = rules_for_metric(measured, metric, terms.tolerances[metric]);
-        rules->first_pass = terms.first_pass;
+        rules->first_stage = terms.first_stage;
         rules->is_short_of_time = terms.is_short_of_time;
         /* No cache or batch explains what is lost, so the run need not outlast them. */
         rules->could_not_go_on = could_not_go_on || (terms.heap_is_lost && is_heap_or_its_pages(metric));
@@ -163,7 +163,7 @@ struct evidence judge_case_counts(struct arena *arena, const struct measurements
 {
     /* A tolerance that the user has raised changes the verdict, but not whose leak it is. */
     struct rules rules = {
-        .resolution = 1, .first_pass = terms.first_pass, .could_not_go_on = true, .is_exact = true};
+        .resolution = 1, .first_stage = terms.first_stage, .could_not_go_on = true, .is_exact = true};
     return judge_counts(arena, measured, rules, metrics);
 }
 

@@ -67,7 +67,7 @@ struct judgement judge_screening(uint64_t flat_sequences, const char *failure,
 
 struct case_terms {
     const double *tolerances;
-    uint64_t first_pass;
+    uint64_t first_stage;
     bool is_short_of_time;
     bool heap_is_lost; /* which a repeat with stacks has shown */
 };

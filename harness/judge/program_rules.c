@@ -89,9 +89,9 @@ static struct assessment judge_by_table(struct site_evidence sites, struct asses
 static struct assessment curve_of_references(const struct program_terms *terms, uint64_t cycles,
                                              struct assessment curve)
 {
-    bool is_spread = terms->unreleased >= PASSES_FOR_A_LEAK && curve.has_growth &&
+    bool is_spread = terms->unreleased >= VISITS_FOR_A_LEAK && curve.has_growth &&
                      curve.doubt == DOUBT_NOT_CONFIRMED &&
-                     curve.growth.per_cycle * (double)cycles >= PASSES_FOR_A_LEAK;
+                     curve.growth.per_cycle * (double)cycles >= VISITS_FOR_A_LEAK;
     if (assessment_is(&curve, VERDICT_LEAK) &&
         curve.growth.per_cycle * (double)cycles < terms->references_in_batches) {
         assessment_put_in_doubt(&curve, DOUBT_UNEVEN);

@@ -34,9 +34,9 @@ static const struct wire_step *middle_of(struct climb climb)
     return climb.first + (climb.last - climb.first) / 2;
 }
 
-static double passes_of(struct climb climb)
+static double visits_of(struct climb climb)
 {
-    return fmin((double)(climb.last->count - climb.first->count), climb.last->passes - climb.first->passes) +
+    return fmin((double)(climb.last->count - climb.first->count), climb.last->visits - climb.first->visits) +
            1;
 }
 
@@ -53,8 +53,8 @@ static double quiet_since(struct climb climb)
 /* On its own clock: it is still being used, and gives back as much as it takes, as a full cache does. */
 static bool turns_over(const struct wire_rise *rise)
 {
-    return rise->passes - rise->pass_of_peak >
-           fmax(PASSES_FOR_A_LEAK, PAUSE_THAT_ENDS_GROWTH * rise->longest_wait_for_peak);
+    return rise->visits - rise->visit_of_peak >
+           fmax(VISITS_FOR_A_LEAK, PAUSE_THAT_ENDS_GROWTH * rise->longest_wait_for_peak);
 }
 
 static bool still_rises(struct climb climb)
@@ -93,7 +93,7 @@ static struct site_judgement judgement_on(struct climb climb, enum site_trend tr
 
 bool site_is_lost(const struct wire_scanned *scanned)
 {
-    return !scanned->is_distrusted && scanned->lost_passes >= LOST_PASSES_FOR_A_LEAK;
+    return !scanned->is_distrusted && scanned->lost_visits >= LOST_VISITS_FOR_A_LEAK;
 }
 
 bool site_is_held(const struct wire_scanned *scanned)
@@ -105,12 +105,12 @@ bool site_is_held(const struct wire_scanned *scanned)
 static bool keeps_losing(struct climb climb)
 {
     const struct site_facts *site = climb.site;
-    if (!site_is_lost(&site->scanned) || climb.last - climb.first + 1 < LOST_PASSES_FOR_A_LEAK)
+    if (!site_is_lost(&site->scanned) || climb.last - climb.first + 1 < LOST_VISITS_FOR_A_LEAK)
         return false;
     double since_scan = site->rise->peaks / fmax(site->scanned.peaks, 1);
     double bytes = site->is_heap ? (double)site->scanned.lost.bytes
                                  : (double)site->scanned.lost.count * site->bytes_each;
-    return site->scanned.lost_passes * since_scan >= PASSES_FOR_A_LEAK ||
+    return site->scanned.lost_visits * since_scan >= VISITS_FOR_A_LEAK ||
            bytes * since_scan >= NEGLIGIBLE_BYTES || (!site->is_drivers && still_rises(climb));
 }
 
@@ -123,30 +123,30 @@ static bool outlasts_bounds(struct climb climb)
         wire_rise_is_in_batch(site->rise))
         return false;
     return !site->is_drivers || bytes_of(climb) >= UNMISTAKABLE_BYTES ||
-           passes_of(climb) >= (site->is_of_builds ? FEWEST_CYCLES_FOR_A_LEAK : PROGRAM_CYCLES_FOR_A_LEAK);
+           visits_of(climb) >= (site->is_of_builds ? FEWEST_CYCLES_FOR_A_LEAK : PROGRAM_CYCLES_FOR_A_LEAK);
 }
 
 static enum site_trend trend_of(struct climb climb)
 {
     const struct site_facts *site = climb.site;
     double fewest =
-        2 * site->live < site->rise->level ? PASSES_FOR_A_LEAK_THAT_IS_CLEANED_UP : PASSES_FOR_A_LEAK;
-    bool has_passes = !site->is_by_ticks && (passes_of(climb) >= fewest ||
+        2 * site->live < site->rise->level ? VISITS_FOR_A_LEAK_THAT_IS_CLEANED_UP : VISITS_FOR_A_LEAK;
+    bool has_visits = !site->is_by_ticks && (visits_of(climb) >= fewest ||
                                              (!site->is_heap && climb.last->level - climb.first->level + 1 >=
-                                                                    REFERENCES_FOR_A_LEAK_WITHOUT_PASSES));
+                                                                    REFERENCES_FOR_A_LEAK_WITHOUT_VISITS));
     /* Blocks may only be taking the place of others, which came from elsewhere or had no stack yet. */
     bool adds_to_heap =
         !site->is_heap || 2 * (double)(climb.last->heap - climb.first->heap) >= bytes_of(climb);
     if (quiet_since(climb) >= length_of(climb))
         return SITE_IS_FLAT;
     if (!still_rises(climb) || !is_steady(climb))
-        return has_passes && adds_to_heap ? SITE_IN_DOUBT : SITE_IS_FLAT;
-    if (has_passes && adds_to_heap)
+        return has_visits && adds_to_heap ? SITE_IN_DOUBT : SITE_IS_FLAT;
+    if (has_visits && adds_to_heap)
         return outlasts_bounds(climb) ? SITE_RISES : SITE_IN_DOUBT;
-    /* Without a scan, a few passes cannot tell a pool from a leak. */
+    /* Without a scan, a few visits cannot tell a pool from a leak. */
     bool lacks_scan = site->can_be_scanned && site->scanned.peaks == 0 && !site->is_by_ticks &&
-                      !site->is_drivers && adds_to_heap && site->rise->peaks > LOST_PASSES_FOR_A_LEAK &&
-                      passes_of(climb) > LOST_PASSES_FOR_A_LEAK;
+                      !site->is_drivers && adds_to_heap && site->rise->peaks > LOST_VISITS_FOR_A_LEAK &&
+                      visits_of(climb) > LOST_VISITS_FOR_A_LEAK;
     return lacks_scan ? SITE_IN_DOUBT : SITE_GROWS;
 }
 

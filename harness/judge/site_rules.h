@@ -18,7 +18,7 @@ struct site_facts {
 
 enum site_trend {
     SITE_IS_FLAT, /* or has risen and stopped, as a pool does */
-    SITE_GROWS,   /* in too few passes to be judged alone, which may still explain a curve */
+    SITE_GROWS,   /* in too few visits to be judged alone, which may still explain a curve */
     SITE_IN_DOUBT,
     SITE_RISES,
     SITE_LOSES,

@@ -14,7 +14,7 @@
 
 /* ---- The shape of growth ---- */
 
-/* The first of so many parts of a run is warm-up. A suspect runs so many first passes for the same reason. */
+/* The first of so many parts of a run is warm-up. A suspect runs so many first stages for the same reason. */
 #define WARM_UP_PARTS 4
 /* Few enough for each to hold a tooth of Clover's sawtooth, and enough to tell a step from a slope. */
 #define GROWTH_WINDOWS 6
@@ -49,13 +49,13 @@
 
 /* ---- Cases ---- */
 
-/* The largest known kernel cache has 128 entries. A first pass fills it, and a leak must outlast it. */
-#define FEWEST_CYCLES_IN_A_FIRST_PASS 128
+/* The largest known kernel cache has 128 entries. A first stage fills it, and a leak must outlast it. */
+#define FEWEST_CYCLES_IN_A_FIRST_STAGE 128
 #define FEWEST_CYCLES_FOR_A_LEAK 512
 /* Where those take too long. With fewer than 48, one block or page is more than the tolerances allow. */
-#define FEWEST_SLOW_CYCLES_IN_A_FIRST_PASS 48
+#define FEWEST_SLOW_CYCLES_IN_A_FIRST_STAGE 48
 #define FEWEST_SLOW_CYCLES_FOR_A_LEAK 192
-/* A first pass of slower cycles is limited by time. Launches take a twentieth of this on PoCL. */
+/* A first stage of slower cycles is limited by time. Launches take a twentieth of this on PoCL. */
 #define SECONDS_OF_A_SLOW_CYCLE 1e-3
 /* Drivers free in batches of up to some thousand commands, and a shorter run takes that for a leak. */
 #define CYCLES_TO_OUTLAST_BATCHES 16000
@@ -115,12 +115,12 @@
 
 /* ---- Sites ---- */
 
-/* People report leaks from loops of 40 passes, of which a warm-up may take half. */
-#define PASSES_FOR_A_LEAK 20
+/* People report leaks from loops of 40 iterations, of which a warm-up may take half. */
+#define VISITS_FOR_A_LEAK 20
 /* What is released at the end may be one batch, and needs more. Libraries also empty their caches then. */
-#define PASSES_FOR_A_LEAK_THAT_IS_CLEANED_UP 64
+#define VISITS_FOR_A_LEAK_THAT_IS_CLEANED_UP 64
 /* Without anything between them, fewer references than this are a set-up. */
-#define REFERENCES_FOR_A_LEAK_WITHOUT_PASSES 512
+#define REFERENCES_FOR_A_LEAK_WITHOUT_VISITS 512
 /* A count is still rising if the program has since worked for less than this share of the rise. */
 #define QUIET_SHARE_OF_A_RISE 0.25
 /* A count is levelling off if its later half is slower than this share. Twenty rises at random vary so. */

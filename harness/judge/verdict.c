@@ -23,9 +23,9 @@ bool verdict_is_failure(enum verdict verdict)
     return verdict == VERDICT_ERROR || verdict == VERDICT_CRASH || verdict == VERDICT_TIMEOUT;
 }
 
-uint64_t cycles_to_confirm(uint64_t first_pass, bool is_short_of_time)
+uint64_t cycles_to_confirm(uint64_t first_stage, bool is_short_of_time)
 {
-    uint64_t cycles = WARM_UP_PARTS * first_pass;
+    uint64_t cycles = WARM_UP_PARTS * first_stage;
     uint64_t fewest = is_short_of_time ? FEWEST_SLOW_CYCLES_FOR_A_LEAK : FEWEST_CYCLES_FOR_A_LEAK;
     return cycles > fewest ? cycles : fewest;
 }
@@ -83,7 +83,7 @@ static struct assessment judge_shape(const struct series *series, struct rules r
                                     .has_growth = true,
                                     .growth = fit.growth,
                                     .tolerance = rules.tolerance};
-    uint64_t enough = cycles_to_confirm(rules.first_pass, rules.is_short_of_time);
+    uint64_t enough = cycles_to_confirm(rules.first_stage, rules.is_short_of_time);
     double least = rules.counts_pages ? LEAST_LEAK_OF_PAGES : 0;
     struct growth steps;
     if (rules_out_a_leak(&fit, rules.tolerance)) {
@@ -165,7 +165,7 @@ static void pass_if_flat_from(double share, struct assessment *assessment, const
 void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
                                 struct rules rules)
 {
-    if (series->last.cycle >= 2 * rules.first_pass)
+    if (series->last.cycle >= 2 * rules.first_stage)
         pass_if_flat_from(SETTLED_FROM_SHARE, assessment, series, rules);
 }
 

@@ -70,7 +70,7 @@ enum doubt {
 struct rules {
     double tolerance;
     double resolution;
-    uint64_t first_pass;   /* cycles before the first decision */
+    uint64_t first_stage;  /* cycles before the first decision */
     bool counts_pages;     /* an allocator takes pages in large steps long after the start */
     bool could_not_go_on;  /* the run cannot be made longer, so steady growth needs no longer run */
     bool is_short_of_time; /* cycles are so slow that a leak gets fewer of them */
@@ -105,7 +105,7 @@ struct assessment {
 };
 
 /* How long a run must be before growth is called a leak. */
-uint64_t cycles_to_confirm(uint64_t first_pass, bool is_short_of_time);
+uint64_t cycles_to_confirm(uint64_t first_stage, bool is_short_of_time);
 
 struct assessment judge_series(const struct series *series, struct rules rules);
 /* For the metric that reached a ceiling: a leak however late it began. */
@@ -113,7 +113,7 @@ struct assessment judge_runaway(const struct series *series, struct rules rules)
 /* Passes what is in doubt by no more than `negligible` in all, and raises its tolerance to say so. */
 void assessment_pass_if_negligible(struct assessment *assessment, uint64_t cycles, double negligible);
 /* For a run whose time is up: passes a metric in doubt if it has been flat for more than the last half of the
- * run, which no array that doubles can be, and for as long as a first pass asks. */
+ * run, which no array that doubles can be, and for as long as a first stage asks. */
 void assessment_pass_if_settled(struct assessment *assessment, const struct series *series,
                                 struct rules rules);
 /* The same, and also for a shorter flat end if the growth died down before it, as that of an array does not.

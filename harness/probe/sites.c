@@ -8,10 +8,10 @@
 #include "probe/table.h"
 #include "probe/unwind.h"
 
-/* A proof needs three passes behind the latest one. A driver's small losses need twenty, and more than one of
+/* A proof needs three visits behind the latest one. A driver's small losses need twenty, and more than one of
  * its blocks may be in use. */
 enum {
-    PEAKS_FOR_A_SCAN = LOST_PASSES_FOR_A_LEAK + 1,
+    PEAKS_FOR_A_SCAN = LOST_VISITS_FOR_A_LEAK + 1,
     PEAKS_FOR_A_SCAN_OF_A_DRIVER = 24,
     BYTES_FOR_AN_EARLY_SCAN = 1 << 20
 };
@@ -201,7 +201,7 @@ static unsigned reason_for_scan(const struct wire_site *site)
     uint32_t peaks = site->rise.peaks;
     if (last->is_distrusted || !site_is_worth_a_scan(site))
         return 0;
-    if (last->lost_passes >= LOST_PASSES_FOR_A_LEAK)
+    if (last->lost_visits >= LOST_VISITS_FOR_A_LEAK)
         return last->peaks < PEAKS_FOR_A_SCAN_OF_A_DRIVER && peaks >= PEAKS_FOR_A_SCAN_OF_A_DRIVER
                    ? 1U << SCAN_TO_CONFIRM
                    : 0;
@@ -259,7 +259,7 @@ struct site_use site_of_block(const void *caller, int64_t size, bool is_on_trial
     pthread_mutex_lock(&lock);
     add_to(site, size, 1);
     site_note_rise(site, size);
-    struct site_use use = {search.index, site->rise.passes, site->rise.peaks};
+    struct site_use use = {search.index, site->rise.visits, site->rise.peaks};
     pthread_mutex_unlock(&lock);
     return use;
 }

@@ -32,7 +32,7 @@ void site_add(uint32_t site, int64_t bytes, int64_t count);
 void sites_reset_floors(void);
 
 struct site_use {
-    uint32_t site, pass, peaks;
+    uint32_t site, visit, peaks;
 };
 
 /* Counts a heap block at the site of the calling thread's stack, which `caller` makes quicker to recognise. A

@@ -59,7 +59,7 @@ static struct {
     uint64_t launches, launches_head_start, launches_since_cycle;
 } state;
 
-/* Passes would otherwise never end in a program that makes no OpenCL calls. */
+/* Visits would otherwise never end in a program that makes no OpenCL calls. */
 static void sweep_on_request(void)
 {
     if (!atomic_exchange(&watch->trace.wants_sweep, false))

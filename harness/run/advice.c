@@ -8,7 +8,7 @@ const char *advise_on_slowdown(struct arena *arena, const struct series *nanosec
     enum {
         PARTS = 8
     };
-    if (nanoseconds->samples < FEWEST_CYCLES_IN_A_FIRST_PASS)
+    if (nanoseconds->samples < FEWEST_CYCLES_IN_A_FIRST_STAGE)
         return NULL;
     /* The fastest cycle of each part, which a busy machine changes least. The first part is warm-up. */
     double length = (double)nanoseconds->last.cycle / PARTS;

@@ -74,7 +74,7 @@ void case_result_fill(struct case_run *run)
     result->backtrace = stacks_of_backtrace(arena, &run->worker.channel->backtrace,
                                             run->job->test_case->module, &result->device);
     recording_describe(&run->recording, result);
-    result->first_pass_cycles = run->terms.first_pass;
+    result->first_stage_cycles = run->terms.first_stage;
     const char *slowdown = advise_on_slowdown(arena, &run->recording.nanoseconds);
     if (slowdown)
         *APPEND(arena, &result->advice) = slowdown;

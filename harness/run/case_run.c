@@ -90,12 +90,12 @@ static struct progress progress_of(const struct case_run *run, double started)
 /* A deliberate mistake has no pool of references that a longer run would have to outlast. */
 static bool stop_at_exact_count(struct case_run *run, const struct profile *profile, struct progress progress)
 {
-    uint64_t first_pass = run->terms.first_pass;
-    run->terms.first_pass = progress.cycles / WARM_UP_PARTS;
+    uint64_t first_stage = run->terms.first_stage;
+    run->terms.first_stage = progress.cycles / WARM_UP_PARTS;
     judge_so_far(run, profile, progress);
     if (assessment_is(&run->result->metrics[METRIC_OBJECTS], VERDICT_LEAK))
         return true;
-    run->terms.first_pass = first_pass;
+    run->terms.first_stage = first_stage;
     return false;
 }
 
@@ -103,14 +103,14 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
                                 struct error *error)
 {
     const struct profile *profile = settings->profile;
-    bool first_pass_is_timed = settings->cycles == 0;
-    bool may_stop_early = first_pass_is_timed && case_leaks_on_purpose(run->job->test_case);
+    bool first_stage_is_timed = settings->cycles == 0;
+    bool may_stop_early = first_stage_is_timed && case_leaks_on_purpose(run->job->test_case);
     const struct device_baseline *on_device =
         settings->baseline ? baseline_of_device(settings->baseline, &run->job->device->details) : NULL;
     const struct result *accepted =
         on_device ? baseline_entry(run->workspace->arena, on_device, run->result, false) : NULL;
     double started = seconds_now();
-    for (uint64_t next_decision = run->terms.first_pass; next_decision > 0;) {
+    for (uint64_t next_decision = run->terms.first_stage; next_decision > 0;) {
         if (!run_batch(run, next_decision, settings->listener, error))
             return false;
         if (run->worker.state != WORKER_PAUSED)
@@ -126,10 +126,10 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
         run->terms.is_short_of_time = schedule_is_short_of_time(profile, progress);
         /* From a little before the cycles that are judged, which for slow ones may be any. */
         run->recording.follows_pages =
-            progress.cycles >= run->terms.first_pass / 5 || schedule_cycles_are_slow(progress);
-        if (first_pass_is_timed && progress.cycles < run->terms.first_pass &&
-            schedule_first_pass_is_spent(profile, progress))
-            next_decision = run->terms.first_pass = progress.cycles;
+            progress.cycles >= run->terms.first_stage / 5 || schedule_cycles_are_slow(progress);
+        if (first_stage_is_timed && progress.cycles < run->terms.first_stage &&
+            schedule_first_stage_is_spent(profile, progress))
+            next_decision = run->terms.first_stage = progress.cycles;
         if (may_stop_early && progress.cycles >= CYCLES_OF_A_DELIBERATE_LEAK &&
             progress.cycles < next_decision) {
             may_stop_early = false;
@@ -137,13 +137,13 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
                 break;
         }
         if (progress.cycles >= next_decision) {
-            if (progress.cycles == run->terms.first_pass)
+            if (progress.cycles == run->terms.first_stage)
                 run->terms.heap_is_lost = case_result_prove_loss(run, settings->listener);
             judge_so_far(run, profile, progress);
             next_decision =
-                schedule_next_decision(profile, run->terms.first_pass, progress, run->result->metrics);
+                schedule_next_decision(profile, run->terms.first_stage, progress, run->result->metrics);
             if (next_decision == 0 && narrower_interval_would_settle(accepted, run->result))
-                next_decision = schedule_for_a_narrower_interval(profile, run->terms.first_pass, progress);
+                next_decision = schedule_for_a_narrower_interval(profile, run->terms.first_stage, progress);
         }
     }
     return true;
@@ -173,7 +173,7 @@ static bool measure(struct case_run *run, const struct case_settings *settings, 
     struct worker *worker = &run->worker;
     struct result *result = run->result;
     worker->runs_generated_calls = run->job->test_case->is_generated;
-    await_pause(worker, run->terms.first_pass, settings->listener);
+    await_pause(worker, run->terms.first_stage, settings->listener);
     if (run->job->test_case->hung_for > 0)
         worker->timeout =
             fmin(worker->timeout, fmax(seconds_to_confirm_a_hang, 2 * run->job->test_case->hung_for));
@@ -211,7 +211,7 @@ bool case_run_measure(const struct workspace *workspace, const struct job *job,
            sizeof run->recording.measured.is_ignored);
     run->terms.tolerances = settings->tolerances;
     run->result = result;
-    run->terms.first_pass = settings->cycles ? settings->cycles : settings->profile->cycles;
+    run->terms.first_stage = settings->cycles ? settings->cycles : settings->profile->cycles;
     run->recording.commands_count_as_objects = case_leaks_on_purpose(job->test_case);
     ceilings_of_metrics(workspace, run->ceilings);
 

@@ -13,7 +13,7 @@
 
 struct case_settings {
     const struct profile *profile;
-    uint64_t cycles; /* of the first pass; 0 leaves it to the profile */
+    uint64_t cycles; /* of the first stage; 0 leaves it to the profile */
     double tolerances[METRIC_COUNT];
     const bool *is_ignored; /* by metric */
     struct progress_listener listener;

@@ -253,7 +253,7 @@ static struct kernel_judgement run_rounds(struct repeat *repeat)
 static uint64_t cycles_to_outlast_a_cache(const struct case_run *run, const struct profile *profile)
 {
     struct progress pace = {.median_cycle_seconds = run->result->median_cycle_seconds};
-    return (uint64_t)fmax((double)cycles_to_confirm(run->terms.first_pass, run->terms.is_short_of_time),
+    return (uint64_t)fmax((double)cycles_to_confirm(run->terms.first_stage, run->terms.is_short_of_time),
                           fmin(CYCLES_TO_OUTLAST_BATCHES, schedule_affordable_cycles(profile, pace) / 4));
 }
 

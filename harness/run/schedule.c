@@ -9,19 +9,19 @@
 static const struct profile profiles[] = {
     {.name = "default",
      .cycles = 5000,
-     .first_pass_seconds = 3,
+     .first_stage_seconds = 3,
      .run_on_seconds = 90,
      .matrix_seconds = 600,
      .slowest = PACE_SLOW},
     {.name = "quick",
      .cycles = 1000,
-     .first_pass_seconds = 1,
+     .first_stage_seconds = 1,
      .run_on_seconds = 20,
      .matrix_seconds = 120,
      .slowest = PACE_FAST},
     {.name = "nightly",
      .cycles = 100000,
-     .first_pass_seconds = 100,
+     .first_stage_seconds = 100,
      .run_on_seconds = 1200,
      .matrix_seconds = 3 * 3600,
      .slowest = PACE_VERY_SLOW},
@@ -59,18 +59,18 @@ bool schedule_cycles_are_slow(struct progress progress)
     return progress.median_cycle_seconds >= SECONDS_OF_A_SLOW_CYCLE;
 }
 
-bool schedule_first_pass_is_spent(const struct profile *profile, struct progress progress)
+bool schedule_first_stage_is_spent(const struct profile *profile, struct progress progress)
 {
     bool has_had_its_share = schedule_is_short_of_time(profile, progress) &&
-                             progress.cycles >= FEWEST_SLOW_CYCLES_IN_A_FIRST_PASS &&
+                             progress.cycles >= FEWEST_SLOW_CYCLES_IN_A_FIRST_STAGE &&
                              4 * progress.seconds >= profile->run_on_seconds;
-    return schedule_cycles_are_slow(progress) && progress.seconds >= profile->first_pass_seconds &&
-           (progress.cycles >= FEWEST_CYCLES_IN_A_FIRST_PASS || has_had_its_share);
+    return schedule_cycles_are_slow(progress) && progress.seconds >= profile->first_stage_seconds &&
+           (progress.cycles >= FEWEST_CYCLES_IN_A_FIRST_STAGE || has_had_its_share);
 }
 
 double schedule_affordable_cycles(const struct profile *profile, struct progress progress)
 {
-    return 4 * profile->first_pass_seconds / progress.median_cycle_seconds;
+    return 4 * profile->first_stage_seconds / progress.median_cycle_seconds;
 }
 
 /* A mapping that fills is a bound only if no other follows it, so that is waited for where it is cheap. */
@@ -91,12 +91,12 @@ static bool has_doubt(const struct assessment metrics[METRIC_COUNT], enum doubt 
     return false;
 }
 
-uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pass, struct progress progress,
+uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_stage, struct progress progress,
                                 const struct assessment metrics[METRIC_COUNT])
 {
     enum verdict verdict = verdict_of_metrics(metrics);
     bool is_short_of_time = schedule_is_short_of_time(profile, progress);
-    uint64_t enough = cycles_to_confirm(first_pass, is_short_of_time);
+    uint64_t enough = cycles_to_confirm(first_stage, is_short_of_time);
     if (verdict == VERDICT_PASS)
         return filling_can_be_seen_to_end(profile, progress, &metrics[METRIC_RSS]) ? 2 * progress.cycles : 0;
     if (assessment_is(&metrics[METRIC_OBJECTS], VERDICT_LEAK) || metrics[METRIC_HEAP].rule == RULE_LOST)
@@ -105,7 +105,7 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
     uint64_t next_look = progress.cycles + (progress.cycles + 1) / 2;
     if (progress.cycles < enough)
         return is_short_of_time && next_look < enough ? next_look : enough;
-    if (verdict != VERDICT_LEAK && progress.cycles < cycles_to_confirm(first_pass, false) &&
+    if (verdict != VERDICT_LEAK && progress.cycles < cycles_to_confirm(first_stage, false) &&
         has_doubt(metrics, DOUBT_NOT_CONFIRMED))
         return next_look;
 
@@ -114,7 +114,7 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
     bool heap_may_tell =
         assessment_is(&metrics[METRIC_HEAP], VERDICT_INCONCLUSIVE) && progress.cycles < 4 * enough;
     if (verdict == VERDICT_LEAK && !heap_may_tell)
-        return is_short && 2 * progress.seconds <= profile->first_pass_seconds ? 2 * progress.cycles : 0;
+        return is_short && 2 * progress.seconds <= profile->first_stage_seconds ? 2 * progress.cycles : 0;
     if (!is_short && progress.cycles >= LONGEST_RUN_IN_CONFIRMATIONS * enough &&
         !has_doubt(metrics, DOUBT_MAY_BE_BOUNDED))
         return 0;
@@ -123,11 +123,11 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_pa
     return factor >= (verdict == VERDICT_LEAK ? 2 : 1.25) ? (uint64_t)(factor * (double)progress.cycles) : 0;
 }
 
-uint64_t schedule_for_a_narrower_interval(const struct profile *profile, uint64_t first_pass,
+uint64_t schedule_for_a_narrower_interval(const struct profile *profile, uint64_t first_stage,
                                           struct progress progress)
 {
     bool may_go_on = 2 * progress.seconds <= profile->run_on_seconds &&
-                     progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * cycles_to_confirm(first_pass, false);
+                     progress.cycles < LONGEST_RUN_IN_CONFIRMATIONS * cycles_to_confirm(first_stage, false);
     return may_go_on ? 2 * progress.cycles : 0;
 }
 

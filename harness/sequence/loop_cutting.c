@@ -1,4 +1,4 @@
-/* Cuts one pass of a loop out of a recording. */
+/* Cuts one iteration of a loop out of a recording. */
 #include "sequence/replay.h"
 
 #include "support/text.h"
@@ -49,7 +49,7 @@ static void drop_replaced_arguments(struct calls *setup)
     setup->count = kept.count;
 }
 
-/* An object that outlives its pass takes the place of the one that was made a pass earlier. */
+/* An object that outlives its iteration takes the place of the one that was made an iteration earlier. */
 static void add_carries(struct arena *arena, const struct sequence *recording, struct loop loop,
                         struct calls *cycle)
 {
@@ -71,8 +71,8 @@ static void add_carries(struct arena *arena, const struct sequence *recording, s
     }
 }
 
-/* A thread that also makes calls outside the pass lives as long as the program, for all that a replay can
- * tell. */
+/* A thread that also makes calls outside the iteration lives as long as the program, for all that a replay
+ * can tell. */
 static bool is_short_lived(struct calls calls, struct loop loop, uint32_t thread)
 {
     size_t first = 0;
@@ -84,11 +84,11 @@ static bool is_short_lived(struct calls calls, struct loop loop, uint32_t thread
     return last - first < loop.length;
 }
 
-static void mark_new_source(struct arena *arena, struct call *call, const struct call *pass_before)
+static void mark_new_source(struct arena *arena, struct call *call, const struct call *iteration_before)
 {
     struct argument source = *call_argument(call, TYPE_TEXTS);
     if (source.kind != ARGUMENT_TEXT || call->function->result != TYPE_PROGRAM ||
-        text_same(source.text, call_argument(pass_before, TYPE_TEXTS)->text))
+        text_same(source.text, call_argument(iteration_before, TYPE_TEXTS)->text))
         return;
     source.kind = ARGUMENT_NEW_TEXT;
     call_set_argument(arena, call, function_parameter(call->function, TYPE_TEXTS), source);

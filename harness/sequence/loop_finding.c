@@ -28,7 +28,7 @@ struct lifetime *replay_lifetimes(struct arena *arena, const struct sequence *re
     return lifetimes;
 }
 
-/* Sizes and handles may differ from one pass to the next. */
+/* Sizes and handles may differ from one iteration to the next. */
 static uint32_t shape_of(const struct call *call)
 {
     uint32_t function = call->function->is_only_followed ? 0 : (uint32_t)(call->function - functions) + 1;
@@ -96,7 +96,7 @@ struct loops replay_find_loops(struct arena *arena, const struct sequence *recor
         shapes[i] = shape_of(&calls.items[i]);
     struct loops loops = {0};
     struct repetition found = longest_repetition(shapes, calls.count);
-    /* From the middle, where the passes before and after it show what it hands on. */
+    /* From the middle, where the iterations before and after it show what it hands on. */
     if (found.period > 0) {
         size_t middle = (found.start + found.end - found.period) / 2;
         middle = middle > found.start + found.period ? middle : found.start + found.period;

@@ -4,7 +4,7 @@
 
 #include "sequence/sequence.h"
 
-/* One pass of a loop, by its place among the recorded calls. */
+/* One iteration of a loop, by its place among the recorded calls. */
 struct loop {
     size_t start, length;
     bool repeats; /* otherwise it is merely a stretch of the latest calls */
@@ -36,7 +36,7 @@ bool replay_has_own_source(const struct sequence *replay);
 
 /* The rest is between the files behind this header. */
 
-/* The loop's pass as a cycle, with the setup that it needs and the objects that it hands on. */
+/* The loop's iteration as a cycle, with the setup that it needs and the objects that it hands on. */
 struct sequence replay_cut_out(struct arena *arena, const struct sequence *recording, struct loop loop);
 /* Returns whether the choice made any difference. */
 bool replay_replace_kernels(struct arena *arena, struct sequence *sequence, enum kernel_choice choice);

@@ -198,7 +198,7 @@ struct result {
     } figures; /* of a log */
 
     uint64_t cycles;
-    uint64_t first_pass_cycles;
+    uint64_t first_stage_cycles;
     double seconds;
     uint64_t traced_cycles; /* of the repeat with stacks */
     double median_cycle_seconds, mean_cycle_seconds;

@@ -37,7 +37,7 @@ static const struct field result_fields[] = {
     FIELD("fix", FIELD_TEXT, struct result, fix),
     FIELD("limit", FIELD_TEXT, struct result, limit),
     FIELD("cycles", FIELD_COUNT, struct result, cycles),
-    FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_pass_cycles),
+    FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_stage_cycles),
     FIELD("traced_cycles", FIELD_COUNT, struct result, traced_cycles),
     FIELD("seconds", FIELD_NUMBER, struct result, seconds),
     FIELD("ledger", FIELD_TEXT, struct result, ledger),

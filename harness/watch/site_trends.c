@@ -77,7 +77,7 @@ static void add_growth(struct trends *trends, const struct wire_site *site, cons
                               : cycle_of(trends, judgement.last) - cycle_of(trends, from);
     double rate = (double)(judgement.last.level - from.level) / cycles;
     double count = (double)(judgement.last.count - from.count);
-    double margin = rate / fmax(fmin(count, judgement.last.passes - from.passes), 2);
+    double margin = rate / fmax(fmin(count, judgement.last.visits - from.visits), 2);
     struct site_growth *growth = APPEND(trends->arena, &trends->growths);
     *growth = (struct site_growth){site, rate * facts->bytes_each, fmax(count, 0) / cycles,
                                    .trend = judgement.trend, .has_ended = judgement.has_ended};
@@ -167,12 +167,12 @@ struct site_growths site_trends_judge(struct arena *arena, const struct process_
         if (site->rise.step_count == 0)
             continue;
         struct wire_rise rise = site->rise;
-        double batch = wire_rise_is_in_batch(&rise) && rise.passes > LOST_PASSES_FOR_A_LEAK
+        double batch = wire_rise_is_in_batch(&rise) && rise.visits > LOST_VISITS_FOR_A_LEAK
                            ? (double)rise.largest_fall
                            : 0;
         terms->references_in_batches += site->kind == SITE_OBJECT ? batch : 0;
         terms->largest_turnover = fmax(terms->largest_turnover, site->kind == SITE_HEAP ? batch : 0);
-        if (judge_one(&trends, site, &rise) || site->kind != SITE_HEAP || rise.peaks < rise.passes)
+        if (judge_one(&trends, site, &rise) || site->kind != SITE_HEAP || rise.peaks < rise.visits)
             continue;
         for (size_t step = 0; step < rise.step_count && step < WIRE_RISE_STEPS; step++)
             if (rise.steps[step].count == 1)

@@ -141,7 +141,7 @@ struct wire_channel {
     struct wire_holdings holdings;      /* at the end of the latest cycle */
     struct wire_holdings live_holdings; /* at this moment, or that of a crash */
     int64_t probe_bytes;                /* of address space that is the instrument's */
-    uint32_t object_limit; /* of `most_held`, that one more cycle would pass; an enum wire_limit */
+    uint32_t object_limit; /* of `most_held`, that one more cycle would exceed; an enum wire_limit */
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */
     struct wire_case_calls calls;

@@ -6,7 +6,7 @@
 
 /* Four pipelines that each leave their memory behind have lost it three times when the last one runs. */
 enum {
-    LOST_PASSES_FOR_A_LEAK = 3
+    LOST_VISITS_FOR_A_LEAK = 3
 };
 
 enum holder_kind {
@@ -31,7 +31,7 @@ struct wire_holder {
 struct wire_scanned {
     struct wire_level lost;
     int64_t held;
-    uint32_t lost_passes;      /* in which something was made that is now lost apart from all the rest */
+    uint32_t lost_visits;      /* in which something was made that is now lost apart from all the rest */
     uint32_t peaks;            /* that the site had by then; 0 if it was never scanned */
     uint32_t is_distrusted;    /* something that seemed lost was freed, so its pointers hide */
     struct wire_holder holder; /* of most of what is held */

@@ -18,7 +18,7 @@ enum {
 /* Slow cycles end their batch early, so that clleak can keep to its time budget. */
 static const int64_t longest_batch_nanoseconds = 250000000;
 
-static bool would_pass(int64_t before, int64_t after, int64_t most)
+static bool would_exceed(int64_t before, int64_t after, int64_t most)
 {
     return most > 0 && after > before && after + (after - before) > most;
 }
@@ -28,11 +28,11 @@ static uint32_t limit_ahead(const struct wire_holdings *before, const struct wir
                             const struct wire_holdings *most)
 {
     for (uint32_t type = 0; type < OBJECT_TYPE_COUNT; type++)
-        if (would_pass(before->references[type], after->references[type], most->references[type]))
+        if (would_exceed(before->references[type], after->references[type], most->references[type]))
             return LIMIT_OF_REFERENCES + type;
-    if (would_pass(before->buffer_bytes, after->buffer_bytes, most->buffer_bytes))
+    if (would_exceed(before->buffer_bytes, after->buffer_bytes, most->buffer_bytes))
         return LIMIT_OF_BUFFER_BYTES;
-    return would_pass(before->commands.unawaited, after->commands.unawaited, most->commands.unawaited)
+    return would_exceed(before->commands.unawaited, after->commands.unawaited, most->commands.unawaited)
                ? LIMIT_OF_COMMANDS
                : LIMIT_NONE;
 }

@@ -17,7 +17,7 @@ void *_Atomic block_map_top[MAP_TOP_SLOTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *next_node, *chunk_end;
 static size_t all_chunks_size;
-/* So that a visit does not touch every page of the top. */
+/* So that a walk does not touch every page of the top. */
 static _Atomic uint32_t top_slots_in_use[MOST_TOP_SLOTS_IN_USE];
 static _Atomic size_t top_slot_count;
 
@@ -60,15 +60,15 @@ block_slot *block_map_extend(uintptr_t address)
     return block_map_find(address);
 }
 
-static void visit_leaf(block_slot *leaf, uint64_t first_place, block_visitor *visit, void *context)
+static void walk_leaf(block_slot *leaf, uint64_t first_place, block_action *action, void *context)
 {
     for (size_t i = 0; i < MAP_NODE_SLOTS; i++) {
         union block_entry entry = {atomic_load_explicit(&leaf[i], memory_order_relaxed)};
         if (entry.bits)
-            visit(context,
-                  (uintptr_t)((first_place + i) << block_map_shift) +
-                      (uintptr_t)entry.offset * BLOCK_SIZE_UNIT,
-                  &leaf[i], entry);
+            action(context,
+                   (uintptr_t)((first_place + i) << block_map_shift) +
+                       (uintptr_t)entry.offset * BLOCK_SIZE_UNIT,
+                   &leaf[i], entry);
     }
 }
 
@@ -81,7 +81,7 @@ static uint64_t top_slot_in_use_from(uint64_t least)
     return lowest;
 }
 
-void block_map_visit(block_visitor *visit, void *context)
+void block_map_walk(block_action *action, void *context)
 {
     for (uint64_t top = top_slot_in_use_from(0); top < MAP_TOP_SLOTS; top = top_slot_in_use_from(top + 1)) {
         void *_Atomic *upper = block_map_top[top];
@@ -89,8 +89,8 @@ void block_map_visit(block_visitor *visit, void *context)
             void *_Atomic *lower = upper[i];
             for (uint64_t j = 0; lower && j < MAP_NODE_SLOTS; j++)
                 if (lower[j])
-                    visit_leaf(lower[j], ((top * MAP_NODE_SLOTS + i) * MAP_NODE_SLOTS + j) * MAP_NODE_SLOTS,
-                               visit, context);
+                    walk_leaf(lower[j], ((top * MAP_NODE_SLOTS + i) * MAP_NODE_SLOTS + j) * MAP_NODE_SLOTS,
+                              action, context);
         }
     }
 }

@@ -22,7 +22,7 @@ union block_entry {
     uint64_t bits;
     struct {
         uint16_t index; /* of its site if it has one, and otherwise of its kind */
-        uint16_t pass;  /* of that site, in which it was allocated */
+        uint16_t visit; /* of that site, in which it was allocated */
         unsigned size : BLOCK_SIZE_BITS, is_large : 1;
         unsigned offset : 2; /* in units of size, from the lowest address that has this entry */
         unsigned owner : 2;
@@ -68,9 +68,9 @@ static inline int64_t block_entry_size(union block_entry entry)
     return (int64_t)entry.size * (entry.is_large ? BLOCK_LARGE_SIZE_UNIT : BLOCK_SIZE_UNIT);
 }
 
-typedef void block_visitor(void *context, uintptr_t address, block_slot *slot, union block_entry entry);
+typedef void block_action(void *context, uintptr_t address, block_slot *slot, union block_entry entry);
 /* In the order of their addresses. Other threads may change entries meanwhile. */
-void block_map_visit(block_visitor *visit, void *context);
+void block_map_walk(block_action *action, void *context);
 /* In the child of a fork, which may have inherited the lock held. */
 void block_map_forget_lock(void);
 

@@ -9,7 +9,7 @@
 enum {
     /* Filling so much takes longer than a stack does. */
     SIZE_THAT_PAYS_FOR_A_STACK = 64 << 10,
-    /* A site that gets higher in so many passes ends its kind's trial. */
+    /* A site that gets higher in so many visits ends its kind's trial. */
     PEAKS_THAT_END_A_TRIAL = 3
 };
 
@@ -52,7 +52,7 @@ static union block_entry with_stack(union block_entry entry, const void *caller,
     if (use.site) {
         entry.has_site = true;
         entry.index = (uint16_t)use.site;
-        entry.pass = (uint16_t)use.pass;
+        entry.visit = (uint16_t)use.visit;
     }
     return entry;
 }
@@ -165,7 +165,7 @@ void blocks_stop(void)
 {
     blocks_are_followed = false;
     has_unseen_blocks = true;
-    block_map_visit(forget_block, NULL);
+    block_map_walk(forget_block, NULL);
 }
 
 void blocks_note_unseen(void)
@@ -214,5 +214,5 @@ static void forget_site(void *unused, uintptr_t address, block_slot *slot, union
 
 void blocks_forget_sites(void)
 {
-    block_map_visit(forget_site, NULL);
+    block_map_walk(forget_site, NULL);
 }

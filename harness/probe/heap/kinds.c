@@ -25,7 +25,7 @@ static void add_block(void *unused, uintptr_t address, block_slot *slot, union b
 
 void kinds_sweep(unsigned highs)
 {
-    block_map_visit(add_block, NULL);
+    block_map_walk(add_block, NULL);
     for (size_t kind = 0; kind < KINDS; kind++) {
         /* A set-up that has been freed must not stand above a later leak. */
         if (2 * live[kind] < most_live[kind] && kind_states[kind] != KIND_ALWAYS_GETS_A_STACK) {

@@ -92,13 +92,13 @@ cl_int callbacks_set_for_memory(cl_mem memory, destructor_callback callback, voi
                   : api_below->clSetMemObjectDestructorCallback(memory, callback, user_data);
 }
 
-void callbacks_visit(void (*visit)(void *context, uintptr_t pointer), void *context)
+void callbacks_walk(void (*action)(void *context, uintptr_t pointer), void *context)
 {
     for (size_t slot = 0; slot < waiting.capacity; slot++) {
         const struct callback *callback = table_slot(&waiting, slot);
         if (callback->number) {
-            visit(context, (uintptr_t)callback->user_data);
-            visit(context, (uintptr_t)callback->event);
+            action(context, (uintptr_t)callback->user_data);
+            action(context, (uintptr_t)callback->event);
         }
     }
 }

@@ -13,6 +13,6 @@ typedef void (*destructor_callback)(cl_mem, void *);
 cl_int callbacks_set_for_event(cl_event event, cl_int trigger, event_callback callback, void *user_data);
 cl_int callbacks_set_for_memory(cl_mem memory, destructor_callback callback, void *user_data);
 /* Gives each pointer that a callback will get. For a caller that holds the ledger's lock. */
-void callbacks_visit(void (*visit)(void *context, uintptr_t pointer), void *context);
+void callbacks_walk(void (*action)(void *context, uintptr_t pointer), void *context);
 
 #endif

@@ -83,9 +83,9 @@ static uintptr_t follow(enum function_index index, const struct api *below, cons
     c_##result enter_##name(PARAMETERS parameters)                                                           \
     {                                                                                                        \
         const struct api *below = entries_destination;                                                       \
-        bool passes_by = inside_probe || routes_is_forwarded(below, CALL_##name) ||                          \
-                         (current_call && below->name != api_below->name &&                                  \
-                          is_followed_already(CALL_##name, below, (uintptr_t)a1));                           \
-        return (passes_by ? (type_of_##name *)(void *)below->name : follow_##name)(ARGUMENTS parameters);    \
+        bool skips_probe = inside_probe || routes_is_forwarded(below, CALL_##name) ||                        \
+                           (current_call && below->name != api_below->name &&                                \
+                            is_followed_already(CALL_##name, below, (uintptr_t)a1));                         \
+        return (skips_probe ? (type_of_##name *)(void *)below->name : follow_##name)(ARGUMENTS parameters);  \
     }
 #include "wire/functions.inc"

@@ -11,8 +11,8 @@
 struct held_object {
     uintptr_t handle;
     unsigned references : 31, is_lost : 1;
-    uint16_t site; /* where it was made, and all its references are counted */
-    uint16_t pass; /* of that site */
+    uint16_t site;  /* where it was made, and all its references are counted */
+    uint16_t visit; /* of that site */
     int64_t bytes;
     /* Of an event, until it is proven to have ended; a command buffer's queue. Other records end before it.
      */
@@ -109,7 +109,7 @@ static struct held_object *hold(enum object_type type, const void *handle, size_
     note_work();
     count_at_site(object, 1, object->references == 1);
     if (object->references == 1 && object->site)
-        object->pass = (uint16_t)site_of_references(object->site)->rise.passes;
+        object->visit = (uint16_t)site_of_references(object->site)->rise.visits;
     return object;
 }
 
@@ -340,14 +340,14 @@ void ledger_count_callbacks(int change)
     holdings->callbacks_waiting += change;
 }
 
-void ledger_visit(void (*visit)(void *context, struct ledger_object object), void *context)
+void ledger_walk(void (*action)(void *context, struct ledger_object object), void *context)
 {
     for (enum object_type type = 0; type < OBJECT_TYPE_COUNT; type++) {
         for (size_t slot = 0; slot < tables[type].capacity; slot++) {
             const struct held_object *object = table_slot(&tables[type], slot);
             if (object->handle && object->site)
-                visit(context, (struct ledger_object){object->handle, object->bytes, type, object->site,
-                                                      object->pass, object->is_lost});
+                action(context, (struct ledger_object){object->handle, object->bytes, type, object->site,
+                                                       object->visit, object->is_lost});
         }
     }
 }

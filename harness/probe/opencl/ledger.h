@@ -65,12 +65,12 @@ struct ledger_object {
     uintptr_t handle;
     int64_t bytes;
     enum object_type type;
-    uint16_t site, pass;
+    uint16_t site, visit;
     bool is_lost;
 };
 
 /* Those that have a site. */
-void ledger_visit(void (*visit)(void *context, struct ledger_object object), void *context);
+void ledger_walk(void (*action)(void *context, struct ledger_object object), void *context);
 void ledger_set_lost(enum object_type type, uintptr_t handle, bool is_lost);
 
 /* In the child of a fork, whose sites will not be its parent's. */

@@ -124,7 +124,7 @@ static uintptr_t free_blocks(const struct opencl_call *call)
     return result;
 }
 
-/* In one pass over the parameters, since this is on the path of every launch. */
+/* In one loop over the parameters, since this is on the path of every launch. */
 static uintptr_t note_command(const struct opencl_call *call, uintptr_t result)
 {
     if (status_of(call, result) != CL_SUCCESS)

@@ -67,7 +67,7 @@ static void add_block(void *context, uintptr_t address, block_slot *slot, union 
     *added = block;
     if (entry.has_site)
         add_node(graph, (struct node){block.start, block.end, (void *)slot, .site = entry.index,
-                                      .pass = entry.pass, .owner = entry.owner, .was_lost = entry.is_lost});
+                                      .visit = entry.visit, .owner = entry.owner, .was_lost = entry.is_lost});
 }
 
 static void add_object(void *graph, struct ledger_object object)
@@ -75,7 +75,7 @@ static void add_object(void *graph, struct ledger_object object)
     int64_t size = object.type == OBJECT_SVM_BLOCK && object.bytes > 0 ? object.bytes : POINTER_SLACK - 1;
     if (object.handle >= LOWEST_POINTER && site_is_worth_a_scan(site_of_references(object.site)))
         add_node(graph, (struct node){object.handle, object.handle + (uintptr_t)size, .site = object.site,
-                                      .pass = object.pass, .object_type = (uint8_t)object.type,
+                                      .visit = object.visit, .object_type = (uint8_t)object.type,
                                       .was_lost = object.is_lost});
 }
 
@@ -127,9 +127,9 @@ static void index_nodes(struct graph *graph)
 
 void graph_take_nodes(struct graph *graph)
 {
-    block_map_visit(add_block, graph);
+    block_map_walk(add_block, graph);
     graph->block_count = graph->nodes.count;
-    ledger_visit(add_object, graph);
+    ledger_walk(add_object, graph);
     if (graph->nodes.count > graph->block_count)
         sort_nodes(graph_node(graph, graph->block_count), graph->nodes.count - graph->block_count);
     index_nodes(graph);

@@ -27,7 +27,7 @@ struct node {
     uint32_t first_edge, edge_count;
     uint32_t root;  /* that it was first reached from; NO_NODE if only by way of a doubtful pointer */
     uint32_t group; /* of a lost one: the node that it hangs from, which may be itself */
-    uint16_t site, pass;
+    uint16_t site, visit;
     uint16_t holding_site; /* of the last block on the way to it that has another site */
     uint8_t owner, object_type, reach;
     bool was_lost;

@@ -10,9 +10,9 @@
 #include "probe/sites.h"
 
 enum {
-    /* Enough to count the passes of thousands of sites as far as they matter. */
+    /* Enough to count the visits of thousands of sites as far as they matter. */
     SEEN_SLOTS = 1 << 20,
-    MOST_PASSES_COUNTED = 255
+    MOST_VISITS_COUNTED = 255
 };
 
 struct site_tally {
@@ -51,9 +51,9 @@ static void count_lost(struct scan *scan, uint32_t index)
     struct site_tally *tally = &scan->tallies[node->site];
     tally->scanned.lost.count++;
     tally->scanned.lost.bytes += node->slot ? (int64_t)(node->end - node->start) : 0;
-    if (tally->scanned.lost_passes < MOST_PASSES_COUNTED)
-        tally->scanned.lost_passes += is_first_sight(scan, node, false, node->pass);
-    if (tally->groups < MOST_PASSES_COUNTED)
+    if (tally->scanned.lost_visits < MOST_VISITS_COUNTED)
+        tally->scanned.lost_visits += is_first_sight(scan, node, false, node->visit);
+    if (tally->groups < MOST_VISITS_COUNTED)
         tally->groups += is_first_sight(scan, node, true, graph_group_of(&scan->graph, index));
 }
 
@@ -81,14 +81,14 @@ static void set_lost(const struct node *node, bool is_lost)
     union block_entry before = {*(block_slot *)node->slot};
     union block_entry after = before;
     after.is_lost = is_lost;
-    if (before.has_site && before.index == node->site && before.pass == node->pass)
+    if (before.has_site && before.index == node->site && before.visit == node->visit)
         atomic_compare_exchange_strong((block_slot *)node->slot, &before.bits, after.bits);
 }
 
-/* What the latest pass has made may be only in a register yet. */
+/* What the latest visit has made may be only in a register yet. */
 static bool seems_lost(const struct node *node, const struct wire_site *site)
 {
-    return node->reach == REACHED_BY_NONE && node->pass != (uint16_t)site->rise.passes;
+    return node->reach == REACHED_BY_NONE && node->visit != (uint16_t)site->rise.visits;
 }
 
 static void count_nodes(struct scan *scan, const struct wire_trace *trace, bool is_second_look)
@@ -112,7 +112,7 @@ static bool mark_nodes(const struct scan *scan, const struct wire_trace *trace, 
     bool has_new_losses = false;
     for (uint32_t index = 0; index < scan->graph.nodes.count; index++) {
         const struct node *node = graph_node(&scan->graph, index);
-        bool is_lost = scan->tallies[node->site].scanned.lost_passes >= LOST_PASSES_FOR_A_LEAK &&
+        bool is_lost = scan->tallies[node->site].scanned.lost_visits >= LOST_VISITS_FOR_A_LEAK &&
                        seems_lost(node, &trace->sites[node->site]) && (node->was_lost || !is_second_look);
         has_new_losses |= is_lost && !node->was_lost;
         if (is_lost != node->was_lost)
@@ -137,7 +137,7 @@ static void publish(const struct scan *scan, struct wire_trace *trace)
             tally.scanned.holder.kind == HOLDER_MAPPING && !blocks_are_all_known() && site->kind == SITE_HEAP;
         site->scanned.held = is_unsure ? 0 : tally.scanned.held;
         site->scanned.holder = tally.scanned.holder;
-        site->scanned.lost_passes = tally.scanned.lost_passes < groups ? tally.scanned.lost_passes : groups;
+        site->scanned.lost_visits = tally.scanned.lost_visits < groups ? tally.scanned.lost_visits : groups;
         site->scanned.peaks = site->rise.peaks;
     }
 }
@@ -150,7 +150,7 @@ static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_seco
         return false;
     struct graph *graph = &scan->graph;
     graph_take_nodes(graph);
-    callbacks_visit(add_callbacks_pointer, graph);
+    callbacks_walk(add_callbacks_pointer, graph);
     bool is_whole =
         !graph->is_out_of_memory && memory_read_pointers(graph, trace, stack_pointer, is_second_look);
     graph_follow_pointers(graph);

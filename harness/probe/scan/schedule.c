@@ -23,7 +23,7 @@ enum {
     WAIT_IN_DURATIONS = 40,
     /* A compiler's sites become due one after another, and the first of them may use up the free scans. */
     LATER_FREE_SCANS_OF_A_DRIVER = 2,
-    /* A variable keeps the last pass's pointer until the new one is stored in it. */
+    /* A variable keeps the last visit's pointer until the new one is stored in it. */
     ACTIVITY_UNTIL_A_RETRY = 8
 };
 
@@ -78,12 +78,12 @@ static bool scan_is_due(unsigned reasons)
     return reasons && clock_nanoseconds() >= state.next_scan_time;
 }
 
-static bool a_site_lacks_one_pass(const struct wire_trace *trace)
+static bool a_site_lacks_one_visit(const struct wire_trace *trace)
 {
     for (uint32_t i = 1; i < trace_site_count(trace); i++)
-        if (trace->sites[i].scanned.lost_passes == LOST_PASSES_FOR_A_LEAK - 1 &&
+        if (trace->sites[i].scanned.lost_visits == LOST_VISITS_FOR_A_LEAK - 1 &&
             !trace->sites[i].scanned.is_distrusted &&
-            trace->sites[i].scanned.peaks == LOST_PASSES_FOR_A_LEAK + 1)
+            trace->sites[i].scanned.peaks == LOST_VISITS_FOR_A_LEAK + 1)
             return true;
     return false;
 }
@@ -98,7 +98,7 @@ static void scan(void *stack_pointer)
     if (scan_for_pointers(unwind_reaches_start_of_process() ? (uintptr_t)stack_pointer : 0)) {
         sites_due_for_scan = 0;
         state.retry =
-            reasons && a_site_lacks_one_pass(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;
+            reasons && a_site_lacks_one_visit(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;
         for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
             state.scans[reason] += reasons >> reason & 1;
         state.last_scan = program_activity;

@@ -21,7 +21,7 @@ struct moment {
 };
 
 static const struct rules rules = {
-    .tolerance = 128, .resolution = PAGE, .first_pass = 1000, .counts_pages = true};
+    .tolerance = 128, .resolution = PAGE, .first_stage = 1000, .counts_pages = true};
 
 static void add_moment(struct page_history *history, const struct moment *moment)
 {

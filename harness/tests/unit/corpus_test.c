@@ -12,7 +12,7 @@
 struct trace {
     const char *kind;
     struct string_list answer; /* the verdict; and for a leak its metric, rate and cause */
-    uint64_t first_pass, cycles_per_build;
+    uint64_t first_stage, cycles_per_build;
     bool is_at_object_limit, is_built_in, is_python, has_one_site, has_phases;
     double turnover;
     struct findings traced;
@@ -43,7 +43,7 @@ static struct trace read_trace(struct arena *arena, const char *path)
         } else if (text_equal(key, "kind")) {
             trace.kind = values.items[0];
         } else if (text_equal(key, "first_pass")) {
-            trace.first_pass = strtoull(values.items[0], NULL, 10);
+            trace.first_stage = strtoull(values.items[0], NULL, 10);
         } else if (text_equal(key, "object_limit")) {
             trace.is_at_object_limit = true;
         } else if (text_equal(key, "built_in")) {
@@ -131,7 +131,7 @@ static const struct replay *replay(struct arena *arena, const struct trace *trac
         return out;
     }
     if (text_equal(trace->kind, "case")) {
-        struct case_terms terms = {tolerances, .first_pass = trace->first_pass};
+        struct case_terms terms = {tolerances, .first_stage = trace->first_stage};
         struct case_end end = {trace->is_at_object_limit ? CASE_AT_OBJECT_LIMIT : CASE_DECIDED, .limit = ""};
         out->verdict = judge_case(arena, measured, terms, end, out->metrics).verdict;
         evidence = judge_case_counts(arena, measured, terms, out->metrics);
@@ -177,9 +177,9 @@ static void gets_its_answer(void **state)
     assert_string_equal(verdict_names[whole->verdict], trace.answer.items[0]);
     if (whole->verdict == VERDICT_LEAK)
         expect_leak(whole, trace.answer);
-    /* A program or a log may end anywhere, and a case at any time after its first pass. */
+    /* A program or a log may end anywhere, and a case at any time after its first stage. */
     bool is_clean_throughout = whole->verdict != VERDICT_LEAK && !trace.has_phases;
-    for (uint64_t end = trace.first_pass + 16; is_clean_throughout && end < whole->measured.cycles;
+    for (uint64_t end = trace.first_stage + 16; is_clean_throughout && end < whole->measured.cycles;
          end += end / 4) {
         struct arena scratch = {0};
         if (replay(&scratch, &trace, end)->verdict == VERDICT_LEAK)

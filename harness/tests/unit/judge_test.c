@@ -11,7 +11,7 @@
 
 enum {
     SEEDS = 100,
-    FIRST_PASS = 5000
+    FIRST_STAGE = 5000
 };
 
 /* A sum of the shapes that drivers show. A size of 0 leaves a shape out. */
@@ -48,7 +48,7 @@ struct outcome {
     uint64_t cycles;
 };
 
-static struct outcome run_as(enum metric metric, uint64_t first_pass, double cycle_seconds,
+static struct outcome run_as(enum metric metric, uint64_t first_stage, double cycle_seconds,
                              struct trace trace, struct random *random)
 {
     struct series *series = calloc(1, sizeof *series);
@@ -59,11 +59,11 @@ static struct outcome run_as(enum metric metric, uint64_t first_pass, double cyc
     const struct metric_info *info = &metric_info[metric];
     struct rules rules = {.tolerance = info->default_tolerance,
                           .resolution = info->resolution,
-                          .first_pass = first_pass,
+                          .first_stage = first_stage,
                           .counts_pages = metric == METRIC_RSS};
 
     uint64_t cycles = 0;
-    for (uint64_t next = first_pass; next > 0;) {
+    for (uint64_t next = first_stage; next > 0;) {
         while (cycles < next) {
             cycles = metric == METRIC_HEAP ? cycles + 1 : schedule_next_checkpoint(cycles, next);
             series_add(series, cycles, value_at(&trace, (int64_t)cycles, random));
@@ -71,7 +71,7 @@ static struct outcome run_as(enum metric metric, uint64_t first_pass, double cyc
         metrics[metric] = judge_series(series, rules);
         struct progress progress = {cycles, (double)cycles * cycle_seconds, cycle_seconds,
                                     .creates_programs = true};
-        next = schedule_next_decision(profile_default(), first_pass, progress, metrics);
+        next = schedule_next_decision(profile_default(), first_stage, progress, metrics);
     }
     free(series);
     return (struct outcome){metrics[metric], cycles};
@@ -79,15 +79,15 @@ static struct outcome run_as(enum metric metric, uint64_t first_pass, double cyc
 
 static struct outcome run(struct trace trace, struct random *random)
 {
-    return run_as(METRIC_HEAP, FIRST_PASS, 50e-6, trace, random);
+    return run_as(METRIC_HEAP, FIRST_STAGE, 50e-6, trace, random);
 }
 
-/* Any mixture of shapes that have settled by the end of the first pass. */
+/* Any mixture of shapes that have settled by the end of the first stage. */
 static struct trace settled_trace(struct random *random)
 {
-    struct trace trace = {.tooth_period = random_between(random, 2, FIRST_PASS / 2),
-                          .cache_entries = random_between(random, 1, FIRST_PASS),
-                          .step_cycle = random_between(random, 1, FIRST_PASS)};
+    struct trace trace = {.tooth_period = random_between(random, 2, FIRST_STAGE / 2),
+                          .cache_entries = random_between(random, 1, FIRST_STAGE),
+                          .step_cycle = random_between(random, 1, FIRST_STAGE)};
     int64_t *sizes[] = {&trace.tooth_size, &trace.cache_size, &trace.step_size, &trace.in_flight};
     const int64_t largest[] = {2000, 4000, 64 << 20, 400};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -121,12 +121,12 @@ static void leaks_under_any_mixture_are_found_within_their_interval(void **state
         struct random random = {seed};
         struct trace trace = settled_trace(&random);
         trace.leak_period =
-            seed % 2 ? random_between(&random, 1, 40) : random_between(&random, 1, FIRST_PASS / 2);
+            seed % 2 ? random_between(&random, 1, 40) : random_between(&random, 1, FIRST_STAGE / 2);
         trace.leak_size = trace.leak_period * random_between(&random, 2, seed % 3 ? 30 : 3000);
-        trace.leak_start = random_between(&random, 0, FIRST_PASS / 2);
+        trace.leak_start = random_between(&random, 0, FIRST_STAGE / 2);
         struct outcome outcome = run(trace, &random);
         expect_verdict(outcome, VERDICT_LEAK, seed);
-        assert_true(outcome.cycles >= 4 * (uint64_t)FIRST_PASS);
+        assert_true(outcome.cycles >= 4 * (uint64_t)FIRST_STAGE);
         double rate = (double)trace.leak_size / (double)trace.leak_period;
         outside_interval += rate < outcome.assessment.growth.low || rate > outcome.assessment.growth.high;
     }
@@ -138,7 +138,7 @@ static void doubling_arrays_are_found_at_their_true_rate(void **state)
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct random random = {seed};
         struct trace trace = {.element_size = random_between(&random, 2, 200),
-                              .first_capacity = random_between(&random, 1, FIRST_PASS / 2)};
+                              .first_capacity = random_between(&random, 1, FIRST_STAGE / 2)};
         trace.first_used = random_between(&random, 0, trace.first_capacity);
         struct outcome outcome = run(trace, &random);
         expect_verdict(outcome, VERDICT_LEAK, seed);
@@ -185,7 +185,7 @@ static void memory_given_back_does_not_hide_a_leak(void **state)
         struct trace trace = {.leak_size = 24,
                               .leak_period = 4,
                               .step_size = -random_between(&random, 1, 1 << 20),
-                              .step_cycle = random_between(&random, 1, FIRST_PASS)};
+                              .step_cycle = random_between(&random, 1, FIRST_STAGE)};
         expect_verdict(run(trace, &random), VERDICT_LEAK, seed);
     }
 }
@@ -214,7 +214,7 @@ static void pages_that_creep_through_a_slow_run_are_no_leak(void **state)
     expect_verdict(run_as(METRIC_RSS, 128, 0.03, leak, &random), VERDICT_LEAK, 1);
 }
 
-static void a_short_first_pass_does_not_take_a_batch_for_a_leak(void **state)
+static void a_short_first_stage_does_not_take_a_batch_for_a_leak(void **state)
 {
     struct random random = {1};
     struct trace trace = {.tooth_size = 800, .tooth_period = 1000};
@@ -225,11 +225,11 @@ static void counts_leak_at_any_rate_that_goes_on(void **state)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct random random = {seed};
-        struct trace leak = {.leak_size = 1, .leak_period = random_between(&random, 1, FIRST_PASS / 2)};
-        expect_verdict(run_as(METRIC_FDS, FIRST_PASS, 50e-6, leak, &random), VERDICT_LEAK, seed);
+        struct trace leak = {.leak_size = 1, .leak_period = random_between(&random, 1, FIRST_STAGE / 2)};
+        expect_verdict(run_as(METRIC_FDS, FIRST_STAGE, 50e-6, leak, &random), VERDICT_LEAK, seed);
         struct trace pool = {
-            .step_size = 3, .step_cycle = random_between(&random, 1, FIRST_PASS), .in_flight = 1};
-        expect_verdict(run_as(METRIC_FDS, FIRST_PASS, 50e-6, pool, &random), VERDICT_PASS, seed);
+            .step_size = 3, .step_cycle = random_between(&random, 1, FIRST_STAGE), .in_flight = 1};
+        expect_verdict(run_as(METRIC_FDS, FIRST_STAGE, 50e-6, pool, &random), VERDICT_PASS, seed);
     }
 }
 
@@ -239,7 +239,7 @@ static void too_few_samples_give_no_figure(void **state)
     for (uint64_t cycle = 1; cycle <= 3; cycle++)
         series_add(&series, cycle, 0);
     struct assessment assessment =
-        judge_series(&series, (struct rules){.tolerance = 1, .resolution = 24, .first_pass = 3});
+        judge_series(&series, (struct rules){.tolerance = 1, .resolution = 24, .first_stage = 3});
     assert_int_equal(assessment.verdict, VERDICT_INCONCLUSIVE);
     assert_false(assessment.has_growth);
 }
@@ -263,7 +263,7 @@ static void a_series_keeps_its_floor_in_bounded_memory(void **state)
     assert_int_equal(stretch_floor(series_between(&series, 0, 654000), 0), 100);
 }
 
-static void only_slow_cycles_end_the_first_pass_early(void **state)
+static void only_slow_cycles_end_the_first_stage_early(void **state)
 {
     static struct timing timing;
     timing_add(&timing, 30000000000);
@@ -271,9 +271,9 @@ static void only_slow_cycles_end_the_first_pass_early(void **state)
         timing_add(&timing, 900000);
     struct progress progress = {201, 31, timing_median_seconds(&timing), false};
     assert_true(fabs(progress.median_cycle_seconds / 900e-6 - 1) < 0.02);
-    assert_false(schedule_first_pass_is_spent(profile_default(), progress));
+    assert_false(schedule_first_stage_is_spent(profile_default(), progress));
     progress.median_cycle_seconds = 0.036;
-    assert_true(schedule_first_pass_is_spent(profile_default(), progress));
+    assert_true(schedule_first_stage_is_spent(profile_default(), progress));
 }
 
 static void only_builds_keep_their_floor_however_slow_they_are(void **state)
@@ -283,8 +283,8 @@ static void only_builds_keep_their_floor_however_slow_they_are(void **state)
     assert_true(profile_parse("quick", &quick, &error));
     struct progress contexts = {48, 9.6, 0.2, false};
     struct progress builds = {48, 9.6, 0.2, true};
-    assert_true(schedule_first_pass_is_spent(quick, contexts));
-    assert_false(schedule_first_pass_is_spent(quick, builds));
+    assert_true(schedule_first_stage_is_spent(quick, contexts));
+    assert_false(schedule_first_stage_is_spent(quick, builds));
 
     struct assessment metrics[METRIC_COUNT] = {[METRIC_HEAP] = {.verdict = VERDICT_INCONCLUSIVE}};
     assert_int_equal(schedule_next_decision(quick, 48, contexts, metrics), 72);
@@ -295,7 +295,7 @@ static void a_cache_of_slow_cycles_is_no_leak_in_a_shortened_run(void **state)
 {
     static struct series cache;
     static struct series leak;
-    struct rules rules = {.tolerance = 1, .resolution = 24, .first_pass = 48, .is_short_of_time = true};
+    struct rules rules = {.tolerance = 1, .resolution = 24, .first_stage = 48, .is_short_of_time = true};
     for (int64_t cycle = 1; cycle <= 192; cycle++) {
         series_add(&cache, (uint64_t)cycle, 1000 * (cycle < 128 ? cycle : 128));
         series_add(&leak, (uint64_t)cycle, 1000 * cycle);
@@ -309,7 +309,7 @@ static void a_step_that_time_cannot_outrun_passes_and_an_array_does_not(void **s
 {
     static struct series step;
     static struct series array;
-    struct rules rules = {.tolerance = 1, .resolution = 24, .first_pass = 129};
+    struct rules rules = {.tolerance = 1, .resolution = 24, .first_stage = 129};
     for (int64_t cycle = 1, capacity = 65; cycle <= 1032; cycle++) {
         capacity *= cycle > capacity ? 2 : 1;
         series_add(&step, (uint64_t)cycle, cycle < 330 ? 0 : 70808);
@@ -353,12 +353,12 @@ int main(void)
         cmocka_unit_test(memory_given_back_does_not_hide_a_leak),
         cmocka_unit_test(a_kernel_cache_is_told_from_a_leak_in_512_slow_cycles),
         cmocka_unit_test(pages_that_creep_through_a_slow_run_are_no_leak),
-        cmocka_unit_test(a_short_first_pass_does_not_take_a_batch_for_a_leak),
+        cmocka_unit_test(a_short_first_stage_does_not_take_a_batch_for_a_leak),
         cmocka_unit_test(counts_leak_at_any_rate_that_goes_on),
         cmocka_unit_test(too_few_samples_give_no_figure),
         cmocka_unit_test(nothing_passes_when_no_memory_was_measured),
         cmocka_unit_test(a_series_keeps_its_floor_in_bounded_memory),
-        cmocka_unit_test(only_slow_cycles_end_the_first_pass_early),
+        cmocka_unit_test(only_slow_cycles_end_the_first_stage_early),
         cmocka_unit_test(only_builds_keep_their_floor_however_slow_they_are),
         cmocka_unit_test(a_cache_of_slow_cycles_is_no_leak_in_a_shortened_run),
         cmocka_unit_test(a_step_that_time_cannot_outrun_passes_and_an_array_does_not),

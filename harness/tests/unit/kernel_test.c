@@ -11,7 +11,7 @@
 
 enum {
     SEEDS = 100,
-    FIRST_PASS = 5000
+    FIRST_STAGE = 5000
 };
 
 static const double seconds_of_a_cycle = 70e-6;
@@ -101,7 +101,7 @@ static void read_into(struct kernel_history *history, struct machine *machine)
 static struct kernel_judgement repeat_case(struct machine *machine, const struct kernel_suspicion *suspicion)
 {
     struct kernel_judgement judgement;
-    struct kernel_repeat repeat = {&rounds, .enough_cycles = (uint64_t)WARM_UP_PARTS * FIRST_PASS};
+    struct kernel_repeat repeat = {&rounds, .enough_cycles = (uint64_t)WARM_UP_PARTS * FIRST_STAGE};
     machine->cycle = machine->last_rest = 0;
     for (struct repeat_plan plan = judge_kernel_first_rounds(&first_run, suspicion); plan.round_cycles > 0;
          plan = judge_kernel_repeat(repeat, plan, suspicion, terms, &judgement)) {
@@ -130,7 +130,7 @@ static struct kernel_judgement repeat_case(struct machine *machine, const struct
 static struct assessment judge_case_on(struct machine machine)
 {
     first_run.count = pause.count = rounds.count = 0;
-    while (machine.cycle < FIRST_PASS) {
+    while (machine.cycle < FIRST_STAGE) {
         run_cycles(&machine, 100);
         read_into(&first_run, &machine);
     }
@@ -317,7 +317,7 @@ static void real_readings_get_their_answers(void **state)
     struct kernel_suspicion suspicion = judge_kernel_suspicion(&first_run, &pause, terms);
     assert_true(suspicion.is_suspect[KERNEL_SLAB]);
     struct kernel_judgement judgement;
-    struct kernel_repeat repeat = {&rounds, .enough_cycles = (uint64_t)WARM_UP_PARTS * FIRST_PASS};
+    struct kernel_repeat repeat = {&rounds, .enough_cycles = (uint64_t)WARM_UP_PARTS * FIRST_STAGE};
     judge_kernel_repeat(repeat, (struct repeat_plan){.round_cycles = 1}, &suspicion, terms, &judgement);
     assert_true(is_leak_at(judgement.assessment, 2080) && judgement.growth[KERNEL_SLAB] > 0);
 

@@ -33,7 +33,7 @@ static void a_table_agrees_with_an_array(void **state)
     assert_in_range(own_memory_bytes(), 1, 4 * (size_t)KEYS * sizeof(struct record));
 }
 
-struct visit {
+struct walk {
     const size_t *sizes;
     uintptr_t last;
     size_t count;
@@ -47,11 +47,11 @@ static uintptr_t address_of(size_t index)
 
 static void check_block(void *context, uintptr_t address, block_slot *slot, union block_entry entry)
 {
-    struct visit *visit = context;
-    assert_true(address > visit->last && address == address_of(entry.index));
-    assert_in_range(block_entry_size(entry), visit->sizes[entry.index], visit->sizes[entry.index] + 4095);
-    visit->last = address;
-    visit->count++;
+    struct walk *walk = context;
+    assert_true(address > walk->last && address == address_of(entry.index));
+    assert_in_range(block_entry_size(entry), walk->sizes[entry.index], walk->sizes[entry.index] + 4095);
+    walk->last = address;
+    walk->count++;
 }
 
 static void the_block_map_gives_each_block_back_in_order(void **state)
@@ -66,9 +66,9 @@ static void the_block_map_gives_each_block_back_in_order(void **state)
         *block_map_extend(address_of(index)) =
             block_entry_of(address_of(index), sizes[index], (uint16_t)index, 1).bits;
     }
-    struct visit visit = {.sizes = sizes};
-    block_map_visit(check_block, &visit);
-    assert_int_equal(visit.count, BLOCKS - 1);
+    struct walk walk = {.sizes = sizes};
+    block_map_walk(check_block, &walk);
+    assert_int_equal(walk.count, BLOCKS - 1);
 }
 
 static void expect_commands(int64_t unawaited, int64_t unproven)

@@ -32,16 +32,16 @@ static void measure_line(enum metric rising, double rate, uint64_t cycles)
     }
 }
 
-static struct judgement as_case(uint64_t first_pass, struct case_end end)
+static struct judgement as_case(uint64_t first_stage, struct case_end end)
 {
-    return judge_case(&arena, &measured, (struct case_terms){tolerances, .first_pass = first_pass}, end,
+    return judge_case(&arena, &measured, (struct case_terms){tolerances, .first_stage = first_stage}, end,
                       metrics);
 }
 
-static enum verdict case_with(enum metric metric, double rate, uint64_t cycles, uint64_t first_pass)
+static enum verdict case_with(enum metric metric, double rate, uint64_t cycles, uint64_t first_stage)
 {
     measure_line(metric, rate, cycles);
-    return as_case(first_pass, (struct case_end){.kind = CASE_DECIDED}).verdict;
+    return as_case(first_stage, (struct case_end){.kind = CASE_DECIDED}).verdict;
 }
 
 static enum verdict as_program(struct program_terms terms)
@@ -69,7 +69,7 @@ static void a_case_leaks_above_each_default_tolerance(void **state)
     }
 }
 
-static void a_leak_must_outlast_four_first_passes_and_a_kernel_cache(void **state)
+static void a_leak_must_outlast_four_first_stages_and_a_kernel_cache(void **state)
 {
     assert_int_equal(case_with(METRIC_HEAP, 100, 3900, 1000), VERDICT_INCONCLUSIVE);
     assert_int_equal(case_with(METRIC_HEAP, 100, 4000, 1000), VERDICT_LEAK);
@@ -402,7 +402,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_case_leaks_above_each_default_tolerance),
-        cmocka_unit_test(a_leak_must_outlast_four_first_passes_and_a_kernel_cache),
+        cmocka_unit_test(a_leak_must_outlast_four_first_stages_and_a_kernel_cache),
         cmocka_unit_test(pages_must_add_up_to_a_mebibyte),
         cmocka_unit_test(a_ceiling_is_a_leak_only_for_what_grew_to_it),
         cmocka_unit_test(running_out_is_a_leak_only_after_much_growth),

@@ -5,32 +5,32 @@
 
 static struct arena arena;
 
-static bool first_pass_ends(uint64_t cycles, double seconds_each, bool builds)
+static bool first_stage_ends(uint64_t cycles, double seconds_each, bool builds)
 {
-    return schedule_first_pass_is_spent(
+    return schedule_first_stage_is_spent(
         profile_default(), (struct progress){cycles, (double)cycles * seconds_each, seconds_each, builds});
 }
 
-static void time_ends_the_first_pass_only_of_slow_cycles(void **state)
+static void time_ends_the_first_stage_only_of_slow_cycles(void **state)
 {
-    assert_false(first_pass_ends(4000, 0.0009, false));
-    assert_true(first_pass_ends(4000, 0.0011, false));
+    assert_false(first_stage_ends(4000, 0.0009, false));
+    assert_true(first_stage_ends(4000, 0.0011, false));
 }
 
-static void a_first_pass_fills_a_kernel_cache_unless_it_builds_nothing(void **state)
+static void a_first_stage_fills_a_kernel_cache_unless_it_builds_nothing(void **state)
 {
-    assert_false(first_pass_ends(127, 0.5, true));
-    assert_true(first_pass_ends(128, 0.5, true));
-    assert_false(first_pass_ends(47, 0.5, false));
-    assert_true(first_pass_ends(48, 0.5, false));
+    assert_false(first_stage_ends(127, 0.5, true));
+    assert_true(first_stage_ends(128, 0.5, true));
+    assert_false(first_stage_ends(47, 0.5, false));
+    assert_true(first_stage_ends(48, 0.5, false));
 }
 
-static uint64_t next_decision(struct assessment heap, uint64_t first_pass, uint64_t cycles,
+static uint64_t next_decision(struct assessment heap, uint64_t first_stage, uint64_t cycles,
                               double seconds_each)
 {
     struct assessment metrics[METRIC_COUNT] = {[METRIC_HEAP] = heap};
     return schedule_next_decision(
-        profile_default(), first_pass,
+        profile_default(), first_stage,
         (struct progress){cycles, (double)cycles * seconds_each, seconds_each, false}, metrics);
 }
 
@@ -78,8 +78,8 @@ static void cycles_have_slowed_if_they_take_twice_as_long_and_noticeably_longer(
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(time_ends_the_first_pass_only_of_slow_cycles),
-        cmocka_unit_test(a_first_pass_fills_a_kernel_cache_unless_it_builds_nothing),
+        cmocka_unit_test(time_ends_the_first_stage_only_of_slow_cycles),
+        cmocka_unit_test(a_first_stage_fills_a_kernel_cache_unless_it_builds_nothing),
         cmocka_unit_test(a_quick_leak_outlasts_a_drivers_batches_unless_it_is_lost),
         cmocka_unit_test(very_slow_cycles_confirm_a_leak_sooner),
         cmocka_unit_test(a_doubt_gets_sixteen_times_the_cycles_of_a_leak),
