@@ -7,7 +7,6 @@
 #include "store/json.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "trace/frame_names.h"
 
 /* Whose code was measured, which decides what its stacks may show. */
 enum author {
@@ -21,8 +20,6 @@ struct redactor {
     const struct result *result; /* as it was */
     enum author author;
 };
-
-static const char program_frames[] = "(the calling program)";
 
 const char *redact_case_name(const struct result *result)
 {
@@ -55,50 +52,37 @@ static const char *redact_place(const struct redactor *redactor, const char *pla
     return is_the_case ? arena_format(arena, "case%s", ending) : name;
 }
 
-static const char *redact_frame(const struct redactor *redactor, const char *frame)
+static bool is_in_a_script(const struct frame *frame)
 {
-    /* A function's name may hold this too, as in "operator ()", and so may a folder's. Nothing is lost to
-     * the first but a part of that name. */
-    const char *place = strstr(frame, " (");
-    if (!place || text_starts_with(place, " (build ID "))
-        return redact_place(redactor, frame);
-    const char *file = place + strlen(" (");
-    const char *redacted = redact_place(redactor, file);
-    return arena_format(redactor->arena, "%.*s%s", (int)(file - frame), frame, redacted);
-}
-
-static bool is_in_a_script(const char *frame)
-{
-    return strstr(frame, ".py:") || strstr(frame, ">:");
+    return frame->file && (text_ends_with(frame->file, ".py") || text_ends_with(frame->file, ">"));
 }
 
 /* The innermost frames, as far as they are known to be the driver's. */
-static size_t count_driver_frames(const struct redactor *redactor, struct string_list stack, enum cause owner)
+static size_t count_driver_frames(const struct redactor *redactor, struct stack stack, enum cause owner)
 {
     const char *library = redactor->result->device.library;
     size_t count = 0;
-    for (size_t i = 0; i < stack.count && owner != CAUSE_HOST && !is_in_a_script(stack.items[i]); i++) {
-        /* The OpenCL call is the one frame that is a bare name. */
-        if (!strpbrk(stack.items[i], " +"))
+    for (size_t i = 0; i < stack.count && owner != CAUSE_HOST && !is_in_a_script(&stack.items[i]); i++) {
+        if (stack.items[i].kind == FRAME_OF_CALL)
             return i + 1;
-        if (owner == CAUSE_DRIVER ||
-            (library &&
-             text_same(frame_address_of(redactor->arena, stack.items[i]).library, path_last_part(library))))
+        if (owner == CAUSE_DRIVER || (library && text_same(stack.items[i].library, path_last_part(library))))
             count = i + 1;
     }
     return count;
 }
 
-static struct string_list redact_stack(const struct redactor *redactor, struct string_list stack,
-                                       enum cause owner)
+static struct stack redact_stack(const struct redactor *redactor, struct stack stack, enum cause owner)
 {
     size_t count = redactor->author == AUTHOR_OF_PRIVATE_CODE ? count_driver_frames(redactor, stack, owner)
                                                               : stack.count;
-    struct string_list redacted = {0};
-    for (size_t i = 0; i < count; i++)
-        *APPEND(redactor->arena, &redacted) = redact_frame(redactor, stack.items[i]);
+    struct stack redacted = stack_copy(redactor->arena, (struct stack){stack.items, count});
+    FOR_EACH (struct frame, frame, redacted) {
+        frame->name = redact_place(redactor, frame->name);
+        frame->file = redact_place(redactor, frame->file);
+        frame->library = redact_place(redactor, frame->library);
+    }
     if (count < stack.count)
-        *APPEND(redactor->arena, &redacted) = program_frames;
+        *APPEND(redactor->arena, &redacted) = (struct frame){FRAME_IN_WORDS, .name = "(the calling program)"};
     return redacted;
 }
 

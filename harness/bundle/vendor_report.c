@@ -141,14 +141,21 @@ static const char *package_of_driver(struct arena *arena, const struct vendor_re
     return arena_copy(arena, text, strcspn(text, ":"));
 }
 
+static bool shows_build_id(struct stack stack, size_t most_frames)
+{
+    for (size_t i = 0; i < stack.count && i < most_frames; i++)
+        if (stack.items[i].build_id)
+            return true;
+    return false;
+}
+
 static void put_stacks(struct arena *arena, FILE *stream, const struct vendor_report *report,
-                       const char *title, struct string_list lines)
+                       const char *title, struct string_list lines, bool has_build_id)
 {
     if (lines.count == 0)
         return;
-    const char *text = text_join(arena, lines, "\n");
-    fprintf(stream, "\n## %s\n\n%s", title, as_markdown_block(arena, text));
-    if (!strstr(text, "(build ID "))
+    fprintf(stream, "\n## %s\n\n%s", title, as_markdown_block(arena, text_join(arena, lines, "\n")));
+    if (!has_build_id)
         return;
     fputs(
         "\nThe frames that show a build ID are in a stripped library. With its debug file, "
@@ -176,11 +183,16 @@ static void put_evidence(struct arena *arena, FILE *stream, const struct vendor_
         fprintf(stream, "| %s | %s | %s |\n", as_markdown(arena, count->object),
                 format_count(count->taken).text, format_count(count->released).text);
     struct string_list lines = phrase_stacks(arena, result, STACKS_SHOWN, FRAMES_SHOWN);
-    for (size_t i = 0; i < result->findings.count; i++)
-        if (result->findings.items[i].stack.count == 0)
-            *APPEND(arena, &lines) = phrase_finding(arena, &result->findings.items[i]);
-    put_stacks(arena, stream, report, "What stays allocated", lines);
-    put_stacks(arena, stream, report, "Backtrace", result->backtrace);
+    size_t stacks = 0;
+    bool has_build_id = false;
+    FOR_EACH (const struct finding, finding, result->findings)
+        if (finding->stack.count == 0)
+            *APPEND(arena, &lines) = phrase_finding(arena, finding);
+        else if (stacks++ < STACKS_SHOWN)
+            has_build_id = has_build_id || shows_build_id(finding->stack, FRAMES_SHOWN);
+    put_stacks(arena, stream, report, "What stays allocated", lines, has_build_id);
+    put_stacks(arena, stream, report, "Backtrace", stack_texts(arena, result->backtrace, SIZE_MAX),
+               shows_build_id(result->backtrace, SIZE_MAX));
 }
 
 static const char *last_good_version(struct arena *arena, const struct result *result,

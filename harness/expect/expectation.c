@@ -237,6 +237,11 @@ static struct known_match match_sites(struct arena *arena, struct known_list ent
     return match;
 }
 
+static bool has_part(struct arena *arena, const char *text, const char *pattern)
+{
+    return strstr(text, pattern) || pattern_matches(arena_format(arena, "*%s*", pattern), text);
+}
+
 /* A pattern may match any part of a frame, such as its function or its file and line. */
 static bool names_finding(struct arena *arena, const struct known_entry *entry, const struct finding *finding,
                           const struct device *device)
@@ -248,11 +253,9 @@ static bool names_finding(struct arena *arena, const struct known_entry *entry, 
     bool has_library =
         !entry->library ||
         (finding->library && pattern_matches(arena_format(arena, "%s*", entry->library), finding->library));
-    for (size_t i = 0; i < finding->stack.count; i++) {
-        const char *frame = finding->stack.items[i];
-        has_frame = has_frame || strstr(frame, entry->frame) ||
-                    pattern_matches(arena_format(arena, "*%s*", entry->frame), frame);
-        has_library = has_library || pattern_matches(arena_format(arena, "*%s*+0x*", entry->library), frame);
+    FOR_EACH (const struct frame, frame, finding->stack) {
+        has_frame = has_frame || has_part(arena, frame_text(arena, frame), entry->frame);
+        has_library = has_library || (frame->library && has_part(arena, frame->library, entry->library));
     }
     return has_frame && has_library;
 }

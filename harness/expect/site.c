@@ -12,12 +12,6 @@ struct span {
     size_t length; /* 0 for a part that the frame lacks */
 };
 
-/* The parts of "function (file:line)", "function (library+0x1f)" and "library+0x1f (build ID 4a43)". */
-struct frame {
-    struct span function, library, build_id;
-    bool has_line;
-};
-
 static bool spans_equal(struct span a, struct span b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
@@ -34,58 +28,47 @@ static struct span span_before(struct span span, const char *marker)
     return found ? (struct span){span.start, (size_t)(found - span.start)} : span;
 }
 
-static struct frame frame_of(const char *text)
+/* A compiler names its copies of a function anew in each build. */
+static struct span original_function(const struct frame *frame)
 {
-    static const char before_build_id[] = " (build ID ";
-    const char *build_id = strstr(text, before_build_id);
-    const char *place = NULL;
-    for (const char *at = text; !build_id && (at = strstr(at, " (")); at++)
-        place = at;
-    if (!place)
-        return (struct frame){.library = span_before(span_of(text), "+0x"),
-                              .build_id = span_of(build_id ? build_id + strlen(before_build_id) : NULL)};
-    struct frame frame = {{text, (size_t)(place - text)}, .has_line = !strstr(place, "+0x")};
-    /* A compiler names its copies of a function anew in each build. */
     static const char *const copies[] = {".isra", ".part", ".constprop", ".cold", ".lto_priv"};
+    struct span function = span_of(frame->function);
     for (size_t i = 0; i < COUNT_OF(copies); i++)
-        frame.function = span_before(frame.function, copies[i]);
-    if (!frame.has_line)
-        frame.library = span_before(span_of(place + strlen(" (")), "+0x");
-    return frame;
+        function = span_before(function, copies[i]);
+    return function;
 }
 
 /* "libLLVM" of "libLLVM-15.so.1". */
-static struct span without_version(struct span library)
+static struct span without_version(const char *name)
 {
-    library = span_before(library, ".so");
+    struct span library = span_before(span_of(name), ".so");
     while (library.length > 1 && strchr("0123456789.-_", library.start[library.length - 1]))
         library.length--;
     return library;
 }
 
-static bool is_in_runtime_library(const char *text)
+static bool is_in_runtime_library(const struct frame *frame)
 {
     static const char *const runtimes[] = {"libc", "libstdc++", "libc++"};
-    struct span library = without_version(frame_of(text).library);
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-        if (spans_equal(library, span_of(runtimes[i])))
+        if (spans_equal(without_version(frame->library), span_of(runtimes[i])))
             return true;
-    return text_starts_with(text, "operator new");
+    return frame_function_starts_with(frame, "operator new");
 }
 
-static size_t place_of_line(struct arena *arena, struct string_list stack, const char *line)
+static size_t place_of_line(struct arena *arena, struct stack stack, const char *line)
 {
     size_t place = 0;
-    while (place < stack.count &&
-           !(line && text_ends_with(stack.items[place], arena_format(arena, "(%s)", line))))
+    while (place < stack.count && !(stack.items[place].kind == FRAME_IN_SOURCE &&
+                                    text_same(frame_line(arena, &stack.items[place]), line)))
         place++;
     return place;
 }
 
 /* The user's leak is known by the user's lines, and the driver's by what lies within the OpenCL call. */
-static struct string_list frames_that_identify(struct arena *arena, const struct finding *finding)
+static struct stack frames_that_identify(struct arena *arena, const struct finding *finding)
 {
-    struct string_list stack = finding->stack;
+    struct stack stack = finding->stack;
     size_t first = finding_is_in_users_code(finding)
                        ? place_of_line(arena, stack, finding->made_at ? finding->made_at : finding->line)
                        : stack.count;
@@ -98,14 +81,14 @@ static struct string_list frames_that_identify(struct arena *arena, const struct
                : blamed < stack.count && blamed > first ? blamed - first + 1
                                                         : 1;
     } else {
-        for (first = 0; first < stack.count && is_in_runtime_library(stack.items[first]);)
+        for (first = 0; first < stack.count && is_in_runtime_library(&stack.items[first]);)
             first++;
     }
-    struct string_list frames = {0};
+    struct stack frames = {0};
     for (size_t i = first; i < stack.count && frames.count < most; i++) {
         /* What calls the user's main says nothing, and changes with the C library. */
-        if (text_same(stack.items[i], finding->call) ||
-            (starts_at_users_line && is_in_runtime_library(stack.items[i])))
+        if (frame_is_call_of(&stack.items[i], finding->call) ||
+            (starts_at_users_line && is_in_runtime_library(&stack.items[i])))
             break;
         *APPEND(arena, &frames) = stack.items[i];
     }
@@ -135,11 +118,11 @@ struct finding site_of(struct arena *arena, const struct finding *finding, const
     return site;
 }
 
-struct finding site_of_failure(struct arena *arena, const char *signature, const struct device *device)
+struct finding site_of_failure(struct arena *arena, struct stack top, const struct device *device)
 {
     struct finding place = finding_of(FINDING_FAILURE, 0);
     place.owner = CAUSE_DRIVER;
-    place.stack = text_split(arena, signature, '\n');
+    place.stack = top;
     return site_of(arena, &place, device);
 }
 
@@ -151,10 +134,9 @@ struct findings result_sites(struct arena *arena, const struct result *result)
             (finding->kind == FINDING_HEAP || finding->kind == FINDING_OBJECT ||
              finding->kind == FINDING_COMMAND))
             *APPEND(arena, &sites) = site_of(arena, finding, &result->device);
-    const char *signature =
-        verdict_is_failure(result->verdict) ? backtrace_signature(arena, result->backtrace) : NULL;
-    if (signature)
-        *APPEND(arena, &sites) = site_of_failure(arena, signature, &result->device);
+    struct stack top = backtrace_top(result->backtrace);
+    if (verdict_is_failure(result->verdict) && top.count > 0)
+        *APPEND(arena, &sites) = site_of_failure(arena, top, &result->device);
     return sites;
 }
 
@@ -164,18 +146,16 @@ static bool agree(const char *a, const char *b)
 }
 
 /* Within one build, a frame that reads differently is another place. */
-static bool are_of_one_build(const struct finding *a, const char *a_text, const struct finding *b,
-                             const char *b_text)
+static bool are_of_one_build(const struct finding *a, const struct finding *b, size_t place)
 {
-    struct frame first = frame_of(a_text);
-    struct frame second = frame_of(b_text);
-    if (first.has_line || second.has_line)
-        return first.has_line && second.has_line && agree(a->owner_build, b->owner_build);
-    if (!spans_equal(first.library, second.library))
-        return false;
-    return (first.build_id.length > 0 && spans_equal(first.build_id, second.build_id)) ||
-           (spans_equal(first.library, span_of(a->library)) && agree(a->build_id, b->build_id) &&
-            (first.function.length > 0) == (second.function.length > 0));
+    const struct frame *first = &a->stack.items[place];
+    const struct frame *second = &b->stack.items[place];
+    if (first->kind == FRAME_IN_SOURCE && second->kind == FRAME_IN_SOURCE)
+        return agree(a->owner_build, b->owner_build);
+    return agree(first->library, second->library) &&
+           (agree(first->build_id, second->build_id) ||
+            (agree(first->library, a->library) && agree(a->build_id, b->build_id) &&
+             !first->function == !second->function));
 }
 
 /* Gives SITE_MAY_BE_SAME where the builds differ, so that addresses and lines say nothing. */
@@ -185,9 +165,8 @@ static enum likeness compare_places(const struct finding *a, const struct findin
     if (a->line && b->line && agree(a->owner_build, b->owner_build) && !text_equal(a->line, b->line))
         return SITE_DIFFERS;
     for (size_t i = 0; i < count; i++)
-        if (!text_equal(a->stack.items[i], b->stack.items[i]))
-            return are_of_one_build(a, a->stack.items[i], b, b->stack.items[i]) ? SITE_DIFFERS
-                                                                                : SITE_MAY_BE_SAME;
+        if (!frames_equal(&a->stack.items[i], &b->stack.items[i]))
+            return are_of_one_build(a, b, i) ? SITE_DIFFERS : SITE_MAY_BE_SAME;
     bool is_other_text =
         a->line_checksum && b->line_checksum && !text_equal(a->line_checksum, b->line_checksum);
     return count > 0 && !is_other_text ? SITE_IS_SAME : SITE_MAY_BE_SAME;
@@ -203,7 +182,7 @@ static struct functions functions_of(const struct finding *site)
 {
     struct functions functions = {.count = 0};
     for (size_t i = 0; i < site->stack.count && functions.count < COUNT_OF(functions.items); i++) {
-        struct span function = frame_of(site->stack.items[i]).function;
+        struct span function = original_function(&site->stack.items[i]);
         functions.names_innermost = functions.names_innermost || (i == 0 && function.length > 0);
         if (function.length > 0)
             functions.items[functions.count++] = function;
@@ -275,8 +254,7 @@ static struct site_likeness compare_across_builds(const struct finding *a, const
     struct functions first = functions_of(a);
     struct functions second = functions_of(b);
     bool like_sizes = have_like_sizes(a, b);
-    bool same_library = !a->library || spans_equal(without_version(span_of(a->library)),
-                                                   without_version(span_of(b->library)));
+    bool same_library = !a->library || spans_equal(without_version(a->library), without_version(b->library));
     if (first.count == 0 || second.count == 0) {
         if (!like_sizes && !same_library)
             return differs;
@@ -352,11 +330,9 @@ struct site_likeness site_compare(const struct finding *accepted, const struct f
 
 const char *site_describe(struct arena *arena, const struct finding *site)
 {
-    const char *place = site->line              ? site->line
-                        : site->stack.count > 0 ? site->stack.items[0]
-                                                : site->library;
-    if (place)
-        place = arena_copy(arena, place, span_before(span_of(place), " (build ID ").length);
+    struct frame top = site->stack.count > 0 ? *site->stack.items : (struct frame){.name = site->library};
+    top.build_id = NULL;
+    const char *place = site->line ? site->line : frame_text(arena, &top);
     if (!site->call)
         return place ? place : "a place that no stack shows";
     return place ? arena_format(arena, "%s at %s", site->call, place) : site->call;

@@ -18,8 +18,8 @@ struct site_likeness {
 };
 
 struct finding site_of(struct arena *arena, const struct finding *finding, const struct device *device);
-/* Takes what backtrace_signature gives. */
-struct finding site_of_failure(struct arena *arena, const char *signature, const struct device *device);
+/* Takes what backtrace_top gives. */
+struct finding site_of_failure(struct arena *arena, struct stack top, const struct device *device);
 /* Of its crash, or of its heap, references and commands, which are the findings that have a stack. */
 struct findings result_sites(struct arena *arena, const struct result *result);
 struct site_likeness site_compare(const struct finding *accepted, const struct finding *now);

@@ -281,11 +281,14 @@ static struct screening read_failure(struct screener *screener, const struct cal
         return screening;
     screening.outcome = failure.verdict == VERDICT_CRASH ? SCREENED_CRASH : SCREENED_HANG;
     struct arena scratch = {0};
-    const char *signature = backtrace_signature(
-        arena, stacks_of_backtrace(&scratch, &worker->channel->backtrace, NULL, &screener->device->details));
+    struct stack top =
+        stack_copy(arena, backtrace_top(stacks_of_backtrace(&scratch, &worker->channel->backtrace, NULL,
+                                                            &screener->device->details)));
     arena_free(&scratch);
-    *APPEND(arena, &screening.sites) =
-        site_of_failure(arena, signature ? signature : name, &screener->device->details);
+    const char *signature = stack_signature(arena, top, FRAMES_OF_A_SIGNATURE);
+    if (!signature)
+        *APPEND(arena, &top) = (struct frame){call ? FRAME_OF_CALL : FRAME_IN_WORDS, .name = name};
+    *APPEND(arena, &screening.sites) = site_of_failure(arena, top, &screener->device->details);
     *APPEND(arena, &screening.signatures) = signature ? signature : name;
     /* The same items, since a crash has only the one signature. */
     screening.long_signatures = screening.signatures;
@@ -480,7 +483,9 @@ struct screening screener_run(struct screener *screener, const struct sequence *
             run_calls(screener, sequence->phases[PHASE_CYCLE], span_for(sequence, is_thorough), timeout);
     if (screening.outcome == SCREENED_CRASH && screening.is_outside_calls && has_refused_call(sequence)) {
         *screening.signatures.items = REFUSED_YET_RUN;
-        screening.sites.items->stack = screening.signatures;
+        screening.sites.items->stack = (struct stack){0};
+        *APPEND(arena, &screening.sites.items->stack) =
+            (struct frame){FRAME_IN_WORDS, .name = REFUSED_YET_RUN};
         screening.sites.items->is_intermittent = true;
     }
     screening.was_alone = screener->sequences++ == 0;

@@ -2,10 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include "judge/thresholds.h"
-#include "support/text.h"
 
 const char *const cause_names[CAUSE_COUNT] = {"unknown", "usage", "driver", "host", "allocator"};
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {
@@ -71,9 +67,8 @@ struct findings findings_copy(struct arena *arena, struct findings findings)
         for (size_t j = 0; j < findings.items[i].other_retains.count; j++)
             *APPEND(arena, &copy->other_retains) =
                 arena_format(arena, "%s", findings.items[i].other_retains.items[j]);
-        copy->stack = (struct string_list){0};
-        for (size_t j = 0; j < findings.items[i].stack.count; j++)
-            *APPEND(arena, &copy->stack) = arena_format(arena, "%s", findings.items[i].stack.items[j]);
+        copy->stack = stack_copy(arena, copy->stack);
+        copy->frame_of_line = NULL;
     }
     return copies;
 }
@@ -108,26 +103,6 @@ void findings_sort(struct findings findings)
 {
     if (findings.count > 0)
         qsort(findings.items, findings.count, sizeof *findings.items, compare);
-}
-
-const char *stack_signature(struct arena *arena, struct string_list stack, size_t most_frames)
-{
-    struct string_list frames = {stack.items, 0};
-    /* The OpenCL call is the one frame that is a bare name. */
-    while (frames.count < stack.count && frames.count < most_frames &&
-           strpbrk(stack.items[frames.count], " +"))
-        frames.count++;
-    return frames.count > 0 ? text_join(arena, frames, "\n") : NULL;
-}
-
-const char *backtrace_signature(struct arena *arena, struct string_list backtrace)
-{
-    size_t count = 0;
-    while (count < backtrace.count &&
-           (strstr(backtrace.items[count], "libc.so") || strstr(backtrace.items[count], "libstdc++.so")))
-        count++;
-    return stack_signature(arena, (struct string_list){backtrace.items, count + (count < backtrace.count)},
-                           FRAMES_OF_A_SIGNATURE);
 }
 
 struct string_list findings_driver_signatures(struct arena *arena, struct findings findings,

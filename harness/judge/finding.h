@@ -2,7 +2,7 @@
 #ifndef CLLEAK_JUDGE_FINDING_H
 #define CLLEAK_JUDGE_FINDING_H
 
-#include "support/arena.h"
+#include "judge/frame.h"
 #include "wire/records.h"
 
 enum cause {
@@ -66,6 +66,7 @@ struct finding {
     const char *missing_call;
     const char *line;    /* in the program's own source */
     const char *made_at; /* where `line` is a caller, which tells the leak from other uses of this line */
+    const struct frame *frame_of_line; /* while the trace is read; not stored */
     const char *retained_by, *retained_at;
     struct string_list other_retains; /* lines that may just as well lack their release */
     const char *path;                 /* all of the user's own lines on its stack; not stored */
@@ -74,7 +75,7 @@ struct finding {
     uint32_t driver;       /* which of a watched process's it is in, from 1; 0 if unknown; not stored */
     uint64_t count, bytes; /* of what is unreleased */
     const char *library, *build_id;
-    struct string_list stack;
+    struct stack stack;
 
     /* These tell whether two findings are one site; see expect/site.h. */
     const char *owner_build;   /* of the driver, or of the user's code on the stack */
@@ -95,11 +96,6 @@ struct finding finding_of_commands(double per_cycle);
 bool finding_is_in_users_code(const struct finding *finding);
 /* The sum of `per_cycle`. With CAUSE_COUNT, whoever the owner is. */
 double findings_total(struct findings findings, enum finding_kind kind, enum cause owner);
-/* The innermost frames of a stack, within the OpenCL call. Two leaks with the same signature have
- * one root cause. NULL if there are none. */
-const char *stack_signature(struct arena *arena, struct string_list stack, size_t most_frames);
-/* The same for a crash or a hang: its frames up to the first outside the C and C++ libraries. */
-const char *backtrace_signature(struct arena *arena, struct string_list backtrace);
 /* Of the blocks that the driver keeps, in the findings' order. */
 struct string_list findings_driver_signatures(struct arena *arena, struct findings findings,
                                               size_t most_frames);

@@ -217,13 +217,13 @@ const char *phrase_finding(struct arena *arena, const struct finding *finding)
 
 static void add_frames(struct arena *arena, const struct finding *finding, struct string_list *lines)
 {
-    const char *top = finding->stack.count > 0 ? finding->stack.items[0] : "";
-    size_t first = text_starts_with(top, "operator new") ||
-                   (finding->kind == FINDING_OBJECT && text_same(top, finding->call));
+    const struct frame *top = finding->stack.count > 0 ? finding->stack.items : &(struct frame){0};
+    size_t first = frame_function_starts_with(top, "operator new") ||
+                   (finding->kind == FINDING_OBJECT && frame_is_call_of(top, finding->call));
     for (size_t i = first; i < finding->stack.count && i < first + FRAMES_SHOWN; i++) {
-        const char *frame = finding->stack.items[i];
-        if (finding->call && text_equal(frame, finding->call))
+        if (frame_is_call_of(&finding->stack.items[i], finding->call))
             break;
+        const char *frame = frame_text(arena, &finding->stack.items[i]);
         *APPEND(arena, lines) = arena_format(arena, "    %s%s", text_as_utf8(arena, frame, LONGEST_FRAME),
                                              strlen(frame) > LONGEST_FRAME ? "..." : "");
     }

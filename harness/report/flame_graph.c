@@ -76,7 +76,7 @@ void html_put_flame_graph(struct arena *arena, FILE *stream, const struct result
         if (has_heap_stack(finding))
             end->depth = finding->stack.count < MOST_FRAMES ? finding->stack.count : MOST_FRAMES;
         for (size_t i = 0; i < end->depth && has_heap_stack(finding); i++)
-            end->frames[i] = finding->stack.items[end->depth - 1 - i];
+            end->frames[i] = frame_text(arena, &finding->stack.items[end->depth - 1 - i]);
         end++;
     }
     qsort(paths, (size_t)(end - paths), sizeof *paths, by_frames);

@@ -240,11 +240,7 @@ static void add_search_details(struct arena *arena, const struct result *result,
     if (result->backtrace.count > 0)
         *APPEND(arena, details) = arena_format(
             arena, "stopped in %s",
-            text_join(arena,
-                      (struct string_list){result->backtrace.items, result->backtrace.count < FRAMES_SHOWN
-                                                                        ? result->backtrace.count
-                                                                        : FRAMES_SHOWN},
-                      ", called by "));
+            text_join(arena, stack_texts(arena, result->backtrace, FRAMES_SHOWN), ", called by "));
     if (result->source && result->sequences.count > 1)
         *APPEND(arena, details) = arena_format(arena, "the same stack showed in %s sequences, such as %s",
                                                format_count(result->sequences.count).text,
@@ -311,7 +307,8 @@ struct string_list phrase_stacks(struct arena *arena, const struct result *resul
         *APPEND(arena, &lines) = phrase_finding(arena, finding);
         for (size_t frame = 0; frame < finding->stack.count && frame <= most_frames; frame++)
             *APPEND(arena, &lines) =
-                arena_format(arena, "    %s", frame < most_frames ? finding->stack.items[frame] : "...");
+                arena_format(arena, "    %s",
+                             frame < most_frames ? frame_text(arena, &finding->stack.items[frame]) : "...");
     }
     return lines;
 }

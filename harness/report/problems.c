@@ -56,7 +56,9 @@ static struct string_list signatures_of(struct arena *arena, const struct result
     if (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER)
         return findings_driver_signatures(arena, result->findings, FRAMES_OF_A_SIGNATURE);
     const char *signature =
-        result->verdict == VERDICT_ERROR ? result->reason : backtrace_signature(arena, result->backtrace);
+        result->verdict == VERDICT_ERROR
+            ? result->reason
+            : stack_signature(arena, backtrace_top(result->backtrace), FRAMES_OF_A_SIGNATURE);
     if (signature && verdict_is_failure(result->verdict))
         *APPEND(arena, &signatures) = signature;
     return signatures;

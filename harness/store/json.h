@@ -14,6 +14,7 @@ enum field_kind {
     FIELD_CHOICE,     /* an enum, stored by name, and left out when that is NULL */
     FIELD_AFTER_EXIT, /* enum after_exit, stored as a flag, and left out when unknown */
     FIELD_TEXTS,      /* struct string_list, left out when empty */
+    FIELD_STACK,      /* struct stack, stored as the texts of its frames */
 };
 
 /* A table ends with a row that has no key. */

@@ -23,6 +23,14 @@ json_t *json_from_texts(struct string_list texts)
     return array;
 }
 
+static json_t *json_from_stack(struct stack stack)
+{
+    struct arena scratch = {0};
+    json_t *array = stack.count > 0 ? json_from_texts(stack_texts(&scratch, stack, SIZE_MAX)) : NULL;
+    arena_free(&scratch);
+    return array;
+}
+
 static json_t *value_of(const struct field *field, const void *member)
 {
     switch (field->kind) {
@@ -44,6 +52,8 @@ static json_t *value_of(const struct field *field, const void *member)
         return ((const struct string_list *)member)->count > 0
                    ? json_from_texts(*(const struct string_list *)member)
                    : NULL;
+    case FIELD_STACK:
+        return json_from_stack(*(const struct stack *)member);
     }
     return NULL;
 }
@@ -85,6 +95,15 @@ static bool read_texts(struct arena *arena, const json_t *value, struct string_l
     return json_is_array(value);
 }
 
+static bool read_stack(struct arena *arena, const json_t *value, struct stack *stack)
+{
+    while (json_is_string(json_array_get(value, stack->count))) {
+        struct frame frame = frame_parse(arena, json_string_value(json_array_get(value, stack->count)));
+        *APPEND(arena, stack) = frame;
+    }
+    return json_is_array(value) && stack->count == json_array_size(value);
+}
+
 static bool read_choice(const struct field *field, const json_t *value, unsigned *choice)
 {
     for (*choice = 0; json_is_string(value) && *choice < field->choice_count; ++*choice)
@@ -123,6 +142,8 @@ static bool read_member(struct arena *arena, const struct field *field, const js
         return json_is_boolean(value);
     case FIELD_TEXTS:
         return read_texts(arena, value, member);
+    case FIELD_STACK:
+        return read_stack(arena, value, member);
     }
     return false;
 }
@@ -137,6 +158,8 @@ bool fields_read(struct arena *arena, const json_t *object, const struct field *
         [FIELD_NUMBER] = "a number",
         [FIELD_CHOICE] = "one of its known values",
         [FIELD_TEXTS] = "a list of strings",
+        [FIELD_STACK] = "a list of strings",
+        [FIELD_AFTER_EXIT] = "true or false",
     };
     if (!json_is_object(object))
         return BAD_INPUT(error, "an object is missing");

@@ -215,7 +215,7 @@ struct result {
     struct string_list advice;
     struct string_list calls,
         call_details;                   /* of one cycle: their names, and each with arguments and status */
-    struct string_list backtrace;       /* of a crash or a hang */
+    struct stack backtrace;             /* of a crash or a hang */
     struct string_list sequences;       /* of explore, that this result stands for */
     struct screened_sequences screened; /* of those; for the screening, all that have no other result */
     struct string_list coverage;        /* what explore did and did not try, in words */

@@ -10,8 +10,8 @@ function(clleak_add_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS "self;unit")
 endfunction()
 
-foreach(name bounded_growth cause comparison corpus gate judge kernel kernel_limits monitor rules schedule sequence
-             site site_identity store support)
+foreach(name bounded_growth cause comparison corpus frame gate judge kernel kernel_limits monitor rules schedule
+             sequence site site_identity store support)
   clleak_add_unit_test(${name})
 endforeach()
 target_compile_definitions(sequence_test PRIVATE "OPENCL_HEADER=\"${OpenCL_INCLUDE_DIR}/CL/cl.h\"")

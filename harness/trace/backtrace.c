@@ -3,11 +3,11 @@
 
 #include "trace/stacks.h"
 
-struct string_list stacks_of_backtrace(struct arena *arena, const struct wire_backtrace *backtrace,
-                                       const char *case_module, const struct device *device)
+struct stack stacks_of_backtrace(struct arena *arena, const struct wire_backtrace *backtrace,
+                                 const char *case_module, const struct device *device)
 {
     if (backtrace->depth == 0)
-        return (struct string_list){0};
+        return (struct stack){0};
     struct arena own = {0};
     struct wire_trace *trace = arena_alloc(&own, sizeof *trace);
     trace->module_count =

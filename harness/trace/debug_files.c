@@ -8,7 +8,7 @@
 
 #include "support/files.h"
 #include "support/text.h"
-#include "trace/frame_names.h"
+#include "trace/symbols.h"
 
 struct debug_file {
     const char *build_id;
@@ -107,13 +107,12 @@ static struct symbols *symbols_for(struct namer *namer, const char *library, con
 }
 
 /* A frame that has an exported name is stored without a build ID, so only the driver's is known. */
-static struct string_list name_stack(struct namer *namer, struct string_list stack,
-                                     const struct device *device)
+static struct stack name_stack(struct namer *namer, struct stack stack, const struct device *device)
 {
     struct arena *arena = namer->arena;
-    struct string_list named = {0};
+    struct stack named = {0};
     for (size_t i = 0; i < stack.count; i++) {
-        struct frame_address frame = frame_address_of(arena, stack.items[i]);
+        struct frame frame = stack.items[i];
         if (!frame.build_id && frame.library && device->library &&
             text_equal(frame.library, path_last_part(device->library)))
             frame.build_id = device->build_id;
@@ -125,7 +124,7 @@ static struct string_list name_stack(struct namer *namer, struct string_list sta
             *APPEND(arena, &named) = stack.items[i];
         else
             FOR_EACH (const struct source_place, place, places)
-                *APPEND(arena, &named) = frame_name(arena, frame, *place);
+                *APPEND(arena, &named) = frame_of_place(frame, *place);
     }
     return named;
 }

@@ -4,12 +4,13 @@
 #include "support/files.h"
 #include "support/text.h"
 
-static void put_stack(FILE *stream, struct string_list stack)
+static void put_stack(FILE *stream, struct stack stack)
 {
     struct arena scratch = {0};
     fputs(stack.count == 0 ? "other" : "", stream);
     for (size_t frame = stack.count; frame-- > 0;) {
-        text_print_safely(stream, text_join(&scratch, text_split(&scratch, stack.items[frame], ';'), ":"));
+        const char *text = frame_text(&scratch, &stack.items[frame]);
+        text_print_safely(stream, text_join(&scratch, text_split(&scratch, text, ';'), ":"));
         fputs(frame > 0 ? ";" : "", stream);
     }
     arena_free(&scratch);

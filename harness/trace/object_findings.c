@@ -19,9 +19,9 @@ static bool is_same_kind(const struct wire_site *site, const struct wire_site *o
 }
 
 /* Where a helper also makes objects that are released, it is its caller that leaks. */
-static void find_telling_caller(struct stack_reader *reader, const struct wire_trace *trace,
-                                const struct wire_site *site, struct string_list lines,
-                                struct finding *finding)
+static void find_telling_caller(struct arena *arena, struct stack_reader *reader,
+                                const struct wire_trace *trace, const struct wire_site *site,
+                                struct stack lines, struct finding *finding)
 {
     enum {
         MOST_COMPARED = 64
@@ -33,15 +33,18 @@ static void find_telling_caller(struct stack_reader *reader, const struct wire_t
         if (!is_same_kind(site, other) || other->taken < 4 * (uint64_t)other->most_objects)
             continue;
         compared++;
-        struct string_list others = stacks_describe(reader, other, &(struct finding){0});
+        struct stack others = stacks_describe(reader, other, &(struct finding){0});
         size_t same = 0;
-        while (same < lines.count && same < others.count && text_equal(lines.items[same], others.items[same]))
+        while (same < lines.count && same < others.count &&
+               lines.items[same].line == others.items[same].line &&
+               text_equal(lines.items[same].file, others.items[same].file))
             same++;
         shared = same > shared && same < lines.count ? same : shared;
     }
     if (shared > 0) {
         finding->made_at = finding->line;
-        finding->line = lines.items[shared];
+        finding->frame_of_line = &lines.items[shared];
+        finding->line = frame_line(arena, finding->frame_of_line);
     }
 }
 
@@ -100,7 +103,7 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
 {
     enum object_type type = (size_t)site->object_type < OBJECT_TYPE_COUNT ? site->object_type : OBJECT_MEMORY;
     struct finding finding = finding_of_objects(FINDING_OBJECT, type, 0);
-    find_telling_caller(reader, trace, site, stacks_describe(reader, site, &finding), &finding);
+    find_telling_caller(arena, reader, trace, site, stacks_describe(reader, site, &finding), &finding);
     const struct wire_site *retain = add_retains(arena, reader, trace, site, &finding);
     finding.missing_call = missing_call(type, finding.call);
     /* Maps of one buffer share an address, but each is a record of its own in the driver. */
@@ -111,18 +114,19 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
     if (finding.is_of_old_objects && finding.retained_at) {
         finding.made_at = finding.made_at ? finding.made_at : finding.line;
         finding.line = finding.retained_at;
+        finding.frame_of_line = stacks_describe(reader, retain, &(struct finding){0}).items;
     }
     return finding;
 }
 
 /* Further out, stacks differ as a virtual machine compiles the same code anew. */
-static bool have_same_top(struct string_list stack, struct string_list other)
+static bool have_same_top(struct stack stack, struct stack other)
 {
     enum {
         FRAMES_OF_A_PLACE = 6
     };
     size_t same = 0;
-    while (same < stack.count && same < other.count && text_equal(stack.items[same], other.items[same]))
+    while (same < stack.count && same < other.count && frames_equal(&stack.items[same], &other.items[same]))
         same++;
     return same >= FRAMES_OF_A_PLACE || (same > 0 && same == stack.count && same == other.count);
 }

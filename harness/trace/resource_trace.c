@@ -78,7 +78,7 @@ static void find_owner_of_libraries(struct findings findings)
     bool loads_libraries[CAUSE_COUNT] = {false};
     for (size_t i = 0; i < findings.count; i++)
         if (findings.items[i].kind == FINDING_HEAP && findings.items[i].stack.count > 0 &&
-            text_starts_with(findings.items[i].stack.items[0], "dlopen"))
+            frame_function_starts_with(findings.items[i].stack.items, "dlopen"))
             loads_libraries[findings.items[i].owner] = true;
     for (size_t i = 0; i < findings.count && loads_libraries[CAUSE_DRIVER] && !loads_libraries[CAUSE_HOST];
          i++)

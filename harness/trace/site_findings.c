@@ -53,12 +53,15 @@ static void add_fate(struct stack_reader *reader, struct site_growth growth, str
     }
 }
 
-static bool has_all_frames_of(struct string_list stack, struct string_list part)
+static bool has_all_frames_of(struct stack stack, struct stack part)
 {
-    for (size_t i = 0; i < part.count; i++)
-        if (!list_contains(stack, part.items[i]))
-            return false;
-    return part.count > 0 && text_equal(stack.items[0], part.items[0]);
+    bool has_all = part.count > 0 && stack.count > 0 && frames_equal(stack.items, part.items);
+    for (size_t i = 1; i < part.count && has_all; i++) {
+        has_all = false;
+        FOR_EACH (const struct frame, frame, stack)
+            has_all = has_all || frames_equal(frame, &part.items[i]);
+    }
+    return has_all;
 }
 
 /* A stack has each call once, so those of one recursion differ only in which of its calls they have. */

@@ -1,7 +1,6 @@
 #include "trace/source_lines.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -37,15 +36,12 @@ const char *source_file_checksum(struct arena *arena, const char *path)
     return checksum;
 }
 
-const char *source_line_checksum(struct arena *arena, const char *place, const char *built_file)
+const char *source_line_checksum(struct arena *arena, const struct frame *frame, const char *built_file)
 {
     struct arena scratch = {0};
-    const char *colon = strrchr(place, ':');
-    char *rest = colon
-                     ? read_source(&scratch, arena_copy(&scratch, place, (size_t)(colon - place)), built_file)
-                     : NULL;
+    char *rest = read_source(&scratch, frame->file, built_file);
     char *line = NULL;
-    for (long number = colon ? strtol(colon + 1, NULL, 10) : 0; number > 0 && (line = strsep(&rest, "\n"));)
+    for (int number = frame->line; number > 0 && (line = strsep(&rest, "\n"));)
         number--;
     size_t length = 0;
     for (const char *at = line; at && *at; at++)

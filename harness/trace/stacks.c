@@ -4,8 +4,8 @@
 
 #include "launch/worker.h"
 #include "support/files.h"
-#include "trace/frame_names.h"
 #include "trace/source_lines.h"
+#include "trace/symbols.h"
 
 enum role {
     ROLE_INSTRUMENT, /* the probe, and the loader that only passes calls on */
@@ -212,7 +212,7 @@ static bool is_users_source(const char *file)
 }
 
 static void add_frame(struct stack_reader *reader, struct module *module, uint64_t address,
-                      bool is_outside_call, struct finding *finding, struct string_list *lines)
+                      bool is_outside_call, struct finding *finding, struct stack *lines)
 {
     struct arena *arena = reader->arena;
     if (!finding->library && module->role != ROLE_RUNTIME) {
@@ -220,39 +220,39 @@ static void add_frame(struct stack_reader *reader, struct module *module, uint64
         finding->build_id = module->build_id;
     }
     struct source_places places = places_at(reader, module, address);
+    struct frame in_library = {FRAME_IN_LIBRARY, .library = module->name, .build_id = module->build_id,
+                               .offset = address - module->bias};
     for (size_t i = 0; i < places.count; i++) {
         struct source_place place = places.items[i];
-        *APPEND(arena, &finding->stack) = frame_name(
-            arena, (struct frame_address){module->name, module->build_id, address - module->bias}, place);
+        *APPEND(arena, &finding->stack) = frame_of_place(in_library, place);
         bool is_users =
             module->role == ROLE_CASE || (reader->is_program && is_outside_call &&
                                           module->role == ROLE_OTHER && finding->owner != CAUSE_DRIVER);
         if (is_users && place.file && is_users_source(place.file))
-            *APPEND(arena, lines) = arena_format(arena, "%s:%d", place.file, place.line);
+            *APPEND(arena, lines) = (struct frame){FRAME_IN_SOURCE, place.line, .file = place.file};
     }
 }
 
 /* The script's lines replace those of the binding, and its innermost stands in if none is the user's. */
 static void add_script_frames(struct stack_reader *reader, const struct wire_site *site,
-                              struct finding *finding, struct string_list *lines)
+                              struct finding *finding, struct stack *lines)
 {
     struct arena *arena = reader->arena;
-    const char *innermost = NULL;
-    *lines = (struct string_list){0};
+    size_t innermost = finding->stack.count;
+    *lines = (struct stack){0};
     for (size_t i = 0; i < site->script_depth && i < TRACE_MOST_SCRIPT_FRAMES; i++) {
         const struct wire_place *place = &reader->trace->places[site->script[i] % TRACE_MOST_PLACES];
         const char *file = WIRE_TEXT(arena, place->file);
         if (!*file)
             continue;
-        const char *line = arena_format(arena, "%s:%d", file, place->line);
-        *APPEND(arena, &finding->stack) =
-            arena_format(arena, "%s (%s)", WIRE_TEXT(arena, place->function), line);
-        innermost = innermost ? innermost : line;
+        struct frame frame = {FRAME_IN_SOURCE, (int)place->line,
+                              .function = WIRE_TEXT(arena, place->function), .file = file};
+        *APPEND(arena, &finding->stack) = frame;
         if (is_users_source(file))
-            *APPEND(arena, lines) = line;
+            *APPEND(arena, lines) = frame;
     }
-    if (lines->count == 0 && innermost)
-        *APPEND(arena, lines) = innermost;
+    if (lines->count == 0 && innermost < finding->stack.count)
+        *APPEND(arena, lines) = finding->stack.items[innermost];
 }
 
 static bool is_interpreter(const struct module *module)
@@ -261,8 +261,8 @@ static bool is_interpreter(const struct module *module)
            (text_starts_with(module->name, "python") || text_starts_with(module->name, "libpython"));
 }
 
-struct string_list stacks_describe(struct stack_reader *reader, const struct wire_site *site,
-                                   struct finding *finding)
+struct stack stacks_describe(struct stack_reader *reader, const struct wire_site *site,
+                             struct finding *finding)
 {
     finding->call = *site->call ? WIRE_TEXT(reader->arena, site->call) : NULL;
     finding->driver = driver_of(reader, site);
@@ -277,7 +277,7 @@ struct string_list stacks_describe(struct stack_reader *reader, const struct wir
            role_at(reader, site->frames[first + 1]) == ROLE_RUNTIME)
         first++;
 
-    struct string_list lines = {0};
+    struct stack lines = {0};
     bool call_is_shown = !finding->call;
     for (size_t frame = first; frame < end; frame++) {
         uint64_t address = site->frames[frame];
@@ -285,18 +285,23 @@ struct string_list stacks_describe(struct stack_reader *reader, const struct wir
         if (site->script_depth > 0 && is_interpreter(module))
             break;
         if (!module) {
-            *APPEND(reader->arena, &finding->stack) = "code outside any library";
+            *APPEND(reader->arena, &finding->stack) =
+                (struct frame){FRAME_IN_WORDS, .name = "code outside any library"};
         } else if (module->role != ROLE_INSTRUMENT) {
             add_frame(reader, module, address, call_is_shown, finding, &lines);
         } else if (!call_is_shown) {
-            *APPEND(reader->arena, &finding->stack) = finding->call;
+            *APPEND(reader->arena, &finding->stack) = (struct frame){FRAME_OF_CALL, .name = finding->call};
             call_is_shown = true;
         }
     }
     if (site->script_depth > 0)
         add_script_frames(reader, site, finding, &lines);
-    finding->line = lines.count > 0 ? lines.items[0] : NULL;
-    finding->path = lines.count > 0 ? text_join(reader->arena, lines, "\n") : NULL;
+    struct string_list path = {0};
+    FOR_EACH (const struct frame, frame, lines)
+        *APPEND(reader->arena, &path) = frame_line(reader->arena, frame);
+    finding->frame_of_line = lines.items;
+    finding->line = path.count > 0 ? path.items[0] : NULL;
+    finding->path = path.count > 0 ? text_join(reader->arena, path, "\n") : NULL;
     return lines;
 }
 
@@ -331,8 +336,8 @@ void stacks_identify(struct stack_reader *reader, const struct wire_site *site, 
     list_sort(builds);
     if (builds.count > 0 && !list_contains(builds, ""))
         finding->owner_build = short_checksum(arena, text_join(arena, builds, " "));
-    if (finding->line)
-        finding->line_checksum = source_line_checksum(arena, finding->line, built_file);
+    if (finding->frame_of_line)
+        finding->line_checksum = source_line_checksum(arena, finding->frame_of_line, built_file);
 }
 
 /* "numpy" of ".../site-packages/numpy/core/_multiarray.so"; NULL for a file of no package. */

@@ -14,10 +14,10 @@ struct stack_reader *stacks_open(struct arena *arena, const struct wire_trace *t
                                  const struct device *device);
 /* Needs no symbols but the program's own, and so is quick. */
 enum cause stacks_owner(struct stack_reader *reader, const struct wire_site *site);
-/* Sets the finding's `call`, `driver`, `stack`, `line`, `library` and `build_id`. Returns all lines of the
- * user's own code, the innermost first. */
-struct string_list stacks_describe(struct stack_reader *reader, const struct wire_site *site,
-                                   struct finding *finding);
+/* Sets the finding's `call`, `driver`, `stack`, `line`, `library` and `build_id`. Returns the frames that
+ * have a line of the user's own code. */
+struct stack stacks_describe(struct stack_reader *reader, const struct wire_site *site,
+                             struct finding *finding);
 /* Sets the `owner_build` and `line_checksum` of a finding in the user's code, once it has its `line`. */
 void stacks_identify(struct stack_reader *reader, const struct wire_site *site, struct finding *finding);
 /* Sets `target` and `target_function` if a library or a binding made the call, and not the program itself or
@@ -28,8 +28,8 @@ const char *stacks_name_holder(struct stack_reader *reader, const struct wire_si
 void stacks_close(struct stack_reader *reader);
 
 /* Empty if the worker has left none. */
-struct string_list stacks_of_backtrace(struct arena *arena, const struct wire_backtrace *backtrace,
-                                       const char *case_module, const struct device *device);
+struct stack stacks_of_backtrace(struct arena *arena, const struct wire_backtrace *backtrace,
+                                 const char *case_module, const struct device *device);
 
 /* For a site of references: where they were made and retained, and which release is missing. */
 struct finding object_finding(struct arena *arena, struct stack_reader *reader,

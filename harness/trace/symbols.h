@@ -2,9 +2,7 @@
 #ifndef CLLEAK_TRACE_SYMBOLS_H
 #define CLLEAK_TRACE_SYMBOLS_H
 
-#include <stdint.h>
-
-#include "support/arena.h"
+#include "judge/frame.h"
 
 /* Each is NULL or 0 if unknown. */
 struct source_place {
@@ -17,6 +15,16 @@ struct source_places {
     struct source_place *items;
     size_t count;
 };
+
+/* The frame for a place, at the address that `in_library` has. */
+static inline struct frame frame_of_place(struct frame in_library, struct source_place place)
+{
+    if (place.function && place.file)
+        return (struct frame){FRAME_IN_SOURCE, place.line, .function = place.function, .file = place.file};
+    in_library.function = place.function;
+    in_library.build_id = place.function ? NULL : in_library.build_id;
+    return in_library;
+}
 
 struct symbols;
 

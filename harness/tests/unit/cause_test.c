@@ -1,4 +1,5 @@
 /* Whose leak it is, from counts and findings. */
+#include "stacks.h"
 #include "testing.h"
 
 #include "judge/cause.h"
@@ -89,8 +90,8 @@ static void a_built_in_case_leaves_only_the_driver_unless_its_repeat_failed(void
 
 static bool have_one_signature(const char *a, const char *b, size_t frames)
 {
-    return text_equal(stack_signature(&arena, text_split(&arena, a, ';'), frames),
-                      stack_signature(&arena, text_split(&arena, b, ';'), frames));
+    return text_equal(stack_signature(&arena, stack_of(&arena, a, ';'), frames),
+                      stack_signature(&arena, stack_of(&arena, b, ';'), frames));
 }
 
 /* The stacks are real, with the names of their libraries left out. */

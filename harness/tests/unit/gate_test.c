@@ -48,8 +48,9 @@ static struct finding site(const struct night *night, const char *call, const ch
     finding.owner_build = finding.build_id = night->device.build_id;
     const char *functions[] = {"allocate", "allocate_object", "allocate_command", function};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        *APPEND(night->arena, &finding.stack) = arena_format(night->arena, "%s (libdriver.so.1+0x%zx)",
-                                                             functions[i], 4096 * i + night->driver.build);
+        *APPEND(night->arena, &finding.stack) =
+            (struct frame){FRAME_IN_LIBRARY, .function = functions[i], .library = finding.library,
+                           .offset = 4096 * i + night->driver.build};
     return finding;
 }
 

@@ -1,4 +1,5 @@
 /* Whether two leaks are the same one, within a build and across builds. */
+#include "stacks.h"
 #include "testing.h"
 
 #include "expect/site.h"
@@ -57,7 +58,7 @@ static struct finding site(enum cause owner, const char *build, double size, con
     finding.call = owner == CAUSE_DRIVER ? "clCreateImage" : NULL;
     finding.library = "libx.so.1";
     finding.build_id = finding.owner_build = build;
-    finding.stack = text_split(&arena, frames, ',');
+    finding.stack = stack_of(&arena, frames, ',');
     return site_of(&arena, &finding, &(struct device){0});
 }
 
@@ -179,7 +180,7 @@ static void a_users_site_is_the_line_and_three_callers(void **state)
     finding.owner = CAUSE_HOST;
     finding.line = "a.c:1";
     finding.stack =
-        text_split(&arena, "grab (a.c:1),load (a.c:2),frame (a.c:3),scene (a.c:4),main (a.c:5)", ',');
+        stack_of(&arena, "grab (a.c:1),load (a.c:2),frame (a.c:3),scene (a.c:4),main (a.c:5)", ',');
     assert_int_equal(site_of(&arena, &finding, &(struct device){0}).stack.count, 4);
 }
 
