@@ -131,7 +131,7 @@ static void add_warnings(struct arena *arena, struct bundle *bundle)
     const struct result *result = bundle->result;
     if (bundle->reproducer.text && bundle->reproducer.code.kind == CODE_OTHER)
         *APPEND(arena, &bundle->warnings) =
-            text_starts_with(result->case_name, "own/")
+            result_is_of_own_case(result)
                 ? "repro.c holds the source of your case. Read it before you send the archive."
                 : "repro.c holds the source that the run saved, which is not that of this clleak's case.";
     const char *output = result->folder ? path_join(arena, result->folder, "output.log") : NULL;

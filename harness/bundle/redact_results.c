@@ -23,17 +23,14 @@ struct redactor {
 
 const char *redact_case_name(const struct result *result)
 {
-    static const char *const names[][2] = {
-        {"own/", "own/case"}, {"watch/", "watch/program"}, {"log/", "log/process"}};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_starts_with(result->case_name, names[i][0]))
-            return names[i][1];
-    return result->case_name;
+    if (result_is_of_a_program(result))
+        return result->kind == RESULT_LOG ? "log/process" : "watch/program";
+    return result_is_of_own_case(result) ? "own/case" : result->case_name;
 }
 
 static enum author author_of(const struct result *result)
 {
-    if (redact_case_name(result) == result->case_name)
+    if (!result_is_of_a_program(result) && !result_is_of_own_case(result))
         return AUTHOR_CLLEAK;
     return result->source ? AUTHOR_OF_PACKED_SOURCE : AUTHOR_OF_PRIVATE_CODE;
 }
@@ -150,7 +147,7 @@ static struct result redact_result(struct arena *arena, const struct result *ori
             *APPEND(arena, &result.call_details) = redact_call(arena, original->call_details.items[i]);
     }
     result.figures.count = 0; /* their labels are a log's text */
-    if (text_same(original->cycle, CYCLE_OF_LOG))
+    if (original->kind == RESULT_LOG)
         result.summary = result.device.name = "a saved log";
     /* It may name the user's lines. */
     result.known.reason = redactor.author == AUTHOR_CLLEAK ? original->known.reason : NULL;

@@ -168,8 +168,7 @@ bool reproducer_make(const struct workspace *workspace, const char *folder, cons
             return false;
 
     bool is_generated =
-        source || (has_installed_header && text_starts_with(result->case_name, EXPLORE_FAMILY) &&
-                   !strstr(stored, "#include \""));
+        source || (has_installed_header && result->kind == RESULT_SEQUENCE && !strstr(stored, "#include \""));
     reproducer->code.kind = is_generated                ? CODE_GENERATED
                             : assembly.is_all_installed ? CODE_INSTALLED
                                                         : CODE_OTHER;

@@ -43,7 +43,7 @@ static void put_summary(struct arena *arena, FILE *stream, const struct vendor_r
                 "whose execution is terminated.\n\n",
                 result_caveat(result));
     fprintf(stream, "## Expected\n\n%s\n\n## Actual\n\n",
-            result->cycle
+            result_is_of_a_program(result)
                 ? "Memory levels off while the program runs."
                 : as_markdown(arena, result->summary ? result->summary : "The driver lists its devices."));
     if (!is_leak)
@@ -116,13 +116,13 @@ static void put_steps(struct arena *arena, FILE *stream, const struct vendor_rep
 {
     const struct result *result = report->run->results.items;
     fputs("\n## Steps to reproduce\n", stream);
-    if (result->cycle)
+    if (result_is_of_a_program(result))
         fprintf(stream, "\n%sThis was %s.\n",
                 report->reproducer.text ? "" : "There is no stand-alone reproducer. ",
                 as_markdown(arena, result->summary));
     if (report->notes.count > 0)
         fprintf(stream, "\n%s\n", as_markdown(arena, text_join(arena, report->notes, " ")));
-    if (result->cycle && !report->reproducer.text)
+    if (result_is_of_a_program(result) && !report->reproducer.text)
         put_calls_of_program(arena, stream, result);
     else
         put_cycle(arena, stream, report);

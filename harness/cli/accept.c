@@ -25,7 +25,7 @@ struct acceptance {
 static bool can_be_accepted(const struct result *result, bool was_named)
 {
     /* A driver that is gone must never turn green. An error may mean wrong data, so it must be named. */
-    if (text_equal(result->case_name, LISTING_CASE))
+    if (result_is_of_listing(result))
         return false;
     return result->verdict == VERDICT_LEAK || result->verdict == VERDICT_CRASH ||
            result->verdict == VERDICT_TIMEOUT || (result->verdict == VERDICT_ERROR && was_named);

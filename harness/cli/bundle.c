@@ -33,9 +33,9 @@ static void show_fix(struct arena *arena, const struct result *result)
 /* One root cause gets one archive, from the case with the fewest calls. */
 static void add_to_choice(struct arena *arena, struct choice *choice, struct result *result)
 {
-    for (size_t i = 0; i < choice->count && !result->cycle; i++) {
+    for (size_t i = 0; i < choice->count && !result_is_of_a_program(result); i++) {
         struct result **chosen = &choice->items[i];
-        if ((*chosen)->cycle || !results_share_root_cause(arena, *chosen, result))
+        if (result_is_of_a_program(*chosen) || !results_share_root_cause(arena, *chosen, result))
             continue;
         struct result *larger = result->calls.count < (*chosen)->calls.count ? *chosen : result;
         *chosen = larger == result ? *chosen : result;
@@ -109,7 +109,7 @@ static bool pack(const struct workspace *workspace, struct bundle *bundle, const
         return false;
     text_print_line(stdout, "", arena_format(arena, "Packed %s:", file));
     text_print_list(stdout, "  ", bundle->files);
-    if (!bundle->result->cycle || bundle->reproducer.text)
+    if (!result_is_of_a_program(bundle->result) || bundle->reproducer.text)
         text_print_line(stdout, "", phrase_repro_check(arena, bundle->check));
     if (bundle->check.compiler_output)
         text_print_lines_safely(stderr, "  ", bundle->check.compiler_output);

@@ -19,11 +19,10 @@ static void warn(void *arena, const struct result *result)
     const char *line = NULL;
     FOR_EACH (const struct finding, finding, result->findings)
         line = line ? line : finding->line;
-    print_diagnostic(
-        arena_format(arena, "warning: %s leaks%s%s: %s after %s%s", result_label(arena, result),
-                     line ? arena_format(arena, " at %s", line) : "",
-                     text_same(result->cycle, CYCLE_OF_TIME) ? ", unless it is still starting up" : "",
-                     phrase_answer(arena, result), phrase_length(arena, result), outlook));
+    print_diagnostic(arena_format(arena, "warning: %s leaks%s%s: %s after %s%s", result_label(arena, result),
+                                  line ? arena_format(arena, " at %s", line) : "",
+                                  result->is_against_time ? ", unless it is still starting up" : "",
+                                  phrase_answer(arena, result), phrase_length(arena, result), outlook));
 }
 
 static const char *flag_for_the_probe(const struct options *options)

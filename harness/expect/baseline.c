@@ -4,7 +4,6 @@
 #include "expect/site.h"
 #include "store/folder.h"
 #include "support/files.h"
-#include "support/text.h"
 
 static struct device_baseline *device_for(struct arena *arena, struct baseline *baseline,
                                           const struct device *device)
@@ -52,20 +51,21 @@ static void raise_to_own_rates(struct arena *arena, struct device_baseline *devi
 static void add_entry(struct arena *arena, struct baseline *baseline, const struct result *result,
                       enum precedence precedence)
 {
-    if (text_equal(result->case_name, LISTING_CASE))
+    if (result_is_of_listing(result))
         return;
     struct device_baseline *device = device_for(arena, baseline, &result->device);
     struct result entry = *result;
     if (entry.standing == STANDING_LOST && baseline->use == AS_ACCEPTED_ANEW)
         entry.standing = STANDING_WAIVED;
     sequence_index_add(arena, &device->sequences, result, entry.standing, precedence);
-    if (text_equal(result->case_name, SCREENING_CASE) || result->verdict == VERDICT_SKIP)
+    if (result->kind == RESULT_SCREENING || result->verdict == VERDICT_SKIP)
         return;
-    if (precedence == PRECEDENCE_OF_RESULTS && baseline->use == AS_ACCEPTED_ANEW && !result->cycle)
+    if (precedence == PRECEDENCE_OF_RESULTS && baseline->use == AS_ACCEPTED_ANEW &&
+        !result_is_of_a_program(result))
         raise_to_own_rates(arena, device, result);
     /* Several processes may have one name. */
     const struct result *earlier = baseline_entry(arena, device, result, verdict_is_failure(result->verdict));
-    if (earlier && !(result->cycle && earlier->cycle))
+    if (earlier && !(result_is_of_a_program(result) && precedence == PRECEDENCE_OF_RESULTS))
         return;
     take_accepted_rates(&entry, baseline->use);
     *APPEND(arena, &device->entries) = entry;
@@ -104,7 +104,7 @@ struct baseline baseline_of_run(struct arena *arena, const struct run *run, enum
     struct results accepted = use == AS_MEASURED ? (struct results){0} : run->accepted;
     /* The run's own devices come first, since an entry keeps the build that it was measured on. */
     FOR_EACH (const struct result, result, run->results)
-        if (!text_equal(result->case_name, LISTING_CASE))
+        if (!result_is_of_listing(result))
             device_for(arena, &baseline, &result->device);
     FOR_EACH (const struct result, entry, accepted)
         if (entry->standing == STANDING_MEASURED || entry->standing == STANDING_LOST)

@@ -37,7 +37,7 @@ static struct string_list coverage_lost(struct arena *arena, const struct result
         const char *why = now->metrics[metric].unavailable;
         /* A leak may end a case too soon for another metric to be read, and a watched program's kernel memory
          * is judged only when other programs keep still. */
-        bool may_be_missing = now->limit || (now->cycle && metric == METRIC_KERNEL_MEMORY);
+        bool may_be_missing = now->limit || (result_is_of_a_program(now) && metric == METRIC_KERNEL_MEMORY);
         if (why && !text_equal(why, NOT_RECORDED) && !may_be_missing && !now->metrics[metric].is_ignored &&
             !metric_info[metric].is_evidence_only &&
             (assessment_is(old, VERDICT_PASS) || assessment_is(old, VERDICT_LEAK)))
@@ -151,7 +151,7 @@ static const struct result *record_as_result(struct arena *arena, const char *na
     if (!record || !(record_was_measured(record) || record->failure))
         return NULL;
     struct result *result = arena_alloc(arena, sizeof *result);
-    *result = (struct result){name, .device = *record->device};
+    *result = (struct result){name, .device = *record->device, .kind = RESULT_SEQUENCE};
     result_set_unmeasured(result, NOT_RECORDED);
     bool failed = record->failure && sequence_shows_problem(record->failure);
     if (failed && (now != SEQUENCE_GROWS || !record_was_measured(record))) {
@@ -211,6 +211,8 @@ static struct verdict_of_baseline compare_sequences(struct arena *arena, const s
                                                     const struct result *result)
 {
     struct screened_sequences sequences = result_screened(arena, result);
+    if (sequences.count == 0)
+        return compare_case(arena, baseline, device, result);
     struct sequence_change *changes = arena_alloc(arena, sequences.count * sizeof *changes);
     size_t worst = 0;
     for (size_t i = 0; i < sequences.count; i++) {
@@ -273,7 +275,7 @@ static struct verdict_of_baseline compare_screening(struct arena *arena, const s
                                         .lost = sequences_lost(arena, baseline, device, result)};
     if (device->sequences.count > 0) {
         struct result *before = arena_alloc(arena, sizeof *before);
-        *before = (struct result){SCREENING_CASE, .device = *device->before};
+        *before = (struct result){SCREENING_CASE, .device = *device->before, .kind = RESULT_SCREENING};
         found.before = before;
         found.difference.change = found.lost.count > 0 ? CHANGE_REMOVED : CHANGE_SAME;
     }
@@ -319,12 +321,12 @@ static bool is_expected(const struct baseline *baseline, struct result *result,
 struct result_pair baseline_apply(struct arena *arena, const struct baseline *baseline, struct result *result)
 {
     const struct device_baseline *device = baseline_of_device(baseline, &result->device);
-    if (!device || text_equal(result->case_name, LISTING_CASE))
+    if (!device || result_is_of_listing(result))
         return (struct result_pair){0};
     struct verdict_of_baseline found =
-        (text_equal(result->case_name, SCREENING_CASE) ? compare_screening
-         : result->sequences.count > 0                 ? compare_finding
-                                                       : compare_case)(arena, baseline, device, result);
+        (result->kind == RESULT_SCREENING  ? compare_screening
+         : result->kind == RESULT_SEQUENCE ? compare_finding
+                                           : compare_case)(arena, baseline, device, result);
     const char *was = result_in_brief(arena, found.before, found.difference.metric);
     const struct device *before = found.before ? &found.before->device : device->before;
     if (found.before && before->driver_version)

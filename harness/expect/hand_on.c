@@ -43,8 +43,7 @@ struct device device_to_keep(const struct handing *handing, const struct device 
 static bool has_gone(const struct run *run, const struct device_baseline *device)
 {
     FOR_EACH (const struct result, result, run->results)
-        if (!device->now && text_equal(result->case_name, LISTING_CASE) &&
-            devices_are_same(&result->device, device->before))
+        if (!device->now && result_is_of_listing(result) && devices_are_same(&result->device, device->before))
             return true;
     return false;
 }

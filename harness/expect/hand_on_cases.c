@@ -9,6 +9,7 @@ static struct result entry_of(const struct handing *handing, const struct result
     struct result entry = {result->case_name,
                            .parameters = result->parameters,
                            .device = device_to_keep(handing, &result->device),
+                           .kind = result->kind,
                            .verdict = result->verdict,
                            .reason = result->reason,
                            .intended = result->intended,
@@ -152,7 +153,7 @@ void hand_on_cases(const struct handing *handing, enum standing of_absent)
     FOR_EACH (const struct result, before, handing->device->entries) {
         struct result *result = result_for(handing, before);
         /* Its sequences stand for a finding of explore that has no result. */
-        if (!result && text_starts_with(before->case_name, EXPLORE_FAMILY))
+        if (!result && result_is_of_explore(before))
             continue;
         if (!result && before->standing == STANDING_MEASURED && of_absent == STANDING_LEFT_OUT)
             *APPEND(handing->arena, handing->left_out) = result_title(handing->arena, before);

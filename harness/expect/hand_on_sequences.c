@@ -100,15 +100,14 @@ void hand_on_sequences(const struct handing *handing, enum standing of_absent)
     const struct device_baseline *device = handing->device;
     struct sequence_index now = sequence_index_of_run(arena, handing->run, device->now);
     FOR_EACH (const struct result, result, handing->run->results)
-        if (text_equal(result->case_name, SCREENING_CASE) && now.count == 0 &&
-            result->baseline.lost.count > 0 &&
+        if (result->kind == RESULT_SCREENING && now.count == 0 && result->baseline.lost.count > 0 &&
             baseline_of_device(handing->baseline, &result->device) == device)
             of_absent = STANDING_LOST;
     struct result entries[STANDING_COUNT];
     for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
         entries[standing] = (struct result){
             SCREENING_CASE, .device = device_to_keep(handing, device->now ? device->now : device->before),
-            .standing = standing};
+            .kind = RESULT_SCREENING, .standing = standing};
         result_set_unmeasured(&entries[standing], NOT_RECORDED);
     }
     FOR_EACH (const struct sequence_record, record, now)

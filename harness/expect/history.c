@@ -53,8 +53,7 @@ static void add_run(struct arena *arena, const struct run *run, size_t index, st
             device++;
         *(device < known->count ? &known->items[device] : APPEND(arena, known)) = pairs.items[i].after;
         FOR_EACH (const struct result, result, run->results)
-            if (devices_are_same(&result->device, pairs.items[i].after) &&
-                !text_equal(result->case_name, LISTING_CASE))
+            if (devices_are_same(&result->device, pairs.items[i].after) && !result_is_of_listing(result))
                 *APPEND(arena, occurrences) =
                     (struct occurrence){device, index, result_title(arena, result), result};
     }
@@ -98,7 +97,10 @@ static void find_changes(struct arena *arena, struct track *track, size_t run_co
         track->latest = night->result;
         struct difference difference =
             results_compare(arena, reference ? reference : night->result, night->result);
-        if (night->result->sequences.count > 0 && night->result->baseline.was)
+        bool is_by_sequences =
+            night->result->kind == RESULT_SEQUENCE ||
+            (night->result->kind == RESULT_SCREENING && night->result->verdict == VERDICT_PASS);
+        if (is_by_sequences && night->result->baseline.was)
             difference.change = night->result->baseline.change;
         night->change = difference.change;
         if (track->first_change == SIZE_MAX && difference.metric < METRIC_COUNT)

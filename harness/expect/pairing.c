@@ -20,7 +20,7 @@ struct devices devices_of_run(struct arena *arena, const struct run *run)
     FOR_EACH (const struct device, device, run->devices)
         add_device(arena, &devices, device);
     FOR_EACH (const struct result, result, run->results)
-        if (!text_equal(result->case_name, LISTING_CASE))
+        if (!result_is_of_listing(result))
             add_device(arena, &devices, &result->device);
     return devices;
 }

@@ -8,7 +8,7 @@
 
 struct screened_sequences result_screened(struct arena *arena, const struct result *result)
 {
-    if (result->screened.count > 0 || text_equal(result->case_name, SCREENING_CASE))
+    if (result->screened.count > 0 || result->kind == RESULT_SCREENING)
         return result->screened;
     enum sequence_outcome outcome = result->verdict == VERDICT_CRASH     ? SEQUENCE_CRASHES
                                     : result->verdict == VERDICT_TIMEOUT ? SEQUENCE_HANGS
@@ -36,8 +36,7 @@ void sequence_index_add(struct arena *arena, struct sequence_index *index, const
 {
     const struct sequence_record blank = {
         .device = &result->device, .standing = standing, .precedence = precedence};
-    bool is_screening = text_equal(result->case_name, SCREENING_CASE);
-    for (size_t i = 0; is_screening && i < result->sequences.count; i++) {
+    for (size_t i = 0; result->kind == RESULT_SCREENING && i < result->sequences.count; i++) {
         struct sequence_record *record = APPEND(arena, index);
         *record = blank;
         record->name = result->sequences.items[i];
@@ -49,8 +48,8 @@ void sequence_index_add(struct arena *arena, struct sequence_index *index, const
         *copy = *sequence;
         /* Steady growth that the judge then passed is a cache, and no accepted leak. A race may just have
          * been won. */
-        bool was_cleared =
-            !is_screening && result->verdict == VERDICT_PASS && case_speaks_for(result, sequence);
+        bool was_cleared = result->kind != RESULT_SCREENING && result->verdict == VERDICT_PASS &&
+                           case_speaks_for(result, sequence);
         copy->shown = was_cleared && !sequence_is_intermittent(sequence) ? 0 : copy->shown;
         copy->rate_varies =
             copy->rate_varies || (result->did_not_repeat && case_speaks_for(result, sequence));

@@ -157,7 +157,7 @@ struct site_match result_sites_match(struct arena *arena, struct findings accept
     struct findings sites = result_sites(arena, result);
     bool should_have_sites = assessment_is(&result->metrics[METRIC_HEAP], VERDICT_LEAK) ||
                              assessment_is(&result->metrics[METRIC_OBJECTS], VERDICT_LEAK);
-    if (sites.count == 0 && result->cycle && should_have_sites)
+    if (sites.count == 0 && result_is_of_a_program(result) && should_have_sites)
         return (struct site_match){SITES_UNSURE,
                                    .reason = "no stack shows where it leaks, so it may be a new leak"};
     return sites_match(arena, accepted, unnamed_bytes, sites);

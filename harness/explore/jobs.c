@@ -131,6 +131,7 @@ static struct result *screening_result(struct arena *arena, const struct search 
         (struct result){SCREENING_CASE,
                         "These sequences of calls leave the heap and the references exactly as they were.",
                         .device = search->device->details,
+                        .kind = RESULT_SCREENING,
                         .cycles = state->cycles,
                         .seconds = state->seconds + state->random_seconds,
                         .sequences = state->flat,

@@ -221,6 +221,7 @@ static void describe_process(struct arena *arena, const struct log_process *proc
 
     result->case_name = name_of(arena, process);
     result->pid = process->has_pid ? strtoull(process->key, NULL, 10) & INT32_MAX : 0;
+    result->kind = RESULT_LOG;
     result->cycle = CYCLE_OF_LOG;
     result->cycles = leading->rows;
     result->cycles_per_second = rows_per_second(leading);

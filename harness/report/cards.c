@@ -129,7 +129,7 @@ static void put_plot(const struct card *card, const struct result *result)
         return;
     fputs("<div>", card->stream);
     plot_as_svg(card->stream, result, metric, &card->by_metric[metric]);
-    if (result->cycle)
+    if (result_is_of_a_program(result))
         html_put_phases(card->arena, card->stream, result, metric, &card->by_metric[metric]);
     fputs("</div>\n", card->stream);
 }

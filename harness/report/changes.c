@@ -70,7 +70,7 @@ static struct string_list other_changes(struct arena *arena, const struct change
     add_changed_facts(arena, &lines, before->settings, after->settings);
     add_changed_facts(arena, &lines, before->environment, after->environment);
     FOR_EACH (const struct result, result, after->results)
-        if (text_equal(result->case_name, LISTING_CASE))
+        if (result_is_of_listing(result))
             *APPEND(arena, &lines) =
                 arena_format(arena, "%s: %s", result->device.name, phrase_answer(arena, result));
     if (!before->complete || !after->complete)

@@ -99,7 +99,7 @@ static void put_result(FILE *stream, const struct result *result, size_t index, 
             "class=\"soft\">%s</span></summary>\n<div id=\"r%zu\"><p>%s</p>\n",
             page_class_of(result), phrase_verdict(result), as_html(&own, result_label(&own, result)),
             as_html(&own, phrase_answer(&own, result)), index,
-            result->cycle ? "" : as_html(&own, result->summary));
+            result_is_of_a_program(result) ? "" : as_html(&own, result->summary));
     page_put_lines(&own, stream, phrase_details(&own, result));
     if (result->cycles > 0) {
         put_plots(stream, result, folder, by_metric);

@@ -18,7 +18,8 @@ bool result_is_for_the_vendor(const struct result *result)
 {
     bool is_vendors = result->verdict == VERDICT_CRASH || result->verdict == VERDICT_TIMEOUT ||
                       result_has_cause(result, CAUSE_DRIVER);
-    return is_vendors && (result->source || (result->cycle && result->verdict == VERDICT_LEAK));
+    return is_vendors &&
+           (result->source || (result_is_of_a_program(result) && result->verdict == VERDICT_LEAK));
 }
 
 const char *phrase_bundle_command(struct arena *arena, const struct result *result, const char *folder)
@@ -29,7 +30,7 @@ const char *phrase_bundle_command(struct arena *arena, const struct result *resu
 
 const char *phrase_record_command(struct arena *arena, const struct result *result)
 {
-    return result->cycle && !result->recording && result->command
+    return result->kind == RESULT_PROCESS && !result->recording && result->command
                ? arena_format(arena, "clleak watch --record -- %s", result->command)
                : NULL;
 }
@@ -43,7 +44,7 @@ static struct next_step step_to_report(struct arena *arena, const struct result 
 
 static struct next_step next_for_a_leak(struct arena *arena, const struct result *result, const char *folder)
 {
-    if (text_same(result->cycle, CYCLE_OF_LOG))
+    if (result->kind == RESULT_LOG)
         return (struct next_step){"find the cause with", "clleak watch -- PROGRAM"};
     if (result->intended)
         return (struct next_step){result->fix, NULL};
@@ -54,7 +55,7 @@ static struct next_step next_for_a_leak(struct arena *arena, const struct result
                                   arena_format(arena, "clleak accept %s %s",
                                                text_as_shell_word(arena, folder),
                                                text_as_shell_word(arena, result->case_name))};
-    if (result->cycle)
+    if (result_is_of_a_program(result))
         return (struct next_step){"look for the cause in a longer run under", "clleak watch -- PROGRAM"};
     if (result->source)
         return (struct next_step){"get a reproducer with", phrase_bundle_command(arena, result, folder)};
@@ -71,7 +72,7 @@ struct next_step phrase_next_step(struct arena *arena, const struct result *resu
         return (struct next_step){0};
     if (is_leak)
         return next_for_a_leak(arena, result, folder);
-    if (result->verdict == VERDICT_INCONCLUSIVE && result->cycle)
+    if (result->verdict == VERDICT_INCONCLUSIVE && result_is_of_a_program(result))
         return (struct next_step){"measure the program for longer", NULL};
     if (result->verdict == VERDICT_INCONCLUSIVE && result->command)
         return (struct next_step){"run it for longer, with --profile nightly or more --cycles in",

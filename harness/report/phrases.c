@@ -40,12 +40,12 @@ static const char *name_of(const struct result *result, enum metric metric)
 
 static bool is_against_time(const struct result *result)
 {
-    return text_same(result->cycle, CYCLE_OF_TIME) && result->cycles_per_second > 0;
+    return result->is_against_time && result->cycles_per_second > 0;
 }
 
 const char *phrase_cycle(const struct result *result)
 {
-    return text_same(result->cycle, CYCLE_OF_LOG) ? "row" : "cycle";
+    return result->kind == RESULT_LOG ? "row" : "cycle";
 }
 
 const char *phrase_moment(struct arena *arena, const struct result *result, uint64_t cycles)
@@ -220,8 +220,8 @@ struct string_list phrase_unavailable(struct arena *arena, const struct result *
     struct string_list lines = {0};
     bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
-        bool matters = result->coverage.count == 0 && !metric_info[metric].is_evidence_only &&
-                       !text_same(result->cycle, CYCLE_OF_LOG) && (metric != METRIC_DEVICE_MEMORY || is_gpu);
+        bool matters = result->kind != RESULT_SCREENING && !metric_info[metric].is_evidence_only &&
+                       result->kind != RESULT_LOG && (metric != METRIC_DEVICE_MEMORY || is_gpu);
         if (result->metrics[metric].unavailable && matters &&
             !text_equal(result->metrics[metric].unavailable, NOT_RECORDED))
             *APPEND(arena, &lines) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
@@ -241,7 +241,7 @@ static void add_search_details(struct arena *arena, const struct result *result,
         *APPEND(arena, details) = arena_format(
             arena, "stopped in %s",
             text_join(arena, stack_texts(arena, result->backtrace, FRAMES_SHOWN), ", called by "));
-    if (result->source && result->sequences.count > 1)
+    if (result->kind == RESULT_SEQUENCE && result->source && result->sequences.count > 1)
         *APPEND(arena, details) = arena_format(arena, "the same stack showed in %s sequences, such as %s",
                                                format_count(result->sequences.count).text,
                                                result->sequences.items[result->sequences.count - 1]);
@@ -261,7 +261,7 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
                          text_equal(result->memory_verdict, "pass") ? phrase_pass(arena, result) : "");
     if (result->verdict == VERDICT_LEAK)
         add_leak_details(arena, result, &details);
-    else if (result->cycle)
+    else if (result_is_of_a_program(result))
         add_small_growth(arena, result, &details);
     if (result_caveat(result))
         *APPEND(arena, &details) = result_caveat(result);
@@ -284,7 +284,7 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
         if (result->verdict == VERDICT_INCONCLUSIVE && shows(result, metric, VERDICT_INCONCLUSIVE) &&
-            (!result->cycle || metric == METRIC_HEAP || metric == METRIC_RSS ||
+            (!result_is_of_a_program(result) || metric == METRIC_HEAP || metric == METRIC_RSS ||
              assessment->growth.low > assessment->tolerance))
             *APPEND(arena, &details) =
                 arena_format(arena, "%s is between %s and %s a %s; the tolerance is %s",

@@ -17,7 +17,7 @@ struct candidate {
 static bool result_is_of_a_wrong_call(const struct result *result)
 {
     return text_starts_with(result->case_name, "error/") ||
-           (text_starts_with(result->case_name, EXPLORE_FAMILY) && strstr(result->case_name, "refused"));
+           (result->kind == RESULT_SEQUENCE && strstr(result->case_name, "refused"));
 }
 
 bool result_is_problem(const struct result *result)
@@ -67,7 +67,7 @@ static struct string_list signatures_of(struct arena *arena, const struct result
 static bool share_a_stack(const struct candidate *a, const struct candidate *b)
 {
     /* One search has told its results apart already, knowing more than their stacks. */
-    bool are_of_one_search = a->result->sequences.count > 0 && b->result->sequences.count > 0 &&
+    bool are_of_one_search = a->result->kind == RESULT_SEQUENCE && b->result->kind == RESULT_SEQUENCE &&
                              text_same(a->result->part, b->result->part);
     return !are_of_one_search && a->signatures.count > 0 && b->signatures.count > 0 &&
            (list_contains(a->signatures, *b->signatures.items) ||

@@ -37,12 +37,12 @@ static const char *bisect_command(struct arena *arena, const struct run *run, co
                                   const char *folder)
 {
     const char *name = result->baseline.sequence ? result->baseline.sequence : result->case_name;
-    if (text_starts_with(name, "own/") && result->source)
+    if (result_is_of_own_case(result) && result->source)
         name = path_join(arena, folder, result->source);
     const char *flags = strstr(result->command, " --device ");
     /* Only the baseline tells a good commit from a bad one where the case or its row had a problem before. */
     bool needs_baseline =
-        run->baseline_folder && (result->baseline.change == CHANGE_WORSE || result->sequences.count > 0);
+        run->baseline_folder && (result->baseline.change == CHANGE_WORSE || result->kind == RESULT_SEQUENCE);
     return arena_format(arena, "git bisect run ci/bisect --build BUILD_COMMAND %s --icd BUILT_DRIVER%s%s%s",
                         text_as_shell_word(arena, name), flags ? flags : "",
                         needs_baseline ? " --baseline " : "",
@@ -97,7 +97,7 @@ static void add_results(struct arena *arena, struct problems problems, bool are_
     FOR_EACH (const struct problem, problem, problems)
         FOR_EACH (const struct result *, each, *problem)
             if (!(*each)->expected && (*each)->baseline.was &&
-                text_starts_with((*each)->case_name, EXPLORE_FAMILY) == are_of_explore &&
+                result_is_of_explore(*each) == are_of_explore &&
                 change_is_regression((*each)->baseline.change) == are_regressions)
                 *APPEND(arena, results) = *each;
 }

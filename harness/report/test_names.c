@@ -9,7 +9,7 @@
 /* What a process ran on is a finding of the night: it may have got no device, or leaked in another. */
 static bool is_named_by_device(const struct result *result)
 {
-    return !result->cycle && result->pid == 0;
+    return !result_is_of_a_program(result);
 }
 
 /* An id is the name of the driver's file and a number. ROCm's file is named like amdocl64_60002_115.icd. */
@@ -35,7 +35,7 @@ static const char *name_without_version(struct arena *arena, const char *name)
 static const char *suite_of(struct arena *arena, const struct result *result)
 {
     const struct device *device = &result->device;
-    const char *name = text_same(result->cycle, CYCLE_OF_LOG) ? "log" : "watch";
+    const char *name = result->kind == RESULT_LOG ? "log" : "watch";
     if (is_named_by_device(result))
         name = device->id ? id_without_version(arena, device->id) : name_without_version(arena, device->name);
     return arena_format(arena, "%s%s%s%s", device->machine ? device->machine : "", device->machine ? "." : "",

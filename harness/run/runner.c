@@ -166,6 +166,7 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     }
 
     result->case_name = job->test_case->name;
+    result->kind = job->test_case->is_generated ? RESULT_SEQUENCE : RESULT_CASE;
     result->sequences = job->test_case->sequences;
     result->screened = job->test_case->screened;
     result->summary = job->test_case->summary;

@@ -8,6 +8,26 @@ const char *const known_status_names[KNOWN_STATUS_COUNT] = {"known", "exceeded",
 const char *const change_names[CHANGE_COUNT] = {"regressed", "worse", "unknown", "removed",
                                                 "added",     "fixed", "better",  "same"};
 
+bool result_is_of_a_program(const struct result *result)
+{
+    return result->kind == RESULT_PROCESS || result->kind == RESULT_LOG;
+}
+
+bool result_is_of_explore(const struct result *result)
+{
+    return result->kind == RESULT_SEQUENCE || result->kind == RESULT_SCREENING;
+}
+
+bool result_is_of_listing(const struct result *result)
+{
+    return text_equal(result->case_name, LISTING_CASE);
+}
+
+bool result_is_of_own_case(const struct result *result)
+{
+    return text_starts_with(result->case_name, "own/");
+}
+
 bool devices_are_same(const struct device *a, const struct device *b)
 {
     return text_same(a->id, b->id) && text_same(a->name, b->name) && text_same(a->platform, b->platform) &&

@@ -153,12 +153,22 @@ struct figure_outcome {
     double per_cycle; /* in its own rows; NAN if there is no rate */
 };
 
+enum result_kind {
+    RESULT_CASE,
+    RESULT_SEQUENCE,  /* a finding of explore, which was run as a written case */
+    RESULT_SCREENING, /* all other sequences of explore */
+    RESULT_PROCESS,
+    RESULT_LOG,
+    RESULT_KIND_COUNT
+};
+
 struct result {
     const char *case_name;
     const char *summary;
     struct parameter_values parameters;
     struct device device;
 
+    enum result_kind kind;
     enum verdict verdict;
     enum rule decided_by;
     enum standing standing; /* of what a run hands on */
@@ -168,6 +178,7 @@ struct result {
     bool intended;   /* the case leaks on purpose */
     bool is_unnamed; /* it ran with its family, a pattern or the whole catalogue */
     bool interrupted;
+    bool is_against_time;
     bool did_not_repeat;  /* it was worse than the baseline, and a second run was not */
     bool is_intermittent; /* of what a run hands on */
     struct known_match known;
@@ -264,6 +275,12 @@ struct run {
     struct results accepted; /* what later runs are judged against, where that is not the run's own result */
 };
 
+/* Of a process or a log, whose calls clleak did not choose. */
+bool result_is_of_a_program(const struct result *result);
+bool result_is_of_explore(const struct result *result);
+/* It stands for a driver or a device that is not there. */
+bool result_is_of_listing(const struct result *result);
+bool result_is_of_own_case(const struct result *result);
 bool devices_are_same(const struct device *a, const struct device *b);
 /* NAME=VALUE for each parameter that the user set. */
 struct string_list result_settings(struct arena *arena, const struct result *result);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "support/text.h"
+
 static const struct field device_fields[] = {
     REQUIRED_FIELD("name", FIELD_TEXT, struct device, name),
     FIELD("platform", FIELD_TEXT, struct device, platform),
@@ -57,6 +59,13 @@ static const struct field result_fields[] = {
     FIELD("position", FIELD_COUNT, struct result, position),
     FIELD("interrupted", FIELD_FLAG, struct result, interrupted),
     SPARSE_FIELD("did_not_repeat", FIELD_FLAG, struct result, did_not_repeat),
+    {0},
+};
+
+static const char *const kind_names[RESULT_KIND_COUNT] = {"case", "sequence", "screening", "process", "log"};
+
+static const struct field kind_fields[] = {
+    CHOICE_FIELD("kind", kind_names, struct result, kind),
     {0},
 };
 
@@ -360,7 +369,7 @@ static void write_kernel_memory(json_t *metric, const struct kernel_memory *kern
 
 static json_t *result_to_json(const struct result *result)
 {
-    json_t *object = object_of(result_fields, result);
+    json_t *object = fields_write(object_of(kind_fields, result), result_fields, result);
     fields_write(object, process_fields, result);
     if (result->screened.count > 0)
         json_object_set_new(object, "screened", screened_to_json(result->screened));
@@ -499,12 +508,27 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
     return screened_from_json(arena, json_object_get(object, "screened"), &result->screened, error);
 }
 
+/* For the results of releases that stored no kind, or one that this release does not have. */
+static enum result_kind derive_kind(const struct result *result)
+{
+    if (text_same(result->cycle, CYCLE_OF_LOG) || text_starts_with(result->case_name, "log/"))
+        return RESULT_LOG;
+    if (result->cycle || text_starts_with(result->case_name, "watch/"))
+        return RESULT_PROCESS;
+    if (text_equal(result->case_name, SCREENING_CASE))
+        return RESULT_SCREENING;
+    return text_starts_with(result->case_name, EXPLORE_FAMILY) ? RESULT_SEQUENCE : RESULT_CASE;
+}
+
 static bool result_from_json(struct arena *arena, const json_t *object, struct result *result,
                              struct error *error)
 {
     if (!fields_read(arena, object, result_fields, result, error) ||
         !fields_read(arena, object, process_fields, result, error))
         return false;
+    if (!fields_read(arena, object, kind_fields, result, &(struct error){0}))
+        result->kind = derive_kind(result);
+    result->is_against_time = text_same(result->cycle, CYCLE_OF_TIME);
     if (!fields_read(arena, json_object_get(object, "device"), device_fields, &result->device, error))
         return IN_CONTEXT(error, "device");
     if (json_object_get(object, "cause") && !fields_read(arena, object, blame_fields, &result->blame, error))

@@ -190,7 +190,9 @@ static void explain_growth(struct arena *arena, struct process_monitor *monitor,
 struct result monitor_result(struct arena *arena, struct process_monitor *monitor, bool is_final)
 {
     const struct recording *recording = monitor_recording(monitor);
-    struct result result = {.cycles_per_second = cycles_per_second(monitor),
+    struct result result = {.kind = RESULT_PROCESS,
+                            .is_against_time = monitor->terms.is_against_time,
+                            .cycles_per_second = cycles_per_second(monitor),
                             .seconds = seconds_now() - monitor->samples.started};
     describe_process(arena, monitor, &result);
     memcpy(result.metrics, monitor->metrics, sizeof result.metrics);

@@ -203,7 +203,9 @@ static void refuse_process(struct watch *watch, pid_t pid, int cause)
         why = "the kernel gives no pid for it, as for a process outside clleak's pid namespace";
     struct result *result = APPEND(arena, &watch->refused);
     *result = (struct result){watch_case_name(arena, procfs_arguments(arena, pid)),
-                              .device.name = "no OpenCL device was seen", .verdict = VERDICT_ERROR,
+                              .device.name = "no OpenCL device was seen",
+                              .kind = RESULT_PROCESS,
+                              .verdict = VERDICT_ERROR,
                               .reason = arena_format(arena, "it could not be watched: %s", why),
                               .pid = (uint64_t)pid};
     result_set_unmeasured(result, "the process could not be watched");

@@ -205,12 +205,14 @@ static void a_race_that_shows_in_every_try_is_old_on_an_unchanged_driver(void **
     site.blocks_per_cycle = 0.59;
     struct result flat = with_heap(0, 0.1);
     flat.case_name = SCREENING_CASE;
+    flat.kind = RESULT_SCREENING;
     flat.sequences = (struct string_list){&name, 1};
     for (int variant = 0; variant < 3; variant++) {
         struct screened_sequence sequence = {name, .tries = 3, .shown = 3, .rate_varies = variant != 1,
                                              .sites = {&site, 1}};
         struct result result = with_heap(1862, 1);
         result.case_name = name;
+        result.kind = RESULT_SEQUENCE;
         result.sequences = flat.sequences;
         result.screened = (struct screened_sequences){&sequence, 1};
         result.device.driver_version = variant == 2 ? "2.0" : "1.0";

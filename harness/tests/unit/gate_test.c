@@ -80,6 +80,7 @@ static void add_sequence(struct night *night, struct result *group, const char *
     *APPEND(night->arena, &sequence->sites) = finding;
     *APPEND(night->arena, &group->sequences) = name;
     group->case_name = *group->sequences.items;
+    group->kind = RESULT_SEQUENCE;
 }
 
 /* As in a run without a baseline, all that grows is one finding. */
@@ -106,7 +107,9 @@ static void add_matrix(struct night *night, bool looks_harder)
                      site(night, "clEnqueueFillBuffer", "fill", night->driver.fill_sequence, 1), 3, 3);
     else
         *APPEND(night->arena, &flat) = "explore/clEnqueueFillBuffer";
-    add_case(night, SCREENING_CASE, 0)->sequences = flat;
+    struct result *screening = add_case(night, SCREENING_CASE, 0);
+    screening->kind = RESULT_SCREENING;
+    screening->sequences = flat;
     *APPEND(night->arena, &night->run.results) = group;
 }
 

@@ -76,6 +76,49 @@ static void any_text_and_any_verdict_come_back(void **state)
     }
 }
 
+static void expect_kind(const char *members, enum result_kind kind)
+{
+    const char *text = arena_format(
+        &arena, "{\"format\": 1, \"results\": [{%s, \"verdict\": \"pass\", \"device\": {\"name\": \"d\"}}]}",
+        members);
+    assert_true(file_write(results_file(&arena, folder), text, strlen(text), &(struct error){0}));
+    assert_int_equal(loaded(folder).results.items->kind, kind);
+}
+
+static void results_without_a_kind_get_theirs(void **state)
+{
+    struct run cases = loaded(FIXTURES "/format-1/results.json");
+    FOR_EACH (const struct result, result, cases.results)
+        assert_int_equal(result->kind, RESULT_CASE);
+    struct run explored = loaded(FIXTURES "/baseline-without-sites/results.json");
+    assert_int_equal(explored.results.items[0].kind, RESULT_SCREENING);
+    assert_int_equal(explored.results.items[1].kind, RESULT_SEQUENCE);
+    expect_kind("\"case\": \"own/watch\"", RESULT_CASE);
+    expect_kind("\"case\": \"log/worker\", \"cycle\": \"row\"", RESULT_LOG);
+    expect_kind("\"case\": \"watch/solver\", \"cycle\": \"10 ms\"", RESULT_PROCESS);
+    assert_true(loaded(folder).results.items->is_against_time);
+    /* A process that could not be watched has no cycle, and neither has what a run hands on. */
+    expect_kind("\"case\": \"watch/solver\"", RESULT_PROCESS);
+    expect_kind("\"case\": \"log/worker\"", RESULT_LOG);
+    expect_kind("\"case\": \"watch/solver\", \"kind\": \"of a later release\"", RESULT_PROCESS);
+}
+
+static void a_stored_kind_counts_whatever_the_name(void **state)
+{
+    static const char *const names[RESULT_KIND_COUNT] = {[RESULT_CASE] = "case",
+                                                         [RESULT_SEQUENCE] = "sequence",
+                                                         [RESULT_SCREENING] = "screening",
+                                                         [RESULT_PROCESS] = "process",
+                                                         [RESULT_LOG] = "log"};
+    for (enum result_kind kind = 0; kind < RESULT_KIND_COUNT; kind++) {
+        struct result result = {"watch/solver", .device.name = "d", .kind = kind};
+        result_set_unmeasured(&result, NOT_RECORDED);
+        assert_non_null(strstr(saved_text(&(struct run){.results = {&result, 1}}),
+                               arena_format(&arena, "\"kind\": \"%s\"", names[kind])));
+        assert_int_equal(loaded(folder).results.items->kind, kind);
+    }
+}
+
 static void a_file_that_is_cut_anywhere_is_refused(void **state)
 {
     struct run run = loaded(FIXTURES "/format-1/results.json");
@@ -109,6 +152,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_of_format_1_are_saved_again_without_loss),
         cmocka_unit_test(any_text_and_any_verdict_come_back),
+        cmocka_unit_test(results_without_a_kind_get_theirs),
+        cmocka_unit_test(a_stored_kind_counts_whatever_the_name),
         cmocka_unit_test(a_file_that_is_cut_anywhere_is_refused),
         cmocka_unit_test(stored_hashes_still_find_their_words_in_any_letter_case),
         cmocka_unit_test(the_checksum_is_sha_256),
