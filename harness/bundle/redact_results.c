@@ -158,14 +158,14 @@ static struct result redact_result(struct arena *arena, const struct result *ori
 
 /* By the keys of results.json. A text that has none of these keys is left out, so a new member is private
  * until it is listed. */
-static const char names_of_choices[] = "verdict cause owner kind status change state decided_by";
+static const char names_of_choices[] =
+    "verdict memory_verdict cause owner kind status change state decided_by ledger";
 static const char facts[] =
     "clleak_version started profile cycles metrics no-execute timeout memory-limit unit "
     "os kernel architecture libc cpu cores memory "
     "name platform driver_version id type vendor version platform_version pci_address library build_id "
     "checksum loader "
-    "case summary signal fix ledger calls call_details backtrace sequences unfinished_rows cycle "
-    "memory_verdict entry "
+    "case summary signal fix calls call_details backtrace sequences unfinished_rows cycle entry "
     "object target call line missing_call made_at other_retains retained_by retained_at stack";
 static const char messages[] = "reason cause_reason limit advice coverage unavailable was";
 

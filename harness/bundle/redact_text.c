@@ -51,7 +51,7 @@ static const char *cut_at_any_path(struct arena *arena, const char *clause)
 
 const char *redact_message(struct arena *arena, const char *message)
 {
-    const char *quote = strstr(message, "; it last printed: ");
+    const char *quote = strstr(message, BEFORE_LAST_OUTPUT);
     const char *end = quote ? quote : message + strlen(message);
     struct string_list parts = {0};
     const char *clause = message;

@@ -71,7 +71,7 @@ static enum change change_of_metric(const struct assessment *before, const struc
 /* Pages follow a leak on the heap late and in steps, so they come and go between runs. */
 static bool leaks_by_itself(const struct assessment *metrics, enum metric metric)
 {
-    for (enum metric cause = 0; cause < metric; cause++) {
+    for (enum metric cause = 0; cause < METRIC_COUNT; cause++) {
         double implied =
             metric_rate_implied(cause, metrics[cause].growth.high, metric, metrics[metric].tolerance);
         if (leaks(&metrics[cause]) && implied >= 0 && metrics[metric].growth.low <= implied)
@@ -87,7 +87,7 @@ static struct difference difference_of_growth(struct outcome before, struct outc
         if (!leaks_by_itself(before.metrics, metric) && !leaks_by_itself(after.metrics, metric))
             continue;
         enum change change = change_of_metric(&before.metrics[metric], &after.metrics[metric]);
-        if (change < found.change)
+        if (change_is_worse(change, found.change))
             found = (struct difference){change, .metric = metric};
     }
     bool is_in_doubt = before.verdict == VERDICT_INCONCLUSIVE || after.verdict == VERDICT_INCONCLUSIVE;
@@ -181,7 +181,7 @@ struct difference results_compare(struct arena *arena, const struct result *befo
 static double earlier_rate(const struct result *before, enum metric metric, double tolerance)
 {
     double rate = -1;
-    for (enum metric cause = 0; cause <= metric; cause++) {
+    for (enum metric cause = 0; cause < METRIC_COUNT; cause++) {
         const struct assessment *old = &before->metrics[cause];
         if (old->has_growth && old->verdict != VERDICT_PASS)
             rate = fmax(rate, cause == metric
@@ -216,6 +216,14 @@ bool growth_is_no_worse(const struct result *before, const struct result *after)
 bool change_is_regression(enum change change)
 {
     return change == CHANGE_REGRESSED || change == CHANGE_WORSE;
+}
+
+bool change_is_worse(enum change change, enum change other)
+{
+    static const int severity[CHANGE_COUNT + 1] = {
+        [CHANGE_SAME] = 1,    [CHANGE_BETTER] = 2,  [CHANGE_FIXED] = 3, [CHANGE_ADDED] = 4,
+        [CHANGE_REMOVED] = 5, [CHANGE_UNKNOWN] = 6, [CHANGE_WORSE] = 7, [CHANGE_REGRESSED] = 8};
+    return severity[change] > severity[other];
 }
 
 bool results_have_same_title(struct arena *arena, const struct result *a, const struct result *b)

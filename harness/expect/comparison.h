@@ -21,6 +21,8 @@ bool narrower_interval_would_settle(const struct result *before, const struct re
 /* Whether it is shown that nothing grows faster than before, although `after` may be inconclusive. */
 bool growth_is_no_worse(const struct result *before, const struct result *after);
 bool change_is_regression(enum change change);
+/* Any change is worse than CHANGE_COUNT. */
+bool change_is_worse(enum change change, enum change other);
 bool results_have_same_title(struct arena *arena, const struct result *a, const struct result *b);
 /* "pass", "crash" or "leak, heap +568 B/cycle", for the metric of a difference. */
 const char *result_in_brief(struct arena *arena, const struct result *result, enum metric metric);

@@ -186,7 +186,7 @@ static struct site_match match_sequence(struct arena *arena, struct known_list e
         struct site_match match = sequence->outcome == SEQUENCE_GROWS && sites.count > 0
                                       ? sites_match(arena, sites, unnamed_bytes, sequence->sites)
                                       : (struct site_match){.change = SITES_AS_ACCEPTED};
-        best = match.change <= best.change ? match : best;
+        best = site_change_is_worse(match.change, best.change) ? best : match;
     }
     return best;
 }
@@ -218,7 +218,7 @@ static struct known_match match_sites(struct arena *arena, struct known_list ent
         struct screened_sequences sequences = result_screened(arena, result);
         FOR_EACH (const struct screened_sequence, sequence, sequences) {
             struct site_match one = match_sequence(arena, entries, sequence);
-            if (one.change > worst.change)
+            if (site_change_is_worse(one.change, worst.change))
                 worst = (struct site_match){
                     one.change, .reason = arena_format(arena, "in %s, %s", sequence->name, one.reason)};
         }

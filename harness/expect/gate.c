@@ -38,8 +38,8 @@ static struct string_list coverage_lost(struct arena *arena, const struct result
         /* A leak may end a case too soon for another metric to be read, and a watched program's kernel memory
          * is judged only when other programs keep still. */
         bool may_be_missing = now->limit || (result_is_of_a_program(now) && metric == METRIC_KERNEL_MEMORY);
-        if (why && !text_equal(why, NOT_RECORDED) && !may_be_missing && !now->metrics[metric].is_ignored &&
-            !metric_info[metric].is_evidence_only &&
+        if (why && !now->metrics[metric].was_not_recorded && !may_be_missing &&
+            !now->metrics[metric].is_ignored && !metric_info[metric].is_evidence_only &&
             (assessment_is(old, VERDICT_PASS) || assessment_is(old, VERDICT_LEAK)))
             *APPEND(arena, &lost) = arena_format(arena, "%s: %s", metric_info[metric].name, why);
     }
@@ -63,7 +63,8 @@ compare_with_entries(struct arena *arena, const struct device_baseline *device, 
         bool is_like = verdict_is_failure(entry->verdict) == verdict_is_failure(result->verdict);
         bool has_like =
             found.before && verdict_is_failure(found.before->verdict) == verdict_is_failure(result->verdict);
-        if (!found.before || (is_like && (!has_like || difference.change > found.difference.change)))
+        if (!found.before ||
+            (is_like && (!has_like || change_is_worse(found.difference.change, difference.change))))
             found = (struct verdict_of_baseline){entry, difference, .is_no_worse = false};
     }
     /* An error may be a driver that is gone, or wrong data. */
@@ -217,8 +218,9 @@ static struct verdict_of_baseline compare_sequences(struct arena *arena, const s
     size_t worst = 0;
     for (size_t i = 0; i < sequences.count; i++) {
         changes[i] = confirmed_change(arena, baseline, device, result, &sequences.items[i]);
-        if (changes[i].is_expected != changes[worst].is_expected ? changes[worst].is_expected
-                                                                 : changes[i].change < changes[worst].change)
+        if (changes[i].is_expected != changes[worst].is_expected
+                ? changes[worst].is_expected
+                : change_is_worse(changes[i].change, changes[worst].change))
             worst = i;
     }
     const struct screened_sequence *sequence = &sequences.items[worst];

@@ -4,11 +4,11 @@
 
 #include "store/result.h"
 
-/* Where several speak of one sequence, as after a merge, the first of these counts. */
+/* Where several speak of one sequence, as after a merge, the one with the lowest number counts. */
 enum precedence {
-    PRECEDENCE_OF_ENTRIES,
-    PRECEDENCE_OF_RESULTS,
-    PRECEDENCE_OF_LEFT_OUT
+    PRECEDENCE_OF_ENTRIES = 0,
+    PRECEDENCE_OF_RESULTS = 1,
+    PRECEDENCE_OF_LEFT_OUT = 2
 };
 
 struct sequence_record {

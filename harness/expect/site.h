@@ -28,13 +28,14 @@ const char *site_describe(struct arena *arena, const struct finding *site);
 
 /* The rest is about all sites of a leak, and is in site_sets.c. */
 
-/* The mildest first. */
 enum site_change {
     SITES_AS_ACCEPTED,
     SITES_UNSURE,
     SITES_FASTER,
     SITES_NEW
 };
+
+bool site_change_is_worse(enum site_change change, enum site_change other);
 
 struct site_match {
     enum site_change change;

@@ -47,11 +47,23 @@ static double allowed_rate_of(const struct finding *accepted)
     return in_every_cycle * by_moment * (FACTOR_OF_THE_SAME_RATE * accepted->per_cycle + slack);
 }
 
+bool site_change_is_worse(enum site_change change, enum site_change other)
+{
+    static const int severity[] = {
+        [SITES_AS_ACCEPTED] = 0, [SITES_UNSURE] = 1, [SITES_FASTER] = 2, [SITES_NEW] = 3};
+    return severity[change] > severity[other];
+}
+
+static bool is_closer(enum likeness likeness, enum likeness other)
+{
+    return likeness != other && (likeness == SITE_IS_SAME || other == SITE_DIFFERS);
+}
+
 static struct like_sites like_sites_of(const struct likeness_table *table, size_t site)
 {
     struct like_sites like = {.likeness = SITE_DIFFERS};
     for (size_t j = 0; j < table->accepted.count; j++)
-        if (cell(table, site, j).likeness > like.likeness)
+        if (is_closer(cell(table, site, j).likeness, like.likeness))
             like = (struct like_sites){cell(table, site, j).likeness, .doubt = cell(table, site, j).doubt};
     for (size_t j = 0; j < table->accepted.count && like.likeness != SITE_DIFFERS; j++) {
         if (cell(table, site, j).likeness != like.likeness)
@@ -63,8 +75,8 @@ static struct like_sites like_sites_of(const struct likeness_table *table, size_
     for (size_t i = 0; i < table->now.count; i++) {
         bool shares_one = i == site;
         for (size_t j = 0; j < table->accepted.count && !shares_one && like.likeness != SITE_DIFFERS; j++)
-            shares_one =
-                cell(table, site, j).likeness == like.likeness && cell(table, i, j).likeness >= like.likeness;
+            shares_one = cell(table, site, j).likeness == like.likeness &&
+                         !is_closer(like.likeness, cell(table, i, j).likeness);
         like.rate += shares_one ? table->now.items[i].per_cycle : 0;
     }
     return like;
@@ -139,7 +151,7 @@ struct site_match sites_match(struct arena *arena, struct findings accepted, dou
             continue;
         }
         *APPEND(arena, &match.changed) = *site;
-        if (change > match.change) {
+        if (site_change_is_worse(change, match.change)) {
             match.change = change;
             match.reason = reason_for(arena, change, site, like);
         }

@@ -66,8 +66,8 @@ static const char *stack_shown_by(struct reducer *reducer, struct sequence *repl
     };
     struct screening screening = screener_run(reducer->screener, replay, false);
     for (int dropped = 0;
-         screening.outcome > SCREENED_GROWING && screening.failed_call && dropped < MOST_DROPPED_CALLS &&
-         drop_calls_like(reducer->arena, replay, screening.failed_call);
+         !screening_ran_to_its_end(screening.outcome) && screening.failed_call &&
+         dropped < MOST_DROPPED_CALLS && drop_calls_like(reducer->arena, replay, screening.failed_call);
          dropped++) {
         if (!reducer->first_loss)
             reducer->first_loss =
@@ -78,7 +78,7 @@ static const char *stack_shown_by(struct reducer *reducer, struct sequence *repl
     for (size_t i = 0; i < reducer->signatures.count && screening.outcome == SCREENED_GROWING; i++)
         if (list_contains(screening.long_signatures, reducer->signatures.items[i]))
             return reducer->signatures.items[i];
-    if (screening.outcome > SCREENED_GROWING)
+    if (!screening_ran_to_its_end(screening.outcome))
         reducer->failure =
             arena_format(reducer->arena, "the recorded calls cannot be repeated: %s", screening.reason);
     else if (screening.outcome == SCREENED_GROWING)

@@ -490,8 +490,8 @@ struct screening screener_run(struct screener *screener, const struct sequence *
     }
     screening.was_alone = screener->sequences++ == 0;
     screener->growing += screening.outcome == SCREENED_GROWING;
-    bool is_cpu = text_equal(screener->device->details.type, "cpu");
-    if (screening.outcome > SCREENED_GROWING ||
+    bool is_cpu = device_is_cpu(&screener->device->details);
+    if (!screening_ran_to_its_end(screening.outcome) ||
         screener->growing >= (is_cpu ? GROWING_SEQUENCES_A_WORKER : 1) ||
         screener->screen->trace.site_count > TRACE_MOST_SITES / 2)
         screener_stop(screener);

@@ -19,6 +19,11 @@ enum screening_outcome {
     SCREENED_UNAVAILABLE, /* there is no worker, or clleak is interrupted */
 };
 
+static inline bool screening_ran_to_its_end(enum screening_outcome outcome)
+{
+    return outcome == SCREENED_FLAT || outcome == SCREENED_UNSETTLED || outcome == SCREENED_GROWING;
+}
+
 /* A refused call must leave no work for the driver's threads. Where they crash on it, and in which sequence,
  * is a matter of timing, so all such crashes have this one signature, which is also the name of their
  * finding. */

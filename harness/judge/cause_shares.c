@@ -95,8 +95,9 @@ static double share_of_main(const struct evidence *evidence, enum cause cause, b
         return findings_total(evidence->findings, FINDING_ALLOCATOR, CAUSE_COUNT);
     /* Of the bytes that objects were asked for with, only those count that were seen to grow somewhere. */
     double seen = 0;
-    for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
-        seen = fmax(seen, evidence->growth[metric].per_cycle);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_info[metric].is_memory_in_use)
+            seen = fmax(seen, evidence->growth[metric].per_cycle);
     double asked = cause == CAUSE_USAGE ? fmin(bytes_asked_for(evidence->findings), seen) : 0;
     FOR_EACH (const struct finding, finding, evidence->findings)
         traced += finding->kind == FINDING_MAPPING && finding->owner == cause

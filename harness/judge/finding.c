@@ -91,11 +91,15 @@ static int compare(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
+    static const int places[FINDING_KIND_COUNT] = {
+        [FINDING_OBJECT] = 1, [FINDING_COMMAND] = 2,   [FINDING_KEPT] = 3,
+        [FINDING_HEAP] = 4,   [FINDING_ALLOCATOR] = 5, [FINDING_MAPPING] = 6,
+        [FINDING_FD] = 7,     [FINDING_THREAD] = 8,    [FINDING_FAILURE] = 9};
     int order = descending(a->object != NULL, b->object != NULL);
     if (order == 0)
         order = descending(fmax(a->bytes_per_cycle, 0), fmax(b->bytes_per_cycle, 0));
     if (order == 0)
-        order = descending(b->kind, a->kind);
+        order = places[a->kind] - places[b->kind];
     return order != 0 ? order : descending(a->per_cycle, b->per_cycle);
 }
 

@@ -31,10 +31,11 @@ void judge_metrics(const struct measurements *measured, const struct rule_set *r
 void judge_coarse_metrics(struct arena *arena, const struct measurements *measured, double most_cycles,
                           struct assessment metrics[METRIC_COUNT])
 {
-    for (enum metric metric = METRIC_RSS; metric <= METRIC_DEVICE_MEMORY; metric++) {
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         struct assessment *assessment = &metrics[metric];
         double step = (double)measured->steps[metric];
-        if (assessment_is(assessment, VERDICT_INCONCLUSIVE) && step > metric_info[metric].resolution &&
+        if ((metric == METRIC_RSS || metric == METRIC_DEVICE_MEMORY) &&
+            assessment_is(assessment, VERDICT_INCONCLUSIVE) && step > metric_info[metric].resolution &&
             step >= assessment->tolerance * most_cycles / 2 &&
             series_is_flat(&measured->metrics[metric], assessment->tolerance))
             *assessment = (struct assessment){

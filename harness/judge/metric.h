@@ -25,6 +25,7 @@ struct metric_info {
     double default_tolerance; /* per cycle; 0 allows no growth that goes on */
     double resolution;        /* the smallest change that shows */
     bool is_bytes;
+    bool is_memory_in_use; /* by the process: not just address space, and not the kernel's */
     bool is_evidence_only;
 };
 

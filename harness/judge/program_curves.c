@@ -134,8 +134,8 @@ void judge_program_curves(const struct measurements *measured, const struct prog
             .unavailable = "its source was proven too late in the run; let the program run longer"};
     allow_for_own_heap(&measured->metrics[METRIC_HEAP], rules.metrics[METRIC_HEAP], terms, references_leak,
                        &metrics[METRIC_HEAP]);
-    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++)
-        if (metrics[metric].doubt != DOUBT_NO_OWNER)
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric != METRIC_OBJECTS && metrics[metric].doubt != DOUBT_NO_OWNER)
             assessment_pass_if_phase_ended(&metrics[metric], &measured->metrics[metric],
                                            rules.metrics[metric]);
     if (!references_leak)

@@ -33,7 +33,7 @@ struct failure {
     const char *signal;
 };
 
-/* What gave a verdict. Of those for a leak, the strongest comes first. */
+/* What gave a verdict. */
 enum rule {
     RULE_NONE,
     RULE_LOST,
@@ -93,11 +93,12 @@ struct filling {
 };
 
 struct assessment {
-    const char *unavailable; /* if set, nothing else is */
+    const char *unavailable; /* if set, nothing but was_not_recorded is */
     enum verdict verdict;
     enum doubt doubt;
-    enum rule rule;  /* of a leak that no curve has shown */
-    bool is_ignored; /* by --metrics, so that it is neither of the verdicts to assessment_is */
+    enum rule rule;        /* of a leak that no curve has shown */
+    bool is_ignored;       /* by --metrics, so that it is neither of the verdicts to assessment_is */
+    bool was_not_recorded; /* as in the results of a release that did not have the metric */
     bool has_growth;
     struct growth growth;
     double tolerance;

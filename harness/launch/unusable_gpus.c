@@ -21,7 +21,7 @@ static bool is_offered(const struct inventory *inventory, const struct installed
                              strcasestr(device->vendor, maker) || strcasestr(device->name, maker) ||
                              strcasestr(device->platform, maker);
         if (device->pci_address && gpu->pci_address ? text_equal(device->pci_address, gpu->pci_address)
-                                                    : may_be_makers && !text_equal(device->type, "cpu"))
+                                                    : may_be_makers && !device_is_cpu(device))
             return true;
     }
     return false;

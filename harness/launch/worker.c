@@ -158,7 +158,7 @@ static const char *last_output_line(struct arena *arena, const struct process *p
     size_t length = process->output_size < LONGEST ? process->output_size : LONGEST;
     const char *end = text_trim(text_as_utf8(arena, process->output + process->output_size - length, length));
     const char *line = strrchr(end, '\n');
-    return *end ? arena_format(arena, "; it last printed: %s", line ? line + 1 : end) : "";
+    return *end ? arena_format(arena, BEFORE_LAST_OUTPUT "%s", line ? line + 1 : end) : "";
 }
 
 static struct failure failure_at_end(const struct worker *worker, const char *activity)

@@ -153,8 +153,8 @@ static void place_unowned_figures(struct arena *arena, const struct log *log, st
 static struct figure_outcome outcome_of(struct arena *arena, const struct log_series *series)
 {
     const struct log_label *label = series->label;
-    struct figure_outcome outcome = {text_as_utf8(arena, label->text, 200), .rows = series->rows,
-                                     .per_cycle = NAN};
+    struct figure_outcome outcome = {text_as_utf8(arena, label->text, 200), .verdict = VERDICT_COUNT,
+                                     .rows = series->rows, .per_cycle = NAN};
     if (label->use != USE_JUDGED || !series->finding) {
         outcome.left_out = label->use != USE_JUDGED && label->left_out ? label->left_out : "too few rows";
         if (series->finding)
@@ -166,7 +166,7 @@ static struct figure_outcome outcome_of(struct arena *arena, const struct log_se
     outcome.metric = metric_info[label->metric].name;
     outcome.unit = series->unit_name;
     outcome.is_free = is_free(series);
-    outcome.verdict = verdict_names[series->finding->judgement.verdict];
+    outcome.verdict = series->finding->judgement.verdict;
     outcome.per_cycle =
         series->finding->assessment.has_growth ? series->finding->assessment.growth.per_cycle : NAN;
     return outcome;

@@ -108,7 +108,8 @@ static const char *phrase_remedy(struct arena *arena, const struct finding *find
 static const char *phrase_object(struct arena *arena, const struct finding *finding)
 {
     const char *object = finding->object ? finding->object : "object";
-    const char *fate = text_equal(object, "map") ? "never unmapped" : "never released";
+    const char *fate =
+        text_equal(object, object_type_names[OBJECT_MAP]) ? "never unmapped" : "never released";
     if (finding->kind == FINDING_COMMAND)
         fate = "never waited for";
     if (finding->retained_by)

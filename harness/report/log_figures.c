@@ -31,11 +31,11 @@ void phrase_log_figures(struct arena *arena, const struct result *result, struct
                                                     figure->left_out, figure->flags);
         else if (figure->left_out)
             *APPEND(arena, &left_out) = arena_format(arena, "%s (%s)", figure->label, figure->left_out);
-        else if (text_same(figure->verdict, verdict_names[VERDICT_LEAK]) && isfinite(figure->per_cycle))
+        else if (figure->verdict == VERDICT_LEAK && isfinite(figure->per_cycle))
             *APPEND(arena, &leaking) =
                 arena_format(arena, "%s (%c%s a row)", figure->label, figure->is_free ? '-' : '+',
                              format_bytes(figure->per_cycle).text);
-        else if (text_same(figure->verdict, verdict_names[VERDICT_PASS]))
+        else if (figure->verdict == VERDICT_PASS)
             *APPEND(arena, &passing) = figure->label;
         else
             *APPEND(arena, &undecided) = figure->label;

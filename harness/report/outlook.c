@@ -30,7 +30,7 @@ void phrase_outlook(struct arena *arena, const struct result *result, struct str
 {
     double fitted = 0;
     double at_end = 0;
-    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++) {
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *assessment = &result->metrics[metric];
         if (!metric_info[metric].is_bytes || metric == METRIC_MAPPED ||
             !assessment_is(assessment, VERDICT_LEAK) || !assessment->has_growth)

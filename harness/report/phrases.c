@@ -25,8 +25,8 @@ static bool shows(const struct result *result, enum metric metric, enum verdict 
 
 enum metric leading_leak(const struct result *result)
 {
-    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++)
-        if (shows(result, metric, VERDICT_LEAK))
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric != METRIC_OBJECTS && shows(result, metric, VERDICT_LEAK))
             return metric;
     return shows(result, METRIC_OBJECTS, VERDICT_LEAK) ? METRIC_OBJECTS : METRIC_COUNT;
 }
@@ -87,9 +87,9 @@ static const char *phrase_pass(struct arena *arena, const struct result *result)
 {
     struct string_list bounds = {0};
     double scale = is_against_time(result) ? result->cycles_per_second : 1;
-    for (enum metric metric = METRIC_HEAP; metric < METRIC_COUNT; metric++)
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_info[metric].is_bytes && shows(result, metric, VERDICT_PASS) &&
-            (metric < METRIC_MAPPED || bounds.count == 0))
+            (metric_info[metric].is_memory_in_use || bounds.count == 0))
             *APPEND(arena, &bounds) =
                 arena_format(arena, "%s < %s/%s", name_of(result, metric),
                              format_bytes_bound(scale * result->metrics[metric].growth.high).text,
@@ -218,12 +218,11 @@ struct string_list phrase_expectations(struct arena *arena, const struct result 
 struct string_list phrase_unavailable(struct arena *arena, const struct result *result)
 {
     struct string_list lines = {0};
-    bool is_gpu = result->device.type && !text_equal(result->device.type, "cpu");
+    bool is_gpu = result->device.type && !device_is_cpu(&result->device);
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
         bool matters = result->kind != RESULT_SCREENING && !metric_info[metric].is_evidence_only &&
                        result->kind != RESULT_LOG && (metric != METRIC_DEVICE_MEMORY || is_gpu);
-        if (result->metrics[metric].unavailable && matters &&
-            !text_equal(result->metrics[metric].unavailable, NOT_RECORDED))
+        if (result->metrics[metric].unavailable && matters && !result->metrics[metric].was_not_recorded)
             *APPEND(arena, &lines) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
                                                   result->metrics[metric].unavailable);
     }
@@ -254,11 +253,11 @@ struct string_list phrase_details(struct arena *arena, const struct result *resu
         *APPEND(arena, &details) = result->summary ? result->summary : result->cycle;
     phrase_log_figures(arena, result, &details);
     add_search_details(arena, result, &details);
-    if (result->memory_verdict)
+    if (result->has_memory_verdict)
         *APPEND(arena, &details) =
-            arena_format(arena, "memory until then: %s after %s%s%s", result->memory_verdict,
-                         phrase_length(arena, result), text_equal(result->memory_verdict, "pass") ? ", " : "",
-                         text_equal(result->memory_verdict, "pass") ? phrase_pass(arena, result) : "");
+            arena_format(arena, "memory until then: %s after %s%s%s", verdict_names[result->memory_verdict],
+                         phrase_length(arena, result), result->memory_verdict == VERDICT_PASS ? ", " : "",
+                         result->memory_verdict == VERDICT_PASS ? phrase_pass(arena, result) : "");
     if (result->verdict == VERDICT_LEAK)
         add_leak_details(arena, result, &details);
     else if (result_is_of_a_program(result))

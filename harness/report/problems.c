@@ -26,14 +26,15 @@ bool result_is_problem(const struct result *result)
                                  !(result->intended && result->verdict == VERDICT_LEAK));
 }
 
-enum urgency {
-    LEAK,
-    FAILURE,
-    FAILURE_OF_A_WRONG_CALL, /* which no correct program meets */
-    LOSS_OF_COVERAGE,
-    DOUBT,
-    EXPECTED_LEAK,
-    EXPECTED_FAILURE
+/* The rank of a problem in a report. */
+enum {
+    LEAK = 1,
+    FAILURE = 2,
+    FAILURE_OF_A_WRONG_CALL = 3, /* which no correct program meets */
+    LOSS_OF_COVERAGE = 4,
+    DOUBT = 5,
+    EXPECTED_LEAK = 6,
+    EXPECTED_FAILURE = 7
 };
 
 static int rank_of(const struct result *result)

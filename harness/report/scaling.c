@@ -59,10 +59,11 @@ static const char *phrase_ends(struct arena *arena, struct sweep sweep, enum met
 static const char *phrase_sweep(struct arena *arena, struct sweep sweep)
 {
     const char *sentence = NULL;
-    for (enum metric metric = METRIC_HEAP; metric <= METRIC_THREADS; metric++) {
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct assessment *small = &sweep.smallest->metrics[metric];
         const struct assessment *large = &sweep.largest->metrics[metric];
-        if (!small->has_growth || !large->has_growth ||
+        if (metric == METRIC_OBJECTS || metric == METRIC_KERNEL_MEMORY ||
+            metric_info[metric].is_evidence_only || !small->has_growth || !large->has_growth ||
             (small->verdict != VERDICT_LEAK && large->verdict != VERDICT_LEAK))
             continue;
         if (large->verdict == VERDICT_LEAK &&

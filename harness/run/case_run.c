@@ -184,7 +184,7 @@ static bool measure(struct case_run *run, const struct case_settings *settings, 
         open_device_memory(run, run->job->device);
         run->held_after_setup = worker->channel->holdings;
         recording_add_setup(&run->recording, &run->held_after_setup);
-        result->ledger = worker->channel->probes.ledger_is_a_layer ? "layer" : "interposition";
+        result->ledger = worker->channel->probes.ledger_is_a_layer ? LEDGER_AS_LAYER : LEDGER_INTERPOSED;
         if (!recording_open(arena, &run->recording, folder, error) ||
             !cycle_until_decided(run, settings, error))
             return false;

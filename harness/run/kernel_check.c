@@ -102,9 +102,10 @@ static void watch_pause(struct case_run *run)
  * again. */
 static bool may_be_repeated(const struct case_run *run)
 {
+    enum metric at_ceiling = case_metric_at_ceiling(run);
     return !run->recording.measured.is_ignored[METRIC_KERNEL_MEMORY] && !run->worker.channel->object_limit &&
            !assessment_is(&run->result->metrics[METRIC_OBJECTS], VERDICT_LEAK) &&
-           case_metric_at_ceiling(run) >= METRIC_KERNEL_MEMORY;
+           (at_ceiling == METRIC_COUNT || at_ceiling == METRIC_KERNEL_MEMORY);
 }
 
 void kernel_check_stand_still(struct case_run *run)

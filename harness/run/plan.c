@@ -133,7 +133,7 @@ static void plan_device(struct arena *arena, const struct listed_device *device,
     for (size_t i = 0; i < variants.count; i++) {
         const struct test_case *test_case = variants.items[i].test_case;
         struct job job = {test_case, device, variants.items[i].parameters};
-        if (test_case->pace <= profile->slowest || test_case->was_named)
+        if (!profile->leaves_out[test_case->pace] || test_case->was_named)
             *APPEND(arena, &plan->jobs) = (struct planned_job){.name = job_name(arena, &job), .job = job};
         else if (!list_contains(plan->left_out, test_case->name))
             *APPEND(arena, &plan->left_out) = test_case->name;

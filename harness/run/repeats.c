@@ -23,7 +23,7 @@ struct standing_of_result {
 /* An error may be wrong data, which a lucky second run must not hide. */
 static bool is_safe_to_repeat(const struct result *result)
 {
-    bool hangs_a_card = result->verdict == VERDICT_TIMEOUT && !text_same(result->device.type, "cpu");
+    bool hangs_a_card = result->verdict == VERDICT_TIMEOUT && !device_is_cpu(&result->device);
     return result->verdict != VERDICT_ERROR && !hangs_a_card && (!result->limit || result->intended) &&
            !assessment_is(&result->metrics[METRIC_KERNEL_MEMORY], VERDICT_LEAK) && !interrupt_is_pending();
 }

@@ -181,7 +181,7 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
                                      .baseline = runner->baseline};
     tolerances_for_case(runner->settings->tolerances, result->case_name, for_case.tolerances);
     /* clinfo compiles a kernel, which takes a while. A GPU may admit one process at a time. */
-    bool may_run_beside_clinfo = text_equal(result->device.type, "cpu") && runner->most_running == 1;
+    bool may_run_beside_clinfo = device_is_cpu(&result->device) && runner->most_running == 1;
     if (runner->clinfo_device && !text_same(runner->clinfo_device->library, result->device.library) &&
         !finish_clinfo(runner, error))
         return false;
@@ -203,7 +203,7 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
 /* Two drivers may serve one card, so only addresses that differ prove two cards. */
 static bool may_share_a_card(const struct device *a, const struct device *b)
 {
-    return !text_equal(a->type, "cpu") && !text_equal(b->type, "cpu") &&
+    return !device_is_cpu(a) && !device_is_cpu(b) &&
            (!a->pci_address || !b->pci_address || text_equal(a->pci_address, b->pci_address));
 }
 
@@ -336,7 +336,7 @@ static size_t jobs_at_once(const struct run_settings *settings, const struct pla
     if (settings->jobs > 0)
         return settings->jobs;
     for (size_t i = 0; i < plan->devices.count; i++)
-        if (!text_equal(plan->devices.items[i]->details.type, "cpu"))
+        if (!device_is_cpu(&plan->devices.items[i]->details))
             return 1;
     return settings->cases.count == 0 && (plan->jobs.count > 1 || settings->explore.is_wanted) ? 2 : 1;
 }

@@ -12,19 +12,18 @@ static const struct profile profiles[] = {
      .first_stage_seconds = 3,
      .run_on_seconds = 90,
      .matrix_seconds = 600,
-     .slowest = PACE_SLOW},
+     .leaves_out = {[PACE_VERY_SLOW] = true}},
     {.name = "quick",
      .cycles = 1000,
      .first_stage_seconds = 1,
      .run_on_seconds = 20,
      .matrix_seconds = 120,
-     .slowest = PACE_FAST},
+     .leaves_out = {[PACE_SLOW] = true, [PACE_VERY_SLOW] = true}},
     {.name = "nightly",
      .cycles = 100000,
      .first_stage_seconds = 100,
      .run_on_seconds = 1200,
-     .matrix_seconds = 3 * 3600,
-     .slowest = PACE_VERY_SLOW},
+     .matrix_seconds = 3 * 3600},
 };
 
 const struct profile *profile_default(void)

@@ -7,11 +7,11 @@
 
 struct profile {
     const char *name;
-    uint64_t cycles;            /* of the first stage */
-    double first_stage_seconds; /* for cycles of 1 ms or more */
-    double run_on_seconds;      /* for a result that is still in doubt once it has run four times as long */
-    double matrix_seconds;      /* for explore's matrix, on each device */
-    enum pace slowest;          /* of the cases that run without being named */
+    uint64_t cycles;             /* of the first stage */
+    double first_stage_seconds;  /* for cycles of 1 ms or more */
+    double run_on_seconds;       /* for a result that is still in doubt once it has run four times as long */
+    double matrix_seconds;       /* for explore's matrix, on each device */
+    bool leaves_out[PACE_COUNT]; /* cases of that pace, unless they are named */
 };
 
 bool profile_parse(const char *name, const struct profile **profile, struct error *error);

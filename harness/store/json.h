@@ -11,7 +11,7 @@ enum field_kind {
     FIELD_FLAG,       /* bool */
     FIELD_COUNT,      /* uint64_t */
     FIELD_NUMBER,     /* double, left out when NAN */
-    FIELD_CHOICE,     /* an enum, stored by name, and left out when that is NULL */
+    FIELD_CHOICE,     /* an enum, stored by name, and left out when it has none */
     FIELD_AFTER_EXIT, /* enum after_exit, stored as a flag, and left out when unknown */
     FIELD_TEXTS,      /* struct string_list, left out when empty */
     FIELD_STACK,      /* struct stack, stored as the texts of its frames */

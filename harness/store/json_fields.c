@@ -43,7 +43,9 @@ static json_t *value_of(const struct field *field, const void *member)
     case FIELD_NUMBER:
         return json_real(*(const double *)member);
     case FIELD_CHOICE:
-        return json_string(field->choices[*(const unsigned *)member]);
+        return *(const unsigned *)member < field->choice_count
+                   ? json_string(field->choices[*(const unsigned *)member])
+                   : NULL;
     case FIELD_AFTER_EXIT:
         return *(const enum after_exit *)member
                    ? json_boolean(*(const enum after_exit *)member == AFTER_EXIT_FREED)

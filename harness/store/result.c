@@ -28,6 +28,11 @@ bool result_is_of_own_case(const struct result *result)
     return text_starts_with(result->case_name, "own/");
 }
 
+bool device_is_cpu(const struct device *device)
+{
+    return text_same(device->type, "cpu");
+}
+
 bool devices_are_same(const struct device *a, const struct device *b)
 {
     return text_same(a->id, b->id) && text_same(a->name, b->name) && text_same(a->platform, b->platform) &&

@@ -15,6 +15,9 @@
 /* Why a metric is unavailable in the results of a release that did not have it. */
 #define NOT_RECORDED "it was not recorded"
 
+/* In a reason, comes before the words of a driver or a program. */
+#define BEFORE_LAST_OUTPUT "; it last printed: "
+
 #define NO_EXECUTE_NOTE "--no-execute: data not checked"
 
 #define SHORT_CAVEAT "the specification allows it after a cancelled command"
@@ -75,7 +78,7 @@ struct known_match {
     bool excludes_teardown; /* its failure has no entry */
 };
 
-/* From a baseline, the worst first. */
+/* From a baseline. */
 enum change {
     CHANGE_REGRESSED,
     CHANGE_WORSE,
@@ -145,12 +148,22 @@ struct call_count {
 /* What became of one figure of a log. It has either a verdict or a reason to be left out. */
 struct figure_outcome {
     const char *label;
-    const char *metric, *unit, *verdict;
+    const char *metric, *unit;
     const char *left_out;
-    const char *flags; /* that judge it, if it was left out and grows */
-    bool is_free;      /* memory, whose fall is the growth */
+    const char *flags;    /* that judge it, if it was left out and grows */
+    enum verdict verdict; /* VERDICT_COUNT if it was left out */
+    bool is_free;         /* memory, whose fall is the growth */
     uint64_t rows;
     double per_cycle; /* in its own rows; NAN if there is no rate */
+};
+
+/* How the probe saw OpenCL calls. */
+enum ledger_route {
+    LEDGER_UNUSED,
+    LEDGER_AS_LAYER,
+    LEDGER_INTERPOSED,
+    LEDGER_BYPASSED, /* the process had loaded a driver that it could call unseen */
+    LEDGER_ROUTE_COUNT
 };
 
 enum result_kind {
@@ -169,6 +182,7 @@ struct result {
     struct device device;
 
     enum result_kind kind;
+    enum ledger_route ledger;
     enum verdict verdict;
     enum rule decided_by;
     enum standing standing; /* of what a run hands on */
@@ -190,9 +204,10 @@ struct result {
     struct failure teardown;
     uint64_t cancellations; /* user events that were set to an error */
 
-    uint64_t pid;               /* 0 for a case, and for a log that gives none */
-    const char *rank;           /* under MPI */
-    const char *memory_verdict; /* of a program that failed */
+    uint64_t pid;                /* 0 for a case, and for a log that gives none */
+    const char *rank;            /* under MPI */
+    enum verdict memory_verdict; /* of a program that failed */
+    bool has_memory_verdict;
     struct findings unreleased, heap_left;
     const char *cycle;        /* what one is; NULL for a case */
     double cycles_per_second; /* these two are 0 if unknown */
@@ -221,7 +236,7 @@ struct result {
     } trends[METRIC_COUNT];
     struct kernel_memory kernel_memory;
     struct memory_source_info memory_source;
-    const char *ledger; /* how the probe saw OpenCL calls */
+
     struct findings findings;
     struct string_list advice;
     struct string_list calls,
@@ -281,6 +296,7 @@ bool result_is_of_explore(const struct result *result);
 /* It stands for a driver or a device that is not there. */
 bool result_is_of_listing(const struct result *result);
 bool result_is_of_own_case(const struct result *result);
+bool device_is_cpu(const struct device *device);
 bool devices_are_same(const struct device *a, const struct device *b);
 /* NAME=VALUE for each parameter that the user set. */
 struct string_list result_settings(struct arena *arena, const struct result *result);

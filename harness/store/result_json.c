@@ -25,6 +25,8 @@ static const struct field device_fields[] = {
     {0},
 };
 
+static const char *const ledger_names[LEDGER_ROUTE_COUNT] = {NULL, "layer", "interposition", "bypassed"};
+
 static const struct field result_fields[] = {
     REQUIRED_FIELD("case", FIELD_TEXT, struct result, case_name),
     FIELD("summary", FIELD_TEXT, struct result, summary),
@@ -42,7 +44,7 @@ static const struct field result_fields[] = {
     FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_stage_cycles),
     FIELD("traced_cycles", FIELD_COUNT, struct result, traced_cycles),
     FIELD("seconds", FIELD_NUMBER, struct result, seconds),
-    FIELD("ledger", FIELD_TEXT, struct result, ledger),
+    OPTIONAL_CHOICE_FIELD("ledger", ledger_names, struct result, ledger),
     FIELD("advice", FIELD_TEXTS, struct result, advice),
     FIELD("calls", FIELD_TEXTS, struct result, calls),
     FIELD("call_details", FIELD_TEXTS, struct result, call_details),
@@ -149,7 +151,7 @@ static const struct field baseline_fields[] = {
 static const struct field process_fields[] = {
     FIELD("cycle", FIELD_TEXT, struct result, cycle),
     FIELD("rank", FIELD_TEXT, struct result, rank),
-    FIELD("memory_verdict", FIELD_TEXT, struct result, memory_verdict),
+    OPTIONAL_CHOICE_FIELD("memory_verdict", verdict_names, struct result, memory_verdict),
     SPARSE_FIELD("pid", FIELD_COUNT, struct result, pid),
     SPARSE_FIELD("cancellations", FIELD_COUNT, struct result, cancellations),
     SPARSE_FIELD("cycles_per_second", FIELD_NUMBER, struct result, cycles_per_second),
@@ -168,7 +170,7 @@ static const struct field figure_fields[] = {
     REQUIRED_FIELD("label", FIELD_TEXT, struct figure_outcome, label),
     FIELD("metric", FIELD_TEXT, struct figure_outcome, metric),
     FIELD("unit", FIELD_TEXT, struct figure_outcome, unit),
-    FIELD("verdict", FIELD_TEXT, struct figure_outcome, verdict),
+    OPTIONAL_CHOICE_FIELD("verdict", verdict_names, struct figure_outcome, verdict),
     FIELD("left_out", FIELD_TEXT, struct figure_outcome, left_out),
     FIELD("flags", FIELD_TEXT, struct figure_outcome, flags),
     SPARSE_FIELD("free", FIELD_FLAG, struct figure_outcome, is_free),
@@ -371,6 +373,8 @@ static json_t *result_to_json(const struct result *result)
 {
     json_t *object = fields_write(object_of(kind_fields, result), result_fields, result);
     fields_write(object, process_fields, result);
+    if (!result->has_memory_verdict)
+        json_object_del(object, "memory_verdict");
     if (result->screened.count > 0)
         json_object_set_new(object, "screened", screened_to_json(result->screened));
     if (result->call_counts.count > 0)
@@ -456,13 +460,15 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
                              struct result *result, struct error *error)
 {
     struct assessment *assessment = &result->metrics[metric];
-    if (json_object_get(object, "unavailable"))
-        return fields_read(arena, object, unavailable_fields, assessment, error);
+    const json_t *why = json_object_get(object, "unavailable");
     /* Before kernel_memory had a verdict, it had only the slab before and after. */
-    if (!object || (metric == METRIC_KERNEL_MEMORY && !json_object_get(object, "verdict"))) {
-        assessment->unavailable = NOT_RECORDED;
+    if (why ? text_same(json_string_value(why), NOT_RECORDED)
+            : !object || (metric == METRIC_KERNEL_MEMORY && !json_object_get(object, "verdict"))) {
+        *assessment = (struct assessment){.unavailable = NOT_RECORDED, .was_not_recorded = true};
         return true;
     }
+    if (why)
+        return fields_read(arena, object, unavailable_fields, assessment, error);
 
     const json_t *floors = json_object_get(object, "trend");
     result->trends[metric].known = json_array_size(floors) == TREND_LENGTH;
@@ -498,7 +504,8 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
     READ_LIST("parameters", parameter_fields, result->parameters, (struct parameter_value){0})
     READ_LIST("references", reference_fields, result->references, (struct reference_count){0})
     READ_LIST("call_counts", call_count_fields, result->call_counts, (struct call_count){0})
-    READ_LIST("figures", figure_fields, result->figures, (struct figure_outcome){.per_cycle = NAN})
+    const struct figure_outcome blank = {.verdict = VERDICT_COUNT, .per_cycle = NAN};
+    READ_LIST("figures", figure_fields, result->figures, blank)
     READ_LIST("causes", share_fields, result->causes, (struct cause_share){.per_cycle = NAN})
     READ_LIST("unreleased", unreleased_fields, result->unreleased, finding_of(FINDING_OBJECT, 0))
     READ_LIST("heap_left", left_fields, result->heap_left, finding_of(FINDING_HEAP, 0))
@@ -528,6 +535,7 @@ static bool result_from_json(struct arena *arena, const json_t *object, struct r
         return false;
     if (!fields_read(arena, object, kind_fields, result, &(struct error){0}))
         result->kind = derive_kind(result);
+    result->has_memory_verdict = json_is_string(json_object_get(object, "memory_verdict"));
     result->is_against_time = text_same(result->cycle, CYCLE_OF_TIME);
     if (!fields_read(arena, json_object_get(object, "device"), device_fields, &result->device, error))
         return IN_CONTEXT(error, "device");

@@ -269,7 +269,8 @@ struct stack stacks_describe(struct stack_reader *reader, const struct wire_site
     size_t first = first_frame_outside_probe(reader, site);
     /* What starts a thread or runs a case is the same in every stack. */
     size_t end = depth_of(site);
-    while (end > first + 1 && role_at(reader, site->frames[end - 1]) <= ROLE_RUNTIME)
+    while (end > first + 1 && (role_at(reader, site->frames[end - 1]) == ROLE_INSTRUMENT ||
+                               role_at(reader, site->frames[end - 1]) == ROLE_RUNTIME))
         end--;
 
     /* Of the runtime libraries, only the function that was called says anything. */

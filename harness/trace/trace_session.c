@@ -78,9 +78,10 @@ bool trace_session_explains_growth(struct trace_session *session)
     enum metric pages = evidence_unexplained_pages(session->evidence);
     bool explained = accounts_for(site_total(session, SITE_HEAP), rate_of(session, METRIC_HEAP)) &&
                      (pages == METRIC_COUNT || accounts_for(bytes, rate_of(session, pages)));
-    for (enum finding_kind kind = FINDING_MAPPING; kind <= FINDING_THREAD; kind++)
-        explained = explained && accounts_for(findings_total(counted, kind, CAUSE_COUNT),
-                                              rate_of(session, resource_metric(kind)));
+    static const enum finding_kind kinds[] = {FINDING_MAPPING, FINDING_FD, FINDING_THREAD};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        explained = explained && accounts_for(findings_total(counted, kinds[i], CAUSE_COUNT),
+                                              rate_of(session, resource_metric(kinds[i])));
     return explained;
 }
 

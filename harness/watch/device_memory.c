@@ -97,7 +97,7 @@ void device_memory_seek_source(const struct workspace *workspace, struct device_
 {
     reader_close(&samples->by_cycle.device_memory);
     reader_close(&samples->by_time.device_memory);
-    bool is_cpu = text_equal(samples->device.type, "cpu");
+    bool is_cpu = device_is_cpu(&samples->device);
     samples->device_check = is_cpu ? NULL : check_of(workspace, checks, &samples->device);
     say_why_none(samples, is_cpu ? "a CPU device has no memory of its own"
                                  : "the check of its source did not finish while the process ran");

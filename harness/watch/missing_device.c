@@ -15,7 +15,7 @@ void watch_require_device(const struct workspace *workspace, struct run *run)
     bool may_have_device = has_mark(workspace, WATCH_DEVICE_MARK);
     FOR_EACH (const struct result, result, run->results) {
         has_looked |= result->call_counts.count > 0;
-        may_have_device |= result->device.platform || watch_has_unseen_calls(result);
+        may_have_device |= result->device.platform || result->ledger == LEDGER_BYPASSED;
     }
     if (!has_looked || may_have_device)
         return;
@@ -25,7 +25,8 @@ void watch_require_device(const struct workspace *workspace, struct run *run)
                 "the program looked for OpenCL, and no process got a device";
             continue;
         }
-        result->memory_verdict = verdict_names[result->verdict];
+        result->memory_verdict = result->verdict;
+        result->has_memory_verdict = true;
         result_set_judgement(result, judge_late_failure(result_judgement(result), failure_without_device));
         result->expected = false;
     }

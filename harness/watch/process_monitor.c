@@ -86,8 +86,9 @@ bool monitor_should_warn(struct process_monitor *monitor)
 {
     double cycles = (double)monitor_recording(monitor)->measured.cycles;
     double bytes = monitor->evidence.growth[METRIC_KERNEL_MEMORY].per_cycle * cycles;
-    for (enum metric metric = METRIC_HEAP; metric <= METRIC_DEVICE_MEMORY; metric++)
-        bytes = fmax(bytes, monitor->evidence.growth[metric].per_cycle * cycles);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_info[metric].is_memory_in_use)
+            bytes = fmax(bytes, monitor->evidence.growth[metric].per_cycle * cycles);
     bool may_be_garbage = monitor->terms.has_own_allocator && !monitor->terms.is_against_time &&
                           cycles < CYCLES_BEFORE_A_COLLECTION &&
                           monitor->metrics[METRIC_HEAP].rule != RULE_LOST &&

@@ -61,9 +61,6 @@ bool monitor_tick(struct arena *arena, struct process_monitor *monitor, struct e
 bool monitor_finish(struct arena *arena, struct process_monitor *monitor, bool ended_by_itself,
                     struct error *error);
 const char *watch_case_name(struct arena *arena, struct string_list arguments);
-/* For a final result: whether the process had loaded a driver that it could call without the probe's knowing.
- */
-bool watch_has_unseen_calls(const struct result *result);
 /* As things stand. Only a final one lists what is unreleased. */
 struct result monitor_result(struct arena *arena, struct process_monitor *monitor, bool is_final);
 /* Leaves the samples open. */

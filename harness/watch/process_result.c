@@ -10,13 +10,6 @@
 #include "watch/leftovers.h"
 #include "watch/process_monitor.h"
 
-static const char ledger_bypassed[] = "bypassed";
-
-bool watch_has_unseen_calls(const struct result *result)
-{
-    return text_same(result->ledger, ledger_bypassed);
-}
-
 /* An interpreter's script says more than the interpreter. */
 const char *watch_case_name(struct arena *arena, struct string_list arguments)
 {
@@ -57,7 +50,7 @@ static void describe_process(struct arena *arena, struct process_monitor *monito
     }
     const struct wire_watch *shared = samples->shared;
     if (shared && samples->by_cycle.measured.cycles > 0)
-        result->ledger = shared->probes.ledger_is_a_layer ? "layer" : "interposition";
+        result->ledger = shared->probes.ledger_is_a_layer ? LEDGER_AS_LAYER : LEDGER_INTERPOSED;
     for (size_t i = 0; shared && i < CALL_COUNT; i++)
         if (shared->call_counts[i] > 0)
             *APPEND(arena, &result->call_counts) =
@@ -216,7 +209,7 @@ struct result monitor_result(struct arena *arena, struct process_monitor *monito
     result.expected = result.verdict == VERDICT_PASS;
     const struct wire_watch *shared = monitor->samples.shared;
     if (is_final && monitor->terms.has_unseen_calls)
-        result.ledger = ledger_bypassed;
+        result.ledger = LEDGER_BYPASSED;
     if (is_final && shared)
         result.unreleased = leftover_references(arena, &shared->trace, &shared->holdings, &result.device);
     if (is_final && shared && result.verdict == VERDICT_PASS && !result.metrics[METRIC_HEAP].is_ignored)

@@ -139,8 +139,10 @@ static bool save_calls(struct watch *watch, struct process_monitor *monitor, str
 
 static void note_late_failure(struct result *result, struct failure failure)
 {
-    if (result->verdict != VERDICT_LEAK && !result->memory_verdict)
-        result->memory_verdict = verdict_names[result->verdict];
+    if (result->verdict != VERDICT_LEAK && !result->has_memory_verdict) {
+        result->memory_verdict = result->verdict;
+        result->has_memory_verdict = true;
+    }
     result_set_judgement(result, judge_late_failure(result_judgement(result), failure));
     result->expected = false;
 }
@@ -369,7 +371,7 @@ static void end_program(struct program *program)
 
 static bool has_used_opencl(const struct result *result)
 {
-    return result->call_counts.count > 0 || watch_has_unseen_calls(result);
+    return result->call_counts.count > 0 || result->ledger == LEDGER_BYPASSED;
 }
 
 /* Returns its result, or NULL if it needs none because it only started those that have one. */
