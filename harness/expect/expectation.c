@@ -214,7 +214,7 @@ static struct known_match match_sites(struct arena *arena, struct known_list ent
         has_sequences = has_sequences || entry->sequences.count > 0;
     }
     struct site_match worst = {.change = SITES_AS_ACCEPTED};
-    if (has_sequences && result->kind == RESULT_SEQUENCE) {
+    if (has_sequences && result_has_sequences(result)) {
         struct screened_sequences sequences = result_screened(arena, result);
         FOR_EACH (const struct screened_sequence, sequence, sequences) {
             struct site_match one = match_sequence(arena, entries, sequence);
@@ -223,7 +223,7 @@ static struct known_match match_sites(struct arena *arena, struct known_list ent
                     one.change, .reason = arena_format(arena, "in %s, %s", sequence->name, one.reason)};
         }
     } else if (result->verdict != VERDICT_LEAK) {
-        match.is_by_rate_alone = result->kind == RESULT_SEQUENCE;
+        match.is_by_rate_alone = result_has_sequences(result);
     } else if (sites.count == 0 || (has_users && !users_have_sites) ||
                (accepts_no_stack && result_sites(arena, result).count == 0)) {
         match.is_by_rate_alone = true;

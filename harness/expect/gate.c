@@ -212,8 +212,6 @@ static struct verdict_of_baseline compare_sequences(struct arena *arena, const s
                                                     const struct result *result)
 {
     struct screened_sequences sequences = result_screened(arena, result);
-    if (sequences.count == 0)
-        return compare_case(arena, baseline, device, result);
     struct sequence_change *changes = arena_alloc(arena, sequences.count * sizeof *changes);
     size_t worst = 0;
     for (size_t i = 0; i < sequences.count; i++) {
@@ -326,9 +324,9 @@ struct result_pair baseline_apply(struct arena *arena, const struct baseline *ba
     if (!device || result_is_of_listing(result))
         return (struct result_pair){0};
     struct verdict_of_baseline found =
-        (result->kind == RESULT_SCREENING  ? compare_screening
-         : result->kind == RESULT_SEQUENCE ? compare_finding
-                                           : compare_case)(arena, baseline, device, result);
+        (result->kind == RESULT_SCREENING ? compare_screening
+         : result_has_sequences(result)   ? compare_finding
+                                          : compare_case)(arena, baseline, device, result);
     const char *was = result_in_brief(arena, found.before, found.difference.metric);
     const struct device *before = found.before ? &found.before->device : device->before;
     if (found.before && before->driver_version)

@@ -97,10 +97,7 @@ static void find_changes(struct arena *arena, struct track *track, size_t run_co
         track->latest = night->result;
         struct difference difference =
             results_compare(arena, reference ? reference : night->result, night->result);
-        bool is_by_sequences =
-            night->result->kind == RESULT_SEQUENCE ||
-            (night->result->kind == RESULT_SCREENING && night->result->verdict == VERDICT_PASS);
-        if (is_by_sequences && night->result->baseline.was)
+        if (result_has_sequences(night->result) && night->result->baseline.was)
             difference.change = night->result->baseline.change;
         night->change = difference.change;
         if (track->first_change == SIZE_MAX && difference.metric < METRIC_COUNT)

@@ -68,7 +68,7 @@ static struct string_list signatures_of(struct arena *arena, const struct result
 static bool share_a_stack(const struct candidate *a, const struct candidate *b)
 {
     /* One search has told its results apart already, knowing more than their stacks. */
-    bool are_of_one_search = a->result->kind == RESULT_SEQUENCE && b->result->kind == RESULT_SEQUENCE &&
+    bool are_of_one_search = result_has_sequences(a->result) && result_has_sequences(b->result) &&
                              text_same(a->result->part, b->result->part);
     return !are_of_one_search && a->signatures.count > 0 && b->signatures.count > 0 &&
            (list_contains(a->signatures, *b->signatures.items) ||

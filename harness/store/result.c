@@ -18,6 +18,11 @@ bool result_is_of_explore(const struct result *result)
     return result->kind == RESULT_SEQUENCE || result->kind == RESULT_SCREENING;
 }
 
+bool result_has_sequences(const struct result *result)
+{
+    return result_is_of_explore(result) && result->sequences.count > 0;
+}
+
 bool result_is_of_listing(const struct result *result)
 {
     return text_equal(result->case_name, LISTING_CASE);

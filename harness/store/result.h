@@ -293,6 +293,8 @@ struct run {
 /* Of a process or a log, whose calls clleak did not choose. */
 bool result_is_of_a_program(const struct result *result);
 bool result_is_of_explore(const struct result *result);
+/* Of explore, and with its sequences, which those in results/reference leave out. */
+bool result_has_sequences(const struct result *result);
 /* It stands for a driver or a device that is not there. */
 bool result_is_of_listing(const struct result *result);
 bool result_is_of_own_case(const struct result *result);
