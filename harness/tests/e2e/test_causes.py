@@ -38,6 +38,7 @@ class Usage(ClleakTest):
         for result in outcome.results:
             with self.subTest(result["case"]):
                 (finding,) = result["findings"]
+                self.assertEqual(result["kind"], "case")
                 self.assertEqual([each["cause"] for each in result["causes"]], ["usage"])
                 self.assertEqual((finding["call"], finding["missing_call"]), mistakes[result["case"].split("/")[1]])
                 self.assertAlmostEqual(finding["per_cycle"], 1)

@@ -44,6 +44,7 @@ class Explore(ClleakTest):
         (crash,) = self.findings(outcome).values()
         self.assertEqual((crash["verdict"], crash["calls"]), ("crash", ["clCreateSubBuffer"]))
         self.assertIn("explore/clEnqueueFillBuffer", outcome.results[0]["sequences"])
+        self.assertEqual((outcome.results[0]["kind"], crash["kind"]), ("screening", "sequence"))
         self.assertIn("3 of 3", self.clleak("bundle", outcome.folder, "-o", "out.tar.gz").stdout)
         with tarfile.open(self.folder / "out.tar.gz") as tar:
             report = tar.extractfile(next(member for member in tar if member.name.endswith("REPORT.md"))).read().decode()

@@ -92,5 +92,5 @@ class Survival(ClleakTest):
 
     def test_a_failing_program_still_shows_its_memory(self):
         outcome = self.watch(LAUNCHER, 3000, "fails", status=3)
-        self.assertEqual(outcome.result["memory_verdict"], "pass")
+        self.assertEqual((outcome.result["kind"], outcome.result["memory_verdict"]), ("process", "pass"))
         self.assertIn("memory until then: pass after 3,000 cycles, heap <", outcome.stderr)

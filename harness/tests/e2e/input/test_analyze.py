@@ -22,7 +22,7 @@ class Analyze(ClleakTest):
                 outcome = self.analyze(content, status=1)
                 metric = outcome.metric("device_memory" if name.startswith("nvidia-smi") else "rss")
                 self.assert_rate(metric, RATE, 0.01)
-                self.assertEqual(outcome.result["cycles"], ROWS)
+                self.assertEqual((outcome.result["kind"], outcome.result["cycles"]), ("log", ROWS))
                 self.assertAlmostEqual(metric.get("per_second", 0), has_clock * RATE / 60, delta=RATE / 6000)
 
     def test_each_process_is_judged_and_the_column_is_named(self):
