@@ -7,7 +7,6 @@
 #include "store/json.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "trace/frame_names.h"
 
 /* Whose code was measured, which decides what its stacks may show. */
 enum author {
@@ -22,21 +21,16 @@ struct redactor {
     enum author author;
 };
 
-static const char program_frames[] = "(the calling program)";
-
 const char *redact_case_name(const struct result *result)
 {
-    static const char *const names[][2] = {
-        {"own/", "own/case"}, {"watch/", "watch/program"}, {"log/", "log/process"}};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_starts_with(result->case_name, names[i][0]))
-            return names[i][1];
-    return result->case_name;
+    if (result_is_of_a_program(result))
+        return result->kind == RESULT_LOG ? "log/process" : "watch/program";
+    return result_is_of_own_case(result) ? "own/case" : result->case_name;
 }
 
 static enum author author_of(const struct result *result)
 {
-    if (redact_case_name(result) == result->case_name)
+    if (!result_is_of_a_program(result) && !result_is_of_own_case(result))
         return AUTHOR_CLLEAK;
     return result->source ? AUTHOR_OF_PACKED_SOURCE : AUTHOR_OF_PRIVATE_CODE;
 }
@@ -55,50 +49,37 @@ static const char *redact_place(const struct redactor *redactor, const char *pla
     return is_the_case ? arena_format(arena, "case%s", ending) : name;
 }
 
-static const char *redact_frame(const struct redactor *redactor, const char *frame)
+static bool is_in_a_script(const struct frame *frame)
 {
-    /* A function's name may hold this too, as in "operator ()", and so may a folder's. Nothing is lost to
-     * the first but a part of that name. */
-    const char *place = strstr(frame, " (");
-    if (!place || text_starts_with(place, " (build ID "))
-        return redact_place(redactor, frame);
-    const char *file = place + strlen(" (");
-    const char *redacted = redact_place(redactor, file);
-    return arena_format(redactor->arena, "%.*s%s", (int)(file - frame), frame, redacted);
-}
-
-static bool is_in_a_script(const char *frame)
-{
-    return strstr(frame, ".py:") || strstr(frame, ">:");
+    return frame->file && (text_ends_with(frame->file, ".py") || text_ends_with(frame->file, ">"));
 }
 
 /* The innermost frames, as far as they are known to be the driver's. */
-static size_t count_driver_frames(const struct redactor *redactor, struct string_list stack, enum cause owner)
+static size_t count_driver_frames(const struct redactor *redactor, struct stack stack, enum cause owner)
 {
     const char *library = redactor->result->device.library;
     size_t count = 0;
-    for (size_t i = 0; i < stack.count && owner != CAUSE_HOST && !is_in_a_script(stack.items[i]); i++) {
-        /* The OpenCL call is the one frame that is a bare name. */
-        if (!strpbrk(stack.items[i], " +"))
+    for (size_t i = 0; i < stack.count && owner != CAUSE_HOST && !is_in_a_script(&stack.items[i]); i++) {
+        if (stack.items[i].kind == FRAME_OF_CALL)
             return i + 1;
-        if (owner == CAUSE_DRIVER ||
-            (library &&
-             text_same(frame_address_of(redactor->arena, stack.items[i]).library, path_last_part(library))))
+        if (owner == CAUSE_DRIVER || (library && text_same(stack.items[i].library, path_last_part(library))))
             count = i + 1;
     }
     return count;
 }
 
-static struct string_list redact_stack(const struct redactor *redactor, struct string_list stack,
-                                       enum cause owner)
+static struct stack redact_stack(const struct redactor *redactor, struct stack stack, enum cause owner)
 {
     size_t count = redactor->author == AUTHOR_OF_PRIVATE_CODE ? count_driver_frames(redactor, stack, owner)
                                                               : stack.count;
-    struct string_list redacted = {0};
-    for (size_t i = 0; i < count; i++)
-        *APPEND(redactor->arena, &redacted) = redact_frame(redactor, stack.items[i]);
+    struct stack redacted = stack_copy(redactor->arena, (struct stack){stack.items, count});
+    FOR_EACH (struct frame, frame, redacted) {
+        frame->name = redact_place(redactor, frame->name);
+        frame->file = redact_place(redactor, frame->file);
+        frame->library = redact_place(redactor, frame->library);
+    }
     if (count < stack.count)
-        *APPEND(redactor->arena, &redacted) = program_frames;
+        *APPEND(redactor->arena, &redacted) = (struct frame){FRAME_IN_WORDS, .name = "(the calling program)"};
     return redacted;
 }
 
@@ -166,7 +147,7 @@ static struct result redact_result(struct arena *arena, const struct result *ori
             *APPEND(arena, &result.call_details) = redact_call(arena, original->call_details.items[i]);
     }
     result.figures.count = 0; /* their labels are a log's text */
-    if (text_same(original->cycle, CYCLE_OF_LOG))
+    if (original->kind == RESULT_LOG)
         result.summary = result.device.name = "a saved log";
     /* It may name the user's lines. */
     result.known.reason = redactor.author == AUTHOR_CLLEAK ? original->known.reason : NULL;
@@ -177,14 +158,14 @@ static struct result redact_result(struct arena *arena, const struct result *ori
 
 /* By the keys of results.json. A text that has none of these keys is left out, so a new member is private
  * until it is listed. */
-static const char names_of_choices[] = "verdict cause owner kind status change state decided_by";
+static const char names_of_choices[] =
+    "verdict memory_verdict cause owner kind status change state decided_by ledger";
 static const char facts[] =
     "clleak_version started profile cycles metrics no-execute timeout memory-limit unit "
     "os kernel architecture libc cpu cores memory "
     "name platform driver_version id type vendor version platform_version pci_address library build_id "
     "checksum loader "
-    "case summary signal fix ledger calls call_details backtrace sequences unfinished_rows cycle "
-    "memory_verdict entry "
+    "case summary signal fix calls call_details backtrace sequences unfinished_rows cycle entry "
     "object target call line missing_call made_at other_retains retained_by retained_at stack";
 static const char messages[] = "reason cause_reason limit advice coverage unavailable was";
 

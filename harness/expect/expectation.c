@@ -186,7 +186,7 @@ static struct site_match match_sequence(struct arena *arena, struct known_list e
         struct site_match match = sequence->outcome == SEQUENCE_GROWS && sites.count > 0
                                       ? sites_match(arena, sites, unnamed_bytes, sequence->sites)
                                       : (struct site_match){.change = SITES_AS_ACCEPTED};
-        best = match.change <= best.change ? match : best;
+        best = site_change_is_worse(match.change, best.change) ? best : match;
     }
     return best;
 }
@@ -214,16 +214,16 @@ static struct known_match match_sites(struct arena *arena, struct known_list ent
         has_sequences = has_sequences || entry->sequences.count > 0;
     }
     struct site_match worst = {.change = SITES_AS_ACCEPTED};
-    if (has_sequences && result->sequences.count > 0) {
+    if (has_sequences && result_has_sequences(result)) {
         struct screened_sequences sequences = result_screened(arena, result);
         FOR_EACH (const struct screened_sequence, sequence, sequences) {
             struct site_match one = match_sequence(arena, entries, sequence);
-            if (one.change > worst.change)
+            if (site_change_is_worse(one.change, worst.change))
                 worst = (struct site_match){
                     one.change, .reason = arena_format(arena, "in %s, %s", sequence->name, one.reason)};
         }
     } else if (result->verdict != VERDICT_LEAK) {
-        match.is_by_rate_alone = result->sequences.count > 0;
+        match.is_by_rate_alone = result_has_sequences(result);
     } else if (sites.count == 0 || (has_users && !users_have_sites) ||
                (accepts_no_stack && result_sites(arena, result).count == 0)) {
         match.is_by_rate_alone = true;
@@ -237,6 +237,11 @@ static struct known_match match_sites(struct arena *arena, struct known_list ent
     return match;
 }
 
+static bool has_part(struct arena *arena, const char *text, const char *pattern)
+{
+    return strstr(text, pattern) || pattern_matches(arena_format(arena, "*%s*", pattern), text);
+}
+
 /* A pattern may match any part of a frame, such as its function or its file and line. */
 static bool names_finding(struct arena *arena, const struct known_entry *entry, const struct finding *finding,
                           const struct device *device)
@@ -248,11 +253,9 @@ static bool names_finding(struct arena *arena, const struct known_entry *entry, 
     bool has_library =
         !entry->library ||
         (finding->library && pattern_matches(arena_format(arena, "%s*", entry->library), finding->library));
-    for (size_t i = 0; i < finding->stack.count; i++) {
-        const char *frame = finding->stack.items[i];
-        has_frame = has_frame || strstr(frame, entry->frame) ||
-                    pattern_matches(arena_format(arena, "*%s*", entry->frame), frame);
-        has_library = has_library || pattern_matches(arena_format(arena, "*%s*+0x*", entry->library), frame);
+    FOR_EACH (const struct frame, frame, finding->stack) {
+        has_frame = has_frame || has_part(arena, frame_text(arena, frame), entry->frame);
+        has_library = has_library || (frame->library && has_part(arena, frame->library, entry->library));
     }
     return has_frame && has_library;
 }

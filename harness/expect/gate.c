@@ -37,9 +37,9 @@ static struct string_list coverage_lost(struct arena *arena, const struct result
         const char *why = now->metrics[metric].unavailable;
         /* A leak may end a case too soon for another metric to be read, and a watched program's kernel memory
          * is judged only when other programs keep still. */
-        bool may_be_missing = now->limit || (now->cycle && metric == METRIC_KERNEL_MEMORY);
-        if (why && !text_equal(why, NOT_RECORDED) && !may_be_missing && !now->metrics[metric].is_ignored &&
-            !metric_info[metric].is_evidence_only &&
+        bool may_be_missing = now->limit || (result_is_of_a_program(now) && metric == METRIC_KERNEL_MEMORY);
+        if (why && !now->metrics[metric].was_not_recorded && !may_be_missing &&
+            !now->metrics[metric].is_ignored && !metric_info[metric].is_evidence_only &&
             (assessment_is(old, VERDICT_PASS) || assessment_is(old, VERDICT_LEAK)))
             *APPEND(arena, &lost) = arena_format(arena, "%s: %s", metric_info[metric].name, why);
     }
@@ -63,7 +63,8 @@ compare_with_entries(struct arena *arena, const struct device_baseline *device, 
         bool is_like = verdict_is_failure(entry->verdict) == verdict_is_failure(result->verdict);
         bool has_like =
             found.before && verdict_is_failure(found.before->verdict) == verdict_is_failure(result->verdict);
-        if (!found.before || (is_like && (!has_like || difference.change > found.difference.change)))
+        if (!found.before ||
+            (is_like && (!has_like || change_is_worse(found.difference.change, difference.change))))
             found = (struct verdict_of_baseline){entry, difference, .is_no_worse = false};
     }
     /* An error may be a driver that is gone, or wrong data. */
@@ -151,7 +152,7 @@ static const struct result *record_as_result(struct arena *arena, const char *na
     if (!record || !(record_was_measured(record) || record->failure))
         return NULL;
     struct result *result = arena_alloc(arena, sizeof *result);
-    *result = (struct result){name, .device = *record->device};
+    *result = (struct result){name, .device = *record->device, .kind = RESULT_SEQUENCE};
     result_set_unmeasured(result, NOT_RECORDED);
     bool failed = record->failure && sequence_shows_problem(record->failure);
     if (failed && (now != SEQUENCE_GROWS || !record_was_measured(record))) {
@@ -215,8 +216,9 @@ static struct verdict_of_baseline compare_sequences(struct arena *arena, const s
     size_t worst = 0;
     for (size_t i = 0; i < sequences.count; i++) {
         changes[i] = confirmed_change(arena, baseline, device, result, &sequences.items[i]);
-        if (changes[i].is_expected != changes[worst].is_expected ? changes[worst].is_expected
-                                                                 : changes[i].change < changes[worst].change)
+        if (changes[i].is_expected != changes[worst].is_expected
+                ? changes[worst].is_expected
+                : change_is_worse(changes[i].change, changes[worst].change))
             worst = i;
     }
     const struct screened_sequence *sequence = &sequences.items[worst];
@@ -273,7 +275,7 @@ static struct verdict_of_baseline compare_screening(struct arena *arena, const s
                                         .lost = sequences_lost(arena, baseline, device, result)};
     if (device->sequences.count > 0) {
         struct result *before = arena_alloc(arena, sizeof *before);
-        *before = (struct result){SCREENING_CASE, .device = *device->before};
+        *before = (struct result){SCREENING_CASE, .device = *device->before, .kind = RESULT_SCREENING};
         found.before = before;
         found.difference.change = found.lost.count > 0 ? CHANGE_REMOVED : CHANGE_SAME;
     }
@@ -319,12 +321,12 @@ static bool is_expected(const struct baseline *baseline, struct result *result,
 struct result_pair baseline_apply(struct arena *arena, const struct baseline *baseline, struct result *result)
 {
     const struct device_baseline *device = baseline_of_device(baseline, &result->device);
-    if (!device || text_equal(result->case_name, LISTING_CASE))
+    if (!device || result_is_of_listing(result))
         return (struct result_pair){0};
     struct verdict_of_baseline found =
-        (text_equal(result->case_name, SCREENING_CASE) ? compare_screening
-         : result->sequences.count > 0                 ? compare_finding
-                                                       : compare_case)(arena, baseline, device, result);
+        (result->kind == RESULT_SCREENING ? compare_screening
+         : result_has_sequences(result)   ? compare_finding
+                                          : compare_case)(arena, baseline, device, result);
     const char *was = result_in_brief(arena, found.before, found.difference.metric);
     const struct device *before = found.before ? &found.before->device : device->before;
     if (found.before && before->driver_version)

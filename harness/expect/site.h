@@ -18,8 +18,8 @@ struct site_likeness {
 };
 
 struct finding site_of(struct arena *arena, const struct finding *finding, const struct device *device);
-/* Takes what backtrace_signature gives. */
-struct finding site_of_failure(struct arena *arena, const char *signature, const struct device *device);
+/* Takes what backtrace_top gives. */
+struct finding site_of_failure(struct arena *arena, struct stack top, const struct device *device);
 /* Of its crash, or of its heap, references and commands, which are the findings that have a stack. */
 struct findings result_sites(struct arena *arena, const struct result *result);
 struct site_likeness site_compare(const struct finding *accepted, const struct finding *now);
@@ -28,13 +28,14 @@ const char *site_describe(struct arena *arena, const struct finding *site);
 
 /* The rest is about all sites of a leak, and is in site_sets.c. */
 
-/* The mildest first. */
 enum site_change {
     SITES_AS_ACCEPTED,
     SITES_UNSURE,
     SITES_FASTER,
     SITES_NEW
 };
+
+bool site_change_is_worse(enum site_change change, enum site_change other);
 
 struct site_match {
     enum site_change change;

@@ -17,7 +17,7 @@ struct candidate {
 static bool result_is_of_a_wrong_call(const struct result *result)
 {
     return text_starts_with(result->case_name, "error/") ||
-           (text_starts_with(result->case_name, EXPLORE_FAMILY) && strstr(result->case_name, "refused"));
+           (result->kind == RESULT_SEQUENCE && strstr(result->case_name, "refused"));
 }
 
 bool result_is_problem(const struct result *result)
@@ -26,14 +26,15 @@ bool result_is_problem(const struct result *result)
                                  !(result->intended && result->verdict == VERDICT_LEAK));
 }
 
-enum urgency {
-    LEAK,
-    FAILURE,
-    FAILURE_OF_A_WRONG_CALL, /* which no correct program meets */
-    LOSS_OF_COVERAGE,
-    DOUBT,
-    EXPECTED_LEAK,
-    EXPECTED_FAILURE
+/* The rank of a problem in a report. */
+enum {
+    LEAK = 1,
+    FAILURE = 2,
+    FAILURE_OF_A_WRONG_CALL = 3, /* which no correct program meets */
+    LOSS_OF_COVERAGE = 4,
+    DOUBT = 5,
+    EXPECTED_LEAK = 6,
+    EXPECTED_FAILURE = 7
 };
 
 static int rank_of(const struct result *result)
@@ -56,7 +57,9 @@ static struct string_list signatures_of(struct arena *arena, const struct result
     if (result->verdict == VERDICT_LEAK && result->blame.cause == CAUSE_DRIVER)
         return findings_driver_signatures(arena, result->findings, FRAMES_OF_A_SIGNATURE);
     const char *signature =
-        result->verdict == VERDICT_ERROR ? result->reason : backtrace_signature(arena, result->backtrace);
+        result->verdict == VERDICT_ERROR
+            ? result->reason
+            : stack_signature(arena, backtrace_top(result->backtrace), FRAMES_OF_A_SIGNATURE);
     if (signature && verdict_is_failure(result->verdict))
         *APPEND(arena, &signatures) = signature;
     return signatures;
@@ -65,7 +68,7 @@ static struct string_list signatures_of(struct arena *arena, const struct result
 static bool share_a_stack(const struct candidate *a, const struct candidate *b)
 {
     /* One search has told its results apart already, knowing more than their stacks. */
-    bool are_of_one_search = a->result->sequences.count > 0 && b->result->sequences.count > 0 &&
+    bool are_of_one_search = result_has_sequences(a->result) && result_has_sequences(b->result) &&
                              text_same(a->result->part, b->result->part);
     return !are_of_one_search && a->signatures.count > 0 && b->signatures.count > 0 &&
            (list_contains(a->signatures, *b->signatures.items) ||

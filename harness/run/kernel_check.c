@@ -102,9 +102,10 @@ static void watch_pause(struct case_run *run)
  * again. */
 static bool may_be_repeated(const struct case_run *run)
 {
+    enum metric at_ceiling = case_metric_at_ceiling(run);
     return !run->recording.measured.is_ignored[METRIC_KERNEL_MEMORY] && !run->worker.channel->object_limit &&
            !assessment_is(&run->result->metrics[METRIC_OBJECTS], VERDICT_LEAK) &&
-           case_metric_at_ceiling(run) >= METRIC_KERNEL_MEMORY;
+           (at_ceiling == METRIC_COUNT || at_ceiling == METRIC_KERNEL_MEMORY);
 }
 
 void kernel_check_stand_still(struct case_run *run)
@@ -253,7 +254,7 @@ static struct kernel_judgement run_rounds(struct repeat *repeat)
 static uint64_t cycles_to_outlast_a_cache(const struct case_run *run, const struct profile *profile)
 {
     struct progress pace = {.median_cycle_seconds = run->result->median_cycle_seconds};
-    return (uint64_t)fmax((double)cycles_to_confirm(run->terms.first_pass, run->terms.is_short_of_time),
+    return (uint64_t)fmax((double)cycles_to_confirm(run->terms.first_stage, run->terms.is_short_of_time),
                           fmin(CYCLES_TO_OUTLAST_BATCHES, schedule_affordable_cycles(profile, pace) / 4));
 }
 

@@ -15,6 +15,9 @@
 /* Why a metric is unavailable in the results of a release that did not have it. */
 #define NOT_RECORDED "it was not recorded"
 
+/* In a reason, comes before the words of a driver or a program. */
+#define BEFORE_LAST_OUTPUT "; it last printed: "
+
 #define NO_EXECUTE_NOTE "--no-execute: data not checked"
 
 #define SHORT_CAVEAT "the specification allows it after a cancelled command"
@@ -75,7 +78,7 @@ struct known_match {
     bool excludes_teardown; /* its failure has no entry */
 };
 
-/* From a baseline, the worst first. */
+/* From a baseline. */
 enum change {
     CHANGE_REGRESSED,
     CHANGE_WORSE,
@@ -145,12 +148,31 @@ struct call_count {
 /* What became of one figure of a log. It has either a verdict or a reason to be left out. */
 struct figure_outcome {
     const char *label;
-    const char *metric, *unit, *verdict;
+    const char *metric, *unit;
     const char *left_out;
-    const char *flags; /* that judge it, if it was left out and grows */
-    bool is_free;      /* memory, whose fall is the growth */
+    const char *flags;    /* that judge it, if it was left out and grows */
+    enum verdict verdict; /* VERDICT_COUNT if it was left out */
+    bool is_free;         /* memory, whose fall is the growth */
     uint64_t rows;
     double per_cycle; /* in its own rows; NAN if there is no rate */
+};
+
+/* How the probe saw OpenCL calls. */
+enum ledger_route {
+    LEDGER_UNUSED,
+    LEDGER_AS_LAYER,
+    LEDGER_INTERPOSED,
+    LEDGER_BYPASSED, /* the process had loaded a driver that it could call unseen */
+    LEDGER_ROUTE_COUNT
+};
+
+enum result_kind {
+    RESULT_CASE,
+    RESULT_SEQUENCE,  /* a finding of explore, which was run as a written case */
+    RESULT_SCREENING, /* all other sequences of explore */
+    RESULT_PROCESS,
+    RESULT_LOG,
+    RESULT_KIND_COUNT
 };
 
 struct result {
@@ -159,6 +181,8 @@ struct result {
     struct parameter_values parameters;
     struct device device;
 
+    enum result_kind kind;
+    enum ledger_route ledger;
     enum verdict verdict;
     enum rule decided_by;
     enum standing standing; /* of what a run hands on */
@@ -168,6 +192,7 @@ struct result {
     bool intended;   /* the case leaks on purpose */
     bool is_unnamed; /* it ran with its family, a pattern or the whole catalogue */
     bool interrupted;
+    bool is_against_time;
     bool did_not_repeat;  /* it was worse than the baseline, and a second run was not */
     bool is_intermittent; /* of what a run hands on */
     struct known_match known;
@@ -179,9 +204,10 @@ struct result {
     struct failure teardown;
     uint64_t cancellations; /* user events that were set to an error */
 
-    uint64_t pid;               /* 0 for a case, and for a log that gives none */
-    const char *rank;           /* under MPI */
-    const char *memory_verdict; /* of a program that failed */
+    uint64_t pid;                /* 0 for a case, and for a log that gives none */
+    const char *rank;            /* under MPI */
+    enum verdict memory_verdict; /* of a program that failed */
+    bool has_memory_verdict;
     struct findings unreleased, heap_left;
     const char *cycle;        /* what one is; NULL for a case */
     double cycles_per_second; /* these two are 0 if unknown */
@@ -198,7 +224,7 @@ struct result {
     } figures; /* of a log */
 
     uint64_t cycles;
-    uint64_t first_pass_cycles;
+    uint64_t first_stage_cycles;
     double seconds;
     uint64_t traced_cycles; /* of the repeat with stacks */
     double median_cycle_seconds, mean_cycle_seconds;
@@ -210,12 +236,12 @@ struct result {
     } trends[METRIC_COUNT];
     struct kernel_memory kernel_memory;
     struct memory_source_info memory_source;
-    const char *ledger; /* how the probe saw OpenCL calls */
+
     struct findings findings;
     struct string_list advice;
     struct string_list calls,
         call_details;                   /* of one cycle: their names, and each with arguments and status */
-    struct string_list backtrace;       /* of a crash or a hang */
+    struct stack backtrace;             /* of a crash or a hang */
     struct string_list sequences;       /* of explore, that this result stands for */
     struct screened_sequences screened; /* of those; for the screening, all that have no other result */
     struct string_list coverage;        /* what explore did and did not try, in words */
@@ -264,6 +290,15 @@ struct run {
     struct results accepted; /* what later runs are judged against, where that is not the run's own result */
 };
 
+/* Of a process or a log, whose calls clleak did not choose. */
+bool result_is_of_a_program(const struct result *result);
+bool result_is_of_explore(const struct result *result);
+/* Of explore, and with its sequences, which those in results/reference leave out. */
+bool result_has_sequences(const struct result *result);
+/* It stands for a driver or a device that is not there. */
+bool result_is_of_listing(const struct result *result);
+bool result_is_of_own_case(const struct result *result);
+bool device_is_cpu(const struct device *device);
 bool devices_are_same(const struct device *a, const struct device *b);
 /* NAME=VALUE for each parameter that the user set. */
 struct string_list result_settings(struct arena *arena, const struct result *result);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "support/text.h"
+
 static const struct field device_fields[] = {
     REQUIRED_FIELD("name", FIELD_TEXT, struct device, name),
     FIELD("platform", FIELD_TEXT, struct device, platform),
@@ -23,6 +25,8 @@ static const struct field device_fields[] = {
     {0},
 };
 
+static const char *const ledger_names[LEDGER_ROUTE_COUNT] = {NULL, "layer", "interposition", "bypassed"};
+
 static const struct field result_fields[] = {
     REQUIRED_FIELD("case", FIELD_TEXT, struct result, case_name),
     FIELD("summary", FIELD_TEXT, struct result, summary),
@@ -37,14 +41,14 @@ static const struct field result_fields[] = {
     FIELD("fix", FIELD_TEXT, struct result, fix),
     FIELD("limit", FIELD_TEXT, struct result, limit),
     FIELD("cycles", FIELD_COUNT, struct result, cycles),
-    FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_pass_cycles),
+    FIELD("first_pass_cycles", FIELD_COUNT, struct result, first_stage_cycles),
     FIELD("traced_cycles", FIELD_COUNT, struct result, traced_cycles),
     FIELD("seconds", FIELD_NUMBER, struct result, seconds),
-    FIELD("ledger", FIELD_TEXT, struct result, ledger),
+    OPTIONAL_CHOICE_FIELD("ledger", ledger_names, struct result, ledger),
     FIELD("advice", FIELD_TEXTS, struct result, advice),
     FIELD("calls", FIELD_TEXTS, struct result, calls),
     FIELD("call_details", FIELD_TEXTS, struct result, call_details),
-    FIELD("backtrace", FIELD_TEXTS, struct result, backtrace),
+    FIELD("backtrace", FIELD_STACK, struct result, backtrace),
     FIELD("sequences", FIELD_TEXTS, struct result, sequences),
     FIELD("coverage", FIELD_TEXTS, struct result, coverage),
     FIELD("unfinished_rows", FIELD_TEXTS, struct result, unfinished_rows),
@@ -57,6 +61,13 @@ static const struct field result_fields[] = {
     FIELD("position", FIELD_COUNT, struct result, position),
     FIELD("interrupted", FIELD_FLAG, struct result, interrupted),
     SPARSE_FIELD("did_not_repeat", FIELD_FLAG, struct result, did_not_repeat),
+    {0},
+};
+
+static const char *const kind_names[RESULT_KIND_COUNT] = {"case", "sequence", "screening", "process", "log"};
+
+static const struct field kind_fields[] = {
+    CHOICE_FIELD("kind", kind_names, struct result, kind),
     {0},
 };
 
@@ -140,7 +151,7 @@ static const struct field baseline_fields[] = {
 static const struct field process_fields[] = {
     FIELD("cycle", FIELD_TEXT, struct result, cycle),
     FIELD("rank", FIELD_TEXT, struct result, rank),
-    FIELD("memory_verdict", FIELD_TEXT, struct result, memory_verdict),
+    OPTIONAL_CHOICE_FIELD("memory_verdict", verdict_names, struct result, memory_verdict),
     SPARSE_FIELD("pid", FIELD_COUNT, struct result, pid),
     SPARSE_FIELD("cancellations", FIELD_COUNT, struct result, cancellations),
     SPARSE_FIELD("cycles_per_second", FIELD_NUMBER, struct result, cycles_per_second),
@@ -159,7 +170,7 @@ static const struct field figure_fields[] = {
     REQUIRED_FIELD("label", FIELD_TEXT, struct figure_outcome, label),
     FIELD("metric", FIELD_TEXT, struct figure_outcome, metric),
     FIELD("unit", FIELD_TEXT, struct figure_outcome, unit),
-    FIELD("verdict", FIELD_TEXT, struct figure_outcome, verdict),
+    OPTIONAL_CHOICE_FIELD("verdict", verdict_names, struct figure_outcome, verdict),
     FIELD("left_out", FIELD_TEXT, struct figure_outcome, left_out),
     FIELD("flags", FIELD_TEXT, struct figure_outcome, flags),
     SPARSE_FIELD("free", FIELD_FLAG, struct figure_outcome, is_free),
@@ -235,7 +246,7 @@ const struct field finding_fields[] = {
     FIELD("retained_at", FIELD_TEXT, struct finding, retained_at),
     FIELD("library", FIELD_TEXT, struct finding, library),
     FIELD("build_id", FIELD_TEXT, struct finding, build_id),
-    FIELD("stack", FIELD_TEXTS, struct finding, stack),
+    FIELD("stack", FIELD_STACK, struct finding, stack),
     FIELD("owner_build", FIELD_TEXT, struct finding, owner_build),
     FIELD("line_checksum", FIELD_TEXT, struct finding, line_checksum),
     SPARSE_FIELD("intermittent", FIELD_FLAG, struct finding, is_intermittent),
@@ -360,8 +371,10 @@ static void write_kernel_memory(json_t *metric, const struct kernel_memory *kern
 
 static json_t *result_to_json(const struct result *result)
 {
-    json_t *object = object_of(result_fields, result);
+    json_t *object = fields_write(object_of(kind_fields, result), result_fields, result);
     fields_write(object, process_fields, result);
+    if (!result->has_memory_verdict)
+        json_object_del(object, "memory_verdict");
     if (result->screened.count > 0)
         json_object_set_new(object, "screened", screened_to_json(result->screened));
     if (result->call_counts.count > 0)
@@ -447,13 +460,15 @@ static bool metric_from_json(struct arena *arena, const json_t *object, enum met
                              struct result *result, struct error *error)
 {
     struct assessment *assessment = &result->metrics[metric];
-    if (json_object_get(object, "unavailable"))
-        return fields_read(arena, object, unavailable_fields, assessment, error);
+    const json_t *why = json_object_get(object, "unavailable");
     /* Before kernel_memory had a verdict, it had only the slab before and after. */
-    if (!object || (metric == METRIC_KERNEL_MEMORY && !json_object_get(object, "verdict"))) {
-        assessment->unavailable = NOT_RECORDED;
+    if (why ? text_same(json_string_value(why), NOT_RECORDED)
+            : !object || (metric == METRIC_KERNEL_MEMORY && !json_object_get(object, "verdict"))) {
+        *assessment = (struct assessment){.unavailable = NOT_RECORDED, .was_not_recorded = true};
         return true;
     }
+    if (why)
+        return fields_read(arena, object, unavailable_fields, assessment, error);
 
     const json_t *floors = json_object_get(object, "trend");
     result->trends[metric].known = json_array_size(floors) == TREND_LENGTH;
@@ -489,7 +504,8 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
     READ_LIST("parameters", parameter_fields, result->parameters, (struct parameter_value){0})
     READ_LIST("references", reference_fields, result->references, (struct reference_count){0})
     READ_LIST("call_counts", call_count_fields, result->call_counts, (struct call_count){0})
-    READ_LIST("figures", figure_fields, result->figures, (struct figure_outcome){.per_cycle = NAN})
+    const struct figure_outcome blank = {.verdict = VERDICT_COUNT, .per_cycle = NAN};
+    READ_LIST("figures", figure_fields, result->figures, blank)
     READ_LIST("causes", share_fields, result->causes, (struct cause_share){.per_cycle = NAN})
     READ_LIST("unreleased", unreleased_fields, result->unreleased, finding_of(FINDING_OBJECT, 0))
     READ_LIST("heap_left", left_fields, result->heap_left, finding_of(FINDING_HEAP, 0))
@@ -499,12 +515,28 @@ static bool lists_from_json(struct arena *arena, const json_t *object, struct re
     return screened_from_json(arena, json_object_get(object, "screened"), &result->screened, error);
 }
 
+/* For the results of releases that stored no kind, or one that this release does not have. */
+static enum result_kind derive_kind(const struct result *result)
+{
+    if (text_same(result->cycle, CYCLE_OF_LOG) || text_starts_with(result->case_name, "log/"))
+        return RESULT_LOG;
+    if (result->cycle || text_starts_with(result->case_name, "watch/"))
+        return RESULT_PROCESS;
+    if (text_equal(result->case_name, SCREENING_CASE))
+        return RESULT_SCREENING;
+    return text_starts_with(result->case_name, EXPLORE_FAMILY) ? RESULT_SEQUENCE : RESULT_CASE;
+}
+
 static bool result_from_json(struct arena *arena, const json_t *object, struct result *result,
                              struct error *error)
 {
     if (!fields_read(arena, object, result_fields, result, error) ||
         !fields_read(arena, object, process_fields, result, error))
         return false;
+    if (!fields_read(arena, object, kind_fields, result, &(struct error){0}))
+        result->kind = derive_kind(result);
+    result->has_memory_verdict = json_is_string(json_object_get(object, "memory_verdict"));
+    result->is_against_time = text_same(result->cycle, CYCLE_OF_TIME);
     if (!fields_read(arena, json_object_get(object, "device"), device_fields, &result->device, error))
         return IN_CONTEXT(error, "device");
     if (json_object_get(object, "cause") && !fields_read(arena, object, blame_fields, &result->blame, error))

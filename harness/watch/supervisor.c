@@ -139,8 +139,10 @@ static bool save_calls(struct watch *watch, struct process_monitor *monitor, str
 
 static void note_late_failure(struct result *result, struct failure failure)
 {
-    if (result->verdict != VERDICT_LEAK && !result->memory_verdict)
-        result->memory_verdict = verdict_names[result->verdict];
+    if (result->verdict != VERDICT_LEAK && !result->has_memory_verdict) {
+        result->memory_verdict = result->verdict;
+        result->has_memory_verdict = true;
+    }
     result_set_judgement(result, judge_late_failure(result_judgement(result), failure));
     result->expected = false;
 }
@@ -203,7 +205,9 @@ static void refuse_process(struct watch *watch, pid_t pid, int cause)
         why = "the kernel gives no pid for it, as for a process outside clleak's pid namespace";
     struct result *result = APPEND(arena, &watch->refused);
     *result = (struct result){watch_case_name(arena, procfs_arguments(arena, pid)),
-                              .device.name = "no OpenCL device was seen", .verdict = VERDICT_ERROR,
+                              .device.name = "no OpenCL device was seen",
+                              .kind = RESULT_PROCESS,
+                              .verdict = VERDICT_ERROR,
                               .reason = arena_format(arena, "it could not be watched: %s", why),
                               .pid = (uint64_t)pid};
     result_set_unmeasured(result, "the process could not be watched");
@@ -367,7 +371,7 @@ static void end_program(struct program *program)
 
 static bool has_used_opencl(const struct result *result)
 {
-    return result->call_counts.count > 0 || watch_has_unseen_calls(result);
+    return result->call_counts.count > 0 || result->ledger == LEDGER_BYPASSED;
 }
 
 /* Returns its result, or NULL if it needs none because it only started those that have one. */

@@ -48,8 +48,9 @@ static struct finding site(const struct night *night, const char *call, const ch
     finding.owner_build = finding.build_id = night->device.build_id;
     const char *functions[] = {"allocate", "allocate_object", "allocate_command", function};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        *APPEND(night->arena, &finding.stack) = arena_format(night->arena, "%s (libdriver.so.1+0x%zx)",
-                                                             functions[i], 4096 * i + night->driver.build);
+        *APPEND(night->arena, &finding.stack) =
+            (struct frame){FRAME_IN_LIBRARY, .function = functions[i], .library = finding.library,
+                           .offset = 4096 * i + night->driver.build};
     return finding;
 }
 
@@ -79,6 +80,7 @@ static void add_sequence(struct night *night, struct result *group, const char *
     *APPEND(night->arena, &sequence->sites) = finding;
     *APPEND(night->arena, &group->sequences) = name;
     group->case_name = *group->sequences.items;
+    group->kind = RESULT_SEQUENCE;
 }
 
 /* As in a run without a baseline, all that grows is one finding. */
@@ -105,7 +107,9 @@ static void add_matrix(struct night *night, bool looks_harder)
                      site(night, "clEnqueueFillBuffer", "fill", night->driver.fill_sequence, 1), 3, 3);
     else
         *APPEND(night->arena, &flat) = "explore/clEnqueueFillBuffer";
-    add_case(night, SCREENING_CASE, 0)->sequences = flat;
+    struct result *screening = add_case(night, SCREENING_CASE, 0);
+    screening->kind = RESULT_SCREENING;
+    screening->sequences = flat;
     *APPEND(night->arena, &night->run.results) = group;
 }
 
