@@ -22,6 +22,7 @@ pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(Libpng REQUIRED IMPORTED_TARGET libpng>=1.6)
 pkg_check_modules(Libarchive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(Nettle REQUIRED IMPORTED_TARGET nettle)
+pkg_check_modules(Uchardet REQUIRED IMPORTED_TARGET uchardet)
 if(CLLEAK_PORTABLE)
   # The shared one brings in libxml2 and 30 MB of Unicode tables, for formats that clleak does not use.
   set_target_properties(PkgConfig::Libarchive PROPERTIES INTERFACE_LINK_LIBRARIES "-Wl,--gc-sections,--as-needed;-l:libarchive.a;z;-l:liblzma.so.5;-l:libbz2.so.1.0"

@@ -58,6 +58,7 @@ unpack_intel_gpu() (
 
 unpack_debian_13() {
     local wanted=mesa-opencl-icd,mesa-drm-shim,clinfo,libjansson4,libarchive13t64,libnettle8t64,libpng16-16t64,libdw1t64
+    wanted+=,libuchardet0
     # explore compiles the cases that it writes.
     wanted+=,gcc,libc6-dev,opencl-c-headers
     mmdebstrap --quiet --variant=apt --include="$wanted" trixie - | tar -x -C "$1" ./usr ./etc

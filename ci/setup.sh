@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjansson-dev libdw-dev libpng-dev
-    libarchive-dev nettle-dev pocl-opencl-icd clinfo)
+    libarchive-dev nettle-dev libuchardet-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
 packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser python3-pyopencl
     libdebuginfod1)
@@ -45,6 +45,7 @@ is_present() {
         libpng-dev) has_library libpng ;;
         libarchive-dev) has_library libarchive ;;
         nettle-dev) has_library nettle ;;
+        libuchardet-dev) has_library uchardet ;;
         libcmocka-dev) has_library cmocka ;;
         libclang-rt-dev) CC=clang can_compile '' -fsanitize=fuzzer-no-link,address ;;
         bubblewrap) has_command bwrap ;;

@@ -28,10 +28,8 @@ static void take_text(struct log_lines *lines, const char *at, const char *end)
     char *text = lines->text;
     while (at < end) {
         size_t length = *at >= ' ' && *at <= '~' ? 0 : length_to_blank(at);
-        /* The no-break space of Windows-1252, unless that byte is part of a character in UTF-8. */
-        bool is_lone_space = *at == '\xA0' && (text == lines->text || (unsigned char)text[-1] < 0x80);
         lines->breaks += *at == '\r' || *at == '\n';
-        *text++ = (char)(length > 0 || is_lone_space ? ' ' : *at);
+        *text++ = (char)(length > 0 ? ' ' : *at);
         at += length > 0 ? length : 1;
     }
     *text = '\0';

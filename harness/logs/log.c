@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "support/files.h"
+#include "support/decoding.h"
 #include "support/text.h"
 
 enum {
@@ -316,15 +316,14 @@ struct log *log_read(struct arena *arena, const char *path, struct log_choices c
     log->path = is_input ? "standard input" : path;
     reader->arena = log->parser.arena = arena;
     log->parser.choices = choices;
-    int first_byte = ungetc(getc(stream), stream);
-    FILE *text = reader->lines.stream = BEGINS_UTF16(first_byte) ? decoding_open(stream, "UTF-16") : stream;
+    FILE *text = reader->lines.stream = decoding_open(stream);
     struct stat status;
     bool is_read = (text || FAILURE(error, "cannot decode %s: %s", log->path, strerror(errno))) &&
                    (fstat(fileno(stream), &status) != 0 || status.st_size <= GIB ||
                     BAD_INPUT(error, "%s is larger than the limit of 1 GiB", log->path)) &&
                    read_lines(reader, error) && check_order(log, error);
     tdestroy(reader->processes_by_key, keep);
-    if (text && text != stream)
+    if (text)
         fclose(text);
     if (!is_input)
         fclose(stream);

@@ -1,1 +1,1 @@
-clleak_add_library(support USES m PkgConfig::Nettle)
+clleak_add_library(support USES m PkgConfig::Nettle PkgConfig::Uchardet)

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/decoding.h"
 #include "support/text.h"
 #include "support/units.h"
 
@@ -98,10 +99,10 @@ bool file_read(struct arena *arena, const char *path, size_t limit, struct file_
     return true;
 }
 
-static bool convert_to_utf8(struct arena *arena, const char *encoding, struct file_content *content)
+static bool decode(struct arena *arena, struct file_content *content)
 {
     FILE *source = fmemopen(content->bytes, content->size, "r");
-    FILE *text = source ? decoding_open(source, encoding) : NULL;
+    FILE *text = source ? decoding_open(source) : NULL;
     if (text)
         *content = read_stream(arena, text, content->size, SIZE_MAX);
     bool is_valid = text && !ferror(text);
@@ -130,13 +131,7 @@ bool file_read_text(struct arena *arena, const char *path, size_t limit, char **
     struct file_content content;
     if (!file_read(arena, path, limit, &content, error))
         return false;
-    bool utf16 = text_starts_with(content.bytes, "\xFF\xFE") || text_starts_with(content.bytes, "\xFE\xFF");
-    bool decoded = true;
-    if (utf16)
-        decoded = convert_to_utf8(arena, "UTF-16", &content);
-    else if (!text_is_utf8(content.bytes))
-        decoded = convert_to_utf8(arena, "WINDOWS-1252", &content);
-    if (!decoded || strlen(content.bytes) != content.size)
+    if (!decode(arena, &content) || strlen(content.bytes) != content.size)
         return BAD_INPUT(error, "%s is not text; save it as UTF-8", path);
     *text = content.bytes + (text_starts_with(content.bytes, utf8_bom) ? strlen(utf8_bom) : 0);
     normalise_line_ends(*text);

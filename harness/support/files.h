@@ -1,4 +1,4 @@
-/* Whole files and folders, their encodings and their checksums. */
+/* Whole files and folders, and their checksums. */
 #ifndef CLLEAK_SUPPORT_FILES_H
 #define CLLEAK_SUPPORT_FILES_H
 
@@ -25,7 +25,7 @@ bool path_is_folder(const char *path);
 
 bool file_read(struct arena *arena, const char *path, size_t limit, struct file_content *content,
                struct error *error);
-/* Gives UTF-8 with LF line ends, from UTF-8, UTF-16 or Windows-1252 with any BOM and line ends. */
+/* Gives UTF-8 with LF line ends and without a BOM, however the file was saved. */
 bool file_read_text(struct arena *arena, const char *path, size_t limit, char **text, struct error *error);
 
 /* Readers see the old content or the new, even after a power cut. */
@@ -56,10 +56,5 @@ const char *checksum_of_text(struct arena *arena, const char *text, enum checksu
 const char *checksum_with_key(struct arena *arena, struct file_content key, const char *text);
 bool checksum_of_file(struct arena *arena, const char *path, enum checksum_kind kind, const char **checksum,
                       struct error *error);
-
-/* A stream of the text of `source`, or NULL with errno set. Closing it leaves `source` open. */
-FILE *decoding_open(FILE *source, const char *encoding);
-/* Whether a text that begins with this byte is UTF-16, whose byte order mark no UTF-8 can begin with. */
-#define BEGINS_UTF16(byte) ((byte) == 0xFF || (byte) == 0xFE)
 
 #endif

@@ -51,6 +51,8 @@ FORMS = {
     "title, total and tabs": (f"Memory of run 7\n\n{CSV}Total,,99\n".replace(",", "\t"), True),
     "Windows": (CSV.replace("\n", "\r\n").encode("utf-8-sig"), True),
     "PowerShell": (CSV.replace("\n", "\r\n").encode("utf-16"), True),
+    "Windows-1252": (table("Größe;RSS (KiB)", lambda row: f"5 µs;{kib(row):,}".replace(",", "\xa0")).encode("cp1252"),
+                     False),
     "semicolons": (table("sep=;\nTime (s);Memory (MiB)", lambda row: f"{60 * row};{kib(row) / 1024:.2f}".replace(".", ",")),
                    True),
     "quoted thousands": (table('"RSS [KiB]","note"', lambda row: f'"{kib(row):,}","a ""b"", c"'), False),

@@ -125,6 +125,56 @@ static void text_files_read_the_same_however_they_were_saved(void **state)
     assert_false(file_read_text(&arena, "/dev/zero", 100000, &text, &error));
 }
 
+static void assert_read_as(const char *bytes, size_t size, const char *expected)
+{
+    char *text = NULL;
+    assert_true(read_saved(bytes, size, 16 * MIB, &text));
+    assert_string_equal(text, expected);
+}
+
+#define ASSERT_READ_AS(bytes, expected) assert_read_as(bytes, sizeof(bytes) - 1, expected)
+
+static void a_lone_accent_is_not_taken_for_another_alphabet(void **state)
+{
+    ASSERT_READ_AS("Radeon™", "Radeon™");
+    ASSERT_READ_AS("5 µs", "5 µs");
+    ASSERT_READ_AS("😀", "😀");
+    ASSERT_READ_AS("5 \xB5s", "5 µs");
+    ASSERT_READ_AS("it\x92s", "it’s");
+    ASSERT_READ_AS("caf\xE9", "café");
+    ASSERT_READ_AS("→ \xE9 →", "→ é →");
+    ASSERT_READ_AS("\033(B~{ab~}", "\033(B~{ab~}");
+}
+
+static void japanese_keeps_the_backslashes_of_c(void **state)
+{
+    ASSERT_READ_AS("/* \x83\x6F\x83\x62\x83\x74\x83\x40\x82\xF0\x89\xF0\x95\xFA\x82\xB7\x82\xE9 */ ~'\\n'",
+                   "/* バッファを解放する */ ~'\\n'");
+    /* Too short to recognise, which is no reason to refuse the code around it. */
+    ASSERT_READ_AS("/* \x83\x81\x83\x82 */ '\\n'", "/* ƒ\uFFFDƒ‚ */ '\\n'");
+}
+
+static void empty_and_broken_files_are_told_apart(void **state)
+{
+    ASSERT_READ_AS("", "");
+    ASSERT_READ_AS("\xEF\xBB\xBF", "");
+    ASSERT_READ_AS("\xFF\xFE", "");
+    ASSERT_READ_AS("\xFF\xFEz\0y", "z");
+    char *text;
+    assert_false(read_saved("\xFF\xFEz\0\0\xDCz\0", 8, 100, &text));
+    assert_non_null(strstr(error.message, "not text"));
+}
+
+static void a_long_file_loses_nothing_between_its_parts(void **state)
+{
+    const size_t size = 3 * (size_t)MIB;
+    char *arrows = arena_alloc(&arena, size + 1);
+    for (char *at = arrows; at < arrows + size;)
+        at = stpcpy(at, "→");
+    const char *saved = arena_format(&arena, "%s\xE9", arrows);
+    assert_read_as(saved, size + 1, arena_format(&arena, "%sé", arrows));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +184,10 @@ int main(void)
         cmocka_unit_test(any_bytes_become_harmless_text),
         cmocka_unit_test(the_nearest_name_is_suggested),
         cmocka_unit_test(text_files_read_the_same_however_they_were_saved),
+        cmocka_unit_test(a_lone_accent_is_not_taken_for_another_alphabet),
+        cmocka_unit_test(japanese_keeps_the_backslashes_of_c),
+        cmocka_unit_test(empty_and_broken_files_are_told_apart),
+        cmocka_unit_test(a_long_file_loses_nothing_between_its_parts),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
