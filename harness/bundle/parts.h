@@ -5,18 +5,15 @@
 #include "explore/reduction.h"
 
 struct reproducer {
-    const char *text;  /* NULL if there is no source to make it of */
-    const char *cycle; /* that function; NULL if it was not found */
+    const char *text;    /* NULL if there is no source to make it of */
+    const char *excerpt; /* the code that the report quotes; may be NULL */
     struct stored_code code;
 };
 
-/* Takes the case's source from the results folder, unless it is given. */
+/* Takes the case's source from the results folder, unless `reduction` has one. */
 bool reproducer_make(const struct workspace *workspace, const char *folder, const struct run *run,
-                     const struct result *result, const char *source, struct reproducer *reproducer,
-                     struct error *error);
-/* Takes the case header, the case with its kernels, and the code that watches memory. */
-const char *repro_lay_out(struct arena *arena, const char *header, const char *source, const char *main);
-const char *repro_cycle_of(struct arena *arena, const char *source);
+                     const struct result *result, const struct reduction *reduction,
+                     struct reproducer *reproducer, struct error *error);
 
 struct repro_check {
     const char *not_run; /* why not; NULL if it ran */

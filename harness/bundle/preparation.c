@@ -110,7 +110,8 @@ static bool make_and_check_reproducer(const struct workspace *workspace, struct 
         return false;
     const char *reduced = bundle->reduction.source;
     struct result shown = result_to_reproduce(bundle);
-    if (!reproducer_make(workspace, bundle->folder, bundle->run, &shown, reduced, &bundle->reproducer, error))
+    if (!reproducer_make(workspace, bundle->folder, bundle->run, &shown, &bundle->reduction,
+                         &bundle->reproducer, error))
         return false;
     if (!reduced)
         rerun = trust_prepare_rerun(workspace, bundle->run, &shown, bundle->reproducer.code, bundle->trust);

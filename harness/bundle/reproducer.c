@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bundle/repro_helpers.h"
 #include "launch/catalogue.h"
 #include "report/phrases.h"
 #include "repro/crash.inc.h"
@@ -15,6 +16,7 @@
 #include "repro/main.inc.h"
 #include "repro/mappings.inc.h"
 #include "repro/pages.inc.h"
+#include "sequence/case_writer.h"
 #include "store/folder.h"
 #include "store/privacy.h"
 #include "support/files.h"
@@ -23,7 +25,6 @@
 struct assembly {
     const struct workspace *workspace;
     const char *folder;
-    struct string_list parts;
     bool is_all_installed;
 };
 
@@ -40,25 +41,32 @@ static bool read_stored(struct assembly *assembly, const char *stored, const cha
     return true;
 }
 
-static bool add_case_line(struct assembly *assembly, const char *line, struct error *error)
+/* The file that a line includes, or NULL. `rest` is what follows its name. */
+static const char *included_by(struct arena *arena, const char *line, const char **rest)
 {
-    static const char kernel_start[] = "#include \"";
-    const struct workspace *workspace = assembly->workspace;
-    const char **part = APPEND(workspace->arena, &assembly->parts);
-    *part = line;
-    if (!text_starts_with(line, kernel_start) || !text_ends_with(line, ".cl.h\"") || strchr(line, '/'))
+    char name[256];
+    int length = 0;
+    if (sscanf(line, " # include %*1[<\"]%255[^>\"]%*1[>\"]%n", name, &length) != 1 || length == 0)
+        return NULL;
+    *rest = line + length;
+    return arena_format(arena, "%s", name);
+}
+
+static bool put_in_kernel(struct assembly *assembly, const char **line, struct error *error)
+{
+    struct arena *arena = assembly->workspace->arena;
+    const char *rest;
+    const char *name = included_by(arena, *line, &rest);
+    if (!name || !text_ends_with(name, ".cl.h") || strchr(name, '/'))
         return true;
-    const char *name =
-        arena_copy(workspace->arena, line + strlen(kernel_start), strlen(line) - strlen(kernel_start) - 1);
-    const char *stored = arena_format(workspace->arena, "sources/kernels/%s", name);
-    const char *installed = arena_format(workspace->arena, "%s/kernels/%s", workspace->data_folder, name);
+    const char *installed = arena_format(arena, "%s/kernels/%s", assembly->workspace->data_folder, name);
     /* A kernel header of the user's own was not saved, and stays an include. */
-    char *kernel;
     if (!path_exists(installed))
         return true;
-    if (!read_stored(assembly, stored, installed, &kernel, error))
+    char *kernel;
+    if (!read_stored(assembly, path_join(arena, "sources/kernels", name), installed, &kernel, error))
         return false;
-    *part = kernel;
+    *line = arena_format(arena, "%s%s", text_trim(kernel), rest);
     return true;
 }
 
@@ -139,11 +147,40 @@ static const char *main_for(struct arena *arena, struct scrubber scrubber, const
         reader_of(arena, metric), leak ? repro_leak_inc : repro_crash_inc, repro_main_inc);
 }
 
+/* The case stays as it is, and gets the header where it includes it: what stands before may choose how the
+ * header is read. That line may be within a comment, so nothing that replaces it ends one. */
+static const char *lay_out(struct arena *arena, const char *header, const char *code, const char *main)
+{
+    static const char opening[] = "/* A reproducer. The calls under test are in the case's cycle; the rest "
+                                  "repeats it and watches memory.\n"
+                                  " *   cc repro.c -o repro -lOpenCL -pthread && ./repro [DEVICE [CYCLES]]\n"
+                                  " * Exit status: 1 if memory grows or the cycle hangs, 0 if not, 2 on an "
+                                  "error, 77 if it cannot tell. "
+                                  "*/\n";
+    struct repro_helpers helpers = repro_helpers_for(arena, header, arena_format(arena, "%s%s", code, main));
+    struct string_list lines = text_split(arena, code, '\n');
+    bool has_header = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *rest = "";
+        if (text_same(included_by(arena, lines.items[i], &rest), "clleak/case.h")) {
+            lines.items[i] = arena_format(arena, "%s\n\n// ---------- The case ----------%s%s",
+                                          helpers.declarations, *rest ? "\n" : "", rest);
+            has_header = true;
+        }
+    }
+    return arena_format(
+        arena, "%s%s%s%s%s\n// ---------- Helpers ----------\n%s\n\n// ---------- Main ----------\n%s",
+        opening, strstr(code, "define _GNU_SOURCE") ? "" : "#define _GNU_SOURCE\n",
+        has_header ? "" : helpers.declarations, has_header ? "" : "\n", text_join(arena, lines, "\n"),
+        helpers.functions, main);
+}
+
 bool reproducer_make(const struct workspace *workspace, const char *folder, const struct run *run,
-                     const struct result *result, const char *source, struct reproducer *reproducer,
-                     struct error *error)
+                     const struct result *result, const struct reduction *reduction,
+                     struct reproducer *reproducer, struct error *error)
 {
     struct arena *arena = workspace->arena;
+    const char *source = reduction->source;
     *reproducer = (struct reproducer){0};
     if (!source && !result->source)
         return true;
@@ -164,7 +201,7 @@ bool reproducer_make(const struct workspace *workspace, const char *folder, cons
     reproducer->code.text = source ? source : stored;
     struct string_list lines = text_split(arena, reproducer->code.text, '\n');
     for (size_t i = 0; i < lines.count; i++)
-        if (!add_case_line(&assembly, lines.items[i], error))
+        if (!put_in_kernel(&assembly, &lines.items[i], error))
             return false;
 
     bool is_generated =
@@ -175,9 +212,13 @@ bool reproducer_make(const struct workspace *workspace, const char *folder, cons
                                                         : CODE_OTHER;
     /* clleak's own code names nobody, and would break for a user who is called "size". */
     struct scrubber scrubber = scrubber_for(arena, run);
-    const char *code = text_join(arena, assembly.parts, "\n");
+    const char *code = text_join(arena, lines, "\n");
     code = reproducer->code.kind == CODE_OTHER ? scrub(arena, scrubber, code) : code;
-    reproducer->cycle = repro_cycle_of(arena, code);
-    reproducer->text = repro_lay_out(arena, header, code, main_for(arena, scrubber, run, result));
+    reproducer->text = lay_out(arena, header, code, main_for(arena, scrubber, run, result));
+    /* The report may be pasted in public, so a user's case and kernels stay out of it. */
+    if (source)
+        reproducer->excerpt = sequence_cycle_as_function(arena, &reduction->sequence);
+    else if (reproducer->code.kind != CODE_OTHER)
+        reproducer->excerpt = stored;
     return true;
 }

@@ -98,9 +98,9 @@ static void put_cycle(struct arena *arena, FILE *stream, const struct vendor_rep
               stream);
     else
         fputs("\nThere is no reproducer, because the results hold no source for this.\n", stream);
-    if (report->reproducer.cycle)
-        fprintf(stream, "\nIt repeats this function:\n\n%s",
-                as_markdown_block(arena, text_trim(arena_format(arena, "%s", report->reproducer.cycle))));
+    if (report->reproducer.excerpt)
+        fprintf(stream, "\nIt repeats the function `cycle`:\n\n%s",
+                as_markdown_block(arena, text_trim(arena_format(arena, "%s", report->reproducer.excerpt))));
     struct string_list calls = result->call_details.count > 0 ? result->call_details : result->calls;
     if (calls.count > 0)
         fprintf(stream, "\nA cycle makes these calls, in this order:\n\n%s",

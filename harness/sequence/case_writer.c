@@ -245,7 +245,8 @@ static const char *includes_for(const struct writer *writer)
                         list_contains(writer->helpers, numbering_helper) ? "#include <unistd.h>\n" : "");
 }
 
-const char *sequence_as_case(struct arena *arena, const struct sequence *sequence, const char *summary)
+static const char *write_case(struct arena *arena, const struct sequence *sequence, const char *summary,
+                              const char **cycle)
 {
     struct writer writer = {arena, sequence, .variables = sequence_variables(arena, sequence)};
     struct string_list bodies[PHASE_COUNT];
@@ -276,6 +277,8 @@ const char *sequence_as_case(struct arena *arena, const struct sequence *sequenc
         add_function(&writer, arena_format(arena, "static void %s(const struct clleak_env *env)\n{\n", name),
                      bodies[order[i]]);
         *APPEND(arena, &members) = arena_format(arena, ".%s = %s", name, name);
+        if (order[i] == PHASE_CYCLE)
+            *cycle = writer.functions.items[writer.functions.count - 1];
     }
     const char *code =
         arena_format(arena, "%s%s%s%s%s\n%s", text_join(arena, writer.declarations, "\n"),
@@ -283,4 +286,17 @@ const char *sequence_as_case(struct arena *arena, const struct sequence *sequenc
                      writer.helpers.count > 0 ? "\n" : "", text_join(arena, writer.functions, "\n"),
                      definition_of(&writer, summary, members));
     return arena_format(arena, "%s\n%s", includes_for(&writer), code);
+}
+
+const char *sequence_as_case(struct arena *arena, const struct sequence *sequence, const char *summary)
+{
+    const char *cycle;
+    return write_case(arena, sequence, summary, &cycle);
+}
+
+const char *sequence_cycle_as_function(struct arena *arena, const struct sequence *sequence)
+{
+    const char *cycle = NULL;
+    write_case(arena, sequence, "", &cycle);
+    return cycle;
 }

@@ -6,5 +6,7 @@
 
 /* Takes a valid sequence, and returns the C. */
 const char *sequence_as_case(struct arena *arena, const struct sequence *sequence, const char *summary);
+/* Only the function `cycle` of that case. */
+const char *sequence_cycle_as_function(struct arena *arena, const struct sequence *sequence);
 
 #endif

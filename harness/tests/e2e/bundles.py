@@ -1,6 +1,7 @@
 """Packs, unpacks and runs a bundle as a vendor would."""
 
 import json
+import re
 import subprocess
 import tarfile
 
@@ -30,6 +31,12 @@ class BundleTest(ClleakTest):
                        name: cache, **variables}
         return subprocess.run(["./repro", *arguments], cwd=folder, env=environment, capture_output=True, text=True,
                               check=False)
+
+    def assert_holds_whole(self, reproducer, case):
+        """Only the includes of clleak's own files may be replaced."""
+        for part in re.split(r'# *include *[<"](?:clleak/case|\w+\.cl)\.h[>"]', case):
+            _, found, reproducer = reproducer.partition(part) if part else ("", True, reproducer)
+            self.assertTrue(found, part)
 
     def edit_results(self, folder, change):
         document = json.loads((folder / "results.json").read_text())

@@ -1,5 +1,6 @@
 """Bug reports and their reproducers."""
 
+import json
 import os
 import shutil
 import socket
@@ -36,7 +37,7 @@ class Contents(BundleTest):
             self.assertEqual(self.reproduce(folder, faults, "0", "4000").returncode, status, faults)
         self.assertEqual(self.reproduce(folder, "", "no such device").returncode, 2)
 
-    def test_the_reproducer_of_every_case_is_short_opens_on_its_cycle_and_compiles_without_a_warning(self):
+    def test_the_reproducer_of_every_case_holds_it_whole_adds_little_and_compiles_without_a_warning(self):
         folder = self.run_faulty("heap", *QUICK, status=1).folder
         shutil.rmtree(folder / "sources/cases")
         shutil.copytree(SOURCE / "cases", folder / "sources/cases")
@@ -49,9 +50,14 @@ class Contents(BundleTest):
         self.clleak("bundle", folder, "*")
         sources = [self.unpack(archive.name) / "repro.c" for archive in self.folder.glob("*.tar.gz")]
         self.assertEqual(len(sources), len(names))
-        texts = {source.parent.name: source.read_text() for source in sources}
-        self.assertEqual({name: text.count("\n") for name, text in texts.items() if text.count("\n") > 300}, {})
-        self.assertEqual([name for name, text in texts.items() if text.partition("void cycle(")[0].count("\n") > 70], [])
+        for source in sources:
+            with self.subTest(source.parent.name):
+                (result,) = json.loads((source.parent / "results.json").read_text())["results"]
+                case = (SOURCE / f"cases/{result['case']}.c").read_text()
+                text = source.read_text()
+                self.assert_holds_whole(text, case)
+                self.assertLessEqual(text.count("\n") - case.count("\n"), 320)
+                self.assertLessEqual(text.partition("-- The case --")[0].count("\n"), 70)
         with ThreadPoolExecutor(2) as pool:
             builds = pool.map(lambda source: subprocess.run(
                 ["cc", *STRICT, source, "-o", source.with_suffix(""), "-lOpenCL", "-pthread"], capture_output=True,
