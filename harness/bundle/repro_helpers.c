@@ -2,6 +2,7 @@
  * having a blank line or a comment before each helper. A case's own text is only searched for names. */
 #include "bundle/repro_helpers.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "support/text.h"
@@ -74,11 +75,20 @@ static struct paragraphs paragraphs_of(struct arena *arena, const char *header)
     return paragraphs;
 }
 
+static bool mentions(const char *text, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = strstr(text, name); at; at = strstr(at + length, name))
+        if (at[length] != '_' && !isalnum((unsigned char)at[length]))
+            return true;
+    return false;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): each helper is entered once
 static void keep_those_named(struct paragraphs paragraphs, const char *text)
 {
     FOR_EACH (struct paragraph, paragraph, paragraphs) {
-        if (paragraph->name && strstr(text, paragraph->name)) {
+        if (paragraph->name && mentions(text, paragraph->name)) {
             paragraph->name = NULL;
             keep_those_named(paragraphs, paragraph->text);
         }
@@ -89,13 +99,16 @@ struct repro_helpers repro_helpers_for(struct arena *arena, const char *header, 
 {
     struct paragraphs paragraphs = paragraphs_of(arena, header);
     /* An included file, or a macro that joins words, may use a helper that the code does not name. */
-    keep_those_named(paragraphs, strstr(code, "#include \"") || strstr(code, "##") ? header : code);
+    bool keeps_all = strstr(code, "#include \"") || strstr(code, "##");
+    keep_those_named(paragraphs, keeps_all ? header : code);
     FOR_EACH (const struct paragraph, paragraph, paragraphs)
         if (!paragraph->name)
             keep_those_named(paragraphs, paragraph->text);
 
     struct string_list declarations = {0};
     struct string_list functions = {0};
+    if (keeps_all)
+        *APPEND(arena, &functions) = "#pragma GCC diagnostic ignored \"-Wunused-function\"";
     FOR_EACH (const struct paragraph, paragraph, paragraphs) {
         const char *text = paragraph->text;
         if (paragraph->name)

@@ -20,28 +20,10 @@ static void cycle(const struct clleak_env *env)
 CLLEAK_CASE(.summary = "Mine.", .setup = setup, .cycle = cycle);
 """
 
-STRING_AT_COLUMN_0 = r"""#include <clleak/case.h>
-static cl_kernel kernel;
-static cl_mem buffer;
-static void setup(const struct clleak_env *env)
-{
-    kernel = clleak_build_kernel(env, "\
+STRING_AT_COLUMN_0 = PLAIN.replace('"kernel void k(global uint *values, uint first) {}"', r""""\
 kernel void k(global uint *values, uint first)\n\
 {\n\
-}", "k");
-    buffer = clleak_create_buffer(env->context);
-}
-static const char words[] = "one \
-two";
-static void cycle(const struct clleak_env *env)
-{
-    EXPECT(strcmp(words, "one \
-two") == 0);
-    clleak_launch(env->queue, kernel, buffer, 0);
-    CHECK(clFinish(env->queue));
-}
-CLLEAK_CASE(.summary = "Mine.", .setup = setup, .cycle = cycle);
-"""
+}" """)
 
 ODD_BRACES_AND_COMMENTS = """/* To begin:
 #include <clleak/case.h>
