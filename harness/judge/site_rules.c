@@ -110,8 +110,11 @@ static bool keeps_losing(struct climb climb)
     double since_scan = site->rise->peaks / fmax(site->scanned.peaks, 1);
     double bytes = site->is_heap ? (double)site->scanned.lost.bytes
                                  : (double)site->scanned.lost.count * site->bytes_each;
-    return site->scanned.lost_visits * since_scan >= VISITS_FOR_A_LEAK ||
-           bytes * since_scan >= NEGLIGIBLE_BYTES || (!site->is_drivers && still_rises(climb));
+    /* The scan counts what stale pointers hide as neither. It is lost as often as the rest. */
+    double hidden = (double)climb.last->count / (double)(site->scanned.lost.count + site->scanned.held);
+    double visits = fmin(site->scanned.lost_visits * fmax(since_scan, hidden), site->rise->peaks);
+    return visits >= VISITS_FOR_A_LEAK || bytes * since_scan >= NEGLIGIBLE_BYTES ||
+           (!site->is_drivers && still_rises(climb));
 }
 
 /* A driver's batches and caches look like leaks until they have been outlasted. So do the few objects of each

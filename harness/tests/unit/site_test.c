@@ -251,6 +251,21 @@ static void blocks_that_only_replace_others_are_no_leak(void **state)
     assert_int_equal(trend_of(&site), SITE_GROWS);
 }
 
+/* From Intel 2026.2, which loses 24 B for each kernel. The scan came after 35 of 55 builds. */
+static enum site_trend after_a_scan_that_found(int64_t lost, int64_t held)
+{
+    struct site site = {.block_size = 24, .facts.is_drivers = true};
+    run_visits(&site, 55, 1, 0);
+    site.facts.scanned = (struct wire_scanned){{24 * lost, lost}, held, (uint32_t)lost, .peaks = 35};
+    return trend_of(&site);
+}
+
+static void blocks_behind_stale_pointers_are_lost_as_often_as_the_rest(void **state)
+{
+    assert_int_equal(after_a_scan_that_found(12, 6), SITE_LOSES);
+    assert_int_not_equal(after_a_scan_that_found(12, 23), SITE_LOSES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -269,6 +284,7 @@ int main(void)
         cmocka_unit_test(a_few_visits_without_a_scan_are_in_doubt),
         cmocka_unit_test(what_a_driver_holds_must_outlast_its_batches_and_caches),
         cmocka_unit_test(blocks_that_only_replace_others_are_no_leak),
+        cmocka_unit_test(blocks_behind_stale_pointers_are_lost_as_often_as_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
