@@ -186,8 +186,6 @@ struct result {
     enum verdict verdict;
     enum rule decided_by;
     enum standing standing; /* of what a run hands on */
-    const char *reason;
-    const char *signal;
     bool expected;
     bool intended;   /* the case leaks on purpose */
     bool is_unnamed; /* it ran with its family, a pattern or the whole catalogue */
@@ -195,6 +193,8 @@ struct result {
     bool is_against_time;
     bool did_not_repeat;  /* it was worse than the baseline, and a second run was not */
     bool is_intermittent; /* of what a run hands on */
+    const char *reason;
+    const char *signal;
     struct known_match known;
     struct baseline_match baseline;
     struct blame blame; /* the first of the causes */

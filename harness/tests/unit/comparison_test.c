@@ -267,7 +267,7 @@ static const char *scaling_of(double rate_at_double_size, double margin)
     struct result results[] = {with_heap(100, margin), with_heap(rate_at_double_size, margin)};
     for (size_t i = 0; i < COUNT_OF(results); i++) {
         results[i].device.id = "a.0";
-        *APPEND(&arena, &results[i].parameters) = (struct parameter_value){.name = "size", .value = 64 << i};
+        *APPEND(&arena, &results[i].parameters) = (struct parameter_value){.name = "size", .value = 64U << i};
     }
     struct string_list sentences =
         phrase_scaling(&arena, &(struct run){.results = {results, COUNT_OF(results)}});
