@@ -49,6 +49,7 @@ is_present() {
         libcmocka-dev) has_library cmocka ;;
         libclang-rt-dev) CC=clang can_compile '' -fsanitize=fuzzer-no-link,address ;;
         bubblewrap) has_command bwrap ;;
+        binutils) has_command objdump ;;
         python3-opencv) /usr/bin/python3 -c "import cv2" 2> /dev/null ;;
         default-jdk-headless) has_command javac ;;
         lib* | *-headers | *-client | *-bin) dpkg-query --show --showformat='${Status}' "$1" 2> /dev/null | grep -q 'ok installed' ;;

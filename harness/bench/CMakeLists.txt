@@ -9,11 +9,12 @@ target_include_directories(workload PRIVATE "${CLLEAK_DATA_DIR}/kernels")
 target_link_options(workload PRIVATE LINKER:-Bsymbolic)
 set_target_properties(workload PROPERTIES PREFIX "")
 
-foreach(name memory_log no_release)
+foreach(name dropped_free memory_log no_release)
   add_library(${name} MODULE ${name}.c)
   target_link_libraries(${name} PRIVATE Threads::Threads)
   set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET default)
 endforeach()
+target_link_libraries(dropped_free PRIVATE clleak_functions)
 
 add_executable(allocate allocate.c)
 target_link_libraries(allocate PRIVATE Threads::Threads)
