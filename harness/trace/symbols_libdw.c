@@ -172,17 +172,13 @@ static struct source_place caller_of(struct arena *arena, Dwarf_Die *unit, Dwarf
 }
 
 /* Adds a place for each inlined function, and returns the place in the function that holds them all. */
-static struct source_place unfold_inlined(struct arena *arena, Dwfl_Module *module, uint64_t address,
+static struct source_place unfold_inlined(struct arena *arena, Dwarf_Die *unit, Dwarf_Addr address,
                                           struct source_place place, struct source_places *places)
 {
-    Dwarf_Addr bias;
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
     Dwarf_Die *innermost = NULL;
     Dwarf_Die *scopes = NULL;
     /* The first call follows an inlined function to its definition, and the second to where it was put. */
-    int count = unit && dwarf_getscopes(unit, address - bias, &innermost) > 0
-                    ? dwarf_getscopes_die(innermost, &scopes)
-                    : 0;
+    int count = dwarf_getscopes(unit, address, &innermost) > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
     for (int i = 0; i < count; i++) {
         if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
             continue;
@@ -195,14 +191,30 @@ static struct source_place unfold_inlined(struct arena *arena, Dwfl_Module *modu
     return place;
 }
 
+/* libdw finds a unit only through .debug_aranges, which clang does not write. Where just some units have
+ * entries there, it may give a neighbour. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    return unit;
+}
+
 struct source_places symbols_look_up(struct arena *arena, struct symbols *symbols, uint64_t address)
 {
     struct source_places places = {0};
     struct source_place place = {0};
-    if (symbols && symbols->wants_lines) {
-        Dwfl_Line *line = dwfl_module_getsrc(symbols->module, address);
-        place.file = line ? copy_of(arena, dwfl_lineinfo(line, NULL, &place.line, NULL, NULL, NULL)) : NULL;
-        place = unfold_inlined(arena, symbols->module, address, place, &places);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = symbols && symbols->wants_lines ? unit_at(symbols->module, address, &bias) : NULL;
+    if (unit) {
+        Dwarf_Line *line = dwarf_getsrc_die(unit, address - bias);
+        if (line && dwarf_lineno(line, &place.line) == 0)
+            place.file = copy_of(arena, dwarf_linesrc(line, NULL, NULL));
+        place = unfold_inlined(arena, unit, address - bias, place, &places);
     }
     if (symbols)
         place.function = readable_name(arena, symbol_at(symbols, address));
