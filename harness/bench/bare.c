@@ -18,10 +18,12 @@ struct clleak_env bare_set_up(void)
     clleak_no_execute = getenv("CLLEAK_NO_EXECUTE") != NULL;
     CHECK(clGetPlatformIDs(1, &env.platform, NULL));
     CHECK(clGetDeviceIDs(env.platform, CL_DEVICE_TYPE_ALL, 1, &env.device, NULL));
-    cl_int status;
-    env.context = clCreateContext(NULL, 1, &env.device, NULL, NULL, &status);
-    CHECK(status);
-    env.queue = clleak_create_queue(&env, 0);
+    if (!(clleak_case.needs & CLLEAK_NO_CONTEXT)) {
+        cl_int status;
+        env.context = clCreateContext(NULL, 1, &env.device, NULL, NULL, &status);
+        CHECK(status);
+        env.queue = clleak_create_queue(&env, 0);
+    }
     if (clleak_case.setup)
         clleak_case.setup(&env);
     return env;
@@ -39,6 +41,8 @@ void bare_tear_down(const struct clleak_env *env)
 {
     if (clleak_case.teardown)
         clleak_case.teardown(env);
+    if (!env->context)
+        return;
     CHECK(clReleaseCommandQueue(env->queue));
     CHECK(clReleaseContext(env->context));
 }

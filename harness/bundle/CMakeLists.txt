@@ -1,5 +1,5 @@
 clleak_add_library(bundle USES clleak_explore clleak_report PkgConfig::Libarchive)
-foreach(part IN ITEMS crash entries heap kernel leak main mappings pages)
+foreach(part IN ITEMS allocator crash entries failing heap kernel leak main mappings pages)
   clleak_embed_text(repro/${part}.inc "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 target_include_directories(clleak_bundle PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -166,7 +166,7 @@ static const char facts[] =
     "name platform driver_version id type vendor version platform_version pci_address library build_id "
     "checksum loader "
     "case summary signal fix calls call_details backtrace sequences unfinished_rows cycle entry "
-    "object target call line missing_call made_at other_retains retained_by retained_at stack";
+    "object target call kept_after line missing_call made_at other_retains retained_by retained_at stack";
 static const char messages[] = "reason cause_reason limit advice coverage unavailable was";
 
 struct member_filter {

@@ -8,8 +8,10 @@
 #include "bundle/repro_helpers.h"
 #include "launch/catalogue.h"
 #include "report/phrases.h"
+#include "repro/allocator.inc.h"
 #include "repro/crash.inc.h"
 #include "repro/entries.inc.h"
+#include "repro/failing.inc.h"
 #include "repro/heap.inc.h"
 #include "repro/kernel.inc.h"
 #include "repro/leak.inc.h"
@@ -82,6 +84,14 @@ static const char *how_to_watch(enum metric metric)
            "that it runs under.";
 }
 
+static const char *allocator_for(struct arena *arena, enum metric metric, const char *code)
+{
+    if (strstr(code, "clleak_fail_allocation"))
+        return arena_format(arena, "%s%s", repro_failing_inc, repro_allocator_inc);
+    return metric == METRIC_HEAP ? arena_format(arena, "#define repro_fails() 0\n%s", repro_allocator_inc)
+                                 : "";
+}
+
 /* Defines what main.inc needs to read a metric. */
 static const char *reader_of(struct arena *arena, enum metric metric)
 {
@@ -99,7 +109,7 @@ static const char *reader_of(struct arena *arena, enum metric metric)
 }
 
 static const char *main_for(struct arena *arena, struct scrubber scrubber, const struct run *run,
-                            const struct result *result)
+                            const struct result *result, const char *code)
 {
     enum {
         FEWEST_CYCLES = 8,
@@ -129,7 +139,7 @@ static const char *main_for(struct arena *arena, struct scrubber scrubber, const
         "%s#include <signal.h>\n#include <sys/prctl.h>\n#include <unistd.h>\n"
         "static const char repro_platform[] = %s, repro_device[] = %s;\n"
         "static const size_t repro_parameters[] = {%s}, repro_cycles = %llu, repro_seconds_to_hang = %.0f;\n"
-        "static const char repro_metric[] = \"%s\";\n%s%s%s%s%s",
+        "static const char repro_metric[] = \"%s\";\n%s%s%s%s%s%s",
         result_caveat(result) ? "/* After a cancelled command, the OpenCL specification allows the driver to "
                                 "treat every call on\n"
                                 " * that context as it likes, releases included. */\n"
@@ -144,7 +154,8 @@ static const char *main_for(struct arena *arena, struct scrubber scrubber, const
                                     "__attribute__((constructor)) static void repro_check_no_data(void) { "
                                     "clleak_no_execute = 1; }\n"
                                   : "",
-        reader_of(arena, metric), leak ? repro_leak_inc : repro_crash_inc, repro_main_inc);
+        allocator_for(arena, metric, code), reader_of(arena, metric), leak ? repro_leak_inc : repro_crash_inc,
+        repro_main_inc);
 }
 
 /* The case stays as it is, and gets the header where it includes it: what stands before may choose how the
@@ -213,7 +224,7 @@ bool reproducer_make(const struct workspace *workspace, const char *folder, cons
     struct scrubber scrubber = scrubber_for(arena, run);
     const char *code = text_join(arena, lines, "\n");
     code = reproducer->code.kind == CODE_OTHER ? scrub(arena, scrubber, code) : code;
-    reproducer->text = lay_out(arena, header, code, main_for(arena, scrubber, run, result));
+    reproducer->text = lay_out(arena, header, code, main_for(arena, scrubber, run, result, code));
     /* The report may be pasted in public, so a user's case and kernels stay out of it. */
     if (source)
         reproducer->excerpt = sequence_cycle_as_function(arena, &reduction->sequence);

@@ -139,6 +139,8 @@ static const struct option table[] = {
      "after the matrix, try random sequences for this long on each device"},
     {"--matrix-time", "SECONDS", RUNNING, read_duration, INTO(run.explore.matrix_seconds),
      "the longest time for explore's matrix on each device (the profile's)"},
+    {"--allocation-failures", NULL, RUNNING, read_flag, INTO(run.explore.fails_allocations),
+     "in the matrix, also make the driver's allocations fail, one at a time"},
     {"--seed", "N", COMMAND_EXPLORE, read_seed, INTO(run.explore.seed), "of the random sequences (1)"},
     {"--warmup", "N|TIME", COMMAND_WATCH, read_warm_up, INTO(warm_up),
      "leave out the first N cycles, or a time such as 30s"},

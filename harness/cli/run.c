@@ -111,7 +111,8 @@ static void divide_patterns(struct arena *arena, struct string_list patterns, st
         *APPEND(arena, list) = patterns.items[i];
     }
     run->explore.is_wanted =
-        !run->only && (patterns.count == 0 ? run->explore.is_wanted : run->explore.patterns.count > 0);
+        !run->only && (patterns.count == 0 ? run->explore.is_wanted || run->explore.fails_allocations
+                                           : run->explore.patterns.count > 0);
     run->explore.is_alone = run->explore.is_alone || (patterns.count > 0 && run->cases.count == 0);
 }
 

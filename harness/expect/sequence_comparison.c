@@ -98,6 +98,17 @@ static bool row_has_failed(const struct device_baseline *device, const char *nam
     return false;
 }
 
+/* A driver that makes one allocation more has its leak at the next number. */
+static bool has_moved_in_row(struct arena *arena, const struct device_baseline *device,
+                             const struct screened_sequence *now)
+{
+    FOR_EACH (const struct sequence_record, record, sequence_index_row(device->sequences, now->name))
+        if (record->growth && record->growth->sites.count > 0 && sequence_shows_problem(record->growth) &&
+            compare_growth(arena, record->growth, now, &(struct findings){0}).is_expected)
+            return true;
+    return false;
+}
+
 struct sequence_change sequence_compare(struct arena *arena, const struct baseline *baseline,
                                         const struct device_baseline *device,
                                         const struct screened_sequence *now)
@@ -122,6 +133,8 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
     if (change.is_expected)
         return change;
 
+    if (sequence_runs_out_of_memory(now->name) && has_moved_in_row(arena, device, now))
+        return as_expected(CHANGE_SAME, "the same leak is accepted for another allocation of the call");
     bool has_sites = changed.count > 0;
     if (change.change == CHANGE_ADDED && has_sites && sites_are_among(changed, device->sites))
         return as_expected(CHANGE_ADDED,

@@ -19,6 +19,19 @@
     "\"kernel void copy(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) { int2 at = "  \
     "(int2)(get_global_id(0), get_global_id(1))\\073 write_imageui(to, at, read_imageui(from, sampler, "     \
     "at))\\073 }\""
+#define SOURCE_WITH_ATTRIBUTES                                                                               \
+    "\"kernel __attribute__((reqd_work_group_size(1, 1, 1), work_group_size_hint(1, 1, 1), "                 \
+    "vec_type_hint(uint4))) void hinted(global const uint *restrict from) { local uint shared[4]\\073 "      \
+    "shared[*from % 4] = 1\\073 }\""
+#define COUNTING_SOURCE                                                                                      \
+    "\"global uint calls = 1\\073 kernel void count(global uint *to, uint value) { if (get_global_id(0) == " \
+    "0) *to = calls++\\073 }\""
+#define COMPILE(program) "\nclCompileProgram(" program ", 1, {device}, \"\", 0, NULL, NULL, NULL, NULL)"
+/* MODULE with a specialisation constant of 32 bits, whose id is 7. */
+#define PROGRAM_WITH_CONSTANT                                                                                \
+    "clCreateProgramWithIL(context, {0x07230203, 0x10000, 0, 7, 0, 0x20011, 4, 0x20011, 6, 0x3000E, 2, 2, "  \
+    "0x4000F, 6, 3, 0x6B, 0x40047, 6, 1, 7, 0x20013, 1, 0x30021, 2, 1, 0x40015, 5, 32, 0, 0x40032, 5, 6, "   \
+    "0, 0x50036, 1, 3, 0, 2, 0x200F8, 4, 0x100FD, 0x10038}, 168, &status)"
 
 /* clang-format off */
 const struct fixture fixtures[] = {
@@ -34,7 +47,17 @@ const struct fixture fixtures[] = {
                        SET_ARGUMENTS("foreign_kernel", "foreign_buffer"), false},
     {"program", PROGRAM_OF(SOURCE) BUILD("program"), false},
     {"binary", "clleak_build_binary(" SOURCE ")", false},
-    {"compiled", PROGRAM_OF(SOURCE) "\nclCompileProgram(compiled, 1, {device}, \"\", 0, NULL, NULL, NULL, NULL)", false},
+    {"compiled", PROGRAM_OF(SOURCE) COMPILE("compiled"), false},
+    {"newly_compiled", PROGRAM_OF("new " SOURCE) COMPILE("newly_compiled"), true},
+    {"incomplete", PROGRAM_OF("\"void absent(void)\\073 kernel void call(void) { absent()\\073 }\"") COMPILE("incomplete"), false},
+    {"header", PROGRAM_OF(SOURCE), false},
+    {"with_include", PROGRAM_OF("\"#include \\\"set.h\\\"\""), true},
+    {"with_attributes", PROGRAM_OF(SOURCE_WITH_ATTRIBUTES), true},
+    {"program_to_rebuild", PROGRAM_OF(SOURCE) BUILD("program_to_rebuild"), false},
+    {"counting_program", PROGRAM_OF(COUNTING_SOURCE)
+                         "\nclBuildProgram(counting_program, 1, {device}, \"-cl-std=CL3.0\", NULL, NULL)", true},
+    {"new_binary", "clleak_build_binary(new " SOURCE ")", true},
+    {"from_new_binary", "clCreateProgramWithBinary(context, 1, {device}, &new_binary, &new_binary, NULL, &status)", true},
     {"new_program", PROGRAM_OF(SOURCE) BUILD("new_program"), true},
     {"unbuilt", PROGRAM_OF(SOURCE), true},
     {"broken", PROGRAM_OF("\"kernel void broken(void) { no_such_name }\""), true},
@@ -42,7 +65,8 @@ const struct fixture fixtures[] = {
     {"empty_program", PROGRAM_OF(EMPTY_SOURCE) BUILD("empty_program"), false},
     {"local_program", PROGRAM_OF(LOCAL_SOURCE) BUILD("local_program"), false},
     {"image_program", PROGRAM_OF(IMAGE_SOURCE) BUILD("image_program"), false},
-    {"unbuilt_module", "clCreateProgramWithIL(context, " MODULE ", 120, &status)", true},
+    {"unbuilt_module", PROGRAM_WITH_CONSTANT, true},
+    {"specialized_module", PROGRAM_WITH_CONSTANT "\nclSetProgramSpecializationConstant(specialized_module, 7, 4, zeros)", true},
     {"buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
     {"buffer_2", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
     {"new_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), true},
@@ -61,6 +85,7 @@ const struct fixture fixtures[] = {
     {"pipe", "clCreatePipe(context, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS, 4, 16, NULL, &status)", false},
     {"sampler", "clCreateSampler(context, 0, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, &status)", false},
     {"kernel", "clCreateKernel(program, \"set\", &status)" SET_ARGUMENTS("kernel", "buffer"), false},
+    {"counting_kernel", "clCreateKernel(counting_program, \"count\", &status)" SET_ARGUMENTS("counting_kernel", "buffer"), true},
     {"bare_kernel", "clCreateKernel(program, \"set\", &status)", false},
     {"empty_kernel", "clCreateKernel(empty_program, \"empty\", &status)" SET_ARGUMENTS("empty_kernel", "buffer"), false},
     {"bare_empty_kernel", "clCreateKernel(empty_program, \"empty\", &status)", false},

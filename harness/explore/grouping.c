@@ -94,7 +94,7 @@ static void add_to_group(struct arena *arena, struct suspect *suspect, const str
 static const char *summary_of(struct arena *arena, const struct lead *lead)
 {
     static const char *const outcomes[] = {"", " behind a user event", " that a user event cancels",
-                                           " that is refused"};
+                                           " that is refused", " that runs out of host memory"};
     if (!lead->row)
         return "These calls, which explore chose at random, leave nothing behind.";
     return arena_format(
@@ -176,8 +176,10 @@ static bool group_lead(struct searcher *searcher, struct lead *lead, const struc
     struct string_list unexplained;
     struct suspect *suspect = explaining_suspect(searcher, lead, &unexplained);
     bool is_steady = false;
+    struct sequence own;
     if (!suspect) {
-        sequence = sequence ? sequence : &matrix_cells(&scratch, lead->row).items[lead->cell].sequence;
+        own = sequence ? *sequence : matrix_cell(&scratch, lead->row, lead->cell).sequence;
+        sequence = &own;
         searcher->progress.job_name = lead->measured.name;
         is_steady = may_wait && shows_alone(searcher, lead, sequence, unexplained);
         /* The new try may have shown other stacks. */

@@ -12,12 +12,14 @@ static const uint64_t positions_a_device = UINT64_C(1) << 40;
 
 bool explore_check_patterns(struct arena *arena, struct string_list patterns, struct error *error)
 {
-    struct matrix_rows rows = patterns.count > 0
-                                  ? matrix_rows(arena, subjects_for(arena, (struct device_traits){true, ""}))
-                                  : (struct matrix_rows){0};
+    if (patterns.count == 0)
+        return true;
+    struct subjects subjects = subjects_for(arena, (struct device_traits){true, ""});
+    struct matrix_rows kinds[] = {matrix_rows(arena, subjects), matrix_rows_out_of_memory(arena, subjects)};
     struct string_list names = {0};
-    FOR_EACH (const struct matrix_row, row, rows)
-        *APPEND(arena, &names) = row->name;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        FOR_EACH (const struct matrix_row, row, kinds[i])
+            *APPEND(arena, &names) = row->name;
     for (size_t i = 0; i < patterns.count; i++) {
         const char *pattern = patterns.items[i];
         size_t row = 0;
@@ -105,6 +107,20 @@ static struct string_list coverage_of(struct arena *arena, const struct search *
         *APPEND(arena, &lines) = arena_format(arena, "random sequences of the seed %llu ran up to number %s",
                                               (unsigned long long)search->settings->explore.seed,
                                               format_count(state->random_count).text);
+    if (state->allocation_failures.tried > 0)
+        *APPEND(arena, &lines) = arena_format(arena,
+                                              "of %s allocations that were made to fail, %s leaked, %s "
+                                              "crashed or hung the driver, and %s gave no error",
+                                              format_count(state->allocation_failures.tried).text,
+                                              format_count(state->allocation_failures.leaks).text,
+                                              format_count(state->allocation_failures.crashes).text,
+                                              format_count(state->allocation_failures.unreported).text);
+    if (state->allocation_failures.unfinished_calls > 0)
+        *APPEND(arena, &lines) = arena_format(arena,
+                                              "not covered: the later allocations of %s calls, which hung, "
+                                              "make more than %d, or ran out of time",
+                                              format_count(state->allocation_failures.unfinished_calls).text,
+                                              MOST_FAILING_ALLOCATIONS);
     size_t grouped = 0;
     FOR_EACH (const struct suspect, suspect, state->suspects)
         grouped += suspect->sequences.count;

@@ -2,6 +2,7 @@
 
 #include "sequence/constants.h"
 #include "sequence/validity.h"
+#include "store/screened.h"
 #include "support/text.h"
 
 enum {
@@ -22,8 +23,7 @@ struct matrix_rows matrix_rows(struct arena *arena, struct subjects subjects)
     FOR_EACH (const struct subject, subject, subjects) {
         enum function_effect effect = subject->function->effect;
         enum opencl_type first = subject->function->parameters->type;
-        if (!subject->is_only_refused)
-            add_row(arena, &rows, "", (struct matrix_row){.subject = subject});
+        add_row(arena, &rows, "", (struct matrix_row){.subject = subject});
         if (subject_is_command(subject))
             add_row(arena, &rows, "-waiting",
                     (struct matrix_row){.subject = subject, .outcome = OUTCOME_WAITS});
@@ -38,6 +38,17 @@ struct matrix_rows matrix_rows(struct arena *arena, struct subjects subjects)
             add_row(arena, &rows, "-released",
                     (struct matrix_row){.subject = subject, .is_release_order = true});
     }
+    return rows;
+}
+
+struct matrix_rows matrix_rows_out_of_memory(struct arena *arena, struct subjects subjects)
+{
+    static const struct refusal any_error = {"", .status = STATUS_SOME_ERROR};
+    struct matrix_rows rows = {0};
+    FOR_EACH (const struct subject, subject, subjects)
+        if (subject->function->result != TYPE_NONE)
+            add_row(arena, &rows, OUT_OF_MEMORY_ROW,
+                    (struct matrix_row){NULL, subject, OUTCOME_OUT_OF_MEMORY, &any_error, false});
     return rows;
 }
 
@@ -200,4 +211,20 @@ struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row
     if (row->outcome == OUTCOME_COMPLETES)
         add_cell(&cells, plain, QUEUE_IN_ORDER);
     return cells.cells;
+}
+
+struct named_sequence matrix_cell(struct arena *arena, const struct matrix_row *row, size_t place)
+{
+    if (row->outcome != OUTCOME_OUT_OF_MEMORY)
+        return matrix_cells(arena, row).items[place];
+    /* A command with an event and a wait list has the most to give back. */
+    bool is_command = subject_is_command(row->subject);
+    struct variation variation = {row->subject, row->refusal, row->outcome, .has_event = is_command,
+                                  .has_wait_list = is_command};
+    struct named_sequence cell = {.name = arena_format(arena, "%s_allocation-%zu", row->name, place + 1)};
+    build(&(struct row_cells){arena, row, {0}}, variation, QUEUE_IN_ORDER, SCOPE_USED_UP, &cell.sequence);
+    FOR_EACH (struct call, call, cell.sequence.phases[PHASE_CYCLE])
+        if (call->status == STATUS_SOME_ERROR)
+            call->failing_allocation = (uint32_t)place + 1;
+    return cell;
 }

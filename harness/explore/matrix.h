@@ -30,9 +30,18 @@ struct named_sequences {
     size_t count;
 };
 
+enum {
+    MOST_FAILING_ALLOCATIONS = 256 /* of one call */
+};
+
 struct matrix_rows matrix_rows(struct arena *arena, struct subjects subjects);
+/* A row for each call that can report an error. Their cells come only from matrix_cell. */
+struct matrix_rows matrix_rows_out_of_memory(struct arena *arena, struct subjects subjects);
 /* All are valid. The plainest comes first. */
 struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row *row);
+
+/* One of them, by its place. That of a row that runs out of memory has the allocation after so many fail. */
+struct named_sequence matrix_cell(struct arena *arena, const struct matrix_row *row, size_t place);
 
 /* A valid mixture of a few of the rows, which must not be empty. The same arguments give the same one. */
 struct named_sequence random_sequence(struct arena *arena, struct matrix_rows rows, uint64_t seed,

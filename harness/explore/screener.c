@@ -276,7 +276,8 @@ static struct screening read_failure(struct screener *screener, const struct cal
     if (worker->state == WORKER_INTERRUPTED)
         screening.outcome = SCREENED_UNAVAILABLE;
     else if (worker->channel->ending == ENDING_SKIPPED)
-        screening.outcome = SCREENED_NOT_REFUSED;
+        screening.outcome =
+            screener->screen->lacks_allocation ? SCREENED_LACKS_ALLOCATION : SCREENED_NOT_REFUSED;
     if (failure.verdict != VERDICT_CRASH && failure.verdict != VERDICT_TIMEOUT)
         return screening;
     screening.outcome = failure.verdict == VERDICT_CRASH ? SCREENED_CRASH : SCREENED_HANG;

@@ -15,8 +15,9 @@ enum screening_outcome {
     SCREENED_ONLY_FOR_CPUS,
     SCREENED_FAILED, /* a valid call gave an error */
     SCREENED_NOT_REFUSED,
-    SCREENED_OUT_OF_TIME, /* the deadline came first */
-    SCREENED_UNAVAILABLE, /* there is no worker, or clleak is interrupted */
+    SCREENED_LACKS_ALLOCATION, /* the call returned before the allocation that was to fail */
+    SCREENED_OUT_OF_TIME,      /* the deadline came first */
+    SCREENED_UNAVAILABLE,      /* there is no worker, or clleak is interrupted */
 };
 
 static inline bool screening_ran_to_its_end(enum screening_outcome outcome)

@@ -27,7 +27,7 @@ bool row_is_selected(struct arena *arena, struct string_list patterns, const cha
     return patterns.count == 0;
 }
 
-static void note_untried(struct searcher *searcher, const char *reason, uint64_t count)
+void searcher_note_untried(struct searcher *searcher, const char *reason, uint64_t count)
 {
     struct search_state *state = &searcher->search->state;
     FOR_EACH (struct tally, tally, state->untried) {
@@ -40,8 +40,8 @@ static void note_untried(struct searcher *searcher, const char *reason, uint64_t
         (struct tally){arena_format(searcher->arena, "%s", reason), count};
 }
 
-static void count_screened(struct searcher *searcher, const struct sequence *sequence,
-                           enum screening_outcome outcome)
+void searcher_count(struct searcher *searcher, const struct sequence *sequence,
+                    enum screening_outcome outcome)
 {
     struct search_state *state = &searcher->search->state;
     if (outcome != SCREENED_FLAT && outcome != SCREENED_UNSETTLED && !outcome_is_problem(outcome))
@@ -113,7 +113,7 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
     static const char given_up[] = "a plainer sequence of the same call had already hung or failed";
     const char *name = arena_format(searcher->arena, "%s", cell->name);
     if (current->failures >= MOST_FAILURES && !sequence_is_owed(searcher->accepted, name)) {
-        note_untried(searcher, given_up, 1);
+        searcher_note_untried(searcher, given_up, 1);
         note_unmeasured(searcher, current, name, SEQUENCE_NOT_TRIED, given_up);
         return;
     }
@@ -126,7 +126,7 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
         note_unmeasured(searcher, current, name, SEQUENCE_NOT_TRIED, "the time for the matrix ran out");
         return;
     }
-    count_screened(searcher, &cell->sequence, outcome);
+    searcher_count(searcher, &cell->sequence, outcome);
     if (outcome != SCREENED_UNSUPPORTED && outcome != SCREENED_ONLY_FOR_CPUS)
         speed_add(&searcher->speed, current, seconds_now() - started);
     if (outcome == SCREENED_FLAT) {
@@ -134,7 +134,7 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
     } else if (outcome_is_problem(outcome)) {
         add_lead(searcher, current, current->next_cell, lead);
     } else if (outcome != SCREENED_UNAVAILABLE) {
-        note_untried(searcher, lead.screening.reason, 1);
+        searcher_note_untried(searcher, lead.screening.reason, 1);
         /* Leaving those out is clleak's choice, and so no loss against a baseline. */
         if (outcome != SCREENED_ONLY_FOR_CPUS)
             note_unmeasured(searcher, current, name, unmeasured[outcome], lead.screening.reason);
@@ -208,7 +208,7 @@ static void look_harder(struct searcher *searcher)
     screener_use_one_core(searcher->screener, false);
     FOR_EACH (struct lead, lead, searcher->leads) {
         struct arena scratch = {0};
-        struct sequence sequence = matrix_cells(&scratch, lead->row).items[lead->cell].sequence;
+        struct sequence sequence = matrix_cell(&scratch, lead->row, lead->cell).sequence;
         searcher->progress.job_name = lead->measured.name;
         progress_say(&searcher->progress, "repeating");
         if (lead->measured.tries == 1 && !sequence_builds_in_cycle(&sequence) && !interrupt_is_pending() &&
@@ -268,9 +268,35 @@ static void walk_matrix(struct searcher *searcher, struct matrix_rows rows)
     searcher_group_leads(searcher);
 }
 
+/* This too has a time of its own. A leak that needs no failure has its suspect by now. */
+static void walk_allocation_failures(struct searcher *searcher, struct matrix_rows rows, size_t rows_before)
+{
+    struct row_states states = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        if (is_own_turn(searcher->search->settings->shard, i))
+            *APPEND(searcher->arena, &states) = (struct row_state){
+                &rows.items[i], (rows_before + i) * POSITIONS_A_ROW, .cell_count = MOST_FAILING_ALLOCATIONS};
+    double seconds = search_matrix_seconds(searcher->search);
+    searcher->leads = (struct leads){0};
+    searcher->deadline = seconds_now() + (1 - share_for_leads) * seconds;
+    searcher_fail_allocations(searcher, states);
+    searcher->deadline = fmax(searcher->deadline, seconds_now()) + share_for_leads * seconds;
+    searcher_group_leads(searcher);
+}
+
+static struct matrix_rows selected_rows(const struct search *search, struct matrix_rows all)
+{
+    struct matrix_rows rows = {0};
+    FOR_EACH (const struct matrix_row, row, all)
+        if (row_is_selected(search->workspace->arena, search->settings->explore.patterns, row->name))
+            *APPEND(search->workspace->arena, &rows) = *row;
+    return rows;
+}
+
 /* Only of rows whose plainest sequence was flat, or what the matrix has found would be found again and again.
  */
-static bool walk_at_random(struct searcher *searcher, struct matrix_rows rows, struct error *error)
+static bool walk_at_random(struct searcher *searcher, struct matrix_rows rows, size_t rows_before,
+                           struct error *error)
 {
     struct search *search = searcher->search;
     struct search_state *state = &search->state;
@@ -295,12 +321,12 @@ static bool walk_at_random(struct searcher *searcher, struct matrix_rows rows, s
             random_sequence(&scratch, usable, search->settings->explore.seed, number);
         struct lead lead =
             searcher_measure(searcher, arena_format(searcher->arena, "%s", random.name), 0, &random.sequence);
-        lead.position = rows.count * POSITIONS_A_ROW + number;
-        count_screened(searcher, &random.sequence, lead.screening.outcome);
+        lead.position = rows_before * POSITIONS_A_ROW + number;
+        searcher_count(searcher, &random.sequence, lead.screening.outcome);
         if (outcome_is_problem(lead.screening.outcome))
             searcher_group_random_lead(searcher, &lead, &random.sequence);
         else if (lead.screening.outcome != SCREENED_FLAT)
-            note_untried(searcher, lead.screening.reason, 1);
+            searcher_note_untried(searcher, lead.screening.reason, 1);
         arena_free(&scratch);
         state->random_seconds += seconds_now() - started;
         if (seconds_now() - last_saved < seconds_between_saves)
@@ -310,6 +336,15 @@ static bool walk_at_random(struct searcher *searcher, struct matrix_rows rows, s
             return false;
     }
     return true;
+}
+
+/* The name of such a finding is enough to run its row again. */
+static bool fails_allocations(const struct run_settings *settings)
+{
+    for (size_t i = 0; i < settings->explore.patterns.count; i++)
+        if (sequence_runs_out_of_memory(settings->explore.patterns.items[i]))
+            return true;
+    return settings->explore.fails_allocations;
 }
 
 bool search_run(struct search *search, struct error *error)
@@ -328,21 +363,23 @@ bool search_run(struct search *search, struct error *error)
     struct device_traits traits;
     if (!screener_describe_device(searcher.screener, &traits, error))
         return false;
-    struct matrix_rows all = matrix_rows(arena, subjects_for(arena, traits));
-    struct matrix_rows rows = {0};
-    FOR_EACH (const struct matrix_row, row, all)
-        if (row_is_selected(arena, search->settings->explore.patterns, row->name))
-            *APPEND(arena, &rows) = *row;
+    struct subjects subjects = subjects_for(arena, traits);
+    struct matrix_rows rows = selected_rows(search, matrix_rows(arena, subjects));
+    struct matrix_rows failing = selected_rows(search, matrix_rows_out_of_memory(arena, subjects));
+    if (!fails_allocations(search->settings))
+        failing.count = 0;
 
     if (!state->has_walked_matrix) {
         state->timing = screener_timing(searcher.screener);
         searcher.speed.context_seconds = state->timing.context;
         walk_matrix(&searcher, rows);
+        walk_allocation_failures(&searcher, failing, rows.count);
         state->seconds = seconds_now() - started;
         state->has_walked_matrix = !searcher.failure && !interrupt_is_pending();
     }
-    bool saved = !state->has_walked_matrix || (search_state_save(search->state_file, state, error) &&
-                                               walk_at_random(&searcher, rows, error));
+    bool saved =
+        !state->has_walked_matrix || (search_state_save(search->state_file, state, error) &&
+                                      walk_at_random(&searcher, rows, rows.count + failing.count, error));
     progress_erase(&searcher.progress);
     screener_stop(searcher.screener);
     state->cycles += screener_cycles(searcher.screener);

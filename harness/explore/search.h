@@ -46,6 +46,11 @@ struct search_state {
     uint64_t left_for_time; /* sequences of those rows */
     double seconds_lacking; /* an estimate of what they would take */
     struct device_timing timing;
+    struct {
+        uint64_t tried, leaks, crashes; /* hangs count as crashes */
+        uint64_t unreported;            /* the call succeeded all the same */
+        uint64_t unfinished_calls;
+    } allocation_failures;
     uint64_t screened_count, flat_count, cycles, random_count;
     double seconds, random_seconds;
     bool has_walked_matrix;

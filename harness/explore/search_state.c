@@ -9,7 +9,7 @@
 #include "support/units.h"
 
 static const char *const outcome_names[] = {"flat", "unsettled", "growing", "crash", "hang"};
-static const char *const ending_names[] = {"completes", "waits", "cancelled", "refused"};
+static const char *const ending_names[] = {"completes", "waits", "cancelled", "refused", "out of memory"};
 
 static const struct field state_fields[] = {
     FIELD("flat", FIELD_TEXTS, struct search_state, flat),
@@ -26,6 +26,12 @@ static const struct field state_fields[] = {
     FIELD("random_count", FIELD_COUNT, struct search_state, random_count),
     FIELD("seconds", FIELD_NUMBER, struct search_state, seconds),
     FIELD("random_seconds", FIELD_NUMBER, struct search_state, random_seconds),
+    FIELD("allocations_failed", FIELD_COUNT, struct search_state, allocation_failures.tried),
+    FIELD("allocation_leaks", FIELD_COUNT, struct search_state, allocation_failures.leaks),
+    FIELD("allocation_crashes", FIELD_COUNT, struct search_state, allocation_failures.crashes),
+    FIELD("allocation_unreported", FIELD_COUNT, struct search_state, allocation_failures.unreported),
+    FIELD("allocation_unfinished_calls", FIELD_COUNT, struct search_state,
+          allocation_failures.unfinished_calls),
     REQUIRED_FIELD("has_walked_matrix", FIELD_FLAG, struct search_state, has_walked_matrix),
     {0},
 };

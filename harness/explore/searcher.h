@@ -49,6 +49,14 @@ bool outcome_is_problem(enum screening_outcome outcome);
 void searcher_set_deadline(struct searcher *searcher, const char *name, double usual);
 size_t times_listed(struct string_list list, const char *text);
 
+/* In search.c. */
+void searcher_count(struct searcher *searcher, const struct sequence *sequence,
+                    enum screening_outcome outcome);
+void searcher_note_untried(struct searcher *searcher, const char *reason, uint64_t count);
+
+/* In allocation_failures.c. Adds a lead for each allocation whose failure leaks. */
+void searcher_fail_allocations(struct searcher *searcher, struct row_states rows);
+
 /* In grouping.c. Each lead joins a suspect or becomes one. */
 void searcher_group_leads(struct searcher *searcher);
 void searcher_group_random_lead(struct searcher *searcher, struct lead *lead,

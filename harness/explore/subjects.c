@@ -18,11 +18,11 @@ static const struct recipe_line {
         RECIPE_FUNCTION,
         RECIPE_VALID,
         RECIPE_VALID_UNSPECIFIED,
-        RECIPE_ONLY_REFUSED,
         RECIPE_REFUSED,
         RECIPE_REFUSED_ON_CPU,
         RECIPE_RECORDED_BY,
-        RECIPE_VARIANT
+        RECIPE_VARIANT,
+        RECIPE_RECORDED_VARIANT
     } kind;
     int status;
     const char *name;
@@ -142,8 +142,7 @@ static void add_refusals_of_wait_list(struct arena *arena, struct subject *subje
 static struct subject valid_call(struct arena *arena, const struct function *function,
                                  const struct recipe_line *valid, struct device_traits traits)
 {
-    struct subject subject = {function->name, function,
-                              .is_only_refused = valid->kind == RECIPE_ONLY_REFUSED};
+    struct subject subject = {function->name, function, .is_variant = false};
     set_arguments(arena, function, valid->arguments, &subject.arguments);
     for (int i = 0; i < function->parameter_count; i++) {
         const char **text = &subject.arguments.of[i];
@@ -180,6 +179,7 @@ struct subjects subjects_for(struct arena *arena, struct device_traits traits)
     uint32_t version = traits.commands_take_properties ? COMMAND_BUFFERS_WITH_PROPERTIES : 0;
     struct subjects subjects = {0};
     const struct function *function = function_named(lines->name);
+    const struct function *recorder = function;
     const struct recipe_line *valid = lines;
     for (const struct recipe_line *line = lines; line->arguments; line++) {
         struct subject subject;
@@ -191,14 +191,15 @@ struct subjects subjects_for(struct arena *arena, struct device_traits traits)
         case RECIPE_REFUSED_ON_CPU:
             continue;
         case RECIPE_RECORDED_BY:
-            subject =
-                with_refusals(arena, function_in_version(function_named(line->name), version), valid, traits);
+            recorder = function_in_version(function_named(line->name), version);
+            subject = with_refusals(arena, recorder, valid, traits);
             break;
         case RECIPE_VARIANT:
-            subject = valid_call(arena, function, valid, traits);
-            subject.name = arena_format(arena, "%s-%s", function->name, line->name);
+        case RECIPE_RECORDED_VARIANT:
+            subject = valid_call(arena, line->kind == RECIPE_VARIANT ? function : recorder, valid, traits);
+            subject.name = arena_format(arena, "%s-%s", subject.function->name, line->name);
             subject.is_variant = true;
-            set_arguments(arena, function, line->arguments, &subject.arguments);
+            set_arguments(arena, subject.function, line->arguments, &subject.arguments);
             break;
         default:
             valid = line;

@@ -34,7 +34,7 @@ struct subject {
         struct refusal *items;
         size_t count;
     } refusals;
-    bool is_variant, is_only_refused;
+    bool is_variant;
 };
 
 struct subjects {

@@ -68,7 +68,7 @@ static struct screening screen_briefly(struct searcher *searcher, const char *na
                                        const struct sequence *sequence)
 {
     struct screening screening = screener_run(searcher->screener, sequence, false);
-    for (int tries = 1; tries < TRIES_OF_A_LOSS; tries++) {
+    for (int tries = 1; tries < TRIES_OF_A_LOSS && !sequence_runs_out_of_memory(name); tries++) {
         bool has_failed = screening.outcome == SCREENED_FAILED || screening.outcome == SCREENED_NOT_REFUSED;
         bool may_be_inherited =
             !screening.was_alone && (is_fatal(screening.outcome) || (has_failed && !screening.failed_call));
@@ -92,7 +92,7 @@ static struct screening screen_for_longer(struct searcher *searcher, const char 
     bool has_settled = longer.outcome == SCREENED_FLAT || longer.outcome == SCREENED_UNSETTLED;
     if (has_settled && brief.outcome == SCREENED_GROWING)
         note_transient_problem(searcher, name, brief);
-    if (is_fatal(longer.outcome))
+    if (is_fatal(longer.outcome) && !sequence_runs_out_of_memory(name))
         note_transient_problem(searcher, name, longer);
     return has_settled || longer.outcome == SCREENED_GROWING ? longer : brief;
 }
@@ -163,7 +163,8 @@ struct lead searcher_measure(struct searcher *searcher, const char *name, uint64
     if (screening.outcome == SCREENED_UNAVAILABLE)
         searcher->failure = screening.reason;
     struct lead lead = {record_of(name, screening), screening, .size = sequence->phases[PHASE_CYCLE].count};
-    if (!outcome_is_problem(screening.outcome))
+    if (!outcome_is_problem(screening.outcome) ||
+        (is_fatal(screening.outcome) && sequence_runs_out_of_memory(name)))
         return lead;
     lead.measured.tries += flat_tries;
     if (is_news(searcher, &lead.measured))

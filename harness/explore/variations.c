@@ -76,8 +76,8 @@ static const char *call_text(struct arena *arena, const struct variation *variat
     struct argument_texts texts = variation->subject->arguments;
     if (subject_is_command(variation->subject))
         set_wait_list_and_event(arena, variation, number, &texts);
-    bool is_wrong_command =
-        variation->refusal && (function->effect == EFFECT_ENQUEUE || function->effect == EFFECT_RECORD);
+    bool is_wrong_command = variation->outcome == OUTCOME_REFUSED &&
+                            (function->effect == EFFECT_ENQUEUE || function->effect == EFFECT_RECORD);
     for (int i = 0; i < function->parameter_count; i++) {
         if (function->parameters[i].type == TYPE_BLOCKING && variation->blocks)
             texts.of[i] = "CL_TRUE";

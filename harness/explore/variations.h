@@ -9,6 +9,7 @@ enum outcome_axis {
     OUTCOME_WAITS, /* behind a user event */
     OUTCOME_CANCELLED,
     OUTCOME_REFUSED,
+    OUTCOME_OUT_OF_MEMORY, /* one of its allocations fails */
 };
 
 enum queue_axis {

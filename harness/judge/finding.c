@@ -56,11 +56,12 @@ struct findings findings_copy(struct arena *arena, struct findings findings)
     for (size_t i = 0; i < findings.count; i++) {
         struct finding *copy = APPEND(arena, &copies);
         *copy = findings.items[i];
-        const char **texts[] = {
-            &copy->object,        &copy->target,          &copy->call,        &copy->missing_call,
-            &copy->line,          &copy->retained_by,     &copy->retained_at, &copy->library,
-            &copy->build_id,      &copy->made_at,         &copy->path,        &copy->owner_build,
-            &copy->line_checksum, &copy->target_function, &copy->held_by};
+        const char **texts[] = {&copy->object,       &copy->target,        &copy->call,
+                                &copy->missing_call, &copy->line,          &copy->retained_by,
+                                &copy->retained_at,  &copy->kept_after,    &copy->library,
+                                &copy->build_id,     &copy->made_at,       &copy->path,
+                                &copy->owner_build,  &copy->line_checksum, &copy->target_function,
+                                &copy->held_by};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             *texts[j] = *texts[j] ? arena_format(arena, "%s", *texts[j]) : NULL;
         copy->other_retains = (struct string_list){0};

@@ -68,6 +68,7 @@ struct finding {
     const char *made_at; /* where `line` is a caller, which tells the leak from other uses of this line */
     const struct frame *frame_of_line; /* while the trace is read; not stored */
     const char *retained_by, *retained_at;
+    const char *kept_after; /* the call in which the driver takes a reference that it does not give back */
     struct string_list other_retains; /* lines that may just as well lack their release */
     const char *path;                 /* all of the user's own lines on its stack; not stored */
     bool is_of_old_objects;           /* their references pile up, and they themselves do not; not stored */

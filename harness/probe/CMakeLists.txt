@@ -3,8 +3,8 @@ add_library(clleak_probe OBJECT context.c dynamic_section.c library.c mmap.c own
     table.c threads.c unwind.c
     heap/block_map.c heap/blocks.c heap/kinds.c heap/malloc.c heap/operator_new.c heap/survey.c heap/tallies.c
     scan/graph.c scan/memory.c scan/scan.c scan/schedule.c
-    opencl/callbacks.c opencl/device.c opencl/drivers.c opencl/entries.c opencl/extensions.c opencl/kept_calls.c opencl/ledger.c opencl/queues.c
-    opencl/recorder.c opencl/routes.c opencl/api.c opencl/tracked.c)
+    opencl/callbacks.c opencl/device.c opencl/driver_references.c opencl/drivers.c opencl/entries.c opencl/extensions.c
+    opencl/kept_calls.c opencl/ledger.c opencl/queues.c opencl/recorder.c opencl/routes.c opencl/api.c opencl/tracked.c)
 target_link_libraries(clleak_probe PUBLIC clleak_functions Threads::Threads ${CMAKE_DL_LIBS})
 # An unwinder of its own: the shared one allocates under a lock, which a stack taken in malloc would then wait for.
 target_link_options(clleak_probe INTERFACE -static-libgcc)

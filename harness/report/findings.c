@@ -252,6 +252,7 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
 {
     size_t seen[FINDING_KIND_COUNT] = {0};
     size_t left_out = 0;
+    struct string_list takers = {0};
     const char *cost = result_has_cause(result, CAUSE_USAGE) ? phrase_cost(arena, result) : NULL;
     FOR_EACH (const struct finding, finding, result->findings) {
         /* Right after the objects that it is about. */
@@ -269,6 +270,11 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
         *APPEND(arena, lines) = phrase_finding(arena, finding);
         if (phrase_fate(arena, finding))
             *APPEND(arena, lines) = arena_format(arena, "  %s", phrase_fate(arena, finding));
+        if (finding->kept_after && !list_contains(takers, finding->kept_after)) {
+            *APPEND(arena, &takers) = finding->kept_after;
+            *APPEND(arena, lines) =
+                arena_format(arena, "  the object's reference count stays up after %s", finding->kept_after);
+        }
         if (seen[finding->kind] == 1 &&
             ((finding->kind == FINDING_HEAP &&
               (!finding_is_in_users_code(finding) || (finding->target && !finding->target_function))) ||

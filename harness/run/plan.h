@@ -27,6 +27,7 @@ struct run_settings {
     } shard;
     struct {
         bool is_wanted, is_alone; /* alone: without the catalogue */
+        bool fails_allocations;
         struct string_list patterns;
         double matrix_seconds; /* 0 for the profile's */
         double duration;       /* of the random sequences */

@@ -99,6 +99,7 @@ struct named_texts resume_facts(const struct workspace *workspace, const struct 
                                        (unsigned long long)settings->explore.seed, settings->explore.duration)
                         : NULL},
         {"matrix-time", unless_zero(arena, settings->explore.matrix_seconds)},
+        {"allocation-failures", settings->explore.fails_allocations ? "yes" : NULL},
         {"only", settings->only},
         {"metrics", settings->metrics.names},
         {"shard", settings->shard.count ? arena_format(arena, "%zu/%zu", (size_t)settings->shard.number,

@@ -139,13 +139,19 @@ static void add_refused_call(struct writer *writer, struct string_list *body, co
         add_statement(writer, body,
                       arena_format(arena, "/* This must be refused, with %s (%d). */",
                                    status_name(call->status), call->status));
-    const char *status = expression;
-    if (call_argument(call, TYPE_ERROR_CODE)->kind == ARGUMENT_USUAL) {
-        add_statement(writer, body, arena_format(arena, "%s;", expression));
+    bool gives_status = call_argument(call, TYPE_ERROR_CODE)->kind == ARGUMENT_USUAL;
+    const char *status = gives_status || call->function->result == TYPE_STATUS
+                             ? expression
+                             : arena_format(arena, "%s ? CL_SUCCESS : CL_INVALID_VALUE", expression);
+    if (call->failing_allocation)
+        add_statement(writer, body,
+                      arena_format(arena, "clleak_fail_allocation(%u);", call->failing_allocation));
+    if (gives_status || call->failing_allocation) {
+        add_statement(writer, body, arena_format(arena, "%s%s;", gives_status ? "" : "status = ", status));
         status = "status";
-    } else if (call->function->result != TYPE_STATUS) {
-        status = arena_format(arena, "%s ? CL_SUCCESS : CL_INVALID_VALUE", expression);
     }
+    if (call->failing_allocation)
+        add_statement(writer, body, "clleak_fail_allocation(0);");
     add_statement(writer, body,
                   arena_format(arena, "EXPECT_REFUSED(%s, \"this %s\");", status, call->function->name));
 }
@@ -189,9 +195,10 @@ static void add_call(struct writer *writer, struct string_list *body, const stru
 static void add_function(struct writer *writer, const char *head, struct string_list body)
 {
     const char *statements = text_join(writer->arena, body, "\n");
-    *APPEND(writer->arena, &writer->functions) =
-        arena_format(writer->arena, "%s%s%s\n}\n", head,
-                     strstr(statements, "&status") ? "    cl_int status;\n" : "", statements);
+    *APPEND(writer->arena, &writer->functions) = arena_format(
+        writer->arena, "%s%s%s\n}\n", head,
+        strstr(statements, "&status") || strstr(statements, " status = ") ? "    cl_int status;\n" : "",
+        statements);
 }
 
 static struct string_list body_of(struct writer *writer, struct calls calls)

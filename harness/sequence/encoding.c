@@ -125,7 +125,8 @@ static void encode_call(struct encoder *encoder, const struct call *call)
     const struct function *function = call->function;
     struct screen_step step = {
         function->result == TYPE_BINARY ? STEP_BUILD_BINARY : STEP_CALL, (uint32_t)(function - functions),
-        .result = word_of(encoder, (struct value){call->result, 0}).index, .expected_status = call->status};
+        .result = word_of(encoder, (struct value){call->result, 0}).index, .expected_status = call->status,
+        .failing_allocation = call->failing_allocation};
     for (int i = 0; i < function->parameter_count; i++) {
         step.operands[i] = encode_argument(encoder, function->parameters[i].type, &call->arguments[i]);
         if (function->parameters[i].type == TYPE_ERROR_CODE)

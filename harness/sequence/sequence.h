@@ -33,6 +33,7 @@ struct call {
     uint32_t result;
     int32_t status;  /* success, the error with which it must be refused, or STATUS_UNKNOWN for any */
     uint32_t thread; /* neighbours with the same number above 0 run in one short-lived thread */
+    uint32_t failing_allocation; /* which of its allocations on the host fails, from 1; 0 for none */
 };
 
 enum {

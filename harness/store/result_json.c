@@ -242,6 +242,7 @@ const struct field finding_fields[] = {
     FIELD("missing_call", FIELD_TEXT, struct finding, missing_call),
     FIELD("made_at", FIELD_TEXT, struct finding, made_at),
     FIELD("other_retains", FIELD_TEXTS, struct finding, other_retains),
+    FIELD("kept_after", FIELD_TEXT, struct finding, kept_after),
     FIELD("retained_by", FIELD_TEXT, struct finding, retained_by),
     FIELD("retained_at", FIELD_TEXT, struct finding, retained_at),
     FIELD("library", FIELD_TEXT, struct finding, library),

@@ -130,3 +130,8 @@ bool screened_from_json(struct arena *arena, const json_t *object, struct screen
     }
     return true;
 }
+
+bool sequence_runs_out_of_memory(const char *name)
+{
+    return strstr(name, OUT_OF_MEMORY_ROW) != NULL;
+}

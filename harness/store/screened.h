@@ -24,6 +24,9 @@ enum sequence_outcome {
     SEQUENCE_OUTCOME_COUNT
 };
 
+/* Ends the name of a row whose sequences each make one allocation of a call fail. */
+#define OUT_OF_MEMORY_ROW "-out-of-memory"
+
 struct screened_sequence {
     const char *name; /* for an outcome without a measurement, also that of a whole row */
     enum sequence_outcome outcome;
@@ -44,6 +47,8 @@ struct screened_sequences {
 bool sequence_shows_problem(const struct screened_sequence *sequence);
 bool sequence_is_intermittent(const struct screened_sequence *sequence);
 bool sequence_is_uncovered(const struct screened_sequence *sequence);
+/* Takes the name of a sequence or a row. */
+bool sequence_runs_out_of_memory(const char *name);
 /* Bytes a cycle. */
 double sequence_rate(const struct screened_sequence *sequence);
 /* The length of the row's name, with which the name of each of its sequences starts. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "trace/kept_references.h"
 #include "trace/trace_session.h"
 
 static const double first_stage_seconds = 0.1;
@@ -72,6 +73,8 @@ uint64_t traced_rerun(const struct workspace *workspace, const struct job *job, 
         evidence->failure = arena_format(workspace->arena, "%s", error.message);
     }
     worker_close(&worker);
+    if (!evidence->failure)
+        kept_references_name_calls(workspace, job, evidence->findings);
     resource_trace_reset(&session->resources);
     arena_free(&session->arena);
     arena_free(&own);

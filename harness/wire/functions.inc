@@ -15,11 +15,11 @@
  *
  *   VALID(arguments)                           a valid call, which is also given wrong handles and wait lists
  *   VALID_UNSPECIFIED(arguments)               the same, where no specification lists the errors
- *   ONLY_REFUSED(arguments)                    the start for refusals, where explore can make no valid call
  *   REFUSED(name, status, arguments)           changes for which the specification requires that error
  *   REFUSED_ON_CPU(name, status, arguments)    the same, where a GPU could fault if its driver ran the call
  *   RECORDED_BY(function)                      that function gets the valid call and the refusals too
  *   VARIANT(name, arguments)                   changes that give another valid call
+ *   RECORDED_VARIANT(name, arguments)          the same, for the function of RECORDED_BY
  *
  * An includer defines the lines that it needs. */
 #ifndef CORE
@@ -40,11 +40,11 @@
 
 #define VALID(arguments) RECIPE(RECIPE_VALID, NULL, 0, arguments)
 #define VALID_UNSPECIFIED(arguments) RECIPE(RECIPE_VALID_UNSPECIFIED, NULL, 0, arguments)
-#define ONLY_REFUSED(arguments) RECIPE(RECIPE_ONLY_REFUSED, NULL, 0, arguments)
 #define REFUSED(name, status, arguments) RECIPE(RECIPE_REFUSED, name, status, arguments)
 #define REFUSED_ON_CPU(name, status, arguments) RECIPE(RECIPE_REFUSED_ON_CPU, name, status, arguments)
 #define RECORDED_BY(function) RECIPE(RECIPE_RECORDED_BY, #function, 0, "")
 #define VARIANT(name, arguments) RECIPE(RECIPE_VARIANT, name, 0, arguments)
+#define RECORDED_VARIANT(name, arguments) RECIPE(RECIPE_RECORDED_VARIANT, name, 0, arguments)
 
 #define ERRCODE_RET (ERROR_CODE, errcode_ret)
 #define WAIT_LIST_AND_EVENT (COUNT, num_events_in_wait_list), (WAIT_LIST, event_wait_list), (NEW_EVENT, event)
@@ -205,6 +205,7 @@ EXTENSION(KHR_COMMAND_BUFFER, COMMAND_BUFFER, clCreateCommandBufferKHR, ((COUNT,
     BAD_VALUE("property", "properties = {1, 1, 0}")
     BAD_VALUE("no-queues", "num_queues = 0")
     REFUSED("null-queue", CL_INVALID_COMMAND_QUEUE, "queues = {NULL}")
+    VARIANT("with-properties", "properties = {0x1293, 0, 0}") /* CL_COMMAND_BUFFER_FLAGS_KHR */
 EXTENSION(KHR_COMMAND_BUFFER, STATUS, clFinalizeCommandBufferKHR, ((COMMAND_BUFFER, command_buffer)), EFFECT_FINALIZE)
     VALID("")
     REFUSED("twice", CL_INVALID_OPERATION, "command_buffer = final_commands")
@@ -245,6 +246,11 @@ CORE(STATUS, clBuildProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options), 
     REFUSED("options", CL_INVALID_BUILD_OPTIONS, "options = \"-no-such-option\"")
     REFUSED("syntax", CL_BUILD_PROGRAM_FAILURE, "program = broken")
     VARIANT("from-binary", "program = from_binary")
+    VARIANT("again", "program = program_to_rebuild")
+    VARIANT("with-other-options", "program = new_program; options = \"-D OTHER\"")
+    VARIANT("with-attributes", "program = with_attributes; options = \"-cl-kernel-arg-info\"")
+    VARIANT("specialized", "program = specialized_module")
+    VARIANT("from-new-binary", "program = from_new_binary")
 CORE(STATUS, clCompileProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options), (COUNT, num_input_headers), (PROGRAMS, input_headers),
      (TEXTS, header_include_names), NOTIFY(PROGRAM_CALLBACK)), EFFECT_BUILD, .needs = NEEDS_LINKER, .runs_compiler = true)
     VALID("program = unbuilt; " FOR_THE_DEVICE "; options = \"\"")
@@ -253,12 +259,16 @@ CORE(STATUS, clCompileProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options)
     REFUSED("options", CL_INVALID_COMPILER_OPTIONS, "options = \"-no-such-option\"")
     REFUSED("syntax", CL_COMPILE_PROGRAM_FAILURE, "program = broken")
     REFUSED("of-binary", CL_INVALID_OPERATION, "program = from_binary")
+    VARIANT("with-header", "program = with_include; num_input_headers = 1; input_headers = {header}; header_include_names = \"set.h\"")
 CORE(PROGRAM, clLinkProgram, ((CONTEXT, context), DEVICE_LIST, (TEXT, options), (COUNT, num_input_programs), (PROGRAMS, input_programs),
      NOTIFY(PROGRAM_CALLBACK), ERRCODE_RET), EFFECT_CREATE, .needs = NEEDS_LINKER, .runs_compiler = true, .result_is_ready = true)
     VALID(FOR_THE_DEVICE "; options = \"\"; num_input_programs = 1; input_programs = {compiled}")
     BAD_VALUE("no-inputs", "num_input_programs = 0; input_programs = NULL")
     REFUSED("null-input", CL_INVALID_PROGRAM, "input_programs = {NULL}")
     REFUSED("options", CL_INVALID_LINKER_OPTIONS, "options = \"-no-such-option\"")
+    REFUSED("undefined", CL_LINK_PROGRAM_FAILURE, "input_programs = {incomplete}")
+    VARIANT("library", "options = \"-create-library\"")
+    VARIANT("of-new-source", "input_programs = {newly_compiled}")
 CORE(KERNEL, clCreateKernel, ((PROGRAM, program), (TEXT, kernel_name), ERRCODE_RET), EFFECT_CREATE)
     VALID("kernel_name = \"set\"")
     REFUSED("name", CL_INVALID_KERNEL_NAME, "kernel_name = \"absent\"")
@@ -402,9 +412,11 @@ CORE_COMMAND(clEnqueueNDRangeKernel, (KERNEL_RANGE), EFFECT_ENQUEUE, .is_launch 
     VARIANT("on-svm", "kernel = svm_kernel")
     VARIANT("on-usm", "kernel = usm_kernel")
     VARIANT("on-sub-buffer", "kernel = part_kernel")
-    VARIANT("on-images", "kernel = image_kernel; work_dim = 2; global_work_size = {8, 8}")
+#define ON_IMAGES "kernel = image_kernel; work_dim = 2; global_work_size = {8, 8}"
+    VARIANT("on-images", ON_IMAGES) RECORDED_VARIANT("on-images", ON_IMAGES)
     VARIANT("with-local-memory", "kernel = local_kernel; local_work_size = {1}")
     VARIANT("empty", "global_work_size = {0}")
+    VARIANT("with-global-variable", "kernel = counting_kernel")
 CORE_COMMAND(clEnqueueTask, ((KERNEL, kernel)), EFFECT_ENQUEUE, .is_launch = true)
     VALID("")
     REFUSED("unset-arguments", CL_INVALID_KERNEL_ARGS, "kernel = bare_empty_kernel")
@@ -577,8 +589,9 @@ CORE(STATUS, clSetProgramReleaseCallback, ((PROGRAM, program), NOTIFY(PROGRAM_CA
     BAD_VALUE("no-function", "pfn_notify = NULL")
 CORE(STATUS, clSetProgramSpecializationConstant, ((PROGRAM, program), (NUMBER, spec_id), (VALUE_SIZE, spec_size), (VALUE, spec_value)),
      EFFECT_CONFIGURE, .needs = NEEDS_SPIRV | NEEDS_2_2)
-    ONLY_REFUSED("program = unbuilt_module; spec_size = 4")
+    VALID("program = unbuilt_module; spec_id = 7; spec_size = 4")
     REFUSED("id", CL_INVALID_SPEC_ID, "spec_id = 1")
+    BAD_VALUE("size", "spec_size = 3")
 CORE(STATUS, clSetDefaultDeviceCommandQueue, ((CONTEXT, context), (DEVICE, device), (QUEUE, command_queue)), EFFECT_NONE, .needs = NEEDS_2_1)
     VALID("command_queue = device_queue")
     REFUSED("host-queue", CL_INVALID_COMMAND_QUEUE, "command_queue = queue")
@@ -716,6 +729,8 @@ CORE(STATUS, clRetainDeviceEXT, ((DEVICE, device)), EFFECT_RETAIN, ONLY_FOLLOWED
 CORE(STATUS, clReleaseDeviceEXT, ((DEVICE, device)), EFFECT_RELEASE, ONLY_FOLLOWED)
 
 #define FOLLOWED_COMMAND(extension, name, ...) EXTENSION_COMMAND(extension, name, (__VA_ARGS__), EFFECT_ENQUEUE, ONLY_FOLLOWED)
+EXTENSION("cl_khr_external_semaphore", STATUS, clGetSemaphoreHandleForTypeKHR, ((SEMAPHORE, sema_object), (DEVICE, device), (CONSTANT, handle_type),
+          (OUTPUT_SIZE, handle_size), (OUTPUT, handle_ptr), (OUTPUT, handle_size_ret)), EFFECT_NONE, ONLY_FOLLOWED)
 EXTENSION("cl_khr_external_semaphore_sync_fd", STATUS, clReImportSemaphoreSyncFdKHR, ((SEMAPHORE, sema_object), (OPAQUE, reimport_props), (NUMBER, fd)),
           EFFECT_NONE, ONLY_FOLLOWED)
 FOLLOWED_COMMAND("cl_khr_external_memory", clEnqueueAcquireExternalMemObjectsKHR, SHARED_OBJECTS(num_mem_objects))

@@ -51,6 +51,7 @@ struct screen_step {
     uint32_t result;   /* an index of `data`, or 0 */
     uint32_t status_word;
     int32_t expected_status;
+    uint32_t failing_allocation;
     struct wire_operand operands[MOST_ARGUMENTS];
 };
 
@@ -71,6 +72,7 @@ struct wire_screen {
     /* Written by the worker. */
     _Atomic uint32_t current_step;
     uint32_t is_flat;
+    uint32_t lacks_allocation; /* a call returned before the allocation that was to fail */
     struct wire_rate {
         double bytes, blocks; /* a cycle */
     } heap_rise;              /* of all the heap, if its floor rose from each span to the next */

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "wire/channel.h"
+#include "wire/functions.h"
 #include "wire/rise.h"
 #include "wire/scanned.h"
 
@@ -61,6 +62,13 @@ struct wire_driver {
     struct wire_library library;
 };
 
+/* The references that the driver takes in each function and does not give back, by the type of object. */
+struct wire_driver_references {
+    uint32_t are_wanted; /* written by clleak */
+    uint32_t is_unreliable;
+    int32_t taken[OBJECT_TYPE_COUNT][FUNCTION_COUNT];
+};
+
 struct wire_trace {
     /* Written by clleak. */
     uint32_t follows_heap;        /* in a repeat with stacks */
@@ -76,6 +84,8 @@ struct wire_trace {
     /* Written by the worker at each pause; -1 where unknown. */
     int64_t allocator_free_bytes;
     int64_t context_references, queue_references;
+
+    struct wire_driver_references driver_references;
 
     /* Written by the worker: how many modules it had before and after it opened the device. */
     uint32_t modules_before_driver, modules_with_driver;

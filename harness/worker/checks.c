@@ -1,7 +1,8 @@
-/* The two ways in which a case ends itself. */
+/* The functions that case.h leaves to the program that runs a case. */
 #include <clleak/case.h>
 #include <stdbool.h>
 
+#include "probe/heap/malloc.h"
 #include "worker/link.h"
 
 void clleak_fail(const char *file, int line, cl_int status, const char *what)
@@ -22,4 +23,9 @@ void clleak_fail(const char *file, int line, cl_int status, const char *what)
 void clleak_skip(const char *reason)
 {
     link_end(ENDING_SKIPPED, "%s", reason);
+}
+
+void clleak_fail_allocation(unsigned number)
+{
+    heap_fail_allocation(number);
 }

@@ -79,6 +79,7 @@ void cycles_run(const struct clleak_case *definition, struct clleak_env *env, st
         link_pause();
         if (channel->batch_end == 0)
             return;
+        tracing_after_pause();
         run_batch(definition, env, channel);
     }
 }

@@ -79,3 +79,13 @@ struct clleak_env driver_open_device(struct found_device found)
     clleak_check(status, __FILE__, __LINE__, "clCreateCommandQueue");
     return env;
 }
+
+void driver_close_device(struct clleak_env *env)
+{
+    if (!env->context)
+        return;
+    CHECK(clReleaseCommandQueue(env->queue));
+    CHECK(clReleaseContext(env->context));
+    env->queue = NULL;
+    env->context = NULL;
+}

@@ -15,5 +15,7 @@ struct found_device {
 void driver_open(const char *library, struct wire_listing *listing, struct found_device *found);
 /* Gives the device a context and a queue. */
 struct clleak_env driver_open_device(struct found_device found);
+/* Releases that context and queue, unless they have gone already. */
+void driver_close_device(struct clleak_env *env);
 
 #endif

@@ -67,6 +67,8 @@ static void cycle_case(struct wire_channel *channel)
     probe_start(&channel->probes);
     tracing_start(request);
     struct clleak_env env = open_device(channel, definition);
+    if (definition->needs & CLLEAK_NO_CONTEXT)
+        driver_close_device(&env);
     if (definition->setup)
         definition->setup(&env);
 
@@ -75,8 +77,7 @@ static void cycle_case(struct wire_channel *channel)
 
     if (definition->teardown)
         definition->teardown(&env);
-    CHECK(clReleaseCommandQueue(env.queue));
-    CHECK(clReleaseContext(env.context));
+    driver_close_device(&env);
 }
 
 int main(void)

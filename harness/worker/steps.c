@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "probe/heap/malloc.h"
 #include "probe/system.h"
 #include "worker/link.h"
 
@@ -69,8 +70,14 @@ static any_function *address_of(const struct function *function)
 static word call(const struct screen_step *step, const word *a)
 {
     const struct function *function = &functions[step->function];
-    word result = address_of(function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
-                                       a[11], a[12], a[13], a[14], a[15]);
+    any_function *address = address_of(function);
+    heap_fail_allocation(step->failing_allocation);
+    word result = address(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12],
+                          a[13], a[14], a[15]);
+    if (heap_fail_allocation(0) > 0) {
+        screen->lacks_allocation = true;
+        link_end(ENDING_SKIPPED, "the call makes fewer allocations");
+    }
     cl_int status = result || function->result == TYPE_NONE ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (function->result == TYPE_STATUS)
         status = (cl_int)result;

@@ -5,6 +5,7 @@
 
 #include "probe/heap/survey.h"
 #include "probe/library.h"
+#include "probe/opencl/driver_references.h"
 #include "probe/probe.h"
 #include "probe/scan/schedule.h"
 #include "wire/trace.h"
@@ -43,6 +44,12 @@ void tracing_device_opened(void)
         trace->modules_with_driver = (uint32_t)library_count();
 }
 
+void tracing_after_pause(void)
+{
+    if (trace && trace->driver_references.are_wanted)
+        driver_references = &trace->driver_references;
+}
+
 void tracing_cycle_ended(uint64_t cycle)
 {
     if (trace && trace->follows_heap)
@@ -54,14 +61,14 @@ void tracing_before_pause(const struct clleak_env *env)
     if (!trace)
         return;
     cl_uint count;
-    trace->context_references =
-        clGetContextInfo(env->context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL) == CL_SUCCESS
-            ? (int64_t)count
-            : -1;
-    trace->queue_references =
-        clGetCommandQueueInfo(env->queue, CL_QUEUE_REFERENCE_COUNT, sizeof count, &count, NULL) == CL_SUCCESS
-            ? (int64_t)count
-            : -1;
+    trace->context_references = env->context && clGetContextInfo(env->context, CL_CONTEXT_REFERENCE_COUNT,
+                                                                 sizeof count, &count, NULL) == CL_SUCCESS
+                                    ? (int64_t)count
+                                    : -1;
+    trace->queue_references = env->queue && clGetCommandQueueInfo(env->queue, CL_QUEUE_REFERENCE_COUNT,
+                                                                  sizeof count, &count, NULL) == CL_SUCCESS
+                                  ? (int64_t)count
+                                  : -1;
     trace->allocator_free_bytes = probe_allocator_free_bytes();
 }
 

@@ -12,6 +12,7 @@ void tracing_start(const struct wire_request *request);
 /* In its place. The stacks stay off until the screening wants them. */
 struct wire_screen *tracing_start_for_screening(void);
 void tracing_device_opened(void);
+void tracing_after_pause(void);
 void tracing_cycle_ended(uint64_t cycle);
 void tracing_before_pause(const struct clleak_env *env);
 /* Ends the worker, without teardown. */

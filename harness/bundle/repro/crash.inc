@@ -3,8 +3,8 @@ static int repro_decide(const struct clleak_env *env, const double *lowest, cons
 {
     if (clleak_case.teardown)
         clleak_case.teardown(env);
-    CHECK(clReleaseCommandQueue(env->queue));
-    CHECK(clReleaseContext(env->context));
+    CHECK(env->queue ? clReleaseCommandQueue(env->queue) : CL_SUCCESS);
+    CHECK(env->context ? clReleaseContext(env->context) : CL_SUCCESS);
     puts("no crash and no hang");
     return 0;
 }

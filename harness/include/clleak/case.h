@@ -49,6 +49,9 @@ enum clleak_need {
     CLLEAK_CPU = 1 << 15, /* for a wrong call that could fault a GPU if the driver ran it */
 };
 
+/* Also for `needs`: the process has no context of clleak's, so env's context and queue are NULL. */
+#define CLLEAK_NO_CONTEXT (1 << 16)
+
 /* How long a cycle takes on PoCL, which decides the profiles that include the case. */
 enum clleak_pace {
     CLLEAK_FAST,      /* under 1 ms */
@@ -86,6 +89,9 @@ struct clleak_case {
  * program that runs the case. `status` is the OpenCL error behind the failure, or CL_SUCCESS. */
 _Noreturn void clleak_fail(const char *file, int line, cl_int status, const char *what);
 _Noreturn void clleak_skip(const char *reason);
+
+/* Makes that one of this thread's next allocations on the host fail, counted from 1, or with 0 none. */
+void clleak_fail_allocation(unsigned number);
 
 /* Set before setup under --no-execute, for a device that accepts commands and does not run them. It is weak,
  * so that neither a case nor the program that runs it has to define it. */

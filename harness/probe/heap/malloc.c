@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "probe/context.h"
 #include "probe/heap/blocks.h"
 #include "probe/heap/tallies.h"
 #include "probe/system.h"
@@ -118,7 +119,25 @@ static inline void *count_allocated(void *block, size_t asked_size, const void *
     return block;
 }
 
-#define COUNTED(block, size) count_allocated(block, size, __builtin_return_address(0), (union block_entry){0})
+static PROBE_THREAD_LOCAL unsigned allocations_to_failure;
+
+unsigned heap_fail_allocation(unsigned number)
+{
+    unsigned left = allocations_to_failure;
+    allocations_to_failure = number;
+    return left;
+}
+
+static inline bool must_fail(void)
+{
+    if (__builtin_expect(allocations_to_failure == 0, 1) || inside_probe || --allocations_to_failure > 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+#define COUNTED(block, size)                                                                                 \
+    count_allocated(must_fail() ? NULL : (block), size, __builtin_return_address(0), (union block_entry){0})
 
 PROBE_EXPORT void *malloc(size_t size)
 {
@@ -174,6 +193,8 @@ PROBE_EXPORT void *realloc(void *block, size_t size)
         return allocator_is_ready() ? COUNTED(next.malloc(size), size) : bootstrap_allocate(size);
     if (is_bootstrap_block(block) || !allocator_is_ready())
         return move_bootstrap_block(block, size);
+    if (size > 0 && must_fail())
+        return NULL;
     size_t old_size = next.malloc_usable_size(block);
     bool is_followed = follows_blocks();
     union block_entry old = is_followed ? blocks_begin_move(block) : (union block_entry){0};
@@ -223,9 +244,9 @@ PROBE_EXPORT void *pvalloc(size_t size)
 
 PROBE_EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 {
-    int failure = allocator_is_ready() ? next.posix_memalign(block, alignment, size) : ENOMEM;
+    int failure = allocator_is_ready() && !must_fail() ? next.posix_memalign(block, alignment, size) : ENOMEM;
     if (!failure)
-        COUNTED(*block, size);
+        count_allocated(*block, size, __builtin_return_address(0), (union block_entry){0});
     return failure;
 }
 

@@ -1,6 +1,7 @@
 #include "probe/opencl/tracked.h"
 
 #include "probe/opencl/callbacks.h"
+#include "probe/opencl/driver_references.h"
 #include "probe/opencl/drivers.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/extensions.h"
@@ -272,5 +273,8 @@ __attribute__((noinline)) static uintptr_t record(const struct opencl_call *call
 
 uintptr_t tracked_call(const struct opencl_call *call, const struct function *description)
 {
+    if (driver_references)
+        return driver_references_count(call, function_is_command(call->function) ? queue_of(call) : NULL,
+                                       follow);
     return recorder_is_on ? record(call, description) : follow(call);
 }

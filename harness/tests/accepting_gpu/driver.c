@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 
 #include "objects.h"
 
@@ -86,6 +87,8 @@ static uintptr_t carry_out(const struct request *request)
         list_handles(request, 1, request_is(request, "clGetDeviceIDs") ? &device : &platform);
     else if (strstr(function->name, "Info") && function->effect == EFFECT_NONE)
         return (uintptr_t)query_answer(request);
+    else if (request_is(request, "clGetSemaphoreHandleForTypeKHR"))
+        put(request_word(request, TYPE_OUTPUT), &(int){eventfd(0, EFD_CLOEXEC)}, sizeof(int));
     else if (function->effect == EFFECT_RETAIN)
         first->references++;
     else if (function->effect == EFFECT_RELEASE || function->effect == EFFECT_FREE)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct object platform = {&dispatch, .references = 1};
 struct object device = {&dispatch, .references = 1};
@@ -15,7 +16,8 @@ uintptr_t request_word(const struct request *request, enum opencl_type type)
 
 bool is_offered(const struct function *function)
 {
-    return function->extension && !function->is_only_followed;
+    return function->extension &&
+           (!function->is_only_followed || function == &functions[CALL_clGetSemaphoreHandleForTypeKHR]);
 }
 
 bool request_is(const struct request *request, const char *name)
@@ -79,7 +81,7 @@ static void keep_source(struct object *program, const struct request *request)
     size_t length = 0;
     program->text = calloc(1, 1);
     for (size_t i = 0; i < count; i++) {
-        const char *part = parts ? parts[i] : inputs[i]->text;
+        const char *part = !parts ? inputs[i]->text : parts[i] ? parts[i] : "";
         program->text = realloc(program->text, length + strlen(part) + 1);
         memcpy(program->text + length, part, strlen(part) + 1);
         length += strlen(part);
@@ -106,6 +108,9 @@ struct object *object_create(const struct request *request)
         object->next_block = blocks;
         blocks = object;
     }
+    const cl_ulong *properties = (const void *)request_word(request, TYPE_PROPERTIES);
+    if (function->result == TYPE_SEMAPHORE && properties && properties[2] == SEMAPHORE_HANDLE_OPAQUE_FD)
+        object->imported_fd = (int)properties[3];
     if (function->result == TYPE_PROGRAM)
         keep_source(object, request);
     if (first && (function->result == TYPE_KERNEL || function_takes(function, TYPE_NEW_KERNELS))) {
@@ -130,6 +135,8 @@ void object_release(struct object *object)
             *link = object->next_block;
         if (!parent)
             free(object->bytes);
+        if (object->imported_fd > 0 && !getenv("CLLEAK_ACCEPTING_KEEPS_FDS"))
+            close(object->imported_fd);
         free(object->text);
         free(object);
         object = parent;

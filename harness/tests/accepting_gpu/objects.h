@@ -11,7 +11,10 @@
 #include "wire/functions.h"
 
 enum {
-    MOST_KERNEL_ARGUMENTS = 8
+    MOST_KERNEL_ARGUMENTS = 8,
+    DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES = 0x204D,
+    DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES = 0x204E,
+    SEMAPHORE_HANDLE_OPAQUE_FD = 0x2055,
 };
 
 /* Every argument of OpenCL fits a word. */
@@ -23,6 +26,7 @@ struct request {
 struct object {
     const cl_icd_dispatch *dispatch;
     int references;
+    int imported_fd;       /* of a semaphore; CLLEAK_ACCEPTING_KEEPS_FDS leaves it open */
     unsigned long context; /* its serial number */
     struct object *parent; /* of a sub-buffer, an image over a buffer or a kernel */
 
@@ -46,7 +50,7 @@ extern struct object platform, device;
 
 /* The first argument of that kind, or 0. */
 uintptr_t request_word(const struct request *request, enum opencl_type type);
-/* It has every extension whose calls a sequence can make. */
+/* It has every extension whose calls a sequence can make, and exports semaphores. */
 bool is_offered(const struct function *function);
 bool request_is(const struct request *request, const char *name);
 

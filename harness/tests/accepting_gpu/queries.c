@@ -91,6 +91,9 @@ static struct answer answer_to(cl_uint question, const struct object *object)
         return wide(256);
     case CL_IMAGE_WIDTH:
         return wide(object->pixels[0]);
+    case DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES:
+    case DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES:
+        return narrow(SEMAPHORE_HANDLE_OPAQUE_FD);
     case CL_PIPE_MAX_PACKETS:
         return narrow(256);
     default:

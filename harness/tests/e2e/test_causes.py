@@ -123,6 +123,14 @@ class Driver(ClleakTest):
         kept = [(finding["object"], finding.get("call")) for finding in findings(outcome.result, "kept")]
         self.assertIn(("cl_mem", "clCreateBuffer"), kept)
         self.assertIn("released but not freed", outcome.stdout)
+        self.assertIn("reference count stays up after clEnqueueReadBuffer", outcome.stdout)
+        self.assertEqual(outcome.stdout.count("stays up after"), 1)
+
+    def test_a_driver_without_the_table_of_address_ranges_gets_its_lines_as_clang_builds_it(self):
+        driver = self.folder / "libclang-built.so"
+        subprocess.run(["objcopy", "--remove-section=.debug_aranges", FAULTY, driver], check=True)
+        result = self.run_on(driver, LAUNCH, "--env", "CLLEAK_FAULTS=heap", *QUICK, status=1).result
+        self.assertRegex(result["findings"][0]["stack"][0], r"plant_heap_leak \(.*faults\.c:\d+\)")
 
     def test_raw_mappings_fds_and_threads_are_named(self):
         (mapping,) = self.blamed("mmap size=4096", *QUICK).result["findings"]

@@ -38,6 +38,12 @@ class Semaphores(OnStandIn):
         (case,) = folder.glob("**/*.c")
         self.assertIn('.extension = "cl_khr_semaphore"', case.read_text())
 
+    def test_an_imported_fd_that_the_driver_leaves_open_is_a_leak(self):
+        case = ["semaphore/through-fd", "--no-execute", *QUICK]
+        self.run_on(ACCEPTING, *case)
+        outcome = self.run_on(ACCEPTING, *case, "--env", "CLLEAK_ACCEPTING_KEEPS_FDS=1", status=1)
+        self.assert_rate(outcome.metric("fds"), 1)
+
 
 class Limits(OnStandIn):
     def test_a_long_wait_list_is_recorded_whole(self):

@@ -22,6 +22,13 @@ class OwnCases(ClleakTest):
         self.assertNotEqual(outcome.result["cause"], "driver")
         self.assertEqual((outcome.folder / outcome.result["source"]).read_bytes(), saved_on_windows)
 
+    def test_a_case_can_ask_for_a_process_without_a_context(self):
+        case = self.write("alone.c", """#include <clleak/case.h>
+static void cycle(const struct clleak_env *env) { EXPECT(env->device && !env->context && !env->queue); }
+CLLEAK_CASE(.needs = CLLEAK_NO_CONTEXT, .cycle = cycle);
+""")
+        self.assertEqual(self.run_on(POCL, case, "--profile", "quick").metric("objects")["verdict"], "pass")
+
     def test_a_compile_error_shows_the_compilers_message(self):
         self.write("broken.c", "#include <clleak/case.h>\n\nint x = undeclared_name;\n")
         outcome = self.run_on(POCL, "broken.c", status=2)

@@ -127,11 +127,30 @@ static cl_int set_user_event_status(cl_event event, cl_int status)
     return real.clSetUserEventStatus(event, status);
 }
 
+/* It handles the failure of its first allocation well, that of its second with a leak, and that of its third
+ * with a crash. */
+__attribute__((noinline)) static bool allocate_carelessly(size_t size)
+{
+    void *volatile first = malloc(size);
+    void *volatile second = first ? malloc(size) : NULL;
+    if (!second)
+        return false; /* NOLINT(clang-analyzer-unix.Malloc): the planted leak */
+    volatile char *volatile third = malloc(size);
+    *third = 0;
+    free((void *)third);
+    free(second);
+    free(first);
+    return true;
+}
+
 /* Unless it goes through the helpers, each allocates by itself, so that each leak has a stack of its own. */
 #define WRAPPER(function)                                                                                    \
     static struct fault fault_of_##function;                                                                 \
     static uintptr_t faulty_##function(WORDS(uintptr_t))                                                     \
     {                                                                                                        \
+        if (!strcmp(fault_of_##function.outcome, "careless") &&                                              \
+            !allocate_carelessly(fault_of_##function.size))                                                  \
+            return (uintptr_t)CL_OUT_OF_HOST_MEMORY;                                                         \
         uintptr_t result = fault_of_##function.real(WORDS());                                                \
         return after_call(&fault_of_##function, (uintptr_t[]){WORDS()}, result,                              \
                           allocate(fault_of_##function.size));                                               \

@@ -1,0 +1,84 @@
+/* Makes each allocation of a call fail in turn, and looks for what stays when the call reports an error. */
+#include "explore/searcher.h"
+
+#include "os/interrupt.h"
+
+enum {
+    MOST_HANGS_IN_A_ROW = 2
+};
+
+/* Returns whether the call has that many allocations. One that the driver does not survive is only counted:
+ * most drivers crash somewhere, and few would mend that. */
+static bool screen_allocation(struct searcher *searcher, struct row_state *row, size_t number)
+{
+    struct search_state *state = &searcher->search->state;
+    struct arena scratch = {0};
+    struct named_sequence cell = matrix_cell(&scratch, row->row, number - 1);
+    const char *name = arena_format(searcher->arena, "%s", cell.name);
+    searcher->progress.job_name = row->row->name;
+    progress_say(&searcher->progress, "allocation %zu fails", number);
+    searcher_set_deadline(searcher, name, searcher->deadline);
+    struct lead lead = searcher_measure(searcher, name, 0, &cell.sequence);
+    if (lead.screening.outcome == SCREENED_FLAT || lead.screening.outcome == SCREENED_GROWING)
+        searcher_count(searcher, &cell.sequence, lead.screening.outcome);
+    arena_free(&scratch);
+    switch (lead.screening.outcome) {
+    case SCREENED_FLAT:
+        *APPEND(searcher->arena, &state->flat) = name;
+        break;
+    case SCREENED_GROWING:
+        lead.row = row->row;
+        lead.cell = number - 1;
+        lead.position = row->first_position + number;
+        *APPEND(searcher->arena, &searcher->leads) = lead;
+        state->allocation_failures.leaks++;
+        break;
+    case SCREENED_HANG:
+        row->failures++;
+        state->allocation_failures.crashes++;
+        break;
+    case SCREENED_CRASH:
+        state->allocation_failures.crashes++;
+        break;
+    case SCREENED_NOT_REFUSED:
+        state->allocation_failures.unreported++;
+        break;
+    case SCREENED_UNSETTLED:
+        searcher_note_untried(searcher, lead.screening.reason, 1);
+        break;
+    case SCREENED_OUT_OF_TIME:
+        row->left_for_time++;
+        return false;
+    default:
+        return false;
+    }
+    state->allocation_failures.tried++;
+    return true;
+}
+
+/* Every call's first allocation comes before any call's second, so that a compiler, which makes thousands,
+ * cannot take all the time. */
+void searcher_fail_allocations(struct searcher *searcher, struct row_states rows)
+{
+    enum {
+        ALLOCATIONS_A_TURN = 16
+    };
+    for (size_t last = ALLOCATIONS_A_TURN; last <= MOST_FAILING_ALLOCATIONS; last += ALLOCATIONS_A_TURN) {
+        FOR_EACH (struct row_state, row, rows) {
+            if (row->next_cell == row->cell_count || searcher->failure || interrupt_is_pending())
+                continue;
+            /* What another call's failure has done to the driver must not count as this one's. */
+            screener_stop(searcher->screener);
+            for (; row->next_cell < row->cell_count && row->next_cell < last; row->next_cell++)
+                if (row->failures == MOST_HANGS_IN_A_ROW ||
+                    !screen_allocation(searcher, row, row->next_cell + 1))
+                    row->cell_count = row->next_cell + 1;
+        }
+    }
+    screener_stop(searcher->screener);
+    struct search_state *state = &searcher->search->state;
+    FOR_EACH (const struct row_state, row, rows)
+        state->allocation_failures.unfinished_calls += row->left_for_time > 0 ||
+                                                       row->failures == MOST_HANGS_IN_A_ROW ||
+                                                       row->next_cell == MOST_FAILING_ALLOCATIONS;
+}
