@@ -41,6 +41,14 @@ static const struct wire_screen *screen;
 static uintptr_t dropped_site;
 static const char *log_path;
 
+static const struct screen_step *refused_step(void)
+{
+    for (uint32_t i = 0; screen && i < screen->step_count; i++)
+        if (screen->steps[i].expected_status < 0)
+            return &screen->steps[i];
+    return NULL;
+}
+
 static void log_site(uintptr_t address)
 {
     const struct library *library = libraries;
@@ -51,9 +59,13 @@ static void log_site(uintptr_t address)
     static char line[1 << 14];
     int length = snprintf(line, sizeof line, "%s\t%zx\t%s", library->path, address - library->start,
                           screen ? "" : channel->request.module);
+    const struct screen_step *refused = refused_step();
     for (uint32_t i = 0; screen && i < screen->step_count && length < (int)sizeof line - 100; i++)
-        if (screen->steps[i].kind == STEP_CALL)
-            length += sprintf(line + length, " %s", functions[screen->steps[i].function].name);
+        if (screen->steps[i].kind == STEP_CALL && (!refused || refused == &screen->steps[i]))
+            length += sprintf(line + length, " %s%s", functions[screen->steps[i].function].name,
+                              !refused                      ? ""
+                              : refused->failing_allocation ? ":out-of-memory"
+                                                            : ":refused");
     line[length++] = '\n';
     int log = open(log_path, O_WRONLY | O_APPEND | O_CREAT, 0600);
     if (write(log, line, (size_t)length) != length)

@@ -101,7 +101,9 @@ class Gate:
         cases = {result["case"] for result in results if result["kind"] == "case"}
         rows = collections.defaultdict(set)
         for name in (name for result in results for name in result.get("sequences", ())):
-            rows[re.split("[-_]", name)[0]].add(name.split("_")[0])
+            row = name.split("_")[0]
+            outcome = re.search("-(refused|out-of-memory)", row)
+            rows[row.split("-")[0] + (f":{outcome[1]}" if outcome else "")].add(row)
         found: dict[Site, set[str]] = collections.defaultdict(set)
         shortest: dict[Site, list[str]] = {}
         for line in self.log.read_text().splitlines():
@@ -142,9 +144,8 @@ def main() -> None:
     sample = random.Random(options.seed).sample(sorted(reached), min(options.sample, len(reached)))
     survivors = []
     for site in sample:
-        # A part of the gate that is red makes the whole red, so the whole runs only for the rest.
+        # A part of the gate that is red makes the whole red, so this can only understate what the gate kills.
         status = gate.status_without(site, reached[site])
-        status = status if status == 1 else gate.status_without(site, options.only)
         print(f"status {status} without {site} in {function_of(site)}", file=sys.stderr)
         survivors += [site] if status != 1 else []
     list_by_function("Survived", survivors)

@@ -4,7 +4,9 @@
 #include "os/interrupt.h"
 
 enum {
-    MOST_HANGS_IN_A_ROW = 2
+    MOST_HANGS_IN_A_ROW = 2,
+    /* A compiler aborts at nearly every one of its thousands of allocations, and each costs a worker. */
+    MOST_CRASHES_OF_A_COMPILER = 8
 };
 
 /* Returns whether the call has that many allocations. One that the driver does not survive is only counted:
@@ -38,6 +40,7 @@ static bool screen_allocation(struct searcher *searcher, struct row_state *row, 
         state->allocation_failures.crashes++;
         break;
     case SCREENED_CRASH:
+        row->compiler_crashes += row->row->subject->function->runs_compiler;
         state->allocation_failures.crashes++;
         break;
     case SCREENED_NOT_REFUSED:
@@ -56,6 +59,11 @@ static bool screen_allocation(struct searcher *searcher, struct row_state *row, 
     return true;
 }
 
+static bool is_given_up(const struct row_state *row)
+{
+    return row->failures == MOST_HANGS_IN_A_ROW || row->compiler_crashes == MOST_CRASHES_OF_A_COMPILER;
+}
+
 /* Every call's first allocation comes before any call's second, so that a compiler, which makes thousands,
  * cannot take all the time. */
 void searcher_fail_allocations(struct searcher *searcher, struct row_states rows)
@@ -70,15 +78,13 @@ void searcher_fail_allocations(struct searcher *searcher, struct row_states rows
             /* What another call's failure has done to the driver must not count as this one's. */
             screener_stop(searcher->screener);
             for (; row->next_cell < row->cell_count && row->next_cell < last; row->next_cell++)
-                if (row->failures == MOST_HANGS_IN_A_ROW ||
-                    !screen_allocation(searcher, row, row->next_cell + 1))
+                if (is_given_up(row) || !screen_allocation(searcher, row, row->next_cell + 1))
                     row->cell_count = row->next_cell + 1;
         }
     }
     screener_stop(searcher->screener);
     struct search_state *state = &searcher->search->state;
     FOR_EACH (const struct row_state, row, rows)
-        state->allocation_failures.unfinished_calls += row->left_for_time > 0 ||
-                                                       row->failures == MOST_HANGS_IN_A_ROW ||
-                                                       row->next_cell == MOST_FAILING_ALLOCATIONS;
+        state->allocation_failures.unfinished_calls +=
+            row->left_for_time > 0 || is_given_up(row) || row->next_cell == MOST_FAILING_ALLOCATIONS;
 }

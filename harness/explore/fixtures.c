@@ -56,6 +56,7 @@ const struct fixture fixtures[] = {
     {"program_to_rebuild", PROGRAM_OF(SOURCE) BUILD("program_to_rebuild"), false},
     {"counting_program", PROGRAM_OF(COUNTING_SOURCE)
                          "\nclBuildProgram(counting_program, 1, {device}, \"-cl-std=CL3.0\", NULL, NULL)", true},
+    {"warned_program", PROGRAM_OF("\"#warning mind\\nkernel void empty(void) {}\"") BUILD("warned_program"), true},
     {"new_binary", "clleak_build_binary(new " SOURCE ")", true},
     {"from_new_binary", "clCreateProgramWithBinary(context, 1, {device}, &new_binary, &new_binary, NULL, &status)", true},
     {"new_program", PROGRAM_OF(SOURCE) BUILD("new_program"), true},

@@ -116,11 +116,11 @@ static struct string_list coverage_of(struct arena *arena, const struct search *
                                               format_count(state->allocation_failures.crashes).text,
                                               format_count(state->allocation_failures.unreported).text);
     if (state->allocation_failures.unfinished_calls > 0)
-        *APPEND(arena, &lines) = arena_format(arena,
-                                              "not covered: the later allocations of %s calls, which hung, "
-                                              "make more than %d, or ran out of time",
-                                              format_count(state->allocation_failures.unfinished_calls).text,
-                                              MOST_FAILING_ALLOCATIONS);
+        *APPEND(arena, &lines) = arena_format(
+            arena,
+            "not covered: the later allocations of %s calls, which kept hanging or crashing, "
+            "make more than %d, or ran out of time",
+            format_count(state->allocation_failures.unfinished_calls).text, MOST_FAILING_ALLOCATIONS);
     size_t grouped = 0;
     FOR_EACH (const struct suspect, suspect, state->suspects)
         grouped += suspect->sequences.count;

@@ -41,17 +41,6 @@ struct matrix_rows matrix_rows(struct arena *arena, struct subjects subjects)
     return rows;
 }
 
-struct matrix_rows matrix_rows_out_of_memory(struct arena *arena, struct subjects subjects)
-{
-    static const struct refusal any_error = {"", .status = STATUS_SOME_ERROR};
-    struct matrix_rows rows = {0};
-    FOR_EACH (const struct subject, subject, subjects)
-        if (subject->function->result != TYPE_NONE)
-            add_row(arena, &rows, OUT_OF_MEMORY_ROW,
-                    (struct matrix_row){NULL, subject, OUTCOME_OUT_OF_MEMORY, &any_error, false});
-    return rows;
-}
-
 struct row_cells {
     struct arena *arena;
     const struct matrix_row *row;
@@ -227,4 +216,22 @@ struct named_sequence matrix_cell(struct arena *arena, const struct matrix_row *
         if (call->status == STATUS_SOME_ERROR)
             call->failing_allocation = (uint32_t)place + 1;
     return cell;
+}
+
+/* Variants with a build in each cycle are left out: they would take most of the time, and where builds leak,
+ * every failure would seem to. */
+struct matrix_rows matrix_rows_out_of_memory(struct arena *arena, struct subjects subjects)
+{
+    static const struct refusal any_error = {"", .status = STATUS_SOME_ERROR};
+    struct matrix_rows rows = {0};
+    FOR_EACH (const struct subject, subject, subjects) {
+        struct matrix_row row = {"", subject, OUTCOME_OUT_OF_MEMORY, &any_error, false};
+        struct arena scratch = {0};
+        struct sequence first = matrix_cell(&scratch, &row, 0).sequence;
+        if (subject->function->result != TYPE_NONE &&
+            !(subject->is_variant && sequence_builds_in_cycle(&first)))
+            add_row(arena, &rows, OUT_OF_MEMORY_ROW, row);
+        arena_free(&scratch);
+    }
+    return rows;
 }

@@ -12,6 +12,7 @@ struct row_state {
     size_t cell_count, next_cell;
     bool is_slow; /* its cycles make a context or build, which can take as long as a thousand commands */
     int failures;
+    int compiler_crashes;
     bool is_put_off;      /* until all other rows are done */
     size_t left_for_time; /* of its cells */
     struct string_list flat;

@@ -113,9 +113,13 @@ static void add_refusals_of_handles(struct arena *arena, struct subject *subject
     }
 }
 
+/* These follow from the state of the command buffer, whichever extension has the function. */
 static void add_refusals_of_recording(struct arena *arena, struct subject *subject)
 {
     add_refusal(arena, subject, "finalized", CL_INVALID_OPERATION, "command_buffer = final_commands");
+    add_refusal(
+        arena, subject, "finalized-with-sync-point", STATUS_SOME_ERROR,
+        "command_buffer = launch_commands; num_sync_points_in_wait_list = 1; sync_point_wait_list = {1}");
     add_refusal(arena, subject, "null-wait-list", INVALID_SYNC_POINT_WAIT_LIST,
                 "num_sync_points_in_wait_list = 1");
     add_refusal(arena, subject, "unknown-sync-point", INVALID_SYNC_POINT_WAIT_LIST,
@@ -163,12 +167,12 @@ static struct subject with_refusals(struct arena *arena, const struct function *
          line->kind == RECIPE_REFUSED || line->kind == RECIPE_REFUSED_ON_CPU; line++)
         add_refusal(arena, &subject, line->name, line->status, line->arguments)->needs_cpu =
             line->kind == RECIPE_REFUSED_ON_CPU;
+    if (function->effect == EFFECT_RECORD)
+        add_refusals_of_recording(arena, &subject);
     if (valid->kind == RECIPE_VALID_UNSPECIFIED)
         return subject;
     if (function_is_command(function) || function->effect == EFFECT_RECORD)
         add_refusals_of_handles(arena, &subject);
-    if (function->effect == EFFECT_RECORD)
-        add_refusals_of_recording(arena, &subject);
     if (subject_is_command(&subject))
         add_refusals_of_wait_list(arena, &subject);
     return subject;
