@@ -152,7 +152,8 @@ static bool bundle_all(struct invocation *invocation)
         !choose(arena, options, &run, &choice, error))
         return false;
     if (choice.count == 0)
-        puts("No unexpected result is the driver's fault, so nothing was bundled.");
+        puts("No unexpected result is the driver's fault, so nothing was bundled. To bundle a known leak, "
+             "name its case.");
 
     struct string_list files = {0};
     double started = seconds_now();

@@ -67,6 +67,8 @@ static const char *command_to_repeat(const struct workspace *workspace, const st
     add_flag(arena, &words, "clleak run", file ? file : job->test_case->name);
     add_flag(arena, &words, "--icd", job->device->driver->origin);
     add_flag(arena, &words, "--device", arena_format(arena, "%u", job->device->number));
+    /* Whoever repeats it wants a leak to fail, even a known one. */
+    *APPEND(arena, &words) = "--no-known";
     if (settings->no_execute)
         *APPEND(arena, &words) = "--no-execute";
     if (settings->metrics.names)
