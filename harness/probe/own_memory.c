@@ -4,9 +4,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
-
-#include "probe/context.h"
 
 /* Tables double and the block map grows by a quarter, so a terabyte takes fewer. */
 enum {
@@ -37,14 +36,12 @@ void *own_memory_take(size_t size)
     int callers_errno = errno;
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size = (size + page - 1) / page * page;
-    bool was_inside = inside_probe;
-    inside_probe = true;
-    void *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    inside_probe = was_inside;
+    /* Straight from the kernel: this may run inside a malloc that another library's mmap has called. */
+    void *memory = (void *)syscall(SYS_mmap, NULL, size, (long)(PROT_READ | PROT_WRITE),
+                                   (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE), -1L, 0L);
     bool is_taken = memory != MAP_FAILED && add_piece(memory, size);
     if (memory != MAP_FAILED && !is_taken)
-        munmap(memory, size);
+        syscall(SYS_munmap, memory, size);
     errno = callers_errno;
     return is_taken ? memory : NULL;
 }
@@ -57,10 +54,7 @@ void own_memory_give_back(void *memory)
         size_t size = atomic_exchange(&pieces[i].size, 0);
         pieces[i].start = 0;
         *bytes_in_use -= (int64_t)size;
-        bool was_inside = inside_probe;
-        inside_probe = true;
-        munmap(memory, size);
-        inside_probe = was_inside;
+        syscall(SYS_munmap, memory, size);
         return;
     }
 }

@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 
-from support import CLLEAK, FAULTY, FIXTURES, LAUNCH, POCL, SOURCE, WARM_CACHE, ClleakTest
+from support import BUILD, CLLEAK, FAULTY, FIXTURES, LAUNCH, POCL, SOURCE, WARM_CACHE, ClleakTest
 
 
 class RealPocl(ClleakTest):
@@ -17,6 +17,11 @@ class RealPocl(ClleakTest):
         self.assertRegex(outcome.stdout, r"heap < [\d.]+ B/cycle, rss < [\d.]+ B/cycle")
         self.assertNotIn("\x1b", outcome.stdout + outcome.stderr)
         self.assertEqual(outcome.metric("device_memory"), {"unavailable": "a CPU device has no memory of its own"})
+
+    def test_a_preloaded_mmap_may_allocate_while_it_sets_itself_up(self):
+        preload = f"LD_PRELOAD={BUILD}/harness/tests/liblazy-mmap.so"
+        outcome = self.run_on(POCL, "buffer/create-release", "--profile", "quick", "--env", preload)
+        self.assertEqual(outcome.metric("heap")["verdict"], "pass")
 
     def test_an_unreleased_event_is_an_expected_leak(self):
         outcome = self.run_on(POCL, "usage/event-unreleased")
