@@ -23,7 +23,11 @@ static void setup(const struct clleak_env *env)
     const cl_device_partition_property two_units[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1,
                                                       CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
     are_sub_devices = !take_neighbour(env);
-    if (are_sub_devices && clCreateSubDevices(env->device, two_units, 2, devices, NULL) != CL_SUCCESS)
+    if (!are_sub_devices)
+        return;
+    cl_uint most = 0;
+    clGetDeviceInfo(env->device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof most, &most, NULL);
+    if (most < 2 || clCreateSubDevices(env->device, two_units, 2, devices, NULL) != CL_SUCCESS)
         clleak_skip("needs a second device of its type, or two sub-devices");
 }
 
