@@ -90,6 +90,26 @@ static bool hears_pause(struct worker *worker)
     return false;
 }
 
+/* A worker that a busy machine keeps from running is not hung. So the second half of the timeout leaves out
+ * its waits for a core, until it has run for that long. */
+static bool is_hung(struct worker *worker)
+{
+    enum {
+        MOST_TIMEOUTS = 20
+    };
+    double stalled = seconds_now() - worker->last_progress;
+    if (stalled > worker->timeout / 2 && worker->at_half_timeout.since != worker->last_progress) {
+        worker->at_half_timeout.since = worker->last_progress;
+        worker->at_half_timeout.time = procfs_core_time(worker->process.pid);
+    }
+    if (stalled <= worker->timeout)
+        return false;
+    struct core_time now = procfs_core_time(worker->process.pid);
+    return stalled - (now.waiting - worker->at_half_timeout.time.waiting) > worker->timeout ||
+           now.running - worker->at_half_timeout.time.running > worker->timeout / 2 ||
+           stalled > MOST_TIMEOUTS * worker->timeout;
+}
+
 static enum worker_state next_state(struct worker *worker)
 {
     bool paused = hears_pause(worker);
@@ -108,7 +128,7 @@ static enum worker_state next_state(struct worker *worker)
     struct process_status status = procfs_status(worker->process.pid);
     if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->workspace->memory_limit)
         return WORKER_OUT_OF_MEMORY;
-    return seconds_now() - worker->last_progress > worker->timeout ? WORKER_TIMED_OUT : WORKER_RUNNING;
+    return is_hung(worker) ? WORKER_TIMED_OUT : WORKER_RUNNING;
 }
 
 bool worker_runs(struct worker *worker)

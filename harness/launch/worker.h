@@ -4,6 +4,7 @@
 
 #include "launch/workspace.h"
 #include "os/process.h"
+#include "os/procfs.h"
 #include "store/result.h"
 #include "support/text.h"
 #include "wire/screen.h"
@@ -31,6 +32,10 @@ struct worker {
     enum worker_state state;
     uint64_t cycles_seen;
     double last_progress;
+    struct {
+        double since; /* the `last_progress` that it belongs to */
+        struct core_time time;
+    } at_half_timeout;
 };
 
 /* Copies a string out of the channel. */

@@ -146,6 +146,22 @@ struct string_list procfs_environment(struct arena *arena, pid_t pid)
     return words_in(arena, pid, "environ");
 }
 
+struct core_time procfs_core_time(pid_t pid)
+{
+    struct core_time total = {0};
+    struct arena scratch = {0};
+    struct string_list threads = folder_list(&scratch, entry_of(pid, "task").text);
+    for (size_t i = 0; i < threads.count; i++) {
+        char text[PROCFS_SMALL_FILE];
+        procfs_read(arena_format(&scratch, "/proc/%d/task/%s/schedstat", (int)pid, threads.items[i]), text);
+        char *rest;
+        total.running += (double)strtoull(text, &rest, 10) / 1e9;
+        total.waiting += (double)strtoull(rest, NULL, 10) / 1e9;
+    }
+    arena_free(&scratch);
+    return total;
+}
+
 pid_t procfs_running_thread(pid_t pid)
 {
     struct arena scratch = {0};

@@ -25,6 +25,13 @@ struct process_status {
 };
 
 struct process_status procfs_status(pid_t pid);
+
+/* Seconds, summed over the threads that are alive. Both are 0 if the kernel does not say. */
+struct core_time {
+    double running, waiting; /* on a core, and ready for one */
+};
+
+struct core_time procfs_core_time(pid_t pid);
 /* To disks, by the process and its children that have ended, less what was deleted before it got there. */
 int64_t procfs_bytes_written(pid_t pid);
 int64_t procfs_count_mappings(pid_t pid);

@@ -1,6 +1,8 @@
 """Users' own cases, and parameters."""
 
+import os
 import subprocess
+import unittest
 
 from support import BUILD, FIXTURES, POCL, ClleakTest
 
@@ -28,6 +30,31 @@ static void cycle(const struct clleak_env *env) { EXPECT(env->device && !env->co
 CLLEAK_CASE(.needs = CLLEAK_NO_CONTEXT, .cycle = cycle);
 """)
         self.assertEqual(self.run_on(POCL, case, "--profile", "quick").metric("objects")["verdict"], "pass")
+
+    @unittest.skipUnless(os.path.exists("/proc/self/schedstat"), "the kernel does not say how long a thread waits")
+    def test_a_cycle_that_waits_for_a_core_is_not_hung(self):
+        core = min(os.sched_getaffinity(0))
+        case = self.write("starved.c", """#define _GNU_SOURCE
+#include <clleak/case.h>
+#include <sched.h>
+#include <time.h>
+static void cycle(const struct clleak_env *env)
+{
+    cpu_set_t one = {0};
+    CPU_SET(CORE, &one);
+    EXPECT(sched_setaffinity(0, sizeof one, &one) == 0);
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 2;)
+        continue;
+    clleak_skip("finished");
+}
+CLLEAK_CASE(.cycle = cycle);
+""".replace("CORE", str(core)))
+        for _ in range(6):
+            rival = subprocess.Popen(["timeout", "60", "sh", "-c", "while :; do :; done"],
+                                     preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+            self.addCleanup(rival.wait)
+            self.addCleanup(rival.terminate)
+        self.assertEqual(self.run_on(POCL, case, "--timeout", "2", status=77).result["reason"], "finished")
 
     def test_a_compile_error_shows_the_compilers_message(self):
         self.write("broken.c", "#include <clleak/case.h>\n\nint x = undeclared_name;\n")
