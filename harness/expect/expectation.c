@@ -44,8 +44,9 @@ static bool has_it_by_timing(struct arena *arena, const struct known_entry *entr
 static bool names_case(struct arena *arena, const struct known_entry *entry, const struct result *result)
 {
     FOR_EACH (const struct screened_sequence, sequence, result->screened)
-        if (entry->sequences.count > 0 &&
-            (lists_sequence(entry, sequence->name) || has_it_by_timing(arena, entry, sequence)))
+        if (entry->sequences.count > 0
+                ? lists_sequence(entry, sequence->name) || has_it_by_timing(arena, entry, sequence)
+                : text_same(entry->case_name, sequence->name))
             return true;
     return !entry->case_name || case_pattern_matches(entry->case_name, result->case_name);
 }

@@ -39,6 +39,13 @@ class Explore(ClleakTest):
         self.assertRegex(outcome.stdout, r"\d+ of \d+ sequences are flat")
         self.assertRegex(outcome.stdout, r"[\d,]+ a second")
 
+    def test_an_entry_that_names_any_sequence_of_a_finding_accepts_it(self):
+        row, fault = "clEnqueueFillBuffer", "clEnqueueFillBuffer:completes"
+        known = self.write("known.ini", f"[fills]\ncase = explore/{row}_event\nmetric = heap\nceiling = 100\n")
+        outcome = self.clleak("explore", row, "--icd", FAULTY, "--known", known, "--profile", "quick", *WARM_CACHE,
+                              "--out", self.folder / "run", "--env", f"CLLEAK_FAULTY_CALLS={fault}", folder=self.folder / "run")
+        self.assertTrue(self.findings(outcome)[f"explore/{row}_plain"]["expected"])
+
     def test_a_crash_costs_one_sequence_and_its_report_has_the_backtrace(self):
         outcome = self.explore("clCreateSubBuffer:refused!", *ROWS, status=3)
         (crash,) = self.findings(outcome).values()
