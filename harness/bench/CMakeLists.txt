@@ -1,5 +1,5 @@
 # The scripts link these with a case. They are built here for the warnings and the linter.
-add_library(clleak_bench_mains OBJECT bare.c buried.c large.c launch_threads.c loop.c peers.c standalone.c)
+add_library(clleak_bench_mains OBJECT bare.c buried.c failing_allocator.c large.c launch_threads.c loop.c peers.c standalone.c)
 target_link_libraries(clleak_bench_mains PRIVATE clleak_case_header)
 
 add_library(workload MODULE workload.c ../tests/faulty_driver/card.c ../tests/faulty_driver/faults.c)

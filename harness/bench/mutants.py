@@ -80,6 +80,7 @@ class Gate:
     def __init__(self, flags: Sequence[str], libraries: str, folder: Path):
         self.flags = [*flags, "--env", f"LD_PRELOAD={SHIM}", "--env", f"MUTANT_LIBRARIES={libraries}"]
         self.baseline, self.log = folder / "baseline", folder / "reached.tsv"
+        self.unchanged: dict[tuple[str, ...], int] = {}
 
     def run(self, *arguments: Word) -> int:
         process = call([CLLEAK, "run", "--explore", *self.flags, *arguments], os.environ)
@@ -117,9 +118,18 @@ class Gate:
                    for site, functions in shortest.items()}
         return {**by_rows, **{site: sorted(cases)[:2] for site, cases in found.items()}}
 
-    def status_without(self, site: Site, patterns: Sequence[str]) -> int:
+    def status_of_part(self, patterns: Sequence[str], *flags: str) -> int:
         with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
-            return self.run(*patterns, "--env", f"MUTANT_SITE={site}", "--baseline", self.baseline, "--out", folder)
+            return self.run(*patterns, *flags, "--baseline", self.baseline, "--out", folder)
+
+    def kills(self, site: Site, patterns: Sequence[str]) -> bool:
+        """A part of the gate that is red makes the whole red. It counts only if it is green without the mutant."""
+        key = tuple(patterns)
+        if key not in self.unchanged:
+            self.unchanged[key] = self.status_of_part(patterns)
+        status = self.status_of_part(patterns, "--env", f"MUTANT_SITE={site}")
+        print(f"status {self.unchanged[key]}, and {status} without {site} in {function_of(site)}", file=sys.stderr)
+        return (self.unchanged[key], status) == (0, 1)
 
 
 def main() -> None:
@@ -142,12 +152,7 @@ def main() -> None:
     list_by_function("Not reached in a loop", listed - reached.keys())
 
     sample = random.Random(options.seed).sample(sorted(reached), min(options.sample, len(reached)))
-    survivors = []
-    for site in sample:
-        # A part of the gate that is red makes the whole red, so this can only understate what the gate kills.
-        status = gate.status_without(site, reached[site])
-        print(f"status {status} without {site} in {function_of(site)}", file=sys.stderr)
-        survivors += [site] if status != 1 else []
+    survivors = [site for site in sample if not gate.kills(site, reached[site])]
     list_by_function("Survived", survivors)
     print_table(["Calls of free and delete reached", "Of free in C functions", "Mutants killed"],
                 [[f"{len(listed & reached.keys())} of {len(listed)}", f"{len(in_c & reached.keys())} of {len(in_c)}",
