@@ -41,9 +41,10 @@ class Explore(ClleakTest):
 
     def test_an_entry_that_names_any_sequence_of_a_finding_accepts_it(self):
         row, fault = "clEnqueueFillBuffer", "clEnqueueFillBuffer:completes"
+        folder = self.folder / "run"
         known = self.write("known.ini", f"[fills]\ncase = explore/{row}_event\nmetric = heap\nceiling = 100\n")
         outcome = self.clleak("explore", row, "--icd", FAULTY, "--known", known, "--profile", "quick", *WARM_CACHE,
-                              "--out", self.folder / "run", "--env", f"CLLEAK_FAULTY_CALLS={fault}", folder=self.folder / "run")
+                              "--out", folder, "--env", f"CLLEAK_FAULTY_CALLS={fault}", folder=folder)
         self.assertTrue(self.findings(outcome)[f"explore/{row}_plain"]["expected"])
 
     def test_a_crash_costs_one_sequence_and_its_report_has_the_backtrace(self):
