@@ -138,7 +138,8 @@ static const char *main_for(struct arena *arena, struct scrubber scrubber, const
         arena,
         "%s#include <signal.h>\n#include <sys/prctl.h>\n#include <unistd.h>\n"
         "static const char repro_platform[] = %s, repro_device[] = %s;\n"
-        "static const size_t repro_parameters[] = {%s}, repro_cycles = %llu, repro_seconds_to_hang = %.0f;\n"
+        "static const size_t repro_parameters[] = {%s}, repro_cycles = %llu, repro_seconds_to_hang = %.0f, "
+        "repro_no_context = %s;\n"
         "static const char repro_metric[] = \"%s\";\n%s%s%s%s%s%s",
         result_caveat(result) ? "/* After a cancelled command, the OpenCL specification allows the driver to "
                                 "treat every call on\n"
@@ -149,7 +150,9 @@ static const char *main_for(struct arena *arena, struct scrubber scrubber, const
         text_as_c_string(arena, scrub(arena, scrubber, result->device.name)), text_join(arena, values, ", "),
         (unsigned long long)(cycles > FEWEST_CYCLES ? cycles : FEWEST_CYCLES),
         fmin(fmax(ceil(timeout ? strtod(timeout, NULL) : DEFAULT_SECONDS_TO_HANG), 1), 1e6),
-        leak ? metric_info[metric].name : "", leak ? for_a_leak : "",
+        /* The header that was stored with older results lacks it. */
+        strstr(code, "CLLEAK_NO_CONTEXT") ? "CLLEAK_NO_CONTEXT" : "0", leak ? metric_info[metric].name : "",
+        leak ? for_a_leak : "",
         result->device.no_execute ? "/* The device ran no commands, so data is not checked. */\n"
                                     "__attribute__((constructor)) static void repro_check_no_data(void) { "
                                     "clleak_no_execute = 1; }\n"

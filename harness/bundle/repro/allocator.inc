@@ -1,6 +1,5 @@
 /* Live heap is counted in front of the allocator, because RSS can hide a leak. */
 #include <dlfcn.h>
-#include <errno.h>
 #include <malloc.h>
 static _Atomic long long repro_heap;
 /* An older dlsym asks for memory itself, and does without. */
@@ -29,7 +28,7 @@ REPRO_WRAP(void *, memalign, (size_t step, size_t size),
 REPRO_WRAP(void *, aligned_alloc, (size_t step, size_t size),
            return repro_fails() ? NULL : repro_count(0, next(step, size)))
 REPRO_WRAP(int, posix_memalign, (void **block, size_t step, size_t size),
-           int failure = repro_fails() ? ENOMEM : next(block, step, size);
+           int failure = repro_fails() ? 12 /* ENOMEM */ : next(block, step, size);
            repro_count(0, failure ? NULL : *block); return failure)
 REPRO_WRAP(void *, realloc, (void *block, size_t size), if (size && repro_fails()) return NULL;
            size_t old_size = malloc_usable_size(block); block = next(block, size);

@@ -42,10 +42,8 @@ static void repro_open(struct clleak_env *env, const char *wanted)
     if (best == 0)
         clleak_fail(__FILE__, __LINE__, CL_DEVICE_NOT_FOUND, "no such device");
     puts(chosen);
-#ifdef CLLEAK_NO_CONTEXT
-    if (clleak_case.needs & CLLEAK_NO_CONTEXT)
+    if (clleak_case.needs & repro_no_context)
         return;
-#endif
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)env->platform, 0};
     cl_int status;
     env->context = clCreateContext(properties, 1, &env->device, NULL, NULL, &status);

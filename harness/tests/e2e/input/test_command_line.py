@@ -86,7 +86,7 @@ class Listing(ClleakTest):
     def test_patterns(self):
         self.assertEqual(self.names("svm"), self.names("svm/*"))
         self.assertIn("svm/enqueue-free", self.names("svm"))
-        self.assertEqual(self.names("*/*binary*", LAUNCH, LAUNCH), [LAUNCH, "program/from-binary"])
+        self.assertEqual(self.names("*/*binary*", LAUNCH, LAUNCH), ["error/bad-binary", LAUNCH, "program/from-binary"])
 
     def test_slow_cases_run_by_profile_or_by_name(self):
         slow, very_slow = "program/same-source@pocl.0", "program/new-source@pocl.0"
