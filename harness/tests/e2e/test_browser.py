@@ -44,7 +44,7 @@ class Browser(ClleakTest):
             (self.run_faulty("", "error/bad-name").folder, 0, ["Nothing unexpected", "No leak was found"]),
             (self.run_faulty("heap", "buffer/fill", *hostile, status=1).folder, 1,
              ["1 unexpected leak", r"launch/read-release\nheap \+7\d", "The driver's:", "clleak bundle", "<script>"]),
-            ("survey", 0, [r"LEAK \w+/\S+\nheap \+[\d,.]+ (B|KiB)/cycle", "The driver's:"]),
+            ("survey", 0, [r"LEAK [\w-]+/\S+\nheap \+[\d,.]+ (B|KiB)/cycle", "The driver's:"]),
             (self.watch(LAUNCHER, 5000, "events", status=1).folder, 1,
              [r"watch/launcher.*\nobjects \+1/cycle", "The program's use of OpenCL:", r"launcher.c:\d+, never released"]),
         ]:
