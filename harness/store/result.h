@@ -185,7 +185,9 @@ struct result {
     enum ledger_route ledger;
     enum verdict verdict;
     enum rule decided_by;
-    enum standing standing; /* of what a run hands on */
+    enum standing standing;      /* of what a run hands on */
+    enum verdict memory_verdict; /* of a program that failed */
+    bool has_memory_verdict;
     bool expected;
     bool intended;   /* the case leaks on purpose */
     bool is_unnamed; /* it ran with its family, a pattern or the whole catalogue */
@@ -204,10 +206,8 @@ struct result {
     struct failure teardown;
     uint64_t cancellations; /* user events that were set to an error */
 
-    uint64_t pid;                /* 0 for a case, and for a log that gives none */
-    const char *rank;            /* under MPI */
-    enum verdict memory_verdict; /* of a program that failed */
-    bool has_memory_verdict;
+    uint64_t pid;     /* 0 for a case, and for a log that gives none */
+    const char *rank; /* under MPI */
     struct findings unreleased, heap_left;
     const char *cycle;        /* what one is; NULL for a case */
     double cycles_per_second; /* these two are 0 if unknown */
