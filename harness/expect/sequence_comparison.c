@@ -99,14 +99,28 @@ static bool row_has_failed(const struct device_baseline *device, const char *nam
 }
 
 /* A driver that makes one allocation more has its leak at the next number. */
-static bool has_moved_in_row(struct arena *arena, const struct device_baseline *device,
-                             const struct screened_sequence *now)
+static bool may_have_moved(struct arena *arena, const struct device_baseline *device,
+                           const struct screened_sequence *now)
 {
     FOR_EACH (const struct sequence_record, record, sequence_index_row(device->sequences, now->name))
         if (record->growth && record->growth->sites.count > 0 && sequence_shows_problem(record->growth) &&
             compare_growth(arena, record->growth, now, &(struct findings){0}).is_expected)
             return true;
     return false;
+}
+
+static struct findings largest_of(struct findings sites)
+{
+    struct finding *largest = sites.items;
+    FOR_EACH (struct finding, site, sites)
+        largest = site->per_cycle > largest->per_cycle ? site : largest;
+    return (struct findings){largest, 1};
+}
+
+/* A race that loses a context loses all that it holds, which differs from one sequence to the next. */
+bool sites_are_of_a_known_race(const struct device_baseline *device, struct findings sites)
+{
+    return sites.count > 0 && sites_are_among(largest_of(sites), device->intermittent_sites);
 }
 
 struct sequence_change sequence_compare(struct arena *arena, const struct baseline *baseline,
@@ -133,8 +147,12 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
     if (change.is_expected)
         return change;
 
-    if (sequence_runs_out_of_memory(now->name) && has_moved_in_row(arena, device, now))
-        return as_expected(CHANGE_SAME, "the same leak is accepted for another allocation of the call");
+    if (!is_same_driver && sequence_runs_out_of_memory(now->name) && may_have_moved(arena, device, now))
+        return (struct sequence_change){
+            CHANGE_UNKNOWN, false,
+            arena_format(arena,
+                         "%s; that may be the leak that is accepted for another allocation of the call",
+                         change.reason)};
     bool has_sites = changed.count > 0;
     if (change.change == CHANGE_ADDED && has_sites && sites_are_among(changed, device->sites))
         return as_expected(CHANGE_ADDED,
@@ -144,12 +162,14 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
     if (change.change == CHANGE_ADDED && is_same_driver && was_out_of_reach(device, now->name))
         return as_expected(CHANGE_ADDED,
                            arena_format(arena, "%s; the driver has not changed", change.reason));
-    bool may_be_timing =
+    bool is_by_timing =
         is_same_driver
-            ? sequence_is_intermittent(now) || sites_are_among(changed, device->sites)
-            : sequence_is_intermittent(now) &&
-                  sites_match(arena, device->intermittent_sites, 0, changed).change == SITES_AS_ACCEPTED;
-    if (may_be_timing && has_sites && sites_are_among(changed, device->intermittent_sites))
+            ? sites_are_of_a_known_race(device, changed) &&
+                  (sequence_is_intermittent(now) || sites_are_among(largest_of(changed), device->sites))
+            : has_sites && sequence_is_intermittent(now) &&
+                  sites_match(arena, device->intermittent_sites, 0, changed).change == SITES_AS_ACCEPTED &&
+                  sites_are_among(changed, device->intermittent_sites);
+    if (is_by_timing)
         return as_expected(CHANGE_SAME, "its site is accepted as one that comes and goes with timing");
     if (is_same_driver &&
         ((record && record->failure) ||

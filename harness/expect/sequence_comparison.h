@@ -22,5 +22,7 @@ struct string_list sequences_lost(struct arena *arena, const struct baseline *ba
                                   const struct device_baseline *device, const struct result *screening);
 /* Whether it is a loss that a sequence which the baseline measured is now uncovered in that way. */
 bool uncovered_is_loss(const struct baseline *baseline, const struct screened_sequence *uncovered);
+/* Whether the largest of them is accepted as one that comes and goes with timing. */
+bool sites_are_of_a_known_race(const struct device_baseline *device, struct findings sites);
 
 #endif

@@ -1,6 +1,9 @@
 /* Makes each allocation of a call fail in turn, and looks for what stays when the call reports an error. */
 #include "explore/searcher.h"
 
+#include <math.h>
+
+#include "expect/sequence_comparison.h"
 #include "os/interrupt.h"
 
 enum {
@@ -19,7 +22,7 @@ static bool screen_allocation(struct searcher *searcher, struct row_state *row, 
     const char *name = arena_format(searcher->arena, "%s", cell.name);
     searcher->progress.job_name = row->row->name;
     progress_say(&searcher->progress, "allocation %zu fails", number);
-    searcher_set_deadline(searcher, name, searcher->deadline);
+    screener_set_deadline(searcher->screener, number <= row->owed_cells ? INFINITY : searcher->deadline);
     struct lead lead = searcher_measure(searcher, name, 0, &cell.sequence);
     if (lead.screening.outcome == SCREENED_FLAT || lead.screening.outcome == SCREENED_GROWING)
         searcher_count(searcher, &cell.sequence, lead.screening.outcome);
@@ -29,10 +32,7 @@ static bool screen_allocation(struct searcher *searcher, struct row_state *row, 
         *APPEND(searcher->arena, &state->flat) = name;
         break;
     case SCREENED_GROWING:
-        lead.row = row->row;
-        lead.cell = number - 1;
-        lead.position = row->first_position + number;
-        *APPEND(searcher->arena, &searcher->leads) = lead;
+        searcher_add_lead(searcher, row, number - 1, lead);
         state->allocation_failures.leaks++;
         break;
     case SCREENED_HANG:
@@ -61,7 +61,19 @@ static bool screen_allocation(struct searcher *searcher, struct row_state *row, 
 
 static bool is_given_up(const struct row_state *row)
 {
-    return row->failures == MOST_HANGS_IN_A_ROW || row->compiler_crashes == MOST_CRASHES_OF_A_COMPILER;
+    return row->next_cell >= row->owed_cells &&
+           (row->failures >= MOST_HANGS_IN_A_ROW || row->compiler_crashes >= MOST_CRASHES_OF_A_COMPILER);
+}
+
+/* A run goes as far into a row as its baseline did, whatever crashes on the way and however long it takes. */
+static size_t owed_cells_of(const struct searcher *searcher, const struct matrix_row *row)
+{
+    struct arena scratch = {0};
+    size_t owed = searcher->accepted ? MOST_FAILING_ALLOCATIONS : 0;
+    while (owed > 0 && !sequence_is_owed(searcher->accepted, matrix_allocation_name(&scratch, row, owed)))
+        owed--;
+    arena_free(&scratch);
+    return owed;
 }
 
 /* Every call's first allocation comes before any call's second, so that a compiler, which makes thousands,
@@ -71,6 +83,8 @@ void searcher_fail_allocations(struct searcher *searcher, struct row_states rows
     enum {
         ALLOCATIONS_A_TURN = 16
     };
+    FOR_EACH (struct row_state, row, rows)
+        row->owed_cells = owed_cells_of(searcher, row->row);
     for (size_t last = ALLOCATIONS_A_TURN; last <= MOST_FAILING_ALLOCATIONS; last += ALLOCATIONS_A_TURN) {
         FOR_EACH (struct row_state, row, rows) {
             if (row->next_cell == row->cell_count || searcher->failure || interrupt_is_pending())

@@ -202,6 +202,11 @@ struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row
     return cells.cells;
 }
 
+const char *matrix_allocation_name(struct arena *arena, const struct matrix_row *row, size_t number)
+{
+    return arena_format(arena, "%s_allocation-%zu", row->name, number);
+}
+
 struct named_sequence matrix_cell(struct arena *arena, const struct matrix_row *row, size_t place)
 {
     if (row->outcome != OUTCOME_OUT_OF_MEMORY)
@@ -210,7 +215,7 @@ struct named_sequence matrix_cell(struct arena *arena, const struct matrix_row *
     bool is_command = subject_is_command(row->subject);
     struct variation variation = {row->subject, row->refusal, row->outcome, .has_event = is_command,
                                   .has_wait_list = is_command};
-    struct named_sequence cell = {.name = arena_format(arena, "%s_allocation-%zu", row->name, place + 1)};
+    struct named_sequence cell = {.name = matrix_allocation_name(arena, row, place + 1)};
     build(&(struct row_cells){arena, row, {0}}, variation, QUEUE_IN_ORDER, SCOPE_USED_UP, &cell.sequence);
     FOR_EACH (struct call, call, cell.sequence.phases[PHASE_CYCLE])
         if (call->status == STATUS_SOME_ERROR)

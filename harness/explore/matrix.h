@@ -40,8 +40,11 @@ struct matrix_rows matrix_rows_out_of_memory(struct arena *arena, struct subject
 /* All are valid. The plainest comes first. */
 struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row *row);
 
-/* One of them, by its place. That of a row that runs out of memory has the allocation after so many fail. */
+/* One of them, counted from 0. In a row that runs out of memory, `place` allocations succeed and the next
+ * fails. */
 struct named_sequence matrix_cell(struct arena *arena, const struct matrix_row *row, size_t place);
+/* The name of the sequence in which the call's allocation of that number fails, counted from 1. */
+const char *matrix_allocation_name(struct arena *arena, const struct matrix_row *row, size_t number);
 
 /* A valid mixture of a few of the rows, which must not be empty. The same arguments give the same one. */
 struct named_sequence random_sequence(struct arena *arena, struct matrix_rows rows, uint64_t seed,

@@ -13,6 +13,7 @@ struct row_state {
     bool is_slow; /* its cycles make a context or build, which can take as long as a thousand commands */
     int failures;
     int compiler_crashes;
+    size_t owed_cells;    /* of a row that runs out of memory: how far the baseline got */
     bool is_put_off;      /* until all other rows are done */
     size_t left_for_time; /* of its cells */
     struct string_list flat;

@@ -88,12 +88,11 @@ static void note_unmeasured(struct searcher *searcher, struct row_state *current
         (struct screened_sequence){name, outcome, .reason = reason};
 }
 
-static void add_lead(struct searcher *searcher, const struct row_state *current, size_t cell,
-                     struct lead lead)
+void searcher_add_lead(struct searcher *searcher, const struct row_state *row, size_t cell, struct lead lead)
 {
-    lead.row = current->row;
+    lead.row = row->row;
     lead.cell = cell;
-    lead.position = current->first_position + cell;
+    lead.position = row->first_position + cell;
     *APPEND(searcher->arena, &searcher->leads) = lead;
 }
 
@@ -132,7 +131,7 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
     if (outcome == SCREENED_FLAT) {
         *APPEND(searcher->arena, &current->flat) = name;
     } else if (outcome_is_problem(outcome)) {
-        add_lead(searcher, current, current->next_cell, lead);
+        searcher_add_lead(searcher, current, current->next_cell, lead);
     } else if (outcome != SCREENED_UNAVAILABLE) {
         searcher_note_untried(searcher, lead.screening.reason, 1);
         /* Leaving those out is clleak's choice, and so no loss against a baseline. */
@@ -189,7 +188,7 @@ static void walk_row_on_one_core(struct searcher *searcher, const struct row_sta
         struct lead lead =
             searcher_measure(searcher, arena_format(searcher->arena, "%s", cell->name), 1, &cell->sequence);
         if (outcome_is_problem(lead.screening.outcome))
-            add_lead(searcher, current, i, lead);
+            searcher_add_lead(searcher, current, i, lead);
         if (lead.screening.outcome != SCREENED_FLAT && lead.screening.outcome != SCREENED_GROWING)
             break;
     }
@@ -365,9 +364,9 @@ bool search_run(struct search *search, struct error *error)
         return false;
     struct subjects subjects = subjects_for(arena, traits);
     struct matrix_rows rows = selected_rows(search, matrix_rows(arena, subjects));
-    struct matrix_rows failing = selected_rows(search, matrix_rows_out_of_memory(arena, subjects));
-    if (!fails_allocations(search->settings))
-        failing.count = 0;
+    struct matrix_rows failing = {0};
+    if (fails_allocations(search->settings))
+        failing = selected_rows(search, matrix_rows_out_of_memory(arena, subjects));
 
     if (!state->has_walked_matrix) {
         state->timing = screener_timing(searcher.screener);

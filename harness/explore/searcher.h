@@ -52,6 +52,7 @@ size_t times_listed(struct string_list list, const char *text);
 /* In search.c. */
 void searcher_count(struct searcher *searcher, const struct sequence *sequence,
                     enum screening_outcome outcome);
+void searcher_add_lead(struct searcher *searcher, const struct row_state *row, size_t cell, struct lead lead);
 void searcher_note_untried(struct searcher *searcher, const char *reason, uint64_t count);
 
 /* In allocation_failures.c. Adds a lead for each allocation whose failure leaks. */

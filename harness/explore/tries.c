@@ -138,7 +138,7 @@ void searcher_repeat(struct searcher *searcher, struct lead *lead, const struct 
         !list_contains(searcher->unsteady, signature))
         return;
     bool is_known_to_vary =
-        searcher->accepted && sites_are_among(lead->measured.sites, searcher->accepted->intermittent_sites);
+        searcher->accepted && sites_are_of_a_known_race(searcher->accepted, lead->measured.sites);
     int tries = lead->screening.outcome == SCREENED_HANG ? 2
                 : is_known_to_vary                       ? TRIES_OF_AN_INTERMITTENT_SITE
                                                          : TRIES_OF_NEWS;

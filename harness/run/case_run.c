@@ -83,8 +83,15 @@ static struct progress progress_of(const struct case_run *run, double started)
 {
     return (struct progress){run->recording.measured.cycles, seconds_now() - started - run->seconds_waited,
                              timing_median_seconds(&run->recording.timing),
-                             run->worker.channel->holdings.ever_taken[OBJECT_PROGRAM] >
-                                 run->held_after_setup.ever_taken[OBJECT_PROGRAM]};
+                             .creates_programs = run->worker.channel->holdings.ever_taken[OBJECT_PROGRAM] >
+                                                 run->held_after_setup.ever_taken[OBJECT_PROGRAM]};
+}
+
+static double share_without_core(pid_t pid)
+{
+    const double largest_share = 0.9;
+    struct core_time time = procfs_core_time(pid);
+    return time.waiting > 0 ? fmin(time.waiting / (time.waiting + time.running), largest_share) : 0;
 }
 
 /* A deliberate mistake has no pool of references that a longer run would have to outlast. */
@@ -140,6 +147,7 @@ static bool cycle_until_decided(struct case_run *run, const struct case_settings
             if (progress.cycles == run->terms.first_stage)
                 run->terms.heap_is_lost = case_result_prove_loss(run, settings->listener);
             judge_so_far(run, profile, progress);
+            progress.seconds_without_core = progress.seconds * share_without_core(run->worker.process.pid);
             next_decision =
                 schedule_next_decision(profile, run->terms.first_stage, progress, run->result->metrics);
             if (next_decision == 0 && narrower_interval_would_settle(accepted, run->result))

@@ -117,8 +117,10 @@ uint64_t schedule_next_decision(const struct profile *profile, uint64_t first_st
     if (!is_short && progress.cycles >= LONGEST_RUN_IN_CONFIRMATIONS * enough &&
         !has_doubt(metrics, DOUBT_MAY_BE_BOUNDED))
         return 0;
-    /* The last stretch is what the time still allows, if that is worth a look. */
-    double factor = fmin(profile->run_on_seconds / progress.seconds, 2);
+    /* The last stretch is what the time still allows, if that is worth a look. A busy machine must not make a
+     * case inconclusive, so a doubt gets back the time that others took. */
+    double spent = progress.seconds - (verdict == VERDICT_LEAK ? 0 : progress.seconds_without_core);
+    double factor = fmin(profile->run_on_seconds / spent, 2);
     return factor >= (verdict == VERDICT_LEAK ? 2 : 1.25) ? (uint64_t)(factor * (double)progress.cycles) : 0;
 }
 

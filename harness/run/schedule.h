@@ -21,7 +21,8 @@ struct progress {
     uint64_t cycles;
     double seconds;
     double median_cycle_seconds;
-    bool creates_programs; /* in its cycles */
+    bool creates_programs;       /* in its cycles */
+    double seconds_without_core; /* the part of `seconds` that other processes took */
 };
 
 /* Whether the first stage is cut short by time. */

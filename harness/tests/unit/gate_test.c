@@ -282,41 +282,84 @@ static void measure_corrupting_call(struct night *night, bool row_crashes, bool 
     *APPEND(night->arena, &night->run.results) = group;
 }
 
-static bool second_night_is_green(bool row_crashes, const char *second_build)
+static void start_two_nights(struct night nights[2], struct arena *arena, struct random *random,
+                             const char *second_build)
 {
-    struct arena arena = {0};
-    struct random random = {1};
-    struct night nights[2];
     for (int i = 0; i < 2; i++) {
-        nights[i] = (struct night){&arena, &random, .run = {CLLEAK_VERSION, .complete = true}};
+        nights[i] = (struct night){arena, random, .run = {CLLEAK_VERSION, .complete = true}};
         nights[i].device = (struct device){"driver.0",
                                            "Card",
                                            "cpu",
                                            .driver_version = "1.0",
                                            .platform = "Maker",
                                            .build_id = i == 0 ? "01" : second_build};
-        measure_corrupting_call(&nights[i], row_crashes, i == 1);
     }
-    struct baseline baseline = baseline_of_run(&arena, &nights[0].run, AS_ACCEPTED_ANEW);
+}
+
+/* Frees the nights' arena. */
+static bool second_night_is_green(struct night nights[2])
+{
+    struct baseline baseline = baseline_of_run(nights->arena, &nights[0].run, AS_ACCEPTED_ANEW);
     struct result_pairs pairs;
     struct error error;
-    assert_true(baseline_apply_to_run(&arena, &baseline, &nights[1].run, &pairs, &error));
+    assert_true(baseline_apply_to_run(nights->arena, &baseline, &nights[1].run, &pairs, &error));
     bool is_green = nights[1].run.results.items[0].expected;
-    arena_free(&arena);
+    arena_free(nights->arena);
     return is_green;
+}
+
+static bool moved_site_is_green(bool row_crashes, const char *second_build)
+{
+    struct night nights[2];
+    start_two_nights(nights, &(struct arena){0}, &(struct random){1}, second_build);
+    for (int i = 0; i < 2; i++)
+        measure_corrupting_call(&nights[i], row_crashes, i == 1);
+    return second_night_is_green(nights);
 }
 
 static void accepted_sites_may_move_within_a_row_that_crashes_on_the_same_driver(void **state)
 {
-    assert_true(second_night_is_green(true, "01"));
-    assert_false(second_night_is_green(true, "02"));
-    assert_false(second_night_is_green(false, "01"));
+    assert_true(moved_site_is_green(true, "01"));
+    assert_false(moved_site_is_green(true, "02"));
+    assert_false(moved_site_is_green(false, "01"));
+}
+
+/* From two nights of PoCL 7.1. On the second, a busy one, a sequence that was flat loses its context in every
+ * try, and with it an event that the accepted sequence does not make. */
+static bool lost_context_is_green(double bytes_of_the_event, const char *second_build)
+{
+    const char *names[] = {"explore/clEnqueueSVMMigrateMem-cancelled_on-complete",
+                           "explore/clEnqueueSVMMemFill-cancelled_on-complete"};
+    struct night nights[2];
+    start_two_nights(nights, &(struct arena){0}, &(struct random){1}, second_build);
+    for (int i = 0; i < 2; i++) {
+        struct result group = *add_case(&nights[i], EXPLORE_FAMILY, 2736);
+        nights[i].run.results.count--;
+        add_sequence(&nights[i], &group, names[i],
+                     site(&nights[i], "clCreateContext", "make_context", 2736, 6), 3, i == 0 ? 2 : 3);
+        if (i == 1)
+            *APPEND(nights->arena, &group.screened.items->sites) =
+                site(&nights[i], "clEnqueueWriteBuffer", "make_event", bytes_of_the_event, 1);
+        *APPEND(nights->arena, &nights[i].run.results) = group;
+        struct result *screening = add_case(&nights[i], SCREENING_CASE, 0);
+        screening->kind = RESULT_SCREENING;
+        *APPEND(nights->arena, &screening->sequences) = names[1 - i];
+    }
+    return second_night_is_green(nights);
+}
+
+static void a_race_is_known_by_its_largest_site_on_the_same_driver(void **state)
+{
+    assert_true(lost_context_is_green(216, "01"));
+    assert_false(lost_context_is_green(216, "02"));
+    assert_false(lost_context_is_green(4000, "01"));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_night_is_falsely_red_and_each_regression_is_red_until_it_is_accepted),
+        cmocka_unit_test(a_race_is_known_by_its_largest_site_on_the_same_driver),
         cmocka_unit_test(accepted_sites_may_move_within_a_row_that_crashes_on_the_same_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -269,7 +269,7 @@ static void only_slow_cycles_end_the_first_stage_early(void **state)
     timing_add(&timing, 30000000000);
     for (int i = 0; i < 200; i++)
         timing_add(&timing, 900000);
-    struct progress progress = {201, 31, timing_median_seconds(&timing), false};
+    struct progress progress = {201, 31, timing_median_seconds(&timing), false, 0};
     assert_true(fabs(progress.median_cycle_seconds / 900e-6 - 1) < 0.02);
     assert_false(schedule_first_stage_is_spent(profile_default(), progress));
     progress.median_cycle_seconds = 0.036;
@@ -281,8 +281,8 @@ static void only_builds_keep_their_floor_however_slow_they_are(void **state)
     const struct profile *quick;
     struct error error;
     assert_true(profile_parse("quick", &quick, &error));
-    struct progress contexts = {48, 9.6, 0.2, false};
-    struct progress builds = {48, 9.6, 0.2, true};
+    struct progress contexts = {48, 9.6, 0.2, false, 0};
+    struct progress builds = {48, 9.6, 0.2, true, 0};
     assert_true(schedule_first_stage_is_spent(quick, contexts));
     assert_false(schedule_first_stage_is_spent(quick, builds));
 
