@@ -3,7 +3,10 @@ add_compile_definitions(_GNU_SOURCE CLLEAK_VERSION="${PROJECT_VERSION}")
 add_library(clleak_case_header INTERFACE)
 target_include_directories(clleak_case_header INTERFACE include)
 target_include_directories(clleak_case_header SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS})
-configure_file(include/clleak/case.h "${PROJECT_BINARY_DIR}/include/clleak/case.h" COPYONLY)
+foreach(header case.h gtest.h test.h)
+  configure_file(include/clleak/${header} "${PROJECT_BINARY_DIR}/include/clleak/${header}" COPYONLY)
+endforeach()
+configure_file(plugins/clleak_pytest.py "${CLLEAK_DATA_DIR}/pytest/clleak_pytest.py" COPYONLY)
 
 # One part of the clleak program, from the C files of its folder.
 # The measured process is never sanitized: the probe must own its malloc.

@@ -146,6 +146,8 @@ static const struct option table[] = {
      "leave out the first N cycles, or a time such as 30s"},
     {"--strict", NULL, COMMAND_WATCH, read_flag, INTO(strict),
      "a reference that is unreleased at exit is a leak"},
+    {"--per-test", NULL, COMMAND_WATCH, read_flag, INTO(per_test),
+     "one result for each test of pytest, each test that the program marks, or else each process"},
     {"--allow-no-device", NULL, COMMAND_WATCH, read_flag, INTO(allow_no_device),
      "judge a program that looks for OpenCL and finds no device like any other"},
     {"--record", NULL, COMMAND_WATCH, read_flag, INTO(record),

@@ -29,7 +29,7 @@ struct options {
     const char *format, *output_file;
     double timeout;
     struct tolerance_layers tolerances;
-    bool strict, record, allow_no_device;
+    bool strict, record, per_test, allow_no_device;
     struct warm_up warm_up;
     const char *cycle_function;
     double duration;

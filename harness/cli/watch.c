@@ -3,6 +3,7 @@
 #include "launch/devices.h"
 #include "report/formats.h"
 #include "report/phrases.h"
+#include "report/problems.h"
 #include "run/provenance.h"
 #include "store/folder.h"
 #include "support/files.h"
@@ -31,6 +32,8 @@ static const char *flag_for_the_probe(const struct options *options)
         return "--warmup in cycles";
     if (options->cycle_function)
         return "--cycle-on";
+    if (options->per_test)
+        return "--per-test";
     return options->strict ? "--strict" : options->record ? "--record" : NULL;
 }
 
@@ -55,6 +58,7 @@ static bool read_settings(struct invocation *invocation, struct watch_settings *
                                         .is_ignored = options->run.metrics.is_ignored,
                                         .is_strict = options->strict,
                                         .records_calls = options->record,
+                                        .is_per_test = options->per_test,
                                         .warm_up = options->warm_up};
     tolerances_for_case(options->tolerances, "watch", settings->tolerances);
     settings->own_tolerance = tolerances_include(options->tolerances, METRIC_HEAP)
@@ -79,6 +83,24 @@ static bool save_details(const struct workspace *workspace, const char *folder, 
            tool_finish(&clinfo, error) && system_save_details(workspace, &result->device, folder, error);
 }
 
+static void put_problems_first(struct arena *arena, struct results *results)
+{
+    enum {
+        NEW_LEAK,
+        OTHER_PROBLEM,
+        NO_PROBLEM,
+        PLACES
+    };
+    struct results sorted = {0};
+    for (int place = 0; place < PLACES; place++)
+        FOR_EACH (const struct result, result, *results)
+            if (place == (!result_is_problem(result)                             ? NO_PROBLEM
+                          : result->verdict == VERDICT_LEAK && !result->expected ? NEW_LEAK
+                                                                                 : OTHER_PROBLEM))
+                *APPEND(arena, &sorted) = *result;
+    *results = sorted;
+}
+
 enum exit_status command_watch(struct invocation *invocation)
 {
     struct arena *arena = invocation->arena;
@@ -100,6 +122,8 @@ enum exit_status command_watch(struct invocation *invocation)
         watch_require_device(&invocation->workspace, &run);
     FOR_EACH (struct result, result, run.results)
         expectation_apply(arena, known, result);
+    if (settings.is_per_test)
+        put_problems_first(arena, &run.results);
     for (size_t i = 0; i < run.results.count && run.complete; i++)
         run.complete = save_details(&invocation->workspace, folder, &run.results.items[i], error);
     struct error later_error;

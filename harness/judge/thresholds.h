@@ -126,6 +126,26 @@
 /* A count is levelling off if its later half is slower than this share. Twenty rises at random vary so. */
 #define STEADY_SHARE_OF_A_COUNT 0.5
 
+/* ---- Tests ---- */
+
+/* A cache is filled by the first run, and one that keeps its last two entries by the second. */
+#define FEWEST_RUNS_FOR_A_LEAK 4
+/* Runs double, and must go on to outlast a cache of recent results, unless that takes too much time or
+ * memory. */
+#define MOST_RUNS_OF_A_TEST 32
+#define SECONDS_THAT_END_REPEATS 10
+#define BYTES_THAT_END_REPEATS (512.0 * MIB)
+/* What each run must add. A cache that fills up between two checks adds less, and so does a framework's
+ * record. */
+#define REFERENCES_OF_A_RISING_TEST 0.5
+#define HEAP_OF_A_RISING_TEST 1024
+/* Nearly every test in Python leaves less, in the interpreter's own caches. */
+#define HEAP_WORTH_A_REPEAT 65536
+/* A driver's threads or its first calls may each lose a block once. */
+#define TESTS_THAT_PROVE_A_LOSS 3
+/* Fewer tests that each keep something from one line are filling a cache. */
+#define TESTS_THAT_SHOW_A_TREND 5
+
 /* ---- Memory that the kernel keeps ---- */
 
 /* A process that starts or ends elsewhere on the machine moves a counter by a few hundred KiB. */

@@ -105,7 +105,7 @@ void environment_add_layer(struct arena *arena, const struct workspace *workspac
 }
 
 bool environment_for_watching(struct arena *arena, const struct workspace *workspace,
-                              const char *cycle_function, bool records_calls, struct string_list *environment,
+                              struct probe_settings settings, struct string_list *environment,
                               struct error *error)
 {
     const char *probe = path_join(arena, workspace->library_folder, "libclleak-watch.so");
@@ -124,9 +124,12 @@ bool environment_for_watching(struct arena *arena, const struct workspace *works
            arena_format(arena, "LD_PRELOAD=%s%s%s", probe, others ? ":" : "", others ? others : ""));
     change(arena, environment, arena_format(arena, WATCH_FOLDER_VARIABLE "=%s", workspace->scratch_folder));
     change(arena, environment,
-           cycle_function ? arena_format(arena, WATCH_CYCLE_VARIABLE "=%s", cycle_function)
-                          : WATCH_CYCLE_VARIABLE);
-    change(arena, environment, records_calls ? WATCH_RECORD_VARIABLE "=1" : WATCH_RECORD_VARIABLE);
+           settings.cycle_function ? arena_format(arena, WATCH_CYCLE_VARIABLE "=%s", settings.cycle_function)
+                                   : WATCH_CYCLE_VARIABLE);
+    change(arena, environment, settings.records_calls ? WATCH_RECORD_VARIABLE "=1" : WATCH_RECORD_VARIABLE);
+    change(arena, environment,
+           settings.is_per_test ? arena_format(arena, TESTS_VARIABLE "=%s/pytest", workspace->data_folder)
+                                : TESTS_VARIABLE);
     change(arena, environment, WATCH_ROOT_VARIABLE);
     environment_add_layer(arena, workspace, environment);
     return true;

@@ -18,9 +18,15 @@ void environment_add_loader(struct arena *arena, const struct workspace *workspa
 /* Asks the loader to take the probe as a layer, outside any of the user's. */
 void environment_add_layer(struct arena *arena, const struct workspace *workspace,
                            struct string_list *environment);
+
+struct probe_settings {
+    const char *cycle_function; /* NULL for a kernel launch */
+    bool records_calls, is_per_test;
+};
+
 /* The user's own, with the probe preloaded and as a layer. */
 bool environment_for_watching(struct arena *arena, const struct workspace *workspace,
-                              const char *cycle_function, bool records_calls, struct string_list *environment,
+                              struct probe_settings settings, struct string_list *environment,
                               struct error *error);
 /* What the user's environment and --env make of one variable; NULL if that is unset or empty. */
 const char *environment_value(const struct workspace *workspace, const char *name);

@@ -59,7 +59,7 @@ bool worker_start(struct worker *worker, const struct workspace *workspace,
         request->task == TASK_SCREEN ? sizeof(struct wire_screen) : sizeof(struct wire_trace);
     int child_fds[] = {-1, -1, -1};
     struct command command = {
-        {&program, 1}, environment_inherited(arena), child_fds, with_trace ? 3 : 2, NULL};
+        {&program, 1}, environment_inherited(arena), child_fds, .extra_fd_count = with_trace ? 3 : 2};
     bool started = open_channel(worker, with_trace, child_fds, error) &&
                    (!vendors_folder || environment_for_driver(arena, workspace, vendors_folder, cache_folder,
                                                               &command.environment, error));

@@ -60,6 +60,8 @@ static _Noreturn void become(struct arena *arena, struct command command, pid_t 
     failure_fd = move_out_of_the_way(failure_fd);
     int sources[FIRST_EXTRA_FD + MOST_EXTRA_FDS] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output_fd,
                                                     output_fd};
+    if (command.output_file)
+        sources[STDOUT_FILENO] = open(command.output_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     int count = FIRST_EXTRA_FD;
     for (size_t i = 0; i < command.extra_fd_count && i < MOST_EXTRA_FDS; i++)
         sources[count++] = command.extra_fds[i];

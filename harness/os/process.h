@@ -11,7 +11,8 @@ struct command {
     struct string_list environment;
     const int *extra_fds; /* become 3, 4 and so on */
     size_t extra_fd_count;
-    const char *folder; /* to run in; NULL for the working folder */
+    const char *folder;      /* to run in; NULL for the working folder */
+    const char *output_file; /* for standard output, which is then not kept; or NULL */
 };
 
 struct process {

@@ -2,7 +2,7 @@
 add_library(clleak_probe OBJECT context.c dynamic_section.c library.c mmap.c own_memory.c probe.c resident.c side_stack.c sites.c
     table.c threads.c unwind.c
     heap/block_map.c heap/blocks.c heap/kinds.c heap/malloc.c heap/operator_new.c heap/survey.c heap/tallies.c
-    scan/graph.c scan/memory.c scan/scan.c scan/schedule.c
+    scan/graph.c scan/last_stack.c scan/memory.c scan/scan.c scan/schedule.c
     opencl/callbacks.c opencl/device.c opencl/driver_references.c opencl/drivers.c opencl/entries.c opencl/extensions.c
     opencl/kept_calls.c opencl/ledger.c opencl/queues.c opencl/recorder.c opencl/routes.c opencl/api.c opencl/tracked.c)
 target_link_libraries(clleak_probe PUBLIC clleak_functions Threads::Threads ${CMAKE_DL_LIBS})
@@ -14,7 +14,7 @@ target_link_libraries(clleak-layer PRIVATE clleak_wire)
 set_target_properties(clleak-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CLLEAK_LIB_DIR}")
 
 # What clleak watch preloads.
-add_library(clleak-watch MODULE dynamic_linker.c python.c stack_end.c watch.c watch_link.c watch_marks.c)
+add_library(clleak-watch MODULE dynamic_linker.c python.c stack_end.c test_marks.c watch.c watch_link.c watch_marks.c)
 # Their tail calls keep the probe out of the program's stacks, so they are needed in every type of build.
 set_source_files_properties(dynamic_linker.c threads.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 target_link_libraries(clleak-watch PRIVATE clleak_probe)

@@ -19,6 +19,10 @@ extern PROBE_THREAD_LOCAL bool is_driver_thread;
  */
 extern _Atomic uint64_t program_work, program_activity;
 
+/* Under --per-test: the number of the test that is running, or 0; and whether this thread has begun one. */
+extern _Atomic uint32_t current_test;
+extern PROBE_THREAD_LOCAL bool is_test_thread;
+
 /* As far as the probe can tell without a stack. */
 enum owner {
     OWNER_NONE,

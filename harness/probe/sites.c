@@ -29,6 +29,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Their sizes are the counts that hold: those in the trace could be overwritten. */
 static struct table sites = {.record_size = sizeof(struct index)};
 static struct table places = {.record_size = sizeof(struct index)};
+static uint32_t first_unused_site, unused_sites;
 
 void sites_start(struct wire_trace *trace)
 {
@@ -42,6 +43,7 @@ void sites_forget(void)
     sites_due_for_scan = 0;
     pthread_mutex_init(&lock, NULL);
     sites = places = (struct table){.record_size = sites.record_size};
+    first_unused_site = unused_sites = 0;
     unwind_forget();
     side_stack_forget();
 }
@@ -85,7 +87,7 @@ struct site_search {
     struct stack_start start;
     enum site_kind kind;
     enum object_type object_type;
-    uint32_t origin;
+    uint32_t origin, test;
     uint32_t most_sites;
     uint32_t index; /* the answer */
     bool is_answered;
@@ -93,9 +95,19 @@ struct site_search {
 
 static uint64_t hash_of(const struct site_search *search, uint64_t native_hash, uint64_t script_hash)
 {
-    return hash_mix(
-        hash_mix(hash_mix(search->start.hint, (uint64_t)current_driver << 32 | search->origin), native_hash),
-        script_hash);
+    uint64_t context = (uint64_t)search->test << 32 | (uint64_t)current_driver << 16 | search->origin;
+    return hash_mix(hash_mix(hash_mix(search->start.hint, context), native_hash), script_hash);
+}
+
+static uint32_t index_of_site(const struct site_search *search, uint64_t hash, bool *is_new)
+{
+    uint32_t index = index_of(&sites, hash, search->most_sites, is_new);
+    if (!*is_new || unused_sites == 0)
+        return index;
+    index = ((struct index *)table_find(&sites, (uintptr_t)hash | 1))->index = first_unused_site;
+    first_unused_site = (uint32_t)(search->trace->sites[index].key % TRACE_MOST_SITES);
+    unused_sites--;
+    return index;
 }
 
 static void find_or_add_site(void *argument)
@@ -112,7 +124,8 @@ static void find_or_add_site(void *argument)
     if (!search->is_answered)
         return;
     bool is_new;
-    search->index = index_of(&sites, hash_of(search, native.hash, script_hash), search->most_sites, &is_new);
+    uint64_t hash = hash_of(search, native.hash, script_hash);
+    search->index = index_of_site(search, hash, &is_new);
     if (is_new) {
         struct wire_site *site = &trace->sites[search->index];
         *site = (struct wire_site){.kind = search->kind,
@@ -121,12 +134,15 @@ static void find_or_add_site(void *argument)
                                    .driver = current_driver,
                                    .is_in_driver = current_owner() != OWNER_PROGRAM,
                                    .depth = native.depth,
-                                   .script_depth = script_depth};
+                                   .script_depth = script_depth,
+                                   .test = search->test,
+                                   .is_of_other_thread = !is_test_thread,
+                                   .key = hash};
         strncat(site->call, current_call ? current_call : "", sizeof site->call - 1);
         memcpy(site->frames, native.frames, native.depth * sizeof *site->frames);
         for (uint32_t i = 0; i < script_depth; i++)
             site->script[i] = place_of(trace, script[i]);
-        trace->site_count = search->index + 1;
+        trace->site_count = (uint32_t)sites.count + unused_sites + 1;
     }
     pthread_mutex_unlock(&lock);
     /* Now, since the process may never get to an orderly end. */
@@ -166,7 +182,12 @@ __attribute__((noinline)) static uint32_t find_site(struct site_search *search, 
 
 uint32_t site_here(enum site_kind kind, enum object_type object_type, uint32_t origin)
 {
-    struct site_search search = {shared, .kind = kind, .object_type = object_type, .origin = origin,
+    bool may_be_of_test = kind == SITE_OBJECT || kind == SITE_RETAIN;
+    struct site_search search = {shared,
+                                 .kind = kind,
+                                 .object_type = object_type,
+                                 .origin = origin,
+                                 .test = may_be_of_test ? current_test : 0,
                                  .most_sites = TRACE_MOST_SITES};
     if (!search.trace)
         return 0;
@@ -185,11 +206,17 @@ struct wire_site *site_of_references(uint32_t site)
     return trace ? &trace->sites[site] : NULL;
 }
 
-bool site_is_worth_a_scan(const struct wire_site *site)
+bool site_is_worth_a_scan(const struct wire_site *site, enum scan_scope scope)
 {
-    bool needs_many =
-        site->kind == SITE_HEAP && site->is_in_driver && site->live.bytes < BYTES_FOR_AN_EARLY_SCAN;
-    return (site->kind == SITE_HEAP || (site->kind == SITE_OBJECT && site->object_type != OBJECT_MAP)) &&
+    if (site->kind != SITE_HEAP && (site->kind != SITE_OBJECT || site->object_type == OBJECT_MAP))
+        return false;
+    bool is_drivers = site->kind == SITE_HEAP && site->is_in_driver;
+    if (scope == SCAN_ENDED_TESTS)
+        return site->test != 0 && site->test != current_test;
+    if (scope == SCAN_WHOLE_PROGRAM)
+        return !is_drivers;
+    bool needs_many = is_drivers && site->live.bytes < BYTES_FOR_AN_EARLY_SCAN;
+    return site->test == 0 &&
            site->rise.peaks >= (needs_many ? PEAKS_FOR_A_SCAN_OF_A_DRIVER : PEAKS_FOR_A_SCAN);
 }
 
@@ -199,7 +226,7 @@ static unsigned reason_for_scan(const struct wire_site *site)
 {
     const struct wire_scanned *last = &site->scanned;
     uint32_t peaks = site->rise.peaks;
-    if (last->is_distrusted || !site_is_worth_a_scan(site))
+    if (last->is_distrusted || !site_is_worth_a_scan(site, SCAN_RISING_SITES))
         return 0;
     if (last->lost_visits >= LOST_VISITS_FOR_A_LEAK)
         return last->peaks < PEAKS_FOR_A_SCAN_OF_A_DRIVER && peaks >= PEAKS_FOR_A_SCAN_OF_A_DRIVER
@@ -246,13 +273,18 @@ void site_add(uint32_t site, int64_t bytes, int64_t count)
 }
 
 /* The heap's many stacks must leave room for those of references, and those on trial for those that rise. */
-struct site_use site_of_block(const void *caller, int64_t size, bool is_on_trial)
+struct site_use site_of_block(const void *caller, int64_t size, enum stack_reason reason)
 {
+    static const uint32_t eighths[] = {
+        [STACK_ON_TRIAL] = 1, [STACK_FOR_A_TEST] = 6, [STACK_OF_A_RISING_KIND] = 7};
     struct site_search search = {shared, .kind = SITE_HEAP,
-                                 .most_sites = is_on_trial ? TRACE_MOST_SITES / 8 : TRACE_MOST_SITES / 8 * 7};
+                                 .test = reason == STACK_FOR_A_TEST ? current_test : 0,
+                                 .most_sites = TRACE_MOST_SITES / 8 * eighths[reason]};
     if (!search.trace || !find_site(&search, caller)) {
-        if (!is_on_trial)
+        if (reason == STACK_OF_A_RISING_KIND)
             sites_note_overflow();
+        if (reason == STACK_FOR_A_TEST && search.trace)
+            search.trace->has_dropped_blocks = true;
         return (struct site_use){0};
     }
     struct wire_site *site = &search.trace->sites[search.index];
@@ -277,5 +309,47 @@ void sites_reset_floors(void)
     pthread_mutex_lock(&lock);
     for (uint32_t site = 1; site < trace_site_count(trace); site++)
         trace->sites[site].floor = trace->sites[site].live;
+    pthread_mutex_unlock(&lock);
+}
+
+static bool has_done_its_job(const struct wire_site *site, uint32_t ended_test)
+{
+    return site->test != 0 && site->test != ended_test && site->live.count == 0 && !site->must_stay;
+}
+
+/* A retain says whose a reference may be, for as long as its objects have more than one each. */
+static bool retain_has_done_its_job(const struct wire_site *retain, const struct wire_site *origin,
+                                    uint32_t ended_test)
+{
+    bool may_explain = origin->must_stay || origin->live.count > origin->objects;
+    return has_done_its_job(origin, ended_test) || (has_done_its_job(retain, ended_test) && !may_explain);
+}
+
+static void recycle(struct wire_trace *trace, uint32_t index)
+{
+    struct wire_site *site = &trace->sites[index];
+    struct index *record = table_find(&sites, (uintptr_t)site->key | 1);
+    if (!record || record->index != index)
+        return;
+    table_remove(&sites, record);
+    site->kind = SITE_UNUSED;
+    site->test = site->rise.step_count = 0;
+    site->key = first_unused_site;
+    first_unused_site = index;
+    unused_sites++;
+}
+
+void sites_recycle(uint32_t ended_test)
+{
+    struct wire_trace *trace = shared;
+    pthread_mutex_lock(&lock);
+    for (uint32_t i = 1; i < trace_site_count(trace); i++)
+        if (trace->sites[i].kind == SITE_RETAIN &&
+            retain_has_done_its_job(&trace->sites[i],
+                                    &trace->sites[trace->sites[i].origin % TRACE_MOST_SITES], ended_test))
+            recycle(trace, i);
+    for (uint32_t i = 1; i < trace_site_count(trace); i++)
+        if (trace->sites[i].kind != SITE_RETAIN && has_done_its_job(&trace->sites[i], ended_test))
+            recycle(trace, i);
     pthread_mutex_unlock(&lock);
 }

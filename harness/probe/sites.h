@@ -35,15 +35,24 @@ struct site_use {
     uint32_t site, visit, peaks;
 };
 
-/* Counts a heap block at the site of the calling thread's stack, which `caller` makes quicker to recognise. A
- * block `on_trial` gets no new site once they become scarce. */
-struct site_use site_of_block(const void *caller, int64_t size, bool is_on_trial);
+enum stack_reason {
+    STACK_ON_TRIAL, /* which gets no new site once they become scarce */
+    STACK_OF_A_RISING_KIND,
+    STACK_FOR_A_TEST
+};
+
+/* Counts a heap block at the site of the calling thread's stack, which `caller` makes quicker to recognise.
+ */
+struct site_use site_of_block(const void *caller, int64_t size, enum stack_reason reason);
 void site_remove_block(uint32_t site, int64_t size, bool was_lost);
 
-/* These two are for a caller that holds the ledger's lock. The first gives NULL for site 0. */
+/* These three are for a caller that holds the ledger's lock. The first gives NULL for site 0. */
 struct wire_site *site_of_references(uint32_t site);
 /* Comes after `amount` was added to what is alive there. */
 void site_note_rise(struct wire_site *site, int64_t amount);
+/* Frees the sites of tests where nothing is alive. Another thread may be about to count at one of the test
+ * that has just ended, so those wait for the next time. */
+void sites_recycle(uint32_t ended_test);
 
 enum scan_reason {
     SCAN_FOR_REFERENCES,
@@ -55,6 +64,13 @@ enum scan_reason {
 
 /* The reasons, as bits, for which a scan would tell something new. */
 extern _Atomic unsigned sites_due_for_scan;
-bool site_is_worth_a_scan(const struct wire_site *site);
+
+enum scan_scope {
+    SCAN_RISING_SITES, /* which sets their `scanned`, where the others set `left` */
+    SCAN_ENDED_TESTS,
+    SCAN_WHOLE_PROGRAM
+};
+
+bool site_is_worth_a_scan(const struct wire_site *site, enum scan_scope scope);
 
 #endif

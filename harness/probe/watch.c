@@ -1,4 +1,6 @@
 /* The probe in a program that knows nothing of it. clleak watch preloads it. */
+#include "probe/watch.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -41,6 +43,8 @@ enum {
     CYCLES_THAT_ALL_READ_RSS = 1024
 };
 
+void (*watch_before_call)(enum function_index call);
+
 static char folder[PATH_MAX];
 static bool does_work[CALL_COUNT], may_be_a_cycle[CALL_COUNT];
 static uint32_t named_cycle_function = WATCH_KERNEL_LAUNCH; /* by --cycle-on */
@@ -51,6 +55,7 @@ static PROBE_THREAD_LOCAL bool has_opened_driver;
 /* The lock guards the rest. */
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static atomic_bool has_begun;
+static bool has_tried_to_attach;
 static struct wire_watch *watch;
 static atomic_bool clleak_listens;
 static struct {
@@ -70,6 +75,7 @@ static void sweep_on_request(void)
 
 static void attach(void)
 {
+    has_tried_to_attach = true;
     watch = watch_link_create();
     if (!watch) {
         watch_link_connect(folder);
@@ -145,6 +151,15 @@ static void take_sample(struct wire_sample *sample, uint64_t cycle)
     sample->heap_blocks = heap.count;
 }
 
+static void pause_for_clleak(enum watch_token reason)
+{
+    /* A thread that was cancelled here would leave the lock held. */
+    int may_be_cancelled;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);
+    clleak_listens = watch_link_pause(reason);
+    pthread_setcancelstate(may_be_cancelled, NULL);
+}
+
 static void begin_cycle(void)
 {
     uint64_t cycle = watch->cycles_done + 1;
@@ -155,11 +170,38 @@ static void begin_cycle(void)
         return;
     watch->trace.allocator_free_bytes = watch->wants_allocator ? probe_allocator_free_bytes() : -1;
     watch->probes.ledger_is_a_layer = routes_have_layer();
-    /* A thread that was cancelled here would leave the lock held. */
-    int may_be_cancelled;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);
-    clleak_listens = watch_link_pause();
-    pthread_setcancelstate(may_be_cancelled, NULL);
+    pause_for_clleak(WATCH_TOKEN_PAUSE);
+}
+
+static void attach_for_marks(void *unused)
+{
+    attach();
+    dlerror();
+}
+
+struct wire_watch *watch_join(void)
+{
+    pthread_mutex_lock(&lock);
+    if (!has_tried_to_attach)
+        side_stack_run(attach_for_marks, NULL);
+    pthread_mutex_unlock(&lock);
+    return clleak_listens ? watch : NULL;
+}
+
+uint32_t watch_send_mark(enum test_mark mark, const char *name, uint32_t value, uint32_t site)
+{
+    pthread_mutex_lock(&lock);
+    struct wire_tests *tests = &watch->tests;
+    tests->mark = mark;
+    tests->value = value;
+    tests->site = site;
+    tests->name[0] = '\0';
+    strncat(tests->name, name, sizeof tests->name - 1);
+    if (clleak_listens)
+        pause_for_clleak(WATCH_TOKEN_MARK);
+    uint32_t answer = clleak_listens ? tests->answer : 0;
+    pthread_mutex_unlock(&lock);
+    return answer;
 }
 
 static uint64_t weight_as_cycle(uint32_t function)
@@ -204,6 +246,8 @@ static void before_call(enum function_index call)
         atomic_fetch_add_explicit(&watch->call_counts[call], 1, memory_order_relaxed);
     if (watch && watch->trace.driver_count > 1)
         atomic_fetch_add_explicit(&watch->calls_by_driver[current_driver], 1, memory_order_relaxed);
+    if (watch_before_call && has_begun && clleak_listens)
+        watch_before_call(call);
     if (does_work[call] && clleak_listens)
         schedule_look_at_heap();
     if (may_be_a_cycle[call]) {
@@ -284,7 +328,7 @@ static void start_over_in_child(void)
     resident_close(watch && watch_link_close(watch));
     watch_mark(MARK_OTHERS);
     watch = NULL;
-    has_begun = has_opened_driver = false;
+    has_begun = has_opened_driver = has_tried_to_attach = false;
     clleak_listens = false;
     memset(&state, 0, sizeof state);
 }

@@ -88,9 +88,9 @@ bool watch_link_connect(const char *folder)
     return is_connected;
 }
 
-bool watch_link_pause(void)
+bool watch_link_pause(enum watch_token reason)
 {
-    char token = 0;
+    char token = (char)reason;
     ssize_t length = watch_link_is_ours() ? send(socket_fd, &token, 1, MSG_NOSIGNAL) : 0;
     if (length != 1)
         return false;

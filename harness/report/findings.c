@@ -27,8 +27,9 @@ static const char *optional(struct arena *arena, const char *preposition, const 
 
 static const char *phrase_origin(struct arena *arena, const struct finding *finding)
 {
-    return arena_format(arena, "%s%s", optional(arena, "from", finding->call),
-                        optional(arena, "at", finding->line));
+    return arena_format(arena, "%s%s%s", optional(arena, "from", finding->call),
+                        finding->made_at ? arena_format(arena, " at %s, called", finding->made_at) : "",
+                        optional(arena, finding->made_at ? "from" : "at", finding->line));
 }
 
 /* Where the retain is to blame, it is not the objects that pile up. */

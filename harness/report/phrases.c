@@ -85,6 +85,8 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
 
 static const char *phrase_pass(struct arena *arena, const struct result *result)
 {
+    if (text_same(result->cycle, CYCLE_OF_TEST))
+        return "it loses nothing, and was not seen to keep more each time";
     struct string_list bounds = {0};
     double scale = is_against_time(result) ? result->cycles_per_second : 1;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -222,6 +224,9 @@ struct string_list phrase_unavailable(struct arena *arena, const struct result *
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
         bool matters = result->kind != RESULT_SCREENING && !metric_info[metric].is_evidence_only &&
                        result->kind != RESULT_LOG && (metric != METRIC_DEVICE_MEMORY || is_gpu);
+        if (text_same(result->cycle, CYCLE_OF_TEST))
+            matters =
+                verdict_is_decided(result->verdict) && (metric == METRIC_HEAP || metric == METRIC_OBJECTS);
         if (result->metrics[metric].unavailable && matters && !result->metrics[metric].was_not_recorded)
             *APPEND(arena, &lines) = arena_format(arena, "%s is unavailable: %s", metric_info[metric].name,
                                                   result->metrics[metric].unavailable);

@@ -224,12 +224,54 @@ void text_report_end(struct arena *arena, struct text_report *report, const stru
     print_next_step(arena, report, unexpected > 0 ? problems.items[0].items[0] : NULL);
 }
 
+static bool is_clean_test(const struct result *result)
+{
+    return result->kind == RESULT_TEST && !result_is_problem(result) && !result->known.entry;
+}
+
+static void print_clean_tests(struct arena *arena, struct text_report *report, const struct run *run)
+{
+    const struct result *first = NULL;
+    size_t passed = 0;
+    size_t skipped = 0;
+    size_t holding = 0;
+    size_t too_short = 0;
+    size_t without_heap = 0;
+    FOR_EACH (const struct result, result, run->results) {
+        if (!is_clean_test(result))
+            continue;
+        bool has_passed = result->verdict == VERDICT_PASS;
+        first = !first || (has_passed && passed == 0) ? result : first;
+        passed += has_passed;
+        skipped += !has_passed;
+        holding += has_passed && result->unreleased.count + result->heap_left.count > 0;
+        too_short += has_passed && result->call_counts.count > 0 && text_same(result->cycle, CYCLE_OF_TEST);
+        without_heap += has_passed && result->metrics[METRIC_HEAP].unavailable;
+    }
+    if (!first)
+        return;
+    if (!report->heading)
+        print_heading(arena, report, &first->device);
+    print_label(report, first);
+    fprintf(report->stream, "%zu %s", passed, passed == 1 ? "test is clean" : "tests are clean");
+    if (skipped > 0)
+        fprintf(report->stream, "; %zu skipped or excused", skipped);
+    if (holding > 0)
+        fprintf(report->stream, "; the HTML report lists what %zu of them left", holding);
+    if (too_short > 0)
+        fprintf(report->stream, "; growth was not judged in %zu, for lack of cycles", too_short);
+    if (without_heap > 0)
+        fprintf(report->stream, "; the heap of %zu was not judged", without_heap);
+    fputc('\n', report->stream);
+}
+
 void report_as_text(struct arena *arena, FILE *stream, const struct run *run, const char *folder)
 {
     size_t longest_title = 0;
     for (size_t i = 0; i < run->results.count; i++) {
         size_t length = strlen(result_label(arena, &run->results.items[i]));
-        longest_title = length > longest_title ? length : longest_title;
+        longest_title =
+            length > longest_title && !is_clean_test(&run->results.items[i]) ? length : longest_title;
     }
     struct text_report report = text_report_begin(stream, folder, longest_title);
     struct string_list regressions = phrase_regressions(arena, run, folder);
@@ -237,6 +279,8 @@ void report_as_text(struct arena *arena, FILE *stream, const struct run *run, co
     text_print_list(stream, "", regressions);
     fputs(report.has_shown_regressions ? "\n" : "", stream);
     for (size_t i = 0; i < run->results.count; i++)
-        text_report_result(arena, &report, &run->results.items[i]);
+        if (!is_clean_test(&run->results.items[i]))
+            text_report_result(arena, &report, &run->results.items[i]);
+    print_clean_tests(arena, &report, run);
     text_report_end(arena, &report, run);
 }

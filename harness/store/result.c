@@ -10,7 +10,7 @@ const char *const change_names[CHANGE_COUNT] = {"regressed", "worse", "unknown",
 
 bool result_is_of_a_program(const struct result *result)
 {
-    return result->kind == RESULT_PROCESS || result->kind == RESULT_LOG;
+    return result->kind == RESULT_PROCESS || result->kind == RESULT_TEST || result->kind == RESULT_LOG;
 }
 
 bool result_is_of_explore(const struct result *result)
@@ -102,7 +102,7 @@ const char *result_label(struct arena *arena, const struct result *result)
 {
     const char *title = result_title(arena, result);
     const char *rank = result->rank ? arena_format(arena, "rank %s, ", result->rank) : "";
-    return result->pid > 0
+    return result->pid > 0 && result->kind != RESULT_TEST
                ? arena_format(arena, "%s (%spid %llu)", title, rank, (unsigned long long)result->pid)
                : title;
 }

@@ -144,6 +144,7 @@ struct call_count {
 /* The value of a result's `cycle` where it was judged against time. */
 #define CYCLE_OF_TIME "10 ms"
 #define CYCLE_OF_LOG "row"
+#define CYCLE_OF_TEST "run of the test"
 
 /* What became of one figure of a log. It has either a verdict or a reason to be left out. */
 struct figure_outcome {
@@ -171,6 +172,7 @@ enum result_kind {
     RESULT_SEQUENCE,  /* a finding of explore, which was run as a written case */
     RESULT_SCREENING, /* all other sequences of explore */
     RESULT_PROCESS,
+    RESULT_TEST,
     RESULT_LOG,
     RESULT_KIND_COUNT
 };
@@ -290,7 +292,7 @@ struct run {
     struct results accepted; /* what later runs are judged against, where that is not the run's own result */
 };
 
-/* Of a process or a log, whose calls clleak did not choose. */
+/* Of a process, a test or a log, whose calls clleak did not choose. */
 bool result_is_of_a_program(const struct result *result);
 bool result_is_of_explore(const struct result *result);
 /* Of explore, and with its sequences, which those in results/reference leave out. */

@@ -64,7 +64,8 @@ static const struct field result_fields[] = {
     {0},
 };
 
-static const char *const kind_names[RESULT_KIND_COUNT] = {"case", "sequence", "screening", "process", "log"};
+static const char *const kind_names[RESULT_KIND_COUNT] = {"case",    "sequence", "screening",
+                                                          "process", "test",     "log"};
 
 static const struct field kind_fields[] = {
     CHOICE_FIELD("kind", kind_names, struct result, kind),

@@ -11,7 +11,7 @@ bool case_pattern_matches(const char *pattern, const char *name)
     size_t family_length = strcspn(name, "/");
     bool is_family = strncasecmp(pattern, name, family_length) == 0 &&
                      (pattern[family_length] == '\0' || text_equal(pattern + family_length, "/"));
-    return is_family || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    return is_family || text_equal(pattern, name) || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 }
 
 bool case_pattern_check(struct arena *arena, const char *pattern, struct string_list names,

@@ -395,7 +395,7 @@ static const char *short_variable_name(struct arena *arena, const char *name)
 
 static const char *name_root(struct stack_reader *reader, const struct wire_site *site)
 {
-    struct wire_holder holder = site->scanned.holder;
+    struct wire_holder holder = site->test ? site->left.holder : site->scanned.holder;
     struct module *module = module_at(reader, holder.address);
     if (holder.kind == HOLDER_CALLBACK)
         return "a callback that has not run";

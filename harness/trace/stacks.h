@@ -36,6 +36,9 @@ struct finding object_finding(struct arena *arena, struct stack_reader *reader,
                               const struct wire_trace *trace, const struct wire_site *site);
 /* Adds it to the one that has the same call and lines, if there is one. */
 void object_findings_add(struct arena *arena, struct findings *findings, struct finding finding);
+/* For a site of a test, whose `line` is the test's own. `beginning` is the site of its mark, or NULL. */
+struct finding test_finding(struct arena *arena, struct stack_reader *reader, const struct wire_trace *trace,
+                            const struct wire_site *site, const struct wire_site *beginning);
 enum finding_state site_state(const struct wire_site *site);
 void site_findings_add(struct arena *arena, const struct wire_trace *trace, struct site_growths growths,
                        const char *case_module, const struct device *device, struct findings *findings);

@@ -21,7 +21,7 @@ struct watch_settings {
     double tolerances[METRIC_COUNT];
     double own_tolerance;   /* for the program's share of the heap */
     const bool *is_ignored; /* by metric */
-    bool is_strict, records_calls;
+    bool is_strict, records_calls, is_per_test;
     struct warm_up warm_up;
 };
 

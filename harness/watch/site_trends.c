@@ -164,7 +164,7 @@ struct site_growths site_trends_judge(struct arena *arena, const struct process_
     } single = {0};
     for (size_t i = 1; i < trace_site_count(trace); i++) {
         const struct wire_site *site = &trace->sites[i];
-        if (site->rise.step_count == 0)
+        if (site->rise.step_count == 0 || site->test != 0)
             continue;
         struct wire_rise rise = site->rise;
         double batch = wire_rise_is_in_batch(&rise) && rise.visits > LOST_VISITS_FOR_A_LEAK

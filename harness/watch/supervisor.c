@@ -18,8 +18,9 @@
 #include "support/text.h"
 #include "trace/stacks.h"
 #include "watch/connections.h"
-#include "watch/process_samples.h"
+#include "watch/process_names.h"
 #include "watch/program.h"
+#include "watch/suite.h"
 
 enum {
     MOST_AT_ONCE = 1024,
@@ -36,6 +37,8 @@ struct watched {
     bool is_paused, was_warned_of;
     double next_interim; /* when its result so far is saved again, in seconds from its start */
     const char *trouble; /* with the probe, for its result */
+    struct suite suite;
+    const char *test_name; /* should it mark no tests */
 };
 
 struct watch {
@@ -49,6 +52,7 @@ struct watch {
     struct program program;
     struct connections connections;
     struct device_checks device_checks;
+    struct ctest_list ctest;
     struct watched *processes[MOST_AT_ONCE];
     size_t count, ever_seen;
     struct {
@@ -91,6 +95,8 @@ static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *share
     bool opened = samples_open(watch->workspace->arena, samples, no_probe, watch->error);
     if (samples->arguments.count == 0 && pid == watch->program.pid)
         samples->arguments = watch->settings->arguments;
+    if (shared && watch->settings->is_per_test)
+        process->test_name = process_test_name(watch->workspace, &watch->ctest, pid);
     return opened;
 }
 
@@ -139,12 +145,56 @@ static bool save_calls(struct watch *watch, struct process_monitor *monitor, str
 
 static void note_late_failure(struct result *result, struct failure failure)
 {
-    if (result->verdict != VERDICT_LEAK && !result->has_memory_verdict) {
+    bool has_own_verdict = result->kind != RESULT_PROCESS || result->cycle;
+    if (result->verdict != VERDICT_LEAK && !result->has_memory_verdict && has_own_verdict) {
         result->memory_verdict = result->verdict;
         result->has_memory_verdict = true;
     }
     result_set_judgement(result, judge_late_failure(result_judgement(result), failure));
     result->expected = false;
+}
+
+/* Under --per-test, for a process that only runs tests or starts them. It is reported only if it fails. */
+static struct result result_without_measurements(const struct result *of_process)
+{
+    struct result result = {of_process->case_name,          .device = of_process->device,
+                            .kind = RESULT_PROCESS,         .pid = of_process->pid,
+                            .rank = of_process->rank,       .seconds = of_process->seconds,
+                            .command = of_process->command, .folder = of_process->folder};
+    result_set_judgement(&result, judgement_without_tests);
+    result_set_unmeasured(&result, "its tests are judged, and not the process");
+    return result;
+}
+
+/* Adds those of the process's tests to the run. Returns whether the process needs `result` too, which is
+ * changed. */
+static bool add_test_results(struct watch *watch, struct watched *process, struct result *result)
+{
+    struct arena *arena = watch->workspace->arena;
+    struct suite *suite = &process->suite;
+    bool is_needed = uses_opencl(process);
+    if (is_needed || suite->has_marks)
+        suite_finish(suite, &process->monitor);
+    if (is_needed && !suite->has_marks) {
+        *result = suite_result_of_process(arena, suite, &process->monitor, result, process->test_name);
+        return true;
+    }
+    struct results tests =
+        suite->has_marks ? suite_results(arena, suite, &process->monitor, result) : (struct results){0};
+    bool a_test_leaks = false;
+    FOR_EACH (const struct result, test, tests) {
+        *APPEND(arena, &watch->run->results) = *test;
+        a_test_leaks |= test->verdict == VERDICT_LEAK;
+    }
+    is_needed = is_needed && suite_leaks_outside_tests(result->metrics, a_test_leaks);
+    if (is_needed)
+        *APPEND(arena, &result->advice) = "this is what the process leaks beside the results of its tests";
+    else
+        *result = result_without_measurements(result);
+    if (suite->misuse)
+        note_late_failure(result,
+                          (struct failure){VERDICT_ERROR, arena_format(arena, "%s", suite->misuse), NULL});
+    return is_needed || suite->misuse;
 }
 
 static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
@@ -158,9 +208,12 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
     /* Another that has no calls was killed as it greeted, or has the first one's pid in a namespace of its
      * own. */
     bool is_first = watch->settings->pid || monitor->samples.pid == watch->program.pid;
-    bool uses_it = uses_opencl(process);
+    bool uses_it =
+        watch->settings->is_per_test ? add_test_results(watch, process, &result) : uses_opencl(process);
+    arena_free(&process->suite.arena);
     if (uses_it) {
-        is_well = is_well && (!watch->settings->records_calls || save_calls(watch, monitor, &result));
+        is_well = is_well &&
+                  (!watch->settings->records_calls || !result.folder || save_calls(watch, monitor, &result));
         is_well = store_result(watch, process, result) && is_well;
     } else if (is_first) {
         if (watch->first_process.folder)
@@ -169,7 +222,7 @@ static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
     }
     is_well = is_well && folded_stacks_save(path_join(arena, monitor->samples.folder, "heap.folded"), &result,
                                             watch->error);
-    struct recording *recording = uses_it || is_first ? monitor_recording(monitor) : NULL;
+    struct recording *recording = (uses_it || is_first) && result.folder ? monitor_recording(monitor) : NULL;
     monitor_free(monitor);
     is_well = samples_close(arena, &monitor->samples, recording, watch->error) && is_well;
     if (recording && (!is_well || watch->has_failed))
@@ -274,8 +327,9 @@ static bool save_interim(struct watch *watch, struct watched *process)
     struct process_monitor *monitor = &process->monitor;
     double age = seconds_now() - monitor->samples.started;
     bool must_warn = !process->was_warned_of && monitor_should_warn(monitor);
-    if (!must_warn && (age < process->next_interim || monitor->next_judgement == 0 ||
-                       !(uses_opencl(process) || watch->ever_seen <= 2)))
+    if (watch->settings->is_per_test ||
+        (!must_warn && (age < process->next_interim || monitor->next_judgement == 0 ||
+                        !(uses_opencl(process) || watch->ever_seen <= 2))))
         return true;
     process->next_interim = age + 1 + age / 8;
     struct result result = result_of(watch, process, false);
@@ -290,12 +344,15 @@ static bool attend_to(struct watch *watch, size_t index, bool has_spoken)
     struct arena *arena = watch->workspace->arena;
     struct watched *process = watch->processes[index];
     struct process_samples *samples = &process->monitor.samples;
-    char token;
+    char token = WATCH_TOKEN_PAUSE;
     if (samples->socket < 0 && procfs_parent(samples->pid) < 0)
         return end_process(watch, index, true);
     if (has_spoken && read(samples->socket, &token, 1) != 1)
         return lose_link(watch, index);
-    process->is_paused |= has_spoken;
+    if (token == WATCH_TOKEN_MARK)
+        suite_hear_mark(&process->suite, &process->monitor);
+    else
+        process->is_paused |= has_spoken;
     if (samples_update_device(arena, samples))
         device_memory_seek_source(watch->workspace, &watch->device_checks, samples);
     bool may_go_on = !device_memory_is_awaited(arena, samples) && process->is_paused;
@@ -335,8 +392,11 @@ static bool start_program(struct watch *watch)
     const struct workspace *workspace = watch->workspace;
     struct string_list environment;
     if (!connections_open(&watch->connections, workspace->scratch_folder, watch->error) ||
-        !environment_for_watching(workspace->arena, workspace, watch->settings->cycle_function,
-                                  watch->settings->records_calls, &environment, watch->error) ||
+        !environment_for_watching(workspace->arena, workspace,
+                                  (struct probe_settings){watch->settings->cycle_function,
+                                                          watch->settings->records_calls,
+                                                          watch->settings->is_per_test},
+                                  &environment, watch->error) ||
         !program_start(workspace->arena, workspace->library_folder, watch->settings->arguments, environment,
                        &watch->program, watch->error))
         return false;
@@ -383,11 +443,12 @@ static struct result *place_first_process(struct watch *watch, bool has_failed)
     size_t kept = 0;
     for (size_t i = 0; i < run->results.count; i++) {
         /* One without calls was saved while it ran, and `first_process` has the last word on it. */
-        if (!has_used_opencl(&run->results.items[i]))
+        if (!has_used_opencl(&run->results.items[i]) && !watch->settings->is_per_test)
             continue;
         struct result *result = &run->results.items[kept++];
         *result = run->results.items[i];
-        first = result->pid == (uint64_t)watch->program.pid ? result : first;
+        bool is_of_whole_process = result->kind == RESULT_PROCESS || result->call_counts.count > 0;
+        first = result->pid == (uint64_t)watch->program.pid && is_of_whole_process ? result : first;
     }
     run->results.count = kept;
     if (watch->first_process.folder && !first &&

@@ -16,7 +16,7 @@ enum {
     TRACE_MOST_DRIVERS = 8,
     TRACE_MOST_MODULES = 1024,
     TRACE_MOST_SCRIPT_FRAMES = 48,
-    TRACE_MOST_PLACES = 16384
+    TRACE_MOST_PLACES = 65535
 };
 
 enum site_kind {
@@ -25,6 +25,8 @@ enum site_kind {
     SITE_RETAIN,      /* only counts its calls, for the objects of its `origin` */
     SITE_COMMAND,     /* commands that it has not waited for */
     SITE_UNDESTROYED, /* memory objects whose destructor callback has not been called */
+    SITE_MARK,        /* where a suite begins its tests */
+    SITE_UNUSED,      /* it was a test's, and is free for another */
 };
 
 /* One stack, and what is alive of all that was made there. Site 0 stands for none. */
@@ -43,6 +45,13 @@ struct wire_site {
 
     struct wire_rise rise;
     struct wire_scanned scanned;
+
+    /* Under --per-test. */
+    uint32_t test;               /* during which it was used, from 1; 0 for none */
+    uint32_t is_of_other_thread; /* than the one that runs the tests */
+    uint32_t must_stay;          /* written by clleak, for a site that it needs even once nothing is alive */
+    uint64_t key;                /* in the probe's table, or of an unused site the next such */
+    struct wire_scanned left;    /* as of the latest scan after its test, or its process, had ended */
 
     /* For references. `live.bytes` are those that the objects were asked for with. */
     uint64_t taken, bytes_ever;
@@ -78,8 +87,9 @@ struct wire_trace {
     _Atomic uint32_t tick;        /* its own clock, for a watched process */
     _Atomic uint32_t wants_sweep; /* of a process that makes no OpenCL calls, which clears it */
 
-    _Atomic int64_t mapped_by_driver; /* bytes, less those that it has unmapped */
-    _Atomic uint32_t has_overflowed;  /* so something that may be leaking has no site */
+    _Atomic int64_t mapped_by_driver;    /* bytes, less those that it has unmapped */
+    _Atomic uint32_t has_overflowed;     /* so something that may be leaking has no site */
+    _Atomic uint32_t has_dropped_blocks; /* the same for a block that only --per-test would have followed */
 
     /* Written by the worker at each pause; -1 where unknown. */
     int64_t allocator_free_bytes;

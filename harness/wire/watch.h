@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "wire/tests.h"
 #include "wire/trace.h"
 
 /* A folder of clleak's, which also names the socket; the process that clleak started; and the function of
@@ -27,6 +28,12 @@
 
 enum {
     WATCH_KERNEL_LAUNCH = WIRE_MOST_FUNCTIONS
+};
+
+/* The byte that a process sends. */
+enum watch_token {
+    WATCH_TOKEN_PAUSE,
+    WATCH_TOKEN_MARK
 };
 
 struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered by who writes
@@ -54,6 +61,7 @@ struct wire_watch { // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     _Atomic uint64_t cycles_done;
     struct wire_sample ring[WIRE_RING_SIZE]; /* cycle N is at N % WIRE_RING_SIZE */
 
+    struct wire_tests tests;
     struct wire_heap heap;
     struct wire_trace trace;
     struct wire_program_calls calls; /* only under --record */

@@ -14,7 +14,8 @@ enum {
 };
 
 atomic_bool blocks_are_followed = true;
-static atomic_bool has_unseen_blocks, is_frozen;
+PROBE_THREAD_LOCAL unsigned blocks_to_follow_in_call;
+static atomic_bool has_unseen_blocks, is_frozen, follows_programs;
 static _Atomic enum block_stacks wanted_stacks;
 static _Atomic int moves;
 static void (*serve_request)(void);
@@ -38,16 +39,16 @@ static inline void wait_if_frozen(void)
         wait_for_thaw();
 }
 
-static union block_entry with_stack(union block_entry entry, const void *caller, bool is_on_trial)
+static union block_entry with_stack(union block_entry entry, const void *caller, enum stack_reason reason)
 {
     _Atomic uint8_t *state = &kind_states[entry.index];
     uint8_t stacks = *state;
-    if (stacks < STACKS_ON_TRIAL)
+    if (stacks < STACKS_ON_TRIAL && reason != STACK_FOR_A_TEST)
         atomic_compare_exchange_strong(state, &stacks, (uint8_t)(stacks + 1));
     inside_probe = true;
-    struct site_use use = site_of_block(caller, block_entry_size(entry), is_on_trial);
+    struct site_use use = site_of_block(caller, block_entry_size(entry), reason);
     inside_probe = false;
-    if (use.peaks >= PEAKS_THAT_END_A_TRIAL)
+    if (use.peaks >= PEAKS_THAT_END_A_TRIAL && reason != STACK_FOR_A_TEST)
         *state = KIND_ALWAYS_GETS_A_STACK;
     if (use.site) {
         entry.has_site = true;
@@ -55,6 +56,12 @@ static union block_entry with_stack(union block_entry entry, const void *caller,
         entry.visit = (uint16_t)use.visit;
     }
     return entry;
+}
+
+static inline bool is_for_a_test(enum owner owner)
+{
+    return owner == OWNER_PROGRAM ? atomic_load_explicit(&follows_programs, memory_order_relaxed)
+                                  : owner == OWNER_CALL && blocks_to_follow_in_call > 0;
 }
 
 static void store(void *block, union block_entry entry)
@@ -88,7 +95,13 @@ __attribute__((noinline)) static void take_closer_look(void *block, union block_
     bool is_on_trial =
         wanted == STACKS_ON_TRIAL_TOO && (asked_size >= SIZE_THAT_PAYS_FOR_A_STACK ||
                                           (stacks < STACKS_ON_TRIAL && entry.owner == OWNER_PROGRAM));
-    store(block, (is_due || is_on_trial) && !inside_probe ? with_stack(entry, caller, !is_due) : entry);
+    bool is_of_test = !inside_probe && is_for_a_test(entry.owner);
+    blocks_to_follow_in_call -= is_of_test && entry.owner == OWNER_CALL;
+    enum stack_reason reason = is_of_test ? STACK_FOR_A_TEST
+                               : is_due   ? STACK_OF_A_RISING_KIND
+                                          : STACK_ON_TRIAL;
+    store(block,
+          (is_of_test || is_due || is_on_trial) && !inside_probe ? with_stack(entry, caller, reason) : entry);
     if (before.bits)
         return;
     wait_if_frozen();
@@ -109,7 +122,7 @@ void blocks_allocated(void *block, size_t asked_size, size_t usable_size, const 
         slot && !atomic_load_explicit(slot, memory_order_relaxed) && asked_size < LARGEST_SIZE_OF_A_KIND &&
         stacks != KIND_ALWAYS_GETS_A_STACK &&
         (stacks == STACKS_ON_TRIAL || entry.owner != OWNER_PROGRAM || wanted != STACKS_ON_TRIAL_TOO) &&
-        !before.has_site && wanted != STACKS_FOR_ALL &&
+        !before.has_site && wanted != STACKS_FOR_ALL && !is_for_a_test(entry.owner) &&
         !atomic_load_explicit(&is_frozen, memory_order_relaxed) && !is_requested();
     if (is_plain)
         atomic_store_explicit(slot, entry.bits, memory_order_relaxed);
@@ -154,6 +167,11 @@ void blocks_take_stacks(enum block_stacks which)
 {
     wanted_stacks = which;
     blocks_are_followed = true;
+}
+
+void blocks_follow_programs(bool is_wanted)
+{
+    follows_programs = is_wanted;
 }
 
 static void forget_block(void *unused, uintptr_t address, block_slot *slot, union block_entry entry)

@@ -3,6 +3,7 @@
 #define CLLEAK_PROBE_HEAP_BLOCKS_H
 
 #include "probe/heap/block_map.h"
+#include "probe/system.h"
 
 /* True from the start of the process, until blocks_stop. */
 extern atomic_bool blocks_are_followed;
@@ -29,6 +30,10 @@ enum block_stacks {
 
 /* Follows blocks from now on, if it did not. */
 void blocks_take_stacks(enum block_stacks which);
+/* For a test: gives a stack to each block that the program allocates, and to so many more that the driver
+ * does in this thread's OpenCL call. */
+void blocks_follow_programs(bool is_wanted);
+extern PROBE_THREAD_LOCAL unsigned blocks_to_follow_in_call;
 /* Forgets every block. */
 void blocks_stop(void);
 

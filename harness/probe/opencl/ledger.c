@@ -340,6 +340,11 @@ void ledger_count_callbacks(int change)
     holdings->callbacks_waiting += change;
 }
 
+bool ledger_holds_a_context(void)
+{
+    return holdings->references[OBJECT_CONTEXT] > 0;
+}
+
 void ledger_walk(void (*action)(void *context, struct ledger_object object), void *context)
 {
     for (enum object_type type = 0; type < OBJECT_TYPE_COUNT; type++) {

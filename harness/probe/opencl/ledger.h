@@ -58,6 +58,7 @@ bool ledger_try_lock(void);
 void ledger_unlock(void);
 /* Of events, that have not run. */
 void ledger_count_callbacks(int change);
+bool ledger_holds_a_context(void);
 /* Keeps the counts where another process can read them, or with NULL no longer. */
 void ledger_count_in(struct wire_holdings *shared);
 

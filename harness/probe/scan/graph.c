@@ -4,7 +4,6 @@
 
 #include "probe/heap/block_map.h"
 #include "probe/opencl/ledger.h"
-#include "probe/sites.h"
 
 enum {
     FIRST_ARRAY_SIZE = 1 << 20,
@@ -70,10 +69,12 @@ static void add_block(void *context, uintptr_t address, block_slot *slot, union 
                                       .visit = entry.visit, .owner = entry.owner, .was_lost = entry.is_lost});
 }
 
-static void add_object(void *graph, struct ledger_object object)
+static void add_object(void *context, struct ledger_object object)
 {
+    struct graph *graph = context;
     int64_t size = object.type == OBJECT_SVM_BLOCK && object.bytes > 0 ? object.bytes : POINTER_SLACK - 1;
-    if (object.handle >= LOWEST_POINTER && site_is_worth_a_scan(site_of_references(object.site)))
+    if (object.handle >= LOWEST_POINTER &&
+        site_is_worth_a_scan(site_of_references(object.site), graph->scope))
         add_node(graph, (struct node){object.handle, object.handle + (uintptr_t)size, .site = object.site,
                                       .visit = object.visit, .object_type = (uint8_t)object.type,
                                       .was_lost = object.is_lost});
@@ -190,7 +191,7 @@ void graph_add_pointer(struct graph *graph, const struct pointer_place *place, u
     size_t slot = (pointer >> INDEX_SHIFT) % INDEX_SLOTS;
     if (graph->pages[slot].end_block > 0)
         add_pointer_to_block(graph, place, pointer, graph->pages[slot]);
-    if (!graph->page_has_object[slot])
+    if (!graph->page_has_object[slot] || place->root.holds_only_blocks)
         return;
     size_t after = node_after(graph, graph->block_count, graph->nodes.count, pointer);
     if (after > graph->block_count && pointer <= graph_node(graph, after - 1)->end)

@@ -4,8 +4,7 @@
 #ifndef CLLEAK_PROBE_SCAN_GRAPH_H
 #define CLLEAK_PROBE_SCAN_GRAPH_H
 
-#include "probe/context.h"
-#include "wire/trace.h"
+#include "probe/sites.h"
 
 #define NO_NODE UINT32_MAX
 
@@ -45,7 +44,7 @@ struct root {
     uintptr_t address;
     uint32_t node;
     uint8_t holder_kind;
-    bool is_drivers;
+    bool is_drivers, holds_only_blocks;
 };
 
 struct growing_array {
@@ -53,11 +52,12 @@ struct growing_array {
     size_t count, size;
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, but for its scope. */
 struct graph {
     struct growing_array nodes; /* the blocks by address, and then the objects by handle */
     struct growing_array blocks, edges, roots, waiting;
     size_t block_count; /* among the nodes */
+    enum scan_scope scope;
     bool is_out_of_memory;
     /* Most words are no pointers, which their size or the page that they would point into shows at once. */
     uintptr_t lowest, span;

@@ -6,8 +6,8 @@
 #include "probe/heap/tallies.h"
 #include "probe/opencl/callbacks.h"
 #include "probe/opencl/ledger.h"
+#include "probe/scan/last_stack.h"
 #include "probe/scan/memory.h"
-#include "probe/sites.h"
 
 enum {
     /* Enough to count the visits of thousands of sites as far as they matter. */
@@ -30,6 +30,17 @@ struct scan {
 static void add_callbacks_pointer(void *graph, uintptr_t pointer)
 {
     graph_consider_word(graph, &(struct pointer_place){NO_NODE, {.holder_kind = HOLDER_CALLBACK}}, pointer);
+}
+
+/* A program that has released its contexts does clean up, so a handle that only main had was forgotten. */
+static void add_word_of_last_stack(void *context, uintptr_t word)
+{
+    struct graph *graph = context;
+    bool has_cleaned_up = graph->scope == SCAN_WHOLE_PROGRAM && !ledger_holds_a_context();
+    graph_consider_word(
+        graph,
+        &(struct pointer_place){NO_NODE, {.holder_kind = HOLDER_STACK, .holds_only_blocks = has_cleaned_up}},
+        word);
 }
 
 static bool is_first_sight(struct scan *scan, const struct node *node, bool is_group, uint32_t number)
@@ -86,9 +97,10 @@ static void set_lost(const struct node *node, bool is_lost)
 }
 
 /* What the latest visit has made may be only in a register yet. */
-static bool seems_lost(const struct node *node, const struct wire_site *site)
+static bool seems_lost(const struct scan *scan, const struct node *node, const struct wire_site *site)
 {
-    return node->reach == REACHED_BY_NONE && node->visit != (uint16_t)site->rise.visits;
+    return node->reach == REACHED_BY_NONE &&
+           (scan->graph.scope != SCAN_RISING_SITES || node->visit != (uint16_t)site->rise.visits);
 }
 
 static void count_nodes(struct scan *scan, const struct wire_trace *trace, bool is_second_look)
@@ -96,9 +108,9 @@ static void count_nodes(struct scan *scan, const struct wire_trace *trace, bool 
     for (uint32_t index = 0; index < scan->graph.nodes.count; index++) {
         const struct node *node = graph_node(&scan->graph, index);
         const struct wire_site *site = &trace->sites[node->site];
-        if (!site_is_worth_a_scan(site))
+        if (!site_is_worth_a_scan(site, scan->graph.scope))
             continue;
-        if (seems_lost(node, site) && (node->was_lost || !is_second_look))
+        if (seems_lost(scan, node, site) && (node->was_lost || !is_second_look))
             count_lost(scan, index);
         else if (node->reach != REACHED_BY_NONE && node->root != NO_NODE)
             count_held(scan, node);
@@ -110,10 +122,14 @@ static void count_nodes(struct scan *scan, const struct wire_trace *trace, bool 
 static bool mark_nodes(const struct scan *scan, const struct wire_trace *trace, bool is_second_look)
 {
     bool has_new_losses = false;
+    uint32_t fewest_visits = scan->graph.scope == SCAN_RISING_SITES ? LOST_VISITS_FOR_A_LEAK : 1;
     for (uint32_t index = 0; index < scan->graph.nodes.count; index++) {
         const struct node *node = graph_node(&scan->graph, index);
-        bool is_lost = scan->tallies[node->site].scanned.lost_visits >= LOST_VISITS_FOR_A_LEAK &&
-                       seems_lost(node, &trace->sites[node->site]) && (node->was_lost || !is_second_look);
+        if (!site_is_worth_a_scan(&trace->sites[node->site], scan->graph.scope))
+            continue;
+        bool is_lost = scan->tallies[node->site].scanned.lost_visits >= fewest_visits &&
+                       seems_lost(scan, node, &trace->sites[node->site]) &&
+                       (node->was_lost || !is_second_look);
         has_new_losses |= is_lost && !node->was_lost;
         if (is_lost != node->was_lost)
             set_lost(node, is_lost);
@@ -121,36 +137,44 @@ static bool mark_nodes(const struct scan *scan, const struct wire_trace *trace, 
     return has_new_losses;
 }
 
-/* The registers of other threads cannot be read, and each may be all that points to a group. */
+/* The registers of other threads cannot be read, and each may be all that points to a group. What a test's
+ * own thread has made is not taken to be there. */
 static void publish(const struct scan *scan, struct wire_trace *trace)
 {
-    uint32_t hidden_groups = tallies_other_program_threads();
+    uint32_t other_threads = tallies_other_program_threads();
     for (uint32_t index = 1; index < trace_site_count(trace); index++) {
         struct wire_site *site = &trace->sites[index];
-        if (!site_is_worth_a_scan(site))
+        if (!site_is_worth_a_scan(site, scan->graph.scope))
             continue;
+        struct wire_scanned *scanned = scan->graph.scope == SCAN_RISING_SITES ? &site->scanned : &site->left;
         struct site_tally tally = scan->tallies[index];
+        uint32_t hidden_groups =
+            scan->graph.scope == SCAN_RISING_SITES || site->is_of_other_thread ? other_threads : 0;
         uint32_t groups = tally.groups > hidden_groups ? tally.groups - hidden_groups : 0;
-        site->scanned.lost = tally.scanned.lost;
+        scanned->lost = tally.scanned.lost;
         /* Unless all blocks are known, such a pointer may be a stale one among the allocator's own. */
         bool is_unsure =
             tally.scanned.holder.kind == HOLDER_MAPPING && !blocks_are_all_known() && site->kind == SITE_HEAP;
-        site->scanned.held = is_unsure ? 0 : tally.scanned.held;
-        site->scanned.holder = tally.scanned.holder;
-        site->scanned.lost_visits = tally.scanned.lost_visits < groups ? tally.scanned.lost_visits : groups;
-        site->scanned.peaks = site->rise.peaks;
+        scanned->held = is_unsure ? 0 : tally.scanned.held;
+        scanned->holder = tally.scanned.holder;
+        scanned->lost_visits = tally.scanned.lost_visits < groups ? tally.scanned.lost_visits : groups;
+        scanned->peaks = site->rise.peaks;
     }
 }
 
-/* Returns whether it needs a second look. */
-static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_second_look)
+/* Gives SCAN_MUST_WAIT if it needs a second look. */
+static enum scan_outcome look(enum scan_scope scope, uintptr_t stack_pointer, bool is_second_look)
 {
+    struct wire_trace *trace = sites_trace();
     struct scan *scan = graph_map_scratch(sizeof *scan);
     if (!scan)
-        return false;
+        return SCAN_CANNOT_READ;
     struct graph *graph = &scan->graph;
+    graph->scope = scope;
     graph_take_nodes(graph);
     callbacks_walk(add_callbacks_pointer, graph);
+    if (scope != SCAN_RISING_SITES)
+        last_stack_walk(add_word_of_last_stack, graph);
     bool is_whole =
         !graph->is_out_of_memory && memory_read_pointers(graph, trace, stack_pointer, is_second_look);
     graph_follow_pointers(graph);
@@ -162,18 +186,18 @@ static bool look(struct wire_trace *trace, uintptr_t stack_pointer, bool is_seco
         publish(scan, trace);
     graph_free(graph);
     munmap(scan, sizeof *scan);
-    return needs_second_look;
+    return needs_second_look ? SCAN_MUST_WAIT : is_whole ? SCAN_IS_DONE : SCAN_CANNOT_READ;
 }
 
-bool scan_for_pointers(uintptr_t stack_pointer)
+enum scan_outcome scan_for_pointers(enum scan_scope scope, uintptr_t stack_pointer)
 {
-    struct wire_trace *trace = sites_trace();
     if (!ledger_try_lock())
-        return false;
+        return SCAN_MUST_WAIT;
     bool stands_still = blocks_freeze();
-    if (stands_still && look(trace, stack_pointer, false))
-        look(trace, stack_pointer, true);
+    enum scan_outcome outcome = stands_still ? look(scope, stack_pointer, false) : SCAN_MUST_WAIT;
+    if (stands_still && outcome == SCAN_MUST_WAIT)
+        outcome = look(scope, stack_pointer, true);
     blocks_thaw();
     ledger_unlock();
-    return stands_still;
+    return outcome;
 }

@@ -3,12 +3,16 @@
 #ifndef CLLEAK_PROBE_SCAN_SCAN_H
 #define CLLEAK_PROBE_SCAN_SCAN_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "probe/sites.h"
 
-/* Sets `scanned` in each site that is worth a scan, unless the memory cannot be read. For one thread at a
- * time, on a side stack, that has put its registers on its own stack. `stack_pointer` is as for
- * memory_read_pointers. Returns false if it should be tried again in a moment. */
-bool scan_for_pointers(uintptr_t stack_pointer);
+enum scan_outcome {
+    SCAN_IS_DONE,
+    SCAN_CANNOT_READ,
+    SCAN_MUST_WAIT /* for a moment, and then be tried again */
+};
+
+/* Writes what it finds to each site that is worth a scan. For one thread at a time, on a side stack, that has
+ * put its registers on its own stack. `stack_pointer` is as for memory_read_pointers. */
+enum scan_outcome scan_for_pointers(enum scan_scope scope, uintptr_t stack_pointer);
 
 #endif

@@ -7,7 +7,6 @@
 #include "probe/heap/tallies.h"
 #include "probe/scan/scan.h"
 #include "probe/side_stack.h"
-#include "probe/sites.h"
 #include "probe/unwind.h"
 
 enum {
@@ -88,29 +87,44 @@ static bool a_site_lacks_one_visit(const struct wire_trace *trace)
     return false;
 }
 
-static void scan(void *stack_pointer)
+struct scan_request {
+    enum scan_scope scope;
+    enum scan_outcome outcome;
+    uintptr_t stack_pointer;
+};
+
+static void scan(void *argument)
 {
-    int64_t started = clock_nanoseconds();
+    struct scan_request *request = argument;
     int may_be_cancelled;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &may_be_cancelled);
     inside_probe = true;
-    unsigned reasons = sites_due_for_scan;
-    if (scan_for_pointers(unwind_reaches_start_of_process() ? (uintptr_t)stack_pointer : 0)) {
-        sites_due_for_scan = 0;
-        state.retry =
-            reasons && a_site_lacks_one_visit(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;
-        for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
-            state.scans[reason] += reasons >> reason & 1;
-        state.last_scan = program_activity;
-        state.next_scan_time = after_waiting(started);
-    }
+    request->outcome =
+        scan_for_pointers(request->scope, unwind_reaches_start_of_process() ? request->stack_pointer : 0);
     inside_probe = false;
     pthread_setcancelstate(may_be_cancelled, NULL);
 }
 
-__attribute__((noinline)) static void scan_from_here(void)
+__attribute__((noinline)) static enum scan_outcome scan_from_here(enum scan_scope scope)
 {
-    side_stack_run(scan, __builtin_frame_address(0));
+    struct scan_request request = {scope, .stack_pointer = (uintptr_t)__builtin_frame_address(0)};
+    side_stack_run(scan, &request);
+    return request.outcome;
+}
+
+static void scan_rising_sites(void)
+{
+    int64_t started = clock_nanoseconds();
+    unsigned reasons = sites_due_for_scan;
+    if (scan_from_here(SCAN_RISING_SITES) == SCAN_MUST_WAIT)
+        return;
+    sites_due_for_scan = 0;
+    state.retry =
+        reasons && a_site_lacks_one_visit(sites_trace()) ? program_activity + ACTIVITY_UNTIL_A_RETRY : 0;
+    for (enum scan_reason reason = 0; reason < SCAN_REASON_COUNT; reason++)
+        state.scans[reason] += reasons >> reason & 1;
+    state.last_scan = program_activity;
+    state.next_scan_time = after_waiting(started);
 }
 
 __attribute__((noinline)) static void look(bool must_sweep)
@@ -126,7 +140,7 @@ __attribute__((noinline)) static void look(bool must_sweep)
             side_stack_run(sweep, NULL);
     }
     if (scan_is_due(sites_due_for_scan) || (state.retry > 0 && program_activity >= state.retry))
-        scan_from_here();
+        scan_rising_sites();
     errno = callers_errno;
     is_busy = false;
 }
@@ -146,6 +160,25 @@ void schedule_scan_now(void)
 {
     state.next_scan_time = 0;
     schedule_look_at_heap();
+}
+
+bool schedule_scan_what_is_left(enum scan_scope scope)
+{
+    enum {
+        MOST_TRIES = 2000,
+        MICROSECONDS_BETWEEN_TRIES = 1000
+    };
+    __builtin_unwind_init();
+    enum scan_outcome outcome = SCAN_MUST_WAIT;
+    for (int try = 0; try < MOST_TRIES && outcome == SCAN_MUST_WAIT; try++) {
+        if (try > 0)
+            usleep(MICROSECONDS_BETWEEN_TRIES);
+        if (atomic_exchange(&is_busy, true))
+            continue;
+        outcome = scan_from_here(scope);
+        is_busy = false;
+    }
+    return outcome == SCAN_IS_DONE;
 }
 
 void schedule_forget(void)

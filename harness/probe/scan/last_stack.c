@@ -1,0 +1,48 @@
+#include "probe/scan/last_stack.h"
+
+#include <stddef.h>
+
+#include "probe/own_memory.h"
+
+enum {
+    /* Of a deeper stack, the middle is left out. It is mostly an array. */
+    MOST_WORDS = 4096,
+    /* From further away, the caller is a coroutine with a stack of its own. */
+    LARGEST_STACK = 8 << 20
+};
+
+static uintptr_t *words;
+static size_t count;
+
+/* Word by word, since a sanitizer's memcpy would refuse to read between the variables. */
+__attribute__((noinline)) static void copy_from_here(void)
+{
+    extern void *start_of_first_stack __asm__("__libc_stack_end");
+    const volatile uintptr_t *inner = __builtin_frame_address(0);
+    size_t depth = ((uintptr_t)start_of_first_stack - (uintptr_t)inner) / sizeof *inner;
+    if (!words || depth > LARGEST_STACK / sizeof *inner)
+        return;
+    count = depth < MOST_WORDS ? depth : MOST_WORDS;
+    for (size_t i = 0; i < count; i++)
+        words[i] = inner[i < MOST_WORDS / 2 ? i : i + depth - count];
+}
+
+void last_stack_save(void)
+{
+    /* Puts the registers that hold the program's values on its stack. */
+    __builtin_unwind_init();
+    words = words ? words : own_memory_take(MOST_WORDS * sizeof *words);
+    copy_from_here();
+    __asm__ volatile("" ::: "memory"); /* a tail call would take them off again */
+}
+
+void last_stack_forget(void)
+{
+    count = 0;
+}
+
+void last_stack_walk(void (*action)(void *context, uintptr_t word), void *context)
+{
+    for (size_t i = 0; i < count; i++)
+        action(context, words[i]);
+}

@@ -1,0 +1,13 @@
+/* A copy of the first thread's stack from when the program was last at work. A scan at exit needs it, since
+ * main has returned by then and its variables are gone. */
+#ifndef CLLEAK_PROBE_SCAN_LAST_STACK_H
+#define CLLEAK_PROBE_SCAN_LAST_STACK_H
+
+#include <stdint.h>
+
+/* Only for the first thread. */
+void last_stack_save(void);
+void last_stack_forget(void);
+void last_stack_walk(void (*action)(void *context, uintptr_t word), void *context);
+
+#endif
