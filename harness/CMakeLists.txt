@@ -9,7 +9,6 @@ endforeach()
 configure_file(plugins/clleak_pytest.py "${CLLEAK_DATA_DIR}/pytest/clleak_pytest.py" COPYONLY)
 
 # One part of the clleak program, from the C files of its folder.
-# The measured process is never sanitized: the probe must own its malloc.
 function(clleak_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "EXCEPT;USES")
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)

@@ -49,8 +49,7 @@ static bool run_once(const struct workspace *workspace, const struct result *res
     const char *arguments[] = {program, arena_format(arena, "%u", device->number)};
     struct command command = {{arguments, COUNT_OF(arguments)}, .folder = workspace->scratch_folder};
     struct process process;
-    if (!environment_for_driver(arena, workspace, device->driver->vendors_folder, NULL, &command.environment,
-                                error))
+    if (!environment_for_driver(arena, workspace, device->driver, NULL, &command.environment, error))
         return false;
     environment_add_loader(arena, workspace, &command.environment);
     /* The reproducer notices a hang itself. */

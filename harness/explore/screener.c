@@ -114,8 +114,7 @@ static bool start(struct screener *screener, struct error *error)
     SET_WIRE_TEXT(request.library, screener->device->driver->library);
     if (screener->screen)
         return true;
-    if (worker_start(worker, screener->workspace, &request, screener->device->driver->vendors_folder, NULL,
-                     error)) {
+    if (worker_start(worker, screener->workspace, &request, screener->device->driver, NULL, error)) {
         worker->runs_generated_calls = true;
         worker_await(worker);
         screener->screen = worker->state == WORKER_PAUSED ? (struct wire_screen *)worker->trace : NULL;

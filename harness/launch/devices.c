@@ -4,6 +4,7 @@
 
 #include "gpu/installed_gpus.h"
 #include "gpu/sources.h"
+#include "launch/sanitizer_runtime.h"
 #include "launch/worker.h"
 #include "os/kernel_counters.h"
 #include "os/procfs.h"
@@ -27,6 +28,9 @@ void devices_note_unavailable(struct arena *arena, const struct wire_probe_statu
     unavailable[METRIC_THREADS] = own.threads < 0 ? "procfs does not count threads" : NULL;
     unavailable[METRIC_MAPPINGS] =
         procfs_count_mappings(getpid()) < 0 ? "procfs does not list mappings" : NULL;
+    if (probes->has_sanitizer)
+        unavailable[METRIC_RSS] = unavailable[METRIC_MAPPED] = unavailable[METRIC_MAPPINGS] =
+            "AddressSanitizer holds freed memory back in its quarantine";
     unavailable[METRIC_FDS] = procfs_count_fds(getpid()) < 0 ? "procfs does not list fds" : NULL;
     unavailable[METRIC_KERNEL_MEMORY] = kernel_counters_problem();
 }
@@ -78,10 +82,10 @@ static struct listed_device read_device(struct arena *arena, const struct driver
     return device;
 }
 
-static void read_listing(struct worker *worker, const struct driver *driver, struct inventory *inventory)
+static void read_listing(struct worker *worker, struct failure failure, const struct driver *driver,
+                         struct inventory *inventory)
 {
     struct arena *arena = worker->workspace->arena;
-    struct failure failure = worker_stop(worker, "while its devices were listed");
     uint32_t count = worker->channel->listing.device_count;
     if (!failure.reason && count == 0)
         failure = (struct failure){VERDICT_SKIP,
@@ -102,29 +106,40 @@ static void read_listing(struct worker *worker, const struct driver *driver, str
     }
 }
 
+/* A driver that turns out to need a sanitizer's runtime gets it, and a second try. */
+static bool list_driver(const struct workspace *workspace, struct driver *driver, struct inventory *inventory,
+                        struct error *error)
+{
+    struct wire_request request = {.task = TASK_LIST_DEVICES};
+    SET_WIRE_TEXT(request.library, driver->library);
+    for (bool is_listed = false; !is_listed;) {
+        struct worker worker;
+        bool started = worker_start(&worker, workspace, &request, driver, NULL, error);
+        if (started) {
+            worker_await(&worker);
+            struct failure failure = worker_stop(&worker, "while its devices were listed");
+            is_listed = driver->sanitizer_runtime || !text_same(failure.reason, lacks_sanitizer_runtime) ||
+                        !(driver->sanitizer_runtime = sanitizer_runtime_for(workspace, driver->library));
+            if (is_listed)
+                read_listing(&worker, failure, driver, inventory);
+        }
+        worker_close(&worker);
+        if (!started || worker.state == WORKER_INTERRUPTED)
+            return started && FAILURE(error, "interrupted");
+    }
+    return true;
+}
+
 bool devices_list(const struct workspace *workspace, struct drivers drivers, struct inventory *inventory,
                   struct error *error)
 {
     *inventory = (struct inventory){0};
-    FOR_EACH (const struct driver, driver, drivers) {
-        if (driver->problem) {
+    FOR_EACH (struct driver, driver, drivers) {
+        if (driver->problem)
             *APPEND(workspace->arena, &inventory->unusable) =
                 (struct unusable_driver){driver, {VERDICT_ERROR, driver->problem, NULL}, ""};
-            continue;
-        }
-        struct wire_request request = {.task = TASK_LIST_DEVICES};
-        SET_WIRE_TEXT(request.library, driver->library);
-        struct worker worker;
-        bool started = worker_start(&worker, workspace, &request, driver->vendors_folder, NULL, error);
-        if (started) {
-            worker_await(&worker);
-            read_listing(&worker, driver, inventory);
-        }
-        worker_close(&worker);
-        if (!started)
+        else if (!list_driver(workspace, driver, inventory, error))
             return false;
-        if (worker.state == WORKER_INTERRUPTED)
-            return FAILURE(error, "interrupted");
     }
     return true;
 }

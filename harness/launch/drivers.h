@@ -8,9 +8,10 @@ struct driver {
     const char *name;   /* unique, and fit for a file name */
     const char *origin; /* the .icd file or the library */
     const char *library;
-    const char *vendors_folder; /* shows the loader this driver and no other */
-    const char *problem;        /* with an installed .icd file, in which case there is no library */
-    bool is_unregistered;       /* it was found because its maker's GPU is there, and no .icd file names it */
+    const char *vendors_folder;    /* shows the loader this driver and no other */
+    const char *sanitizer_runtime; /* that must be preloaded for it; known once its devices are listed */
+    const char *problem;           /* with an installed .icd file, in which case there is no library */
+    bool is_unregistered; /* it was found because its maker's GPU is there, and no .icd file names it */
 };
 
 struct drivers {

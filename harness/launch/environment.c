@@ -40,15 +40,31 @@ struct string_list environment_inherited(struct arena *arena)
     return environment;
 }
 
-static struct string_list user_environment(const struct workspace *workspace)
+struct string_list environment_of_user(const struct workspace *workspace)
 {
     struct string_list environment = environment_inherited(workspace->arena);
     apply_user_changes(workspace->arena, workspace, &environment);
     return environment;
 }
 
+static const char *value_in(struct string_list environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < environment.count; i++)
+        if (has_name(environment.items[i], name, length) && environment.items[i][length + 1])
+            return environment.items[i] + length + 1;
+    return NULL;
+}
+
+static void preload_first(struct arena *arena, struct string_list *environment, const char *library)
+{
+    const char *others = value_in(*environment, "LD_PRELOAD");
+    change(arena, environment,
+           arena_format(arena, "LD_PRELOAD=%s%s%s", library, others ? ":" : "", others ? others : ""));
+}
+
 bool environment_for_driver(struct arena *arena, const struct workspace *workspace,
-                            const char *vendors_folder, const char *cache_folder,
+                            const struct driver *driver, const char *cache_folder,
                             struct string_list *environment, struct error *error)
 {
     static const char *const private_folders[] = {"POCL_CACHE_DIR",  "MESA_SHADER_CACHE_DIR",
@@ -64,24 +80,17 @@ bool environment_for_driver(struct arena *arena, const struct workspace *workspa
         change(arena, environment, arena_format(arena, "%s=%s", private_folders[i], folder));
     }
     apply_user_changes(arena, workspace, environment);
+    if (driver->sanitizer_runtime)
+        preload_first(arena, environment, driver->sanitizer_runtime);
     /* Older loaders need the slash at the end. */
-    change(arena, environment, arena_format(arena, "OCL_ICD_VENDORS=%s/", vendors_folder));
+    change(arena, environment, arena_format(arena, "OCL_ICD_VENDORS=%s/", driver->vendors_folder));
     change(arena, environment, "OCL_ICD_FILENAMES");
     return true;
 }
 
-static const char *value_in(struct string_list environment, const char *name)
-{
-    size_t length = strlen(name);
-    for (size_t i = 0; i < environment.count; i++)
-        if (has_name(environment.items[i], name, length) && environment.items[i][length + 1])
-            return environment.items[i] + length + 1;
-    return NULL;
-}
-
 const char *environment_value(const struct workspace *workspace, const char *name)
 {
-    return value_in(user_environment(workspace), name);
+    return value_in(environment_of_user(workspace), name);
 }
 
 void environment_add_loader(struct arena *arena, const struct workspace *workspace,
@@ -108,7 +117,7 @@ bool environment_for_watching(struct arena *arena, const struct workspace *works
                               struct probe_settings settings, struct string_list *environment,
                               struct error *error)
 {
-    const char *probe = path_join(arena, workspace->library_folder, "libclleak-watch.so");
+    const char *probe = path_join(arena, workspace->library_folder, WATCH_PROBE_FILE);
     /* LD_PRELOAD has no way to quote these. */
     if (strpbrk(probe, " :")) {
         const char *link = path_join(arena, workspace->scratch_folder, path_last_part(probe));
@@ -118,10 +127,8 @@ bool environment_for_watching(struct arena *arena, const struct workspace *works
                 probe);
         probe = link;
     }
-    *environment = user_environment(workspace);
-    const char *others = value_in(*environment, "LD_PRELOAD");
-    change(arena, environment,
-           arena_format(arena, "LD_PRELOAD=%s%s%s", probe, others ? ":" : "", others ? others : ""));
+    *environment = environment_of_user(workspace);
+    preload_first(arena, environment, probe);
     change(arena, environment, arena_format(arena, WATCH_FOLDER_VARIABLE "=%s", workspace->scratch_folder));
     change(arena, environment,
            settings.cycle_function ? arena_format(arena, WATCH_CYCLE_VARIABLE "=%s", settings.cycle_function)
@@ -183,7 +190,7 @@ bool environment_may_be_saved(const char *variable)
 
 struct named_texts environment_to_save(const struct workspace *workspace)
 {
-    struct string_list environment = user_environment(workspace);
+    struct string_list environment = environment_of_user(workspace);
     struct named_texts saved = {0};
     for (size_t i = 0; i < environment.count; i++) {
         const char *variable = environment.items[i];

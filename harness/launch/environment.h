@@ -2,15 +2,17 @@
 #ifndef CLLEAK_LAUNCH_ENVIRONMENT_H
 #define CLLEAK_LAUNCH_ENVIRONMENT_H
 
-#include "launch/workspace.h"
+#include "launch/drivers.h"
 #include "store/result.h"
 
 /* clleak's own, for tools that load no driver. */
 struct string_list environment_inherited(struct arena *arena);
+/* The same with --env. */
+struct string_list environment_of_user(const struct workspace *workspace);
 /* With --env, and a loader that sees only the driver in `vendors_folder`. Kernel caches go to `cache_folder`,
  * or with NULL are the run's own. */
 bool environment_for_driver(struct arena *arena, const struct workspace *workspace,
-                            const char *vendors_folder, const char *cache_folder,
+                            const struct driver *driver, const char *cache_folder,
                             struct string_list *environment, struct error *error);
 /* Lets the process find the loader that came with clleak, if the machine has none. */
 void environment_add_loader(struct arena *arena, const struct workspace *workspace,

@@ -54,7 +54,7 @@ bool job_start_worker(const struct workspace *workspace, const struct job *job, 
     *worker = worker_not_started(workspace);
     folder_remove(request.scratch_folder);
     return folder_create(request.scratch_folder, error) &&
-           worker_start(worker, workspace, &request, job->device->driver->vendors_folder,
+           worker_start(worker, workspace, &request, job->device->driver,
                         may_reuse_kernels(job) ? driver_cache_open(workspace, &job->device->details) : NULL,
                         error);
 }

@@ -19,8 +19,8 @@ bool system_start_clinfo(const struct workspace *workspace, const struct driver 
     const char *program = "clinfo";
     struct command command = {.arguments = {&program, 1},
                               .environment = environment_inherited(workspace->arena)};
-    if (driver && !environment_for_driver(workspace->arena, workspace, driver->vendors_folder, NULL,
-                                          &command.environment, error))
+    if (driver &&
+        !environment_for_driver(workspace->arena, workspace, driver, NULL, &command.environment, error))
         return false;
     tool_start(clinfo, command, workspace->timeout, path);
     return true;

@@ -48,7 +48,7 @@ struct worker worker_not_started(const struct workspace *workspace)
 }
 
 bool worker_start(struct worker *worker, const struct workspace *workspace,
-                  const struct wire_request *request, const char *vendors_folder, const char *cache_folder,
+                  const struct wire_request *request, const struct driver *driver, const char *cache_folder,
                   struct error *error)
 {
     *worker = worker_not_started(workspace);
@@ -61,8 +61,8 @@ bool worker_start(struct worker *worker, const struct workspace *workspace,
     struct command command = {
         {&program, 1}, environment_inherited(arena), child_fds, .extra_fd_count = with_trace ? 3 : 2};
     bool started = open_channel(worker, with_trace, child_fds, error) &&
-                   (!vendors_folder || environment_for_driver(arena, workspace, vendors_folder, cache_folder,
-                                                              &command.environment, error));
+                   (!driver || environment_for_driver(arena, workspace, driver, cache_folder,
+                                                      &command.environment, error));
     if (started) {
         environment_add_loader(arena, workspace, &command.environment);
         environment_add_layer(arena, workspace, &command.environment);
@@ -153,16 +153,18 @@ void worker_resume(struct worker *worker, uint64_t batch_end)
     send(worker->socket, "", 1, MSG_NOSIGNAL);
 }
 
+const char lacks_sanitizer_runtime[] =
+    "it was built with AddressSanitizer, whose runtime must be loaded first; name "
+    "that library with --env LD_PRELOAD=FILE";
+
 static const char *sanitizer_named_in(const char *text)
 {
     static const struct {
         const char *mark, *name;
     } sanitizers[] = {
-        {"ASan runtime", "AddressSanitizer"}, {"__asan_", "AddressSanitizer"},
-        {"libasan.so", "AddressSanitizer"},   {"__tsan_", "ThreadSanitizer"},
-        {"libtsan.so", "ThreadSanitizer"},    {"__msan_", "MemorySanitizer"},
-        {"__lsan_", "LeakSanitizer"},         {"liblsan.so", "LeakSanitizer"},
-        {"__hwasan_", "HWAddressSanitizer"},
+        {"__tsan_", "ThreadSanitizer"},  {"libtsan.so", "ThreadSanitizer"},
+        {"__msan_", "MemorySanitizer"},  {"__lsan_", "LeakSanitizer"},
+        {"liblsan.so", "LeakSanitizer"}, {"__hwasan_", "HWAddressSanitizer"},
     };
     for (size_t i = 0; i < COUNT_OF(sanitizers); i++)
         if (strstr(text, sanitizers[i].mark))
@@ -190,7 +192,10 @@ static struct failure failure_at_end(const struct worker *worker, const char *ac
     if (ending == ENDING_DONE)
         return (struct failure){0};
 
-    const char *sanitizer = sanitizer_named_in(ending == ENDING_NONE ? process->output : message);
+    const char *words = ending == ENDING_NONE ? process->output : message;
+    if (worker->cycles_seen == 0 && (strstr(words, "ASan runtime") || strstr(words, "symbol: __asan_")))
+        return (struct failure){VERDICT_ERROR, lacks_sanitizer_runtime, NULL};
+    const char *sanitizer = sanitizer_named_in(words);
     if (sanitizer && worker->cycles_seen == 0)
         return (struct failure){
             VERDICT_ERROR,

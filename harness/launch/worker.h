@@ -2,7 +2,7 @@
 #ifndef CLLEAK_LAUNCH_WORKER_H
 #define CLLEAK_LAUNCH_WORKER_H
 
-#include "launch/workspace.h"
+#include "launch/drivers.h"
 #include "os/process.h"
 #include "os/procfs.h"
 #include "store/result.h"
@@ -45,7 +45,7 @@ struct worker {
 struct worker worker_not_started(const struct workspace *workspace);
 /* `vendors_folder` is NULL for a task that loads no driver. Call worker_close whatever this returns. */
 bool worker_start(struct worker *worker, const struct workspace *workspace,
-                  const struct wire_request *request, const char *vendors_folder, const char *cache_folder,
+                  const struct wire_request *request, const struct driver *driver, const char *cache_folder,
                   struct error *error);
 /* Waits a moment, and returns whether the worker is still running. */
 bool worker_runs(struct worker *worker);
@@ -58,5 +58,8 @@ const char *worker_activity(const struct worker *worker);
 /* Ends the worker if it has not ended, and says what went wrong while it was doing `activity`. */
 struct failure worker_stop(struct worker *worker, const char *activity);
 void worker_close(struct worker *worker);
+
+/* The reason of a worker's failure, in just these words. */
+extern const char lacks_sanitizer_runtime[];
 
 #endif

@@ -1,7 +1,8 @@
 # Objects, not an archive: nothing refers to the stand-ins for malloc and OpenCL, yet all must be linked.
 add_library(clleak_probe OBJECT context.c dynamic_section.c library.c mmap.c own_memory.c probe.c resident.c side_stack.c sites.c
     table.c threads.c unwind.c
-    heap/block_map.c heap/blocks.c heap/kinds.c heap/malloc.c heap/operator_new.c heap/survey.c heap/tallies.c
+    heap/block_map.c heap/blocks.c heap/kinds.c heap/malloc.c heap/operator_new.c heap/sanitizer.c
+    heap/survey.c heap/tallies.c
     scan/graph.c scan/last_stack.c scan/memory.c scan/scan.c scan/schedule.c
     opencl/callbacks.c opencl/device.c opencl/driver_references.c opencl/drivers.c opencl/entries.c opencl/extensions.c
     opencl/kept_calls.c opencl/ledger.c opencl/queues.c opencl/recorder.c opencl/routes.c opencl/api.c opencl/tracked.c)

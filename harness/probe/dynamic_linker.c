@@ -7,6 +7,7 @@
 
 #include "probe/dynamic_section.h"
 #include "probe/heap/blocks.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/library.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/routes.h"
@@ -18,7 +19,7 @@
 #define NOT_INLINED __attribute__((noinline)) static
 
 static struct {
-    void *_Atomic dlsym, *_Atomic dlvsym, *_Atomic dlopen, *_Atomic dlerror;
+    void *_Atomic dlsym, *_Atomic dlvsym, *_Atomic dlopen, *_Atomic dlerror, *_Atomic dl_iterate_phdr;
 } next;
 
 /* Not from a constructor, since those of other libraries run first. */
@@ -169,4 +170,32 @@ PROBE_EXPORT char *dlerror(void)
     if (message && !inside_probe && strncmp(message, LOADER_NAME, strlen(LOADER_NAME)) == 0)
         watch_mark(MARK_SEARCH);
     return message;
+}
+
+struct library_visitor {
+    int (*visit)(struct dl_phdr_info *library, size_t size, void *data);
+    void *data;
+};
+
+static int visit_unless_probe(struct dl_phdr_info *library, size_t size, void *data)
+{
+    extern const char start_of_probe[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+    const struct library_visitor *visitor = data;
+    return library->dlpi_addr == (uintptr_t)start_of_probe ? 0 : visitor->visit(library, size, visitor->data);
+}
+
+NOT_INLINED int visit_all_but_probe(struct library_visitor visitor)
+{
+    return NEXT(dl_iterate_phdr)(visit_unless_probe, &visitor);
+}
+
+/* AddressSanitizer's library refuses to start behind another, lest that one's malloc hide its own. The probe
+ * passes all such calls on, so it is left out of the list. That needs no change to the sanitizer's options.
+ */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the header's names are reserved
+PROBE_EXPORT int dl_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    if (sanitizer_is_present() && dynamic_is_in_allocator(__builtin_return_address(0)))
+        return visit_all_but_probe((struct library_visitor){visit, data});
+    return NEXT(dl_iterate_phdr)(visit, data);
 }

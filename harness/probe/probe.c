@@ -7,6 +7,7 @@
 #include "probe/heap/blocks.h"
 #include "probe/heap/kinds.h"
 #include "probe/heap/malloc.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/heap/tallies.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/ledger.h"
@@ -18,6 +19,7 @@
 void probe_start(struct wire_probe_status *probes)
 {
     probes->rss_step = resident_open(probes->rss_reason, sizeof probes->rss_reason);
+    probes->has_sanitizer = sanitizer_is_present();
 }
 
 void probe_note_cycle_time(int64_t nanoseconds, struct wire_probe_status *probes)
@@ -73,6 +75,7 @@ void probe_start_tracing(struct wire_trace *trace)
     pthread_atfork(NULL, NULL, sites_forget);
     pthread_atfork(NULL, NULL, blocks_forget_threads);
     kinds_prepare();
+    trace->has_sanitizer = sanitizer_is_present();
     sites_start(trace);
 }
 

@@ -10,6 +10,7 @@
 #include "probe/dynamic_section.h"
 #include "probe/heap/blocks.h"
 #include "probe/heap/kinds.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/heap/tallies.h"
 #include "probe/library.h"
 #include "probe/mmap.h"
@@ -89,6 +90,7 @@ static void attach(void)
     watch->is_python = python_find();
     watch->trace.modules_before_driver = watch->trace.modules_with_driver = libraries_at_start;
     watch->trace.trimmed_bytes = -1;
+    watch->trace.has_sanitizer = watch->probes.has_sanitizer;
     ledger_lock();
     ledger_count_in(&watch->holdings);
     own_memory_count_in(&watch->table_bytes);
@@ -100,6 +102,11 @@ static void attach(void)
     sites_start(&watch->trace);
     blocks_call_on_request(sweep_on_request, &watch->trace.wants_sweep);
     clleak_listens = watch_link_connect(folder);
+}
+
+static void failed_leak_check(void)
+{
+    watch_mark(MARK_LEAK_CHECK);
 }
 
 static void prepare_for_calls(void *unused)
@@ -116,6 +123,7 @@ static void prepare_for_calls(void *unused)
             recorder_start(program_call_parts(&watch->calls), NULL);
         }
         blocks_take_stacks(STACKS_ON_TRIAL_TOO);
+        sanitizer_report_leak_check_to(failed_leak_check);
         watch->uses_opencl = true;
         dlerror();
     }
@@ -376,6 +384,7 @@ __attribute__((constructor)) static void start(void)
     entries_observer =
         (struct observer){before_call, found_device, created, opened_driver, became_layer, missed_calls};
     add_fork_handlers(NULL, NULL, NULL, NULL);
+    sanitizer_report_leak_check_to(failed_leak_check);
     /* The first process is measured from its start, in case none ever uses OpenCL. */
     if (strtol(root, NULL, 10) == getpid())
         attach();

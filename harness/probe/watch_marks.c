@@ -23,7 +23,8 @@ void watch_marks_start(const char *folder)
 {
     static const char *const names[MARK_COUNT] = {[MARK_OTHERS] = WATCH_OTHERS_MARK,
                                                   [MARK_SEARCH] = WATCH_SEARCH_MARK,
-                                                  [MARK_DEVICE] = WATCH_DEVICE_MARK};
+                                                  [MARK_DEVICE] = WATCH_DEVICE_MARK,
+                                                  [MARK_LEAK_CHECK] = WATCH_LEAK_CHECK_MARK};
     for (enum mark mark = 0; mark < MARK_COUNT; mark++) {
         snprintf(paths[mark], sizeof paths[mark], "%s/%s", folder, names[mark]);
         if (is_set[mark])

@@ -6,6 +6,7 @@ enum mark {
     MARK_OTHERS,
     MARK_SEARCH,
     MARK_DEVICE,
+    MARK_LEAK_CHECK,
     MARK_COUNT
 };
 

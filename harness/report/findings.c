@@ -254,7 +254,9 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
     size_t seen[FINDING_KIND_COUNT] = {0};
     size_t left_out = 0;
     struct string_list takers = {0};
-    const char *cost = result_has_cause(result, CAUSE_USAGE) ? phrase_cost(arena, result) : NULL;
+    const char *cost = result_has_cause(result, CAUSE_USAGE) && !text_same(result->cycle, CYCLE_OF_TEST)
+                           ? phrase_cost(arena, result)
+                           : NULL;
     FOR_EACH (const struct finding, finding, result->findings) {
         /* Right after the objects that it is about. */
         if (cost && finding->owner != CAUSE_USAGE && finding != result->findings.items) {

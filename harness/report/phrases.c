@@ -134,7 +134,7 @@ static void add_leak_details(struct arena *arena, const struct result *result, s
     if (result->teardown.reason)
         *APPEND(arena, details) = arena_format(arena, "also %s: %s", verdict_names[result->teardown.verdict],
                                                result->teardown.reason);
-    if (!result->intended)
+    if (!result->intended && !text_same(result->cycle, CYCLE_OF_TEST))
         phrase_outlook(arena, result, details);
 }
 

@@ -141,11 +141,30 @@ static bool is_allocator(struct stack_reader *reader, uint64_t address)
     return function && list_contains((struct string_list){names, COUNT_OF(names)}, function);
 }
 
+static bool is_in_sanitizer(struct stack_reader *reader, const struct wire_site *site, size_t frame)
+{
+    static const char *const starts[] = {"__asan", "__sanitizer", "__interceptor", "___interceptor"};
+    struct module *module = module_at(reader, site->frames[frame]);
+    if (!module || module->role != ROLE_CASE)
+        return module &&
+               (text_starts_with(module->name, "libasan.") || text_starts_with(module->name, "libclang_rt."));
+    /* Clang links it into the program. */
+    struct source_places places = places_at(reader, module, site->frames[frame]);
+    const char *function = places.items[places.count - 1].function;
+    for (size_t i = 0; function && i < COUNT_OF(starts); i++)
+        if (text_starts_with(function, starts[i]))
+            return true;
+    return reader->is_program && site->is_in_driver;
+}
+
 /* A program's own malloc, which passes its calls on to the probe, serves the driver too. */
 static size_t first_frame_outside_probe(struct stack_reader *reader, const struct wire_site *site)
 {
     size_t frame = 0;
     while (frame < depth_of(site) && role_at(reader, site->frames[frame]) == ROLE_INSTRUMENT)
+        frame++;
+    while (reader->trace->has_sanitizer && site->kind == SITE_HEAP && frame + 1 < depth_of(site) &&
+           (is_in_sanitizer(reader, site, frame) || role_at(reader, site->frames[frame]) == ROLE_INSTRUMENT))
         frame++;
     for (size_t at = frame; reader->is_program && at + 1 < depth_of(site) && at < frame + 3 &&
                             role_at(reader, site->frames[at]) == ROLE_CASE;

@@ -13,6 +13,7 @@
 #include "support/text.h"
 #include "support/units.h"
 #include "wire/loader.h"
+#include "wire/watch.h"
 
 static const double seconds_between_looks = 0.05;
 static const double most_share_of_time = 0.05;
@@ -48,7 +49,7 @@ static bool is_driver(const char *path)
 {
     /* A loader and the probe export the same. Opening a device may do things to it. */
     struct stat status;
-    if (wire_names_loader(path) || text_equal(path_last_part(path), "libclleak-watch.so") ||
+    if (wire_names_loader(path) || text_equal(path_last_part(path), WATCH_PROBE_FILE) ||
         stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -495,6 +495,14 @@ bool watch_run(const struct workspace *workspace, const struct watch_settings *s
         time_is_up = settings->duration > 0 && seconds_now() - started >= settings->duration;
     }
     struct failure failure = program_failure(workspace->arena, &watch->program);
+    if (failure.reason &&
+        path_exists(path_join(workspace->arena, workspace->scratch_folder, WATCH_LEAK_CHECK_MARK)))
+        failure = (struct failure){VERDICT_ERROR,
+                                   arena_format(workspace->arena,
+                                                "%s, because AddressSanitizer's own leak check failed it; "
+                                                "ASAN_OPTIONS=detect_leaks=0 turns that off",
+                                                failure.reason),
+                                   NULL};
     struct error later_error;
     watch->error = is_well ? error : &later_error;
     watch->has_failed = !is_well;

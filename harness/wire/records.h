@@ -112,6 +112,7 @@ struct wire_probe_status {
     char objects_reason[256];
     int64_t rss_step;
     uint32_t ledger_is_a_layer;
+    uint32_t has_sanitizer; /* AddressSanitizer */
 };
 
 #endif

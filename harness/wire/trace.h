@@ -108,6 +108,7 @@ struct wire_trace {
 
     /* In the order of loading, the program first. */
     uint32_t probe_module;
+    uint32_t has_sanitizer; /* whose frames then start each stack of the heap */
     _Atomic uint32_t module_count;
     struct wire_module modules[TRACE_MOST_MODULES];
 

@@ -21,10 +21,13 @@
 /* Set under --record. */
 #define WATCH_RECORD_VARIABLE "CLLEAK_WATCH_RECORD"
 /* Marks in that folder, which need no link to clleak: there was a process other than the first; a process has
- * looked for a loader or a platform; and one was given a device. */
+ * looked for a loader or a platform; one was given a device; and the leak check of its sanitizer has failed
+ * one. */
 #define WATCH_OTHERS_MARK "others"
 #define WATCH_SEARCH_MARK "looked-for-opencl"
 #define WATCH_DEVICE_MARK "got-a-device"
+#define WATCH_LEAK_CHECK_MARK "failed-leak-check"
+#define WATCH_PROBE_FILE "libclleak-watch.so"
 
 enum {
     WATCH_KERNEL_LAUNCH = WIRE_MOST_FUNCTIONS

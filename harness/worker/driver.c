@@ -23,13 +23,14 @@ static _Noreturn void explain_missing_driver(const char *library)
     link_end(ENDING_SKIPPED, "the driver offers no platform");
 }
 
+/* Only AddressSanitizer tells the probe of its blocks. */
 static void refuse_sanitizers(const char *library)
 {
-    static const char *const marks[] = {"__asan_init", "__tsan_init", "__msan_init", "__lsan_init",
-                                        "__hwasan_init"};
+    static const char *const marks[] = {"__tsan_init", "__msan_init", "__lsan_init", "__hwasan_init"};
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
-        if (dlsym(RTLD_DEFAULT, marks[i]) || (handle && dlsym(handle, marks[i])))
+        if (!dlsym(RTLD_DEFAULT, "__asan_init") &&
+            (dlsym(RTLD_DEFAULT, marks[i]) || (handle && dlsym(handle, marks[i]))))
             link_end(ENDING_FAILED, "%s is in the process", marks[i]);
     if (handle)
         dlclose(handle);

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "probe/heap/blocks.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/ledger.h"
 #include "probe/opencl/recorder.h"
@@ -80,11 +81,21 @@ static void cycle_case(struct wire_channel *channel)
     driver_close_device(&env);
 }
 
+/* A driver may start a linker, which the sanitizer's leak check would fail. */
+static void keep_sanitizer_from_children(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    size_t length = preloaded ? strcspn(preloaded, ": ") : 0;
+    if (preloaded && sanitizer_is_present() && memmem(preloaded, length, "asan", strlen("asan")))
+        setenv("LD_PRELOAD", preloaded + length, true);
+}
+
 int main(void)
 {
     /* Unbuffered, so that what a driver prints before it crashes is kept. */
     setvbuf(stdout, NULL, _IONBF, 0);
     struct wire_channel *channel = link_open();
+    keep_sanitizer_from_children();
     if (channel->request.task != TASK_TRACE_CASE)
         blocks_stop();
     if (channel->request.leaves_no_core)

@@ -11,6 +11,7 @@
 
 #include "probe/context.h"
 #include "probe/heap/blocks.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/heap/tallies.h"
 #include "probe/system.h"
 
@@ -32,6 +33,9 @@ static enum {
     RESOLVING,
     RESOLVED
 } resolution;
+
+/* Then its hooks count the blocks. The functions here end in tail calls, and so stay out of its stacks. */
+static bool has_sanitizer;
 
 /* dlsym may allocate while the allocator is being looked up. Those blocks come from here, and stay. */
 static alignas(max_align_t) char bootstrap_pool[16384];
@@ -88,10 +92,13 @@ __attribute__((cold, noinline)) static bool resolve_allocator(void)
             block_map_shift = sizeof(void *) == 8 ? 5 : 4;
         else
             blocks_note_unseen();
+        has_sanitizer = sanitizer_is_present();
         /* tcmalloc allocates when it is first asked for a size. */
-        void *block = next.malloc(1);
-        next.malloc_usable_size(block);
-        next.free(block);
+        if (!has_sanitizer) {
+            void *block = next.malloc(1);
+            next.malloc_usable_size(block);
+            next.free(block);
+        }
         resolution = RESOLVED;
     }
     return resolution == RESOLVED;
@@ -137,7 +144,9 @@ static inline bool must_fail(void)
 }
 
 #define COUNTED(block, size)                                                                                 \
-    count_allocated(must_fail() ? NULL : (block), size, __builtin_return_address(0), (union block_entry){0})
+    (must_fail()     ? NULL                                                                                  \
+     : has_sanitizer ? (block)                                                                               \
+                     : count_allocated(block, size, __builtin_return_address(0), (union block_entry){0}))
 
 PROBE_EXPORT void *malloc(size_t size)
 {
@@ -162,6 +171,10 @@ static inline void count_and_free(void *block)
 {
     if (!block || is_bootstrap_block(block) || !allocator_is_ready())
         return;
+    if (has_sanitizer) {
+        next.free(block);
+        return;
+    }
     union block_entry entry = follows_blocks() ? blocks_detach(block) : (union block_entry){0};
     tally_freed(entry.bits && !entry.is_large ? (size_t)block_entry_size(entry)
                                               : next.malloc_usable_size(block));
@@ -195,6 +208,8 @@ PROBE_EXPORT void *realloc(void *block, size_t size)
         return move_bootstrap_block(block, size);
     if (size > 0 && must_fail())
         return NULL;
+    if (has_sanitizer)
+        return next.realloc(block, size);
     size_t old_size = next.malloc_usable_size(block);
     bool is_followed = follows_blocks();
     union block_entry old = is_followed ? blocks_begin_move(block) : (union block_entry){0};
@@ -245,7 +260,7 @@ PROBE_EXPORT void *pvalloc(size_t size)
 PROBE_EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 {
     int failure = allocator_is_ready() && !must_fail() ? next.posix_memalign(block, alignment, size) : ENOMEM;
-    if (!failure)
+    if (!failure && !has_sanitizer)
         count_allocated(*block, size, __builtin_return_address(0), (union block_entry){0});
     return failure;
 }

@@ -7,6 +7,7 @@
 
 #include "probe/dynamic_section.h"
 #include "probe/heap/malloc.h"
+#include "probe/heap/sanitizer.h"
 
 /* Every operator takes at most three words, and ignores those that it does not have. */
 typedef void *any_operator(uintptr_t, uintptr_t, uintptr_t);
@@ -38,7 +39,7 @@ EACH_NEW(NEW, _Zna)
 __attribute__((constructor)) static void replace_operators(void)
 {
     static const char *const deletes[] = {DELETES("_Zdl"), DELETES("_Zda")};
-    if (sizeof(size_t) != sizeof(uint64_t))
+    if (sizeof(size_t) != sizeof(uint64_t) || sanitizer_is_present())
         return;
     EACH_NEW(REPLACE_NEW, _Znw)
     EACH_NEW(REPLACE_NEW, _Zna)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "probe/heap/block_map.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/opencl/ledger.h"
 
 enum {
@@ -151,7 +152,7 @@ static size_t node_after(const struct graph *graph, size_t first, size_t end, ui
 
 static void add_edge(struct graph *graph, const struct pointer_place *place, size_t target, bool is_doubtful)
 {
-    if (place->node == target)
+    if (place->node == target || sanitizer_forbids(place->root.address))
         return;
     if (place->node == NO_NODE) {
         struct root *root = graph_append(graph, &graph->roots, sizeof *root);

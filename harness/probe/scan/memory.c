@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "probe/heap/blocks.h"
+#include "probe/heap/sanitizer.h"
 #include "probe/own_memory.h"
 #include "probe/threads.h"
 
@@ -26,6 +27,7 @@ struct reader {
     struct graph *graph;
     const struct wire_trace *trace;
     uintptr_t stack_pointer, page_size, mapping_end;
+    struct address_range shadow; /* of a sanitizer */
     bool finds_hidden;
     int memory, page_table;
     uint64_t bytes_read, address_space;
@@ -212,6 +214,7 @@ static bool read_mapping(struct reader *reader, struct address_range mapping, co
                                 .root.holder_kind = is_stack ? HOLDER_STACK : HOLDER_MAPPING};
         struct address_range own = own_memory_from(at);
         bool is_probes = cut_at(&region, own.start, own.end);
+        is_probes |= cut_at(&region, reader->shadow.start, reader->shadow.end);
         region.is_free = cut_at(&region, 0, heap_end);
         region.root.is_drivers = cut_at(&region, 0, driver_stack_top);
         for (uint32_t i = 0; i < trace->module_count && i < TRACE_MOST_MODULES; i++) {
@@ -280,6 +283,7 @@ bool memory_read_pointers(struct graph *graph, const struct wire_trace *trace, u
     reader->stack_pointer = stack_pointer;
     reader->page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
     reader->finds_hidden = finds_hidden;
+    reader->shadow = sanitizer_shadow();
     int list = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     reader->memory = open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
     reader->page_table = open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
