@@ -123,6 +123,12 @@ bool sites_are_of_a_known_race(const struct device_baseline *device, struct find
     return sites.count > 0 && sites_are_among(largest_of(sites), device->intermittent_sites);
 }
 
+/* With a callback or a cancellation, a busy machine can make the same thread lose a race in every try. */
+static bool has_two_threads_at_work(const char *name)
+{
+    return strstr(name, "-cancelled") || strstr(name, "_on-");
+}
+
 struct sequence_change sequence_compare(struct arena *arena, const struct baseline *baseline,
                                         const struct device_baseline *device,
                                         const struct screened_sequence *now)
@@ -165,7 +171,8 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
     bool is_by_timing =
         is_same_driver
             ? sites_are_of_a_known_race(device, changed) &&
-                  (sequence_is_intermittent(now) || sites_are_among(largest_of(changed), device->sites))
+                  (sequence_is_intermittent(now) || has_two_threads_at_work(now->name) ||
+                   sites_are_among(largest_of(changed), device->sites))
             : has_sites && sequence_is_intermittent(now) &&
                   sites_match(arena, device->intermittent_sites, 0, changed).change == SITES_AS_ACCEPTED &&
                   sites_are_among(changed, device->intermittent_sites);

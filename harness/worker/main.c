@@ -1,5 +1,7 @@
 /* The measured process. It does one task for clleak, so that a driver's crash or hang costs only that. */
 #include <clleak/case.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "probe/heap/blocks.h"

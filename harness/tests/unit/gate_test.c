@@ -324,19 +324,19 @@ static void accepted_sites_may_move_within_a_row_that_crashes_on_the_same_driver
     assert_false(moved_site_is_green(false, "01"));
 }
 
-/* From two nights of PoCL 7.1. On the second, a busy one, a sequence that was flat loses its context in every
- * try, and with it an event that the accepted sequence does not make. */
-static bool lost_context_is_green(double bytes_of_the_event, const char *second_build)
+/* From two nights of PoCL 7.1. The first saw a lost context only in passing. On the second, a busy one, a
+ * sequence that was flat loses its context in every try, and with it an event that the accepted sequence does
+ * not make. */
+static bool lost_context_is_green(const char *name, double bytes_of_the_event, const char *second_build)
 {
-    const char *names[] = {"explore/clEnqueueSVMMigrateMem-cancelled_on-complete",
-                           "explore/clEnqueueSVMMemFill-cancelled_on-complete"};
+    const char *names[] = {"explore/clEnqueueSVMMigrateMem-cancelled_on-complete", name};
     struct night nights[2];
     start_two_nights(nights, &(struct arena){0}, &(struct random){1}, second_build);
     for (int i = 0; i < 2; i++) {
         struct result group = *add_case(&nights[i], EXPLORE_FAMILY, 2736);
         nights[i].run.results.count--;
         add_sequence(&nights[i], &group, names[i],
-                     site(&nights[i], "clCreateContext", "make_context", 2736, 6), 3, i == 0 ? 2 : 3);
+                     site(&nights[i], "clCreateContext", "make_context", 2736, 6), 3, i == 0 ? 0 : 3);
         if (i == 1)
             *APPEND(nights->arena, &group.screened.items->sites) =
                 site(&nights[i], "clEnqueueWriteBuffer", "make_event", bytes_of_the_event, 1);
@@ -350,9 +350,11 @@ static bool lost_context_is_green(double bytes_of_the_event, const char *second_
 
 static void a_race_is_known_by_its_largest_site_on_the_same_driver(void **state)
 {
-    assert_true(lost_context_is_green(216, "01"));
-    assert_false(lost_context_is_green(216, "02"));
-    assert_false(lost_context_is_green(4000, "01"));
+    const char *racy = "explore/clEnqueueSVMMemFill-cancelled_on-complete";
+    assert_true(lost_context_is_green(racy, 216, "01"));
+    assert_false(lost_context_is_green(racy, 216, "02"));
+    assert_false(lost_context_is_green(racy, 4000, "01"));
+    assert_false(lost_context_is_green("explore/clEnqueueSVMMemFill_plain", 216, "01"));
 }
 
 int main(void)
