@@ -45,8 +45,7 @@ class Suite:
         return int(self.probe(mark, item.nodeid.encode(errors="replace") if item else b"", value))
 
     def collect_garbage(self) -> None:
-        # One collection may only run the finalisers that let go of the rest.
-        if self.has_garbage and gc.collect() > 0:
+        if self.has_garbage:
             gc.collect()
         self.has_garbage = False
 

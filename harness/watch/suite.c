@@ -16,17 +16,21 @@ static struct wire_trace *trace_of(const struct process_monitor *monitor)
     return &monitor->samples.shared->trace;
 }
 
-static const struct wire_place *innermost_place(const struct wire_trace *trace, const struct wire_site *site)
+static bool is_in_file(const struct wire_trace *trace, uint16_t place, const char *part)
 {
-    return site->script_depth > 0 ? &trace->places[site->script[0] % TRACE_MOST_PLACES] : NULL;
+    const char *file = trace->places[place % TRACE_MOST_PLACES].file;
+    return memmem(file, strnlen(file, sizeof trace->places->file), part, strlen(part)) != NULL;
 }
 
-/* Such as its record of each test and its output. */
-static bool is_pytests_own(const struct wire_trace *trace, const struct wire_site *site)
+/* Not the test's are pytest's record of it, and the blocks of a module that it is the first to import. */
+static bool is_bookkeeping(const struct wire_trace *trace, const struct wire_site *site)
 {
-    const struct wire_place *place = site->kind == SITE_HEAP ? innermost_place(trace, site) : NULL;
-    return place && (memmem(place->file, strnlen(place->file, sizeof place->file), "/_pytest/", 9) ||
-                     memmem(place->file, strnlen(place->file, sizeof place->file), "/pluggy/", 8));
+    size_t depth = site->kind == SITE_HEAP ? site->script_depth : 0;
+    for (size_t i = 0; i < depth && i < TRACE_MOST_SCRIPT_FRAMES; i++)
+        if (is_in_file(trace, site->script[i], "<frozen importlib"))
+            return true;
+    return depth > 0 && (is_in_file(trace, site->script[0], "/_pytest/") ||
+                         is_in_file(trace, site->script[0], "/pluggy/"));
 }
 
 static uint32_t test_of(const struct suite *suite, const struct wire_trace *trace,
@@ -47,7 +51,7 @@ static struct kept new_kept(const struct wire_trace *trace, const struct wire_si
     };
     uint64_t allocation =
         text_hash((const char *)site->frames, FRAMES_OF_AN_ALLOCATION * sizeof *site->frames);
-    return (struct kept){is_pytests_own(trace, site) ? 0 : test,
+    return (struct kept){is_bookkeeping(trace, site) ? 0 : test,
                          site->kind != SITE_HEAP ? KEPT_REFERENCES
                          : site->is_in_driver    ? KEPT_DRIVERS_HEAP
                                                  : KEPT_OWN_HEAP,
