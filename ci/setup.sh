@@ -6,7 +6,7 @@ packages_to_run=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libjanss
     libarchive-dev nettle-dev libuchardet-dev pocl-opencl-icd clinfo)
 # shellcheck disable=SC2034 # used by the scripts that source this
 packages_to_test=("${packages_to_run[@]}" libcmocka-dev python3 libjemalloc2 python3-junitparser python3-pyopencl
-    libdebuginfod1)
+    libdebuginfod1 python3-pytest python3-pytest-xdist g++ libgtest-dev catch2)
 # shellcheck disable=SC2034
 runtimes_folder=${CLLEAK_RUNTIMES:-$root/build/runtimes}
 may_install=true
@@ -48,6 +48,9 @@ is_present() {
         libuchardet-dev) has_library uchardet ;;
         libcmocka-dev) has_library cmocka ;;
         libclang-rt-dev) CC=clang can_compile '' -fsanitize=fuzzer-no-link,address ;;
+        libgtest-dev) has_library gtest ;;
+        catch2) has_library catch2 ;;
+        python3-pytest-xdist) /usr/bin/python3 -c "import xdist" 2> /dev/null ;;
         bubblewrap) has_command bwrap ;;
         binutils) has_command objdump ;;
         python3-opencv) /usr/bin/python3 -c "import cv2" 2> /dev/null ;;

@@ -366,17 +366,16 @@ static void add_cause(struct arena *arena, struct causes *causes, enum kept_kind
     }
 }
 
-static struct assessment assessment_of(const struct suite_facts *suite, enum metric metric, enum rule rule,
-                                       double rate)
+static struct assessment assessment_of(const struct suite_facts *suite, uint32_t test, enum metric metric,
+                                       enum rule rule, double rate)
 {
     struct assessment assessment = {.verdict = rule == RULE_NONE ? VERDICT_PASS : VERDICT_LEAK,
                                     .rule = rule,
                                     .is_ignored = suite->is_ignored[metric],
                                     .has_growth = rule != RULE_NONE,
                                     .growth = {rate, rate, rate, 0}};
-    return rule == RULE_NONE && suite->unseen[metric]
-               ? (struct assessment){.unavailable = suite->unseen[metric]}
-               : assessment;
+    const char *unseen = facts_of(suite, test)->unseen[metric];
+    return rule == RULE_NONE && unseen ? (struct assessment){.unavailable = unseen} : assessment;
 }
 
 static struct judgement judge_clean_test(const struct suite_facts *suite, uint32_t test,
@@ -389,8 +388,8 @@ static struct judgement judge_clean_test(const struct suite_facts *suite, uint32
     if (facts->ending == TEST_SKIPPED)
         return (struct judgement){VERDICT_SKIP, .reason = "the suite skipped it"};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (suite->unseen[metric] && !suite->is_ignored[metric])
-            return (struct judgement){VERDICT_INCONCLUSIVE, suite->unseen[metric], .rule = RULE_UNSEEN};
+        if (facts->unseen[metric] && !suite->is_ignored[metric])
+            return (struct judgement){VERDICT_INCONCLUSIVE, facts->unseen[metric], .rule = RULE_UNSEEN};
     if (was_to_be_repeated(suite, facts) && !facts->is_settled && holds_enough_for_a_repeat(suite, test))
         return (struct judgement){
             VERDICT_INCONCLUSIVE,
@@ -425,9 +424,9 @@ struct test_judgement judge_test(struct arena *arena, const struct suite_facts *
         sums[KEPT_DRIVERS_HEAP].rule ? sums[KEPT_DRIVERS_HEAP].rule : sums[KEPT_OWN_HEAP].rule;
     enum rule of_references = sums[KEPT_REFERENCES].rule;
     metrics[METRIC_OBJECTS] =
-        assessment_of(suite, METRIC_OBJECTS, of_references, sums[KEPT_REFERENCES].count);
-    metrics[METRIC_HEAP] =
-        assessment_of(suite, METRIC_HEAP, on_heap, sums[KEPT_OWN_HEAP].bytes + sums[KEPT_DRIVERS_HEAP].bytes);
+        assessment_of(suite, test, METRIC_OBJECTS, of_references, sums[KEPT_REFERENCES].count);
+    metrics[METRIC_HEAP] = assessment_of(suite, test, METRIC_HEAP, on_heap,
+                                         sums[KEPT_OWN_HEAP].bytes + sums[KEPT_DRIVERS_HEAP].bytes);
     judged.judgement = judged.causes.count > 0
                            ? (struct judgement){VERDICT_LEAK, .rule = of_references ? of_references : on_heap}
                            : judge_clean_test(suite, test, metrics);

@@ -38,6 +38,7 @@ struct test_facts {
     uint32_t runs, runs_at_last_check, rising_runs;
     int64_t at_last_check[KEPT_KIND_COUNT];
     double seconds, seconds_of_first_run;
+    const char *unseen[METRIC_COUNT]; /* why the probe may have missed references or blocks */
     bool has_failed_again, was_scanned;
     bool is_settled; /* the suite has been told that it need not repeat it */
 };
@@ -54,7 +55,6 @@ struct suite_facts {
     const double *tolerances;
     const bool *is_ignored;
     bool can_repeat, is_whole_process;
-    const char *unseen[METRIC_COUNT]; /* why the probe may have missed references or blocks */
 };
 
 /* Each takes the number of a test. This comes as it begins another run. */

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 
 #include "probe/heap/blocks.h"
+#include "probe/heap/kinds.h"
 #include "probe/opencl/ledger.h"
 #include "probe/scan/last_stack.h"
 #include "probe/scan/schedule.h"
@@ -37,13 +38,19 @@ static void scan(enum scan_scope scope)
     watch_send_mark(MARK_SCAN, "", schedule_scan_what_is_left(scope), 0);
 }
 
+__attribute__((noinline)) static void look_for_the_last_time(void)
+{
+    blocks_follow_programs(false);
+    if (watch_send_mark(MARK_PROCESS_EXITS, "", 0, 0) == ANSWER_YES)
+        scan(state.has_marks ? SCAN_ENDED_TESTS : SCAN_WHOLE_PROGRAM);
+}
+
 static void at_exit(void *unused)
 {
     if (!state.watch || atomic_exchange(&state.has_exited, true))
         return;
-    blocks_follow_programs(false);
-    if (watch_send_mark(MARK_PROCESS_EXITS, "", 0, 0) == ANSWER_YES)
-        scan(state.has_marks ? SCAN_ENDED_TESTS : SCAN_WHOLE_PROGRAM);
+    last_stack_wipe_below();
+    look_for_the_last_time();
 }
 
 static void at_exit_of_process(void)
@@ -104,10 +111,11 @@ static uint32_t end_test(const char *name, uint32_t ending)
     return answer;
 }
 
-__attribute__((noinline)) static uint32_t take_mark(enum test_mark mark, const char *name, uint32_t value)
+static uint32_t take_mark(enum test_mark mark, const char *name, uint32_t value)
 {
     if (!state.has_marks) {
         state.has_marks = true;
+        kinds_stop_promoting();
         run_test(0);
         await_exit();
     }
@@ -133,19 +141,26 @@ __attribute__((noinline)) static uint32_t take_mark(enum test_mark mark, const c
     }
 }
 
-/* Called through clleak/test.h, and by the plugin for pytest. It has almost no frame, since one would lie
- * over what the test has left on the stack, and the scan would take that for pointers. */
-PROBE_EXPORT int clleak_mark(int mark, const char *name, int value);
-PROBE_EXPORT int clleak_mark(int mark, const char *name, int value)
+__attribute__((noinline)) static uint32_t hear_mark(enum test_mark mark, const char *name, uint32_t value)
 {
     int callers_errno = errno;
     if (is_wanted && !state.watch)
         state.watch = watch_join();
-    uint32_t answer = state.watch ? take_mark((enum test_mark)mark, name ? name : "", (uint32_t)value) : 0;
+    uint32_t answer = state.watch ? take_mark(mark, name, value) : 0;
     if (answer == ANSWER_YES && (mark == MARK_TEST_ENDS || mark == MARK_SCAN))
         scan(SCAN_ENDED_TESTS);
     errno = callers_errno;
-    return (int)answer;
+    return answer;
+}
+
+/* Called through clleak/test.h, and by the plugin for pytest. */
+PROBE_EXPORT int clleak_mark(int mark, const char *name, int value);
+PROBE_EXPORT int clleak_mark(int mark, const char *name, int value)
+{
+    /* Before any frame of the probe's lies over what the test has left below its caller. */
+    if (mark == MARK_TEST_ENDS)
+        last_stack_wipe_below();
+    return (int)hear_mark((enum test_mark)mark, name ? name : "", (uint32_t)value);
 }
 
 static void start_over_in_child(void)

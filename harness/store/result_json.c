@@ -390,7 +390,7 @@ static json_t *result_to_json(const struct result *result)
         if (result->causes.unexplained >= 0)
             json_object_set_new(object, "unexplained_per_cycle", json_real(result->causes.unexplained));
     }
-    if (result->call_counts.count > 0)
+    if (result->call_counts.count > 0 || result->unreleased.count > 0)
         json_object_set_new(object, "unreleased", ARRAY_OF(unreleased_fields, result->unreleased));
     if (result->heap_left.count > 0)
         json_object_set_new(object, "heap_left", ARRAY_OF(left_fields, result->heap_left));

@@ -72,6 +72,14 @@ endforeach()
 # Binding a function at its first call takes several KiB of stack.
 target_link_options(coroutine PRIVATE LINKER:-z,now)
 
+add_executable(marked fixtures/suites/marked.c)
+add_executable(cmocka_tests ../../examples/cmocka_tests.c)
+foreach(name marked cmocka_tests)
+  target_link_libraries(${name} PRIVATE clleak_case_header OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  target_compile_options(${name} PRIVATE -g -O0)
+endforeach()
+target_link_libraries(cmocka_tests PRIVATE PkgConfig::Cmocka)
+
 add_subdirectory(fixtures/programs/loaders)
 
 file(GLOB_RECURSE end_to_end_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)

@@ -14,7 +14,28 @@ struct symbol {
     int rank; /* among names for one address: a global one, then a weak one, then a local one */
 };
 
+/* Of the code of one function, which may have several. */
+struct function_range {
+    Dwarf_Addr start, end;
+    Dwarf_Die function;
+};
+
+struct unit {
+    const void *identity;
+    struct {
+        struct function_range *items;
+        size_t count;
+    } ranges;
+};
+
 struct symbols {
+    /* libdw's own search for scopes walks the whole unit for each address, which takes 10 ms in one with
+     * templates. */
+    struct arena arena;
+    struct {
+        struct unit *items;
+        size_t count;
+    } units;
     /* libdw's own search decodes the whole table for each address, which takes 20 ms in a driver with LLVM.
      */
     struct symbol *table;
@@ -59,6 +80,7 @@ void symbols_close(struct symbols *symbols)
     if (!symbols)
         return;
     dwfl_end(symbols->session);
+    arena_free(&symbols->arena);
     free(symbols->table);
     free(symbols);
 }
@@ -171,23 +193,56 @@ static struct source_place caller_of(struct arena *arena, Dwarf_Die *unit, Dwarf
     return (struct source_place){NULL, copy_of(arena, dwarf_filesrc(files, file, NULL, NULL)), (int)line};
 }
 
-/* Adds a place for each inlined function, and returns the place in the function that holds them all. */
-static struct source_place unfold_inlined(struct arena *arena, Dwarf_Die *unit, Dwarf_Addr address,
-                                          struct source_place place, struct source_places *places)
+static int add_ranges(Dwarf_Die *function, void *context)
 {
-    Dwarf_Die *innermost = NULL;
-    Dwarf_Die *scopes = NULL;
-    /* The first call follows an inlined function to its definition, and the second to where it was put. */
-    int count = dwarf_getscopes(unit, address, &innermost) > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
-    for (int i = 0; i < count; i++) {
-        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
-            continue;
-        place.function = readable_name(arena, dwarf_diename(&scopes[i]));
-        *APPEND(arena, places) = place;
-        place = caller_of(arena, unit, &scopes[i]);
+    struct symbols *symbols = context;
+    struct unit *unit = &symbols->units.items[symbols->units.count - 1];
+    struct function_range range = {.function = *function};
+    Dwarf_Addr base;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &range.start, &range.end)) > 0;)
+        if (range.start > 0) /* the linker has dropped the others */
+            *APPEND(&symbols->arena, &unit->ranges) = range;
+    return DWARF_CB_OK;
+}
+
+static const Dwarf_Die *function_at(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Addr address)
+{
+    const struct unit *known = NULL;
+    FOR_EACH (const struct unit, other, symbols->units)
+        known = other->identity == unit->addr ? other : known;
+    if (!known) {
+        *APPEND(&symbols->arena, &symbols->units) = (struct unit){.identity = unit->addr};
+        dwarf_getfuncs(unit, add_ranges, symbols, 0);
+        known = &symbols->units.items[symbols->units.count - 1];
     }
-    free(innermost);
-    free(scopes);
+    FOR_EACH (const struct function_range, range, known->ranges)
+        if (address >= range->start && address < range->end)
+            return &range->function;
+    return NULL;
+}
+
+/* Adds a place for each inlined function, and returns the place in the function that holds them all. */
+static struct source_place unfold_inlined(struct arena *arena, struct symbols *symbols, Dwarf_Die *unit,
+                                          Dwarf_Addr address, struct source_place place,
+                                          struct source_places *places)
+{
+    struct {
+        Dwarf_Die *items;
+        size_t count;
+    } inlined = {0};
+    const Dwarf_Die *function = function_at(symbols, unit, address);
+    Dwarf_Die scope = function ? *function : (Dwarf_Die){0};
+    for (bool has_more = function && dwarf_child(&scope, &scope) == 0; has_more;) {
+        bool is_inside = dwarf_haspc(&scope, address) > 0;
+        if (is_inside && dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            *APPEND(arena, &inlined) = scope;
+        has_more = (is_inside ? dwarf_child(&scope, &scope) : dwarf_siblingof(&scope, &scope)) == 0;
+    }
+    for (size_t i = inlined.count; i-- > 0;) {
+        place.function = readable_name(arena, dwarf_diename(&inlined.items[i]));
+        *APPEND(arena, places) = place;
+        place = caller_of(arena, unit, &inlined.items[i]);
+    }
     return place;
 }
 
@@ -214,7 +269,7 @@ struct source_places symbols_look_up(struct arena *arena, struct symbols *symbol
         Dwarf_Line *line = dwarf_getsrc_die(unit, address - bias);
         if (line && dwarf_lineno(line, &place.line) == 0)
             place.file = copy_of(arena, dwarf_linesrc(line, NULL, NULL));
-        place = unfold_inlined(arena, unit, address - bias, place, &places);
+        place = unfold_inlined(arena, symbols, unit, address - bias, place, &places);
     }
     if (symbols)
         place.function = readable_name(arena, symbol_at(symbols, address));

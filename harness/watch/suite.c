@@ -30,7 +30,8 @@ static bool is_bookkeeping(const struct wire_trace *trace, const struct wire_sit
         if (is_in_file(trace, site->script[i], "<frozen importlib"))
             return true;
     return depth > 0 && (is_in_file(trace, site->script[0], "/_pytest/") ||
-                         is_in_file(trace, site->script[0], "/pluggy/"));
+                         is_in_file(trace, site->script[0], "/pluggy/") ||
+                         is_in_file(trace, site->script[0], TESTS_PYTEST_PLUGIN));
 }
 
 static uint32_t test_of(const struct suite *suite, const struct wire_trace *trace,
@@ -200,6 +201,16 @@ static enum test_answer answer_on_scan(struct suite *suite, bool is_allowed, boo
     return has_news && is_allowed ? ANSWER_YES : ANSWER_NO;
 }
 
+/* Sites are freed between tests, so the next may have room again. */
+static void note_full_tables(struct test_facts *test, struct wire_trace *trace)
+{
+    static const char were_full[] = "the probe's tables were full, so some of what it left has no site";
+    if (trace->has_overflowed)
+        test->unseen[METRIC_OBJECTS] = were_full;
+    if (atomic_exchange(&trace->has_dropped_blocks, false))
+        test->unseen[METRIC_HEAP] = were_full;
+}
+
 static enum test_answer end_test(struct suite *suite, struct process_monitor *monitor, uint32_t ending)
 {
     uint32_t test = suite->running;
@@ -217,6 +228,7 @@ static enum test_answer end_test(struct suite *suite, struct process_monitor *mo
     suite->running = 0;
     struct test_facts *facts = &suite->facts.tests.items[test - 1];
     facts->seconds += seconds_now() - suite->test_started;
+    note_full_tables(facts, trace_of(monitor));
     if (++facts->runs == 1) {
         facts->ending = ending < TEST_ENDING_COUNT ? (enum test_ending)ending : TEST_PASSED;
         facts->seconds_of_first_run = facts->seconds;
@@ -262,6 +274,7 @@ static void add_process_as_test(struct suite *suite, const struct process_monito
     add_test(suite, "", 0);
     suite->facts.tests.items->runs = 1;
     suite->facts.is_whole_process = true;
+    note_full_tables(suite->facts.tests.items, trace_of(monitor));
     read_sites(suite, monitor, false);
 }
 
@@ -346,11 +359,11 @@ void suite_finish(struct suite *suite, struct process_monitor *monitor)
             kept->unreleased_at_exit = site->live.count;
     }
     const char *const *unavailable = monitor->samples.by_time.measured.unavailable;
-    static const char tables_were_full[] = "the probe's tables were full, so some of what stays has no site";
-    suite->facts.unseen[METRIC_OBJECTS] = monitor->terms.has_unseen_calls
-                                              ? "the program hides its calls from the probe"
-                                          : trace->has_overflowed ? tables_were_full
-                                                                  : unavailable[METRIC_OBJECTS];
-    suite->facts.unseen[METRIC_HEAP] =
-        trace->has_dropped_blocks ? tables_were_full : unavailable[METRIC_HEAP];
+    const char *of_objects = monitor->terms.has_unseen_calls ? "the program hides its calls from the probe"
+                                                             : unavailable[METRIC_OBJECTS];
+    FOR_EACH (struct test_facts, test, suite->facts.tests) {
+        test->unseen[METRIC_OBJECTS] = of_objects ? of_objects : test->unseen[METRIC_OBJECTS];
+        test->unseen[METRIC_HEAP] =
+            unavailable[METRIC_HEAP] ? unavailable[METRIC_HEAP] : test->unseen[METRIC_HEAP];
+    }
 }

@@ -22,35 +22,27 @@ enum clleak_test_ending {
     CLLEAK_TEST_EXCUSED /* it may leak */
 };
 
-static inline void clleak_test_mark(int mark, const char *name, int value)
-{
 #ifdef __linux__
-    static int (*in_probe)(int, const char *, int);
-    if (!in_probe && getenv("CLLEAK_PER_TEST")) {
-        void *everywhere = 0; /* RTLD_DEFAULT, which a strict standard hides */
-        void *found = dlsym(everywhere, "clleak_mark");
-        memcpy(&in_probe, &found, sizeof found);
-    }
-    if (in_probe)
-        in_probe(mark, name, value);
+typedef int clleak_test_marker(int mark, const char *name, int value);
+static clleak_test_marker *clleak_test_probe;
+
+static inline void clleak_test_find_probe(void)
+{
+    void *everywhere = 0; /* RTLD_DEFAULT, which a strict standard hides */
+    void *found = getenv("CLLEAK_PER_TEST") ? dlsym(everywhere, "clleak_mark") : 0;
+    memcpy(&clleak_test_probe, &found, sizeof found);
+}
+
+/* Macros, since a function's frame would lie over the test's, and keep its old pointers in sight. */
+#define CLLEAK_TEST_MARK(mark, name, value)                                                                  \
+    (clleak_test_probe ? (void)0 : clleak_test_find_probe(),                                                 \
+     clleak_test_probe ? (void)clleak_test_probe(mark, name, value) : (void)0)
 #else
-    (void)mark, (void)name, (void)value;
+#define CLLEAK_TEST_MARK(mark, name, value) ((void)(name), (void)(value))
 #endif
-}
 
-static inline void clleak_test_begin(const char *name)
-{
-    clleak_test_mark(1, name, 0);
-}
-
-static inline void clleak_test_end_as(enum clleak_test_ending ending)
-{
-    clleak_test_mark(2, "", ending);
-}
-
-static inline void clleak_test_end(void)
-{
-    clleak_test_end_as(CLLEAK_TEST_PASSED);
-}
+#define clleak_test_begin(name) CLLEAK_TEST_MARK(1, name, 0)
+#define clleak_test_end_as(ending) CLLEAK_TEST_MARK(2, "", ending)
+#define clleak_test_end() clleak_test_end_as(CLLEAK_TEST_PASSED)
 
 #endif

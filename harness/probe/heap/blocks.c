@@ -49,7 +49,7 @@ static union block_entry with_stack(union block_entry entry, const void *caller,
     struct site_use use = site_of_block(caller, block_entry_size(entry), reason);
     inside_probe = false;
     if (use.peaks >= PEAKS_THAT_END_A_TRIAL && reason != STACK_FOR_A_TEST)
-        *state = KIND_ALWAYS_GETS_A_STACK;
+        kinds_promote(entry.index);
     if (use.site) {
         entry.has_site = true;
         entry.index = (uint16_t)use.site;

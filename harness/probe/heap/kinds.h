@@ -28,6 +28,11 @@ static inline uint16_t kind_of(size_t asked_size, const void *caller)
 
 /* Touches the tables, which would otherwise show as growth while they fill. */
 void kinds_prepare(void);
+/* Gives that kind a stack from now on, unless promotions have stopped. */
+void kinds_promote(uint16_t kind);
+/* For a suite of tests. Each may load a compiler anew, whose blocks would then rise and fill the table of
+ * sites. */
+void kinds_stop_promoting(void);
 /* Adds up the live blocks that have no stack. A kind gets stacks from now on if this is the `highs`-th sweep
  * in which it holds more than ever. */
 void kinds_sweep(unsigned highs);

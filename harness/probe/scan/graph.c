@@ -155,6 +155,13 @@ static void add_edge(struct graph *graph, const struct pointer_place *place, siz
     if (place->node == target || sanitizer_forbids(place->root.address))
         return;
     if (place->node == NO_NODE) {
+        /* Where one block may be all that a test has lost, a stale pointer costs the whole proof. */
+        bool is_stale =
+            (graph->ignores_rest_of_driver && place->root.is_drivers &&
+             graph_node(graph, target)->owner == OWNER_PROGRAM) ||
+            (graph->scope != SCAN_RISING_SITES && is_doubtful && place->root.holder_kind == HOLDER_DOUBTFUL);
+        if (is_stale)
+            return;
         struct root *root = graph_append(graph, &graph->roots, sizeof *root);
         if (root) {
             *root = place->root;

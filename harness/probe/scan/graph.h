@@ -52,12 +52,14 @@ struct growing_array {
     size_t count, size;
 };
 
-/* Starts zeroed, but for its scope. */
+/* Starts zeroed, but for `scope` and the flag after it. */
 struct graph {
     struct growing_array nodes; /* the blocks by address, and then the objects by handle */
     struct growing_array blocks, edges, roots, waiting;
     size_t block_count; /* among the nodes */
     enum scan_scope scope;
+    /* Whether the driver can have been given a block of the program's only in a block that has a site. */
+    bool ignores_rest_of_driver;
     bool is_out_of_memory;
     /* Most words are no pointers, which their size or the page that they would point into shows at once. */
     uintptr_t lowest, span;

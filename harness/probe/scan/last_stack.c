@@ -2,13 +2,14 @@
 
 #include <stddef.h>
 
-#include "probe/own_memory.h"
+#include "probe/heap/sanitizer.h"
 
 enum {
     /* Of a deeper stack, the middle is left out. It is mostly an array. */
     MOST_WORDS = 4096,
     /* From further away, the caller is a coroutine with a stack of its own. */
-    LARGEST_STACK = 8 << 20
+    LARGEST_STACK = 8 << 20,
+    WORDS_TO_WIPE = 512
 };
 
 static uintptr_t *words;
@@ -23,8 +24,11 @@ __attribute__((noinline)) static void copy_from_here(void)
     if (!words || depth > LARGEST_STACK / sizeof *inner)
         return;
     count = depth < MOST_WORDS ? depth : MOST_WORDS;
-    for (size_t i = 0; i < count; i++)
-        words[i] = inner[i < MOST_WORDS / 2 ? i : i + depth - count];
+    bool has_sanitizer = sanitizer_is_present();
+    for (size_t i = 0; i < count; i++) {
+        const volatile uintptr_t *word = &inner[i < MOST_WORDS / 2 ? i : i + depth - count];
+        words[i] = has_sanitizer && sanitizer_forbids((uintptr_t)word) ? 0 : *word;
+    }
 }
 
 void last_stack_save(void)
@@ -34,6 +38,14 @@ void last_stack_save(void)
     words = words ? words : own_memory_take(MOST_WORDS * sizeof *words);
     copy_from_here();
     __asm__ volatile("" ::: "memory"); /* a tail call would take them off again */
+}
+
+void last_stack_wipe_below(void)
+{
+    volatile uintptr_t below[WORDS_TO_WIPE];
+    for (size_t i = 0; i < WORDS_TO_WIPE; i++)
+        below[i] = 0;
+    (void)below;
 }
 
 void last_stack_forget(void)

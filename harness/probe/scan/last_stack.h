@@ -7,6 +7,9 @@
 
 /* Only for the first thread. */
 void last_stack_save(void);
+/* Clears the stack just below the caller's frame, where frames yet to come would bring dead variables back
+ * into sight. */
+void last_stack_wipe_below(void);
 void last_stack_forget(void);
 void last_stack_walk(void (*action)(void *context, uintptr_t word), void *context);
 

@@ -33,13 +33,18 @@ static void add_callbacks_pointer(void *graph, uintptr_t pointer)
 }
 
 /* A program that has released its contexts does clean up, so a handle that only main had was forgotten. */
+static bool has_cleaned_up(enum scan_scope scope)
+{
+    return scope == SCAN_WHOLE_PROGRAM && !ledger_holds_a_context();
+}
+
 static void add_word_of_last_stack(void *context, uintptr_t word)
 {
     struct graph *graph = context;
-    bool has_cleaned_up = graph->scope == SCAN_WHOLE_PROGRAM && !ledger_holds_a_context();
     graph_consider_word(
         graph,
-        &(struct pointer_place){NO_NODE, {.holder_kind = HOLDER_STACK, .holds_only_blocks = has_cleaned_up}},
+        &(struct pointer_place){
+            NO_NODE, {.holder_kind = HOLDER_STACK, .holds_only_blocks = has_cleaned_up(graph->scope)}},
         word);
 }
 
@@ -171,6 +176,7 @@ static enum scan_outcome look(enum scan_scope scope, uintptr_t stack_pointer, bo
         return SCAN_CANNOT_READ;
     struct graph *graph = &scan->graph;
     graph->scope = scope;
+    graph->ignores_rest_of_driver = scope == SCAN_ENDED_TESTS || has_cleaned_up(scope);
     graph_take_nodes(graph);
     callbacks_walk(add_callbacks_pointer, graph);
     if (scope != SCAN_RISING_SITES)

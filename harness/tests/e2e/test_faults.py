@@ -92,10 +92,6 @@ class BrokenDrivers(ClleakTest):
         self.assertIn("call 1:", log)
         self.assertIn("call 5000:", log)
 
-    def test_address_sanitizer_is_refused_by_name(self):
-        outcome = self.run_on(BUILD / "harness/tests/libfaulty-asan.so", LAUNCH, status=3)
-        self.assertIn("AddressSanitizer", outcome.result["reason"])
-
     def test_undefined_behaviour_sanitizer_works(self):
         self.assertEqual(self.run_on(BUILD / "harness/tests/libfaulty-ubsan.so", LAUNCH).result["verdict"], "pass")
 

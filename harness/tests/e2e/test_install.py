@@ -20,6 +20,7 @@ clleak_add_case(NAME leaky SOURCES leaky.c ARGS --icd {POCL})
 clleak_add_watch_test(watched COMMAND "{LAUNCHER}" 3000 events)
 clleak_add_watch_test(lenient COMMAND "{MISTAKES}" one_buffer ARGS --metrics objects)
 clleak_add_watch_test(strict COMMAND "{MISTAKES}" one_buffer STRICT ARGS --metrics objects)
+clleak_add_watch_test(per_test COMMAND "{MISTAKES}" one_buffer PER_TEST)
 """
 
 
@@ -62,3 +63,4 @@ class Install(ClleakTest):
         self.assertRegex(output, r"nothing \.+ +Passed(.|\n)*linked \.+ +Passed(.|\n)*leaky \.+\*+Failed(.|\n)*LEAK")
         self.assertRegex(output, r"watched \.+\*+Failed(.|\n)*cl_event")
         self.assertRegex(output, r"lenient \.+ +Passed(.|\n)*strict \.+\*+Failed(.|\n)*one cl_mem")
+        self.assertRegex(output, r"per_test \.+\*+Failed(.|\n)*the test loses")
