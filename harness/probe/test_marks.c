@@ -7,6 +7,7 @@
 
 #include "probe/heap/blocks.h"
 #include "probe/heap/kinds.h"
+#include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 #include "probe/scan/last_stack.h"
 #include "probe/scan/schedule.h"
@@ -19,19 +20,11 @@ enum {
 };
 
 static bool is_wanted;
-static pid_t process_id;
-static PROBE_THREAD_LOCAL pid_t thread_id;
 static struct {
     struct wire_watch *watch;
     atomic_bool has_marks, awaits_exit, has_exited;
     uint32_t paused_test;
 } state;
-
-static bool is_first_thread(void)
-{
-    thread_id = thread_id ? thread_id : (pid_t)syscall(SYS_gettid);
-    return state.watch && thread_id == process_id;
-}
 
 static void scan(enum scan_scope scope)
 {
@@ -41,6 +34,7 @@ static void scan(enum scan_scope scope)
 __attribute__((noinline)) static void look_for_the_last_time(void)
 {
     blocks_follow_programs(false);
+    entries_at_start_of_call = NULL;
     if (watch_send_mark(MARK_PROCESS_EXITS, "", 0, 0) == ANSWER_YES)
         scan(state.has_marks ? SCAN_ENDED_TESTS : SCAN_WHOLE_PROGRAM);
 }
@@ -69,7 +63,7 @@ static void await_exit(void)
     if (atomic_exchange(&state.awaits_exit, true))
         return;
     inside_probe = true;
-    if (is_first_thread())
+    if (syscall(SYS_gettid) == getpid())
         add_thread_destructor(at_exit, NULL, &state);
     atexit(at_exit_of_process);
     inside_probe = false;
@@ -87,9 +81,8 @@ static void before_call(enum function_index call)
         is_test_thread = true;
         await_exit();
         blocks_follow_programs(!state.watch->is_python);
+        entries_at_start_of_call = state.watch->is_python ? NULL : last_stack_save;
     }
-    if (is_first_thread() && !state.watch->is_python && !state.has_exited)
-        last_stack_save();
 }
 
 static void run_test(uint32_t test)
@@ -106,7 +99,7 @@ static uint32_t end_test(const char *name, uint32_t ending)
     ledger_lock();
     sites_recycle(ended);
     ledger_unlock();
-    if (is_first_thread() && !state.watch->is_python)
+    if (!state.watch->is_python)
         last_stack_save();
     return answer;
 }
@@ -116,6 +109,7 @@ static uint32_t take_mark(enum test_mark mark, const char *name, uint32_t value)
     if (!state.has_marks) {
         state.has_marks = true;
         kinds_stop_promoting();
+        entries_at_start_of_call = NULL;
         run_test(0);
         await_exit();
     }
@@ -166,8 +160,8 @@ PROBE_EXPORT int clleak_mark(int mark, const char *name, int value)
 static void start_over_in_child(void)
 {
     memset(&state, 0, sizeof state);
-    thread_id = process_id = getpid();
     run_test(0);
+    entries_at_start_of_call = NULL;
     last_stack_forget();
 }
 
@@ -190,7 +184,6 @@ __attribute__((constructor)) static void start(void)
         return;
     int programs_errno = errno;
     is_wanted = true;
-    process_id = getpid();
     watch_before_call = before_call;
     pthread_atfork(NULL, NULL, start_over_in_child);
     /* Only now, since a script that starts Python may set either variable anew. */

@@ -22,16 +22,28 @@ static bool is_in_file(const struct wire_trace *trace, uint16_t place, const cha
     return memmem(file, strnlen(file, sizeof trace->places->file), part, strlen(part)) != NULL;
 }
 
+static bool is_in_standard_library(const struct wire_trace *trace, uint16_t place)
+{
+    return is_in_file(trace, place, "<frozen ") ||
+           (is_in_file(trace, place, "/lib/python3") && !is_in_file(trace, place, "-packages/"));
+}
+
 /* Not the test's are pytest's record of it, and the blocks of a module that it is the first to import. */
 static bool is_bookkeeping(const struct wire_trace *trace, const struct wire_site *site)
 {
-    size_t depth = site->kind == SITE_HEAP ? site->script_depth : 0;
-    for (size_t i = 0; i < depth && i < TRACE_MOST_SCRIPT_FRAMES; i++)
+    static const char *const of_pytest[] = {"/_pytest/", "/pluggy/", TESTS_PYTEST_PLUGIN};
+    size_t depth =
+        site->kind == SITE_HEAP && site->script_depth <= TRACE_MOST_SCRIPT_FRAMES ? site->script_depth : 0;
+    for (size_t i = 0; i < depth; i++)
         if (is_in_file(trace, site->script[i], "<frozen importlib"))
             return true;
-    return depth > 0 && (is_in_file(trace, site->script[0], "/_pytest/") ||
-                         is_in_file(trace, site->script[0], "/pluggy/") ||
-                         is_in_file(trace, site->script[0], TESTS_PYTEST_PLUGIN));
+    size_t caller = 0;
+    while (caller < depth && is_in_standard_library(trace, site->script[caller]))
+        caller++;
+    for (size_t i = 0; i < COUNT_OF(of_pytest) && caller < depth; i++)
+        if (is_in_file(trace, site->script[caller], of_pytest[i]))
+            return true;
+    return false;
 }
 
 static uint32_t test_of(const struct suite *suite, const struct wire_trace *trace,

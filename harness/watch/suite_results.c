@@ -124,12 +124,13 @@ static struct result result_of_test(const struct describer *describer, uint32_t 
         .rank = of_process->rank,
         .cycle = CYCLE_OF_TEST,
         .cycles = facts->runs,
-        .seconds = suite->is_whole_process ? of_process->seconds : facts->seconds_of_first_run,
-        .command = of_process->command};
+        .seconds = suite->is_whole_process ? of_process->seconds : facts->seconds_of_first_run};
     result_set_unmeasured(&result, suite->is_whole_process ? "growth was not judged"
                                                            : "it is not measured for each test");
     struct test_judgement judged = judge_test(arena, suite, test, result.metrics);
     result_set_judgement(&result, judged.judgement);
+    /* That of a suite may name thousands of tests. */
+    result.command = suite->is_whole_process || result.verdict == VERDICT_LEAK ? of_process->command : NULL;
     if (result.verdict == VERDICT_LEAK) {
         result.causes = judged.causes;
         result.blame = (struct blame){judged.causes.items->cause, judged.causes.items->reason};

@@ -8,6 +8,7 @@
 _Static_assert((int)FUNCTION_COUNT <= (int)WIRE_MOST_FUNCTIONS, "the channel has room for every function");
 
 struct observer entries_observer;
+void (*_Atomic entries_at_start_of_call)(void);
 PROBE_THREAD_LOCAL const struct api *entries_destination;
 static PROBE_THREAD_LOCAL uintptr_t current_first_argument;
 
@@ -78,6 +79,9 @@ static uintptr_t follow(enum function_index index, const struct api *below, cons
         const struct api *below = entries_destination;                                                       \
         struct opencl_call call = {&functions[CALL_##name], (uintptr_t[]){WORDS parameters},                 \
                                    (void *)below->name, invoke_##name};                                      \
+        void (*at_start)(void) = entries_at_start_of_call;                                                   \
+        if (at_start)                                                                                        \
+            at_start();                                                                                      \
         return (c_##result)follow(CALL_##name, below, &call);                                                \
     }                                                                                                        \
     c_##result enter_##name(PARAMETERS parameters)                                                           \

@@ -37,4 +37,7 @@ extern struct observer {
     void (*missed_calls)(void);
 } entries_observer;
 
+/* If set, this comes first in each followed call, while the probe has almost nothing on the stack. */
+extern void (*_Atomic entries_at_start_of_call)(void);
+
 #endif

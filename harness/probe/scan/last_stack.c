@@ -7,7 +7,7 @@
 enum {
     /* Of a deeper stack, the middle is left out. It is mostly an array. */
     MOST_WORDS = 4096,
-    /* From further away, the caller is a coroutine with a stack of its own. */
+    /* From further away, the caller is another thread, or a coroutine with a stack of its own. */
     LARGEST_STACK = 8 << 20,
     WORDS_TO_WIPE = 512
 };
@@ -21,7 +21,8 @@ __attribute__((noinline)) static void copy_from_here(void)
     extern void *start_of_first_stack __asm__("__libc_stack_end");
     const volatile uintptr_t *inner = __builtin_frame_address(0);
     size_t depth = ((uintptr_t)start_of_first_stack - (uintptr_t)inner) / sizeof *inner;
-    if (!words || depth > LARGEST_STACK / sizeof *inner)
+    if (depth > LARGEST_STACK / sizeof *inner ||
+        !(words || (words = own_memory_take(MOST_WORDS * sizeof *words))))
         return;
     count = depth < MOST_WORDS ? depth : MOST_WORDS;
     bool has_sanitizer = sanitizer_is_present();
@@ -35,7 +36,6 @@ void last_stack_save(void)
 {
     /* Puts the registers that hold the program's values on its stack. */
     __builtin_unwind_init();
-    words = words ? words : own_memory_take(MOST_WORDS * sizeof *words);
     copy_from_here();
     __asm__ volatile("" ::: "memory"); /* a tail call would take them off again */
 }

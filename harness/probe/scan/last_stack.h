@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* Only for the first thread. */
+/* Does nothing in any other thread. */
 void last_stack_save(void);
 /* Clears the stack just below the caller's frame, where frames yet to come would bring dead variables back
  * into sight. */
