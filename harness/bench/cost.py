@@ -1,5 +1,6 @@
 """What clleak costs, as ratios of runs that take turns. Usage: cost.py [PART...]"""
 
+import functools
 import json
 import os
 import shutil
@@ -10,12 +11,12 @@ import time
 from pathlib import Path
 from typing import Callable, Sequence
 
-from common import (BENCH, BUILD, CLLEAK, POCL, SCRATCH, Word, call, environment_for, print_table, program, run_case,
+from common import (BENCH, BUILD, CLLEAK, POCL, SCRATCH, Word, call, print_table, program, run_case,
                     run_command)
+from suites import ENVIRONMENT, SUITES
 
 # One round's ratio can be off by a third, and the targets are a tenth above 1.
 ROUNDS = int(os.environ.get("ROUNDS", 21))
-ENVIRONMENT = environment_for(POCL, {})
 OUT = SCRATCH / "out"
 LAUNCH = "launch/read-release"
 POCL_6 = f"{os.environ.get('CLLEAK_RUNTIMES', '')}/pocl-6.0/etc/OpenCL/vendors"
@@ -78,6 +79,12 @@ def under_watch(label: str, command: Sequence[Word], *flags: Word) -> Rows:
     # Once, as it can take a minute.
     heaptrack = seconds(under_heaptrack(*command)) / statistics.median(bare)
     return [[f"{label} under `watch`, against bare", ratio(watch, bare), f"heaptrack {heaptrack:.1f}x"]]
+
+
+def per_test(name: str) -> Rows:
+    command = SUITES[name]().command
+    bare, watch = take_turns(lambda: seconds(command), lambda: seconds(watched("--per-test", "--", *command)), rounds=3)
+    return [[f"the tests of {name} under `--per-test`, from {statistics.median(bare):.0f} s", ratio(watch, bare), ""]]
 
 
 def heaptrack_with_printer(before: Sequence[Word], command: Sequence[Word]) -> float:
@@ -222,8 +229,11 @@ PARTS: dict[str, Callable[[], Rows]] = {
                                 run_command(LAUNCH, OUT, "--cycles", 200_000)),
     "rows": lambda: ten_times("1,000,000 rows of a log", analyze_command(1_000_000), analyze_command(10_000_000)),
 }
+# These need what `ci/bench suites` does, and run only when they are named.
+NAMED_PARTS: dict[str, Callable[[], Rows]] = {name: functools.partial(per_test, name) for name in SUITES}
 
 if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(PARTS):
-        sys.exit(f"the parts are: {' '.join(PARTS)}")
-    print_table(["Figure", "clleak", "Peers"], (row for name in sys.argv[1:] or PARTS for row in PARTS[name]()))
+    parts = {**PARTS, **NAMED_PARTS}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(f"the parts are: {' '.join(parts)}")
+    print_table(["Figure", "clleak", "Peers"], (row for name in sys.argv[1:] or PARTS for row in parts[name]()))

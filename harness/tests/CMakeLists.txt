@@ -11,7 +11,7 @@ function(clleak_add_unit_test name)
 endfunction()
 
 foreach(name bounded_growth cause comparison corpus frame gate judge kernel kernel_limits monitor rules schedule
-             sequence site site_identity store support)
+             sequence site site_identity store support test_rules)
   clleak_add_unit_test(${name})
 endforeach()
 target_compile_definitions(sequence_test PRIVATE "OPENCL_HEADER=\"${OpenCL_INCLUDE_DIR}/CL/cl.h\"")
