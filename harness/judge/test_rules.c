@@ -71,14 +71,16 @@ static bool rises_with_each_run(const struct suite_facts *suite, uint32_t test, 
 void test_check_repetition(struct suite_facts *suite, uint32_t test)
 {
     struct test_facts *facts = facts_of(suite, test);
-    if (facts->runs < 2 || !is_time_for_a_check(facts->runs) || facts->has_failed_again)
+    if (facts->runs < 2 || facts->has_failed_again)
         return;
     bool rises[KEPT_KIND_COUNT];
     for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT; kind++)
-        rises[kind] = facts->repetition != KEEPS_NO_MORE && rises_with_each_run(suite, test, kind);
+        rises[kind] = !facts->has_stopped && rises_with_each_run(suite, test, kind);
     facts->repetition = !rises[KEPT_REFERENCES] && !rises[KEPT_OWN_HEAP] ? KEEPS_NO_MORE
                         : facts->runs >= FEWEST_RUNS_FOR_A_LEAK          ? KEEPS_MORE
                                                                          : NOT_REPEATED;
+    facts->has_stopped =
+        facts->repetition == KEEPS_NO_MORE && (facts->has_stopped || is_time_for_a_check(facts->runs));
     facts->rising_runs = facts->runs - facts->runs_at_last_check;
     FOR_EACH (struct kept, kept, suite->sites) {
         struct wire_level rise = {kept->level.bytes - kept->at_last_check.bytes,
@@ -132,13 +134,30 @@ static bool has_loss_to_prove(const struct suite_facts *suite, uint32_t test)
     return false;
 }
 
+/* Small amounts count where many tests add to them, until a repeat has shown one of those to fill a cache. */
+static bool adds_up_over_the_suite(const struct suite_facts *suite, const struct kept *kept)
+{
+    int64_t bytes = 0;
+    FOR_EACH (const struct kept, other, suite->sites) {
+        if (!other->test || other->allocation != kept->allocation ||
+            other->level.bytes < HEAP_OF_A_RISING_TEST)
+            continue;
+        if (facts_of(suite, other->test)->repetition == KEEPS_NO_MORE)
+            return false;
+        bytes += other->level.bytes;
+    }
+    return bytes >= NEGLIGIBLE_BYTES;
+}
+
 static bool holds_enough_for_a_repeat(const struct suite_facts *suite, uint32_t test)
 {
-    FOR_EACH (const struct kept, kept, suite->sites)
-        if (counts_for(suite, kept, test) &&
-            (kept->kind == KEPT_REFERENCES ||
-             (kept->kind == KEPT_OWN_HEAP && kept->level.bytes >= HEAP_WORTH_A_REPEAT)))
+    FOR_EACH (const struct kept, kept, suite->sites) {
+        if (!counts_for(suite, kept, test) || kept->kind == KEPT_DRIVERS_HEAP)
+            continue;
+        if (kept->kind == KEPT_REFERENCES || kept->level.bytes >= HEAP_WORTH_A_REPEAT ||
+            (kept->level.bytes >= HEAP_OF_A_RISING_TEST && adds_up_over_the_suite(suite, kept)))
             return true;
+    }
     return false;
 }
 
@@ -433,10 +452,12 @@ struct test_judgement judge_test(struct arena *arena, const struct suite_facts *
     return judged;
 }
 
-bool growth_decides_test(struct judgement of_program, struct judgement of_test)
+/* A few slow builds are no loop, however long they take. */
+bool growth_decides_test(struct judgement of_program, bool is_against_time, struct judgement of_test)
 {
-    return of_program.verdict == VERDICT_LEAK ||
-           (of_test.verdict != VERDICT_LEAK && of_program.rule != RULE_TOO_SHORT);
+    bool has_no_loop =
+        of_program.verdict == VERDICT_INCONCLUSIVE && (is_against_time || of_program.rule == RULE_TOO_SHORT);
+    return of_program.verdict == VERDICT_LEAK || (of_test.verdict != VERDICT_LEAK && !has_no_loop);
 }
 
 /* A framework keeps something for each test, so its heap and its pages always rise. */

@@ -39,6 +39,7 @@ struct test_facts {
     int64_t at_last_check[KEPT_KIND_COUNT];
     double seconds, seconds_of_first_run;
     const char *unseen[METRIC_COUNT]; /* why the probe may have missed references or blocks */
+    bool has_stopped;                 /* keeping more, at a check; between two, that may be only a pause */
     bool has_failed_again, was_scanned;
     bool is_settled; /* the suite has been told that it need not repeat it */
 };
@@ -59,7 +60,7 @@ struct suite_facts {
 
 /* Each takes the number of a test. This comes as it begins another run. */
 void test_note_next_run(struct suite_facts *suite, uint32_t test);
-/* Sets its `repetition`, after as many runs as a power of two. */
+/* Sets its `repetition`, by its runs since the last check. A check comes whenever the runs have doubled. */
 void test_check_repetition(struct suite_facts *suite, uint32_t test);
 enum test_answer test_wants_repeat(struct suite_facts *suite, uint32_t test, bool has_no_garbage);
 /* Whether only the trend of its line over the suite can tell if it is a leak. */
@@ -82,7 +83,7 @@ struct test_judgement {
 struct test_judgement judge_test(struct arena *arena, const struct suite_facts *suite, uint32_t test,
                                  struct assessment metrics[METRIC_COUNT]);
 /* For a process that is one test: whether its judgement as a program stands, and not that as a test. */
-bool growth_decides_test(struct judgement of_program, struct judgement of_test);
+bool growth_decides_test(struct judgement of_program, bool is_against_time, struct judgement of_test);
 /* For a process that has marked tests: whether it leaks in a way that none of them accounts for. */
 bool suite_leaks_outside_tests(const struct assessment metrics[METRIC_COUNT], bool a_test_leaks);
 

@@ -9,7 +9,11 @@ import contextlib
 import ctypes
 import gc
 import os
+import signal
+import threading
 import time
+import warnings
+from dataclasses import dataclass
 from typing import Any, Generator, Iterator
 
 import pytest
@@ -24,8 +28,32 @@ NO, YES, COLLECT_GARBAGE_FIRST = range(3)
 # often freed what it left in a cache.
 SECONDS_OF_FREE_REPEATS = 0.25
 SHARE_FOR_REPEATS = 0.05
+SECONDS_OF_A_HUNG_REPEAT = 10  # beyond ten times its first run
 
 Wrapper = Generator[None, Any, None]
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """A repeat may wait for something that comes only once."""
+    is_possible = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+    if is_possible:
+        signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the repeat takes too long"))
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        if is_possible:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+@dataclass
+class Test:
+    item: Any
+    started: float
+    doctest_names: dict[str, Any] | None  # which each run clears
+    seconds: float = 0
 
 
 class Suite:
@@ -35,27 +63,33 @@ class Suite:
         self.probe = mark
         self.started = time.monotonic()
         self.seconds_of_repeats = 0.0
-        self.unscanned: list[pytest.Item] = []
+        self.unscanned: list[Test] = []
+        self.running: Test | None = None  # in its first run
+        self.next_item: Any = None
         self.ending = PASSED
         self.shared_fixtures = 0  # that are being made
         self.has_garbage = True
-        self.only_tears_down = False
+        self.teardown_error: Any = None
 
     def mark(self, mark: int, item: pytest.Item | None = None, value: int = 0) -> int:
         return int(self.probe(mark, item.nodeid.encode(errors="replace") if item else b"", value))
+
+    def begin(self, item: pytest.Item) -> None:
+        self.ending = PASSED
+        self.has_garbage = True
+        self.mark(TEST_BEGINS, item)
+
+    def end_first_run(self, test: Test) -> None:
+        self.running = None
+        del test.item.session._setupstate.teardown_exact
+        self.mark(TEST_ENDS, test.item, EXCUSED if test.item.get_closest_marker("clleak_excused") else self.ending)
+        test.seconds = time.monotonic() - test.started
+        self.unscanned.append(test)
 
     def collect_garbage(self) -> None:
         if self.has_garbage:
             gc.collect()
         self.has_garbage = False
-
-    @contextlib.contextmanager
-    def marked(self, item: pytest.Item) -> Iterator[None]:
-        self.ending = PASSED
-        self.has_garbage = True
-        self.mark(TEST_BEGINS, item)
-        yield
-        self.mark(TEST_ENDS, item, EXCUSED if item.get_closest_marker("clleak_excused") else self.ending)
 
     def wants_repeat(self, item: pytest.Item) -> bool:
         answer = self.mark(ASK_TO_REPEAT, item, not self.has_garbage)
@@ -64,30 +98,34 @@ class Suite:
             answer = self.mark(ASK_TO_REPEAT, item, True)
         return answer == YES
 
-    def tear_down(self, item: pytest.Item, next_item: Any) -> None:
-        """Ends the fixtures that the next test does not share, in the way that a skipped test does."""
-        self.only_tears_down = self.has_garbage = True
-        try:
-            report = runtestprotocol(item, log=False, nextitem=next_item)[-1]
-        finally:
-            self.only_tears_down = False
-        if report.failed:
-            item.ihook.pytest_runtest_logreport(report=report)
+    def run_again(self, test: Test) -> None:
+        item = test.item
+        sections, properties = list(item._report_sections), list(item.user_properties)
+        if test.doctest_names is not None:
+            item.dtest.globs.update(test.doctest_names)
+        with warnings.catch_warnings(record=True), time_limit(SECONDS_OF_A_HUNG_REPEAT + 10 * test.seconds):
+            self.begin(item)
+            runtestprotocol(item, log=False, nextitem=item.parent)
+            item._report_sections[:], item.user_properties[:] = sections, properties
+        self.mark(TEST_ENDS, item, self.ending)
 
-    def repeat(self, items: list[pytest.Item], current: pytest.Item) -> pytest.Item:
-        """Takes the test whose fixtures are set up, and returns the one whose fixtures are afterwards."""
+    def tear_down(self, reporting: Any, next_item: Any) -> None:
+        """Ends the fixtures that the next test does not share."""
+        capture = reporting.config.pluginmanager.getplugin("capturemanager")
+        self.has_garbage = True
+        with capture.item_capture("teardown", reporting) if capture else contextlib.nullcontext():
+            call = pytest.CallInfo.from_call(lambda: reporting.session._setupstate.teardown_exact(next_item), "teardown",
+                                             reraise=(KeyboardInterrupt, pytest.exit.Exception))
+        self.teardown_error = self.teardown_error or call.excinfo
+
+    def repeat(self, tests: list[Test], reporting: pytest.Item) -> None:
         started = time.monotonic()
-        for item in items:
-            while self.wants_repeat(item):
-                if item.parent is not current.parent:
-                    self.tear_down(current, item)
-                current = item
-                sections = list(item._report_sections), list(item.user_properties)
-                with self.marked(item):
-                    runtestprotocol(item, log=False, nextitem=item.parent)
-                    item._report_sections[:], item.user_properties[:] = sections
+        for test in tests:
+            while self.wants_repeat(test.item):
+                if any(node not in test.item.listchain() for node in reporting.session._setupstate.stack):
+                    self.tear_down(reporting, test.item)
+                self.run_again(test)
         self.seconds_of_repeats += time.monotonic() - started
-        return current
 
     def scan(self, is_last_chance: bool) -> bool:
         is_wanted = self.mark(ASK_TO_SCAN, value=is_last_chance) == YES
@@ -96,37 +134,44 @@ class Suite:
             self.mark(SCAN)
         return is_wanted
 
-    def look_after(self, item: pytest.Item, next_item: pytest.Item | None) -> None:
-        self.unscanned.append(item)
-        if item.session.shouldfail or item.session.shouldstop:
-            next_item = None
-        if next_item and next_item.parent is item.parent:
-            if self.seconds_of_repeats < SECONDS_OF_FREE_REPEATS + SHARE_FOR_REPEATS * (time.monotonic() - self.started):
-                self.repeat([item], item)
-            return
-        item = self.repeat([each for each in self.unscanned if each.parent is item.parent], item)
+    def end_class_or_module(self, item: Any, next_item: Any) -> None:
+        self.repeat([test for test in self.unscanned if test.item.parent is item.parent], item)
         if (not next_item or next_item.location[0] != item.location[0]) and self.scan(not next_item):
-            item = self.repeat(self.unscanned, item)
+            self.repeat(self.unscanned, item)
             self.unscanned = []
             self.scan(not next_item)
         self.tear_down(item, next_item)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Wrapper:
+    def pytest_runtest_protocol(self, item: Any, nextitem: pytest.Item | None) -> Wrapper:
         # The fixtures of its class and its module must outlive the test's repeats.
-        fixtures = item.session._setupstate
-        tear_down = fixtures.teardown_exact
-        fixtures.teardown_exact = lambda *arguments: tear_down(*arguments[:-1], item.parent)
-        with self.marked(item):
-            outcome = yield
-        del fixtures.teardown_exact
-        if not outcome.excinfo:
-            self.look_after(item, nextitem)
+        tear_down = item.session._setupstate.teardown_exact
+        item.session._setupstate.teardown_exact = lambda nextitem: tear_down(item.parent)
+        test = Test(item, time.monotonic(), dict(item.dtest.globs) if hasattr(item, "dtest") else None)
+        self.running, self.next_item = test, nextitem
+        self.begin(item)
+        outcome = yield
+        if self.running and not outcome.excinfo:
+            self.end_first_run(test)
+            if self.seconds_of_repeats < SECONDS_OF_FREE_REPEATS + SHARE_FOR_REPEATS * (time.monotonic() - self.started):
+                self.repeat([test], item)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self) -> None:
-        if self.only_tears_down:
-            pytest.skip("only its fixtures are to end")
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        next_item = None if item.session.shouldfail or item.session.shouldstop else self.next_item
+        # Before the report is made, so that it has the errors of the shared fixtures, as it does without clleak.
+        if self.running and call.when == "teardown" and not (next_item and next_item.parent is item.parent):
+            self.ending = FAILED if call.excinfo else self.ending
+            forget_arguments(item)
+            self.end_first_run(self.running)
+            self.end_class_or_module(item, next_item)
+            forget_arguments(item)
+            call.excinfo, self.teardown_error = call.excinfo or self.teardown_error, None
+        report = (yield).get_result()
+        if report.failed or (report.skipped and hasattr(report, "wasxfail")):
+            self.ending = FAILED
+        elif report.skipped and self.ending == PASSED:
+            self.ending = SKIPPED
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, request: pytest.FixtureRequest) -> Wrapper:
@@ -139,16 +184,13 @@ class Suite:
             self.mark(TEST_RESUMES)
         self.shared_fixtures -= is_shared
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self) -> Wrapper:
-        report = (yield).get_result()
-        if report.failed or (report.skipped and hasattr(report, "wasxfail")):
-            self.ending = FAILED
-        elif report.skipped and self.ending == PASSED:
-            self.ending = SKIPPED
-
     def pytest_unconfigure(self) -> None:
         Suite.is_running = False
+
+
+def forget_arguments(item: Any) -> None:
+    if hasattr(item, "_initrequest"):
+        item._initrequest()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -156,6 +198,8 @@ def pytest_configure(config: pytest.Config) -> None:
     mark = getattr(ctypes.CDLL(None), "clleak_mark", None)
     # A test may run pytest itself.
     if mark and "CLLEAK_PER_TEST" in os.environ and not Suite.is_running:
+        if int(pytest.__version__.split(".")[0]) < 7:
+            raise pytest.UsageError(f"clleak watch --per-test needs pytest 7 or later, and this is {pytest.__version__}")
         Suite.is_running = True
         suite = Suite(mark)
         suite.mark(SUITE_STARTS)

@@ -7,6 +7,7 @@
 
 #include "probe/heap/blocks.h"
 #include "probe/heap/kinds.h"
+#include "probe/heap/tallies.h"
 #include "probe/opencl/entries.h"
 #include "probe/opencl/ledger.h"
 #include "probe/scan/last_stack.h"
@@ -185,6 +186,7 @@ __attribute__((constructor)) static void start(void)
     int programs_errno = errno;
     is_wanted = true;
     watch_before_call = before_call;
+    tallies_at_end_of_thread = last_stack_wipe_thread;
     pthread_atfork(NULL, NULL, start_over_in_child);
     /* Only now, since a script that starts Python may set either variable anew. */
     if (dlsym(RTLD_DEFAULT, "Py_GetVersion")) {

@@ -72,6 +72,8 @@ struct next_step phrase_next_step(struct arena *arena, const struct result *resu
         return (struct next_step){0};
     if (is_leak)
         return next_for_a_leak(arena, result, folder);
+    if (result->verdict == VERDICT_INCONCLUSIVE && text_same(result->cycle, CYCLE_OF_TEST))
+        return (struct next_step){0};
     if (result->verdict == VERDICT_INCONCLUSIVE && result_is_of_a_program(result))
         return (struct next_step){"measure the program for longer", NULL};
     if (result->verdict == VERDICT_INCONCLUSIVE && result->command)
@@ -79,6 +81,7 @@ struct next_step phrase_next_step(struct arena *arena, const struct result *resu
                                   result->command};
     if (result->folder && !result->expected)
         return (struct next_step){"read its output in", path_join(arena, folder, result->folder)};
-    return result->expected ? (struct next_step){0}
-                            : (struct next_step){"check the drivers with", "clleak devices"};
+    return result->expected || result->kind == RESULT_TEST
+               ? (struct next_step){0}
+               : (struct next_step){"check the drivers with", "clleak devices"};
 }

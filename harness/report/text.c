@@ -236,6 +236,7 @@ static void print_clean_tests(struct arena *arena, struct text_report *report, c
     size_t skipped = 0;
     size_t holding = 0;
     size_t too_short = 0;
+    size_t with_warning = 0;
     size_t without_heap = 0;
     FOR_EACH (const struct result, result, run->results) {
         if (!is_clean_test(result))
@@ -246,6 +247,7 @@ static void print_clean_tests(struct arena *arena, struct text_report *report, c
         skipped += !has_passed;
         holding += has_passed && result->unreleased.count + result->heap_left.count > 0;
         too_short += has_passed && result->call_counts.count > 0 && text_same(result->cycle, CYCLE_OF_TEST);
+        with_warning += result->advice.count > 0;
         without_heap += has_passed && result->metrics[METRIC_HEAP].unavailable;
     }
     if (!first)
@@ -258,6 +260,8 @@ static void print_clean_tests(struct arena *arena, struct text_report *report, c
         fprintf(report->stream, "; %zu skipped or excused", skipped);
     if (holding > 0)
         fprintf(report->stream, "; the HTML report lists what %zu of them left", holding);
+    if (with_warning > 0)
+        fprintf(report->stream, "; it has a warning for %zu", with_warning);
     if (too_short > 0)
         fprintf(report->stream, "; growth was not judged in %zu, for lack of cycles", too_short);
     if (without_heap > 0)

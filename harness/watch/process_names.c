@@ -24,10 +24,14 @@ static void add_entry(struct arena *arena, struct ctest_list *list, const json_t
     const char *name = json_string_value(json_object_get(test, "name"));
     const json_t *properties = json_object_get(test, "properties");
     struct ctest_entry entry = {.command = texts_of(arena, json_object_get(test, "command"))};
-    for (size_t i = 0; i < json_array_size(properties); i++)
-        if (text_same(json_string_value(json_object_get(json_array_get(properties, i), "name")),
-                      "ENVIRONMENT"))
-            entry.environment = texts_of(arena, json_object_get(json_array_get(properties, i), "value"));
+    for (size_t i = 0; i < json_array_size(properties); i++) {
+        const char *property = json_string_value(json_object_get(json_array_get(properties, i), "name"));
+        const json_t *value = json_object_get(json_array_get(properties, i), "value");
+        if (text_same(property, "WORKING_DIRECTORY") && json_is_string(value))
+            entry.folder = path_absolute(arena, json_string_value(value));
+        if (text_same(property, "ENVIRONMENT"))
+            entry.environment = texts_of(arena, value);
+    }
     if (!name || entry.command.count == 0)
         return;
     entry.name = text_as_utf8(arena, name, SIZE_MAX);
@@ -80,20 +84,26 @@ static bool is_run_of(const struct ctest_entry *entry, struct string_list argume
     return is_same;
 }
 
-/* Of tests with one command, the one that sets the most variables, and then the first that has not run yet.
+/* Of tests with one command, the likeliest is in that folder, sets the most variables, and has not run yet.
  */
+static size_t likelihood(const struct ctest_entry *entry, const char *folder)
+{
+    return (text_same(entry->folder, folder) ? SIZE_MAX / 2 : 0) + 2 * entry->environment.count +
+           !entry->started_as;
+}
+
 static const char *name_in_list(struct arena *scratch, struct ctest_list *list, pid_t started)
 {
     struct string_list arguments = procfs_arguments(scratch, started);
     struct string_list environment = procfs_environment(scratch, started);
+    const char *folder = path_absolute(scratch, arena_format(scratch, "/proc/%ld/cwd", (long)started));
     struct ctest_entry *best = NULL;
     FOR_EACH (struct ctest_entry, entry, list->tests) {
         if (!is_run_of(entry, arguments, environment))
             continue;
         if (entry->started_as == started)
             return entry->name;
-        if (!best || entry->environment.count > best->environment.count ||
-            (entry->environment.count == best->environment.count && best->started_as && !entry->started_as))
+        if (!best || likelihood(entry, folder) > likelihood(best, folder))
             best = entry;
     }
     if (best)

@@ -11,7 +11,7 @@ struct ctest_list {
     struct string_list folders; /* whose tests have been asked for */
     struct {
         struct ctest_entry {
-            const char *name;
+            const char *name, *folder;
             struct string_list command, environment;
             pid_t started_as;
         } * items;

@@ -5,8 +5,11 @@
 #include "judge/test_rules.h"
 #include "watch/process_monitor.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, but for its first three members. */
 struct suite {
+    const char *name_of_process; /* as a test, should it mark none */
+    bool is_fork, is_fork_of_a_suite;
+
     struct arena arena;
     struct suite_facts facts; /* with a place in `sites` for each site of the trace */
     struct {
@@ -38,12 +41,17 @@ void suite_hear_mark(struct suite *suite, struct process_monitor *monitor);
 /* Reads the sites for the last time, once the process has ended. */
 void suite_finish(struct suite *suite, struct process_monitor *monitor);
 
-/* These take a finished suite. The first is for one that has marks. */
-struct results suite_results(struct arena *arena, struct suite *suite, struct process_monitor *monitor,
-                             const struct result *of_process);
-/* For a process without marks, which is one test. */
-struct result suite_result_of_process(struct arena *arena, struct suite *suite,
-                                      struct process_monitor *monitor, const struct result *of_process,
-                                      const char *name);
+struct suite_outcome {
+    struct results tests;
+    bool needs_own_result; /* the process is one test, or leaks beside its tests */
+    const char *misuse;
+};
+
+/* Finishes the suite of any process. Changes the result that it has as a program to what is to be reported of
+ * it. */
+struct suite_outcome suite_conclude(struct arena *arena, struct suite *suite, struct process_monitor *monitor,
+                                    struct result *of_process);
+/* For a program that has failed. NULL unless clleak has had some of its tests repeated. */
+const char *suite_warn_of_repeats(struct arena *arena, struct results results);
 
 #endif

@@ -6,6 +6,8 @@
 #include "trace/stacks.h"
 #include "watch/suite.h"
 
+static const char repeated_test[] = "a test that clleak has repeated; a cycle is one run of it";
+
 struct describer {
     struct arena *arena;
     struct suite *suite;
@@ -115,8 +117,9 @@ static struct result result_of_test(const struct describer *describer, uint32_t 
     struct result result = {
         arena_format(arena, "watch/%s", name),
         suite->is_whole_process
-            ? "a process as one test, and so one cycle; it was too short, so growth was not judged"
-            : "a test; a cycle is one run of it",
+            ? "a process as one test, and so one cycle; it has no long loop, so growth was not judged"
+        : suite->can_repeat && facts->runs > 1 ? repeated_test
+                                               : "a test; a cycle is one run of it",
         .device = of_process->device,
         .kind = RESULT_TEST,
         .ledger = of_process->ledger,
@@ -137,6 +140,8 @@ static struct result result_of_test(const struct describer *describer, uint32_t 
         result.findings = findings_of_leaks(describer, &judged);
     } else if (!suite->is_whole_process) {
         list_what_it_holds(describer, test, &result);
+        if (facts->has_failed_again)
+            *APPEND(arena, &result.advice) = "it failed when it was repeated, so it may keep more each time";
     }
     return result;
 }
@@ -163,8 +168,8 @@ static struct judgement judgement_of_unfinished_test(const struct suite *suite,
                               .rule = RULE_FAILURE};
 }
 
-struct results suite_results(struct arena *arena, struct suite *suite, struct process_monitor *monitor,
-                             const struct result *of_process)
+static struct results results_of_tests(struct arena *arena, struct suite *suite,
+                                       struct process_monitor *monitor, const struct result *of_process)
 {
     struct results results = {0};
     FOR_EACH (struct test_facts, facts, suite->facts.tests)
@@ -189,19 +194,75 @@ struct results suite_results(struct arena *arena, struct suite *suite, struct pr
     return results;
 }
 
-struct result suite_result_of_process(struct arena *arena, struct suite *suite,
-                                      struct process_monitor *monitor, const struct result *of_process,
-                                      const char *name)
+static struct result result_as_one_test(struct arena *arena, struct suite *suite,
+                                        struct process_monitor *monitor, const struct result *of_process)
 {
     struct describer describer = describer_open(arena, suite, monitor);
-    struct result result = result_of_test(&describer, 1, name, of_process);
+    struct result result = result_of_test(&describer, 1, suite->name_of_process, of_process);
     stacks_close(describer.reader);
     result.call_counts = of_process->call_counts;
     result.unreleased = result.verdict == VERDICT_LEAK ? result.unreleased : of_process->unreleased;
-    if (!growth_decides_test(result_judgement(of_process), result_judgement(&result)))
+    if (!growth_decides_test(result_judgement(of_process), of_process->is_against_time,
+                             result_judgement(&result)))
         return result;
     struct result as_program = *of_process;
     as_program.kind = RESULT_TEST;
     as_program.case_name = result.case_name;
     return as_program;
+}
+
+/* For a process that only runs tests or starts them. It is reported only if it fails. */
+static struct result result_without_measurements(const struct result *of_process)
+{
+    struct result result = {of_process->case_name,          .device = of_process->device,
+                            .kind = RESULT_PROCESS,         .pid = of_process->pid,
+                            .rank = of_process->rank,       .seconds = of_process->seconds,
+                            .command = of_process->command, .folder = of_process->folder};
+    result_set_judgement(&result, judgement_without_tests);
+    result_set_unmeasured(&result, "its tests are judged, and not the process");
+    return result;
+}
+
+struct suite_outcome suite_conclude(struct arena *arena, struct suite *suite, struct process_monitor *monitor,
+                                    struct result *of_process)
+{
+    bool uses_opencl = monitor->samples.shared && monitor->samples.shared->uses_opencl;
+    /* A worker of a pool, or a death test, ends without any clean-up. Only its growth says something. */
+    bool is_helper = suite->is_fork_of_a_suite || (suite->is_fork && !suite->has_exited);
+    struct suite_outcome outcome = {.misuse =
+                                        suite->misuse ? arena_format(arena, "%s", suite->misuse) : NULL};
+    if (suite->has_marks) {
+        suite_finish(suite, monitor);
+        outcome.tests = results_of_tests(arena, suite, monitor, of_process);
+        bool a_test_leaks = false;
+        FOR_EACH (const struct result, test, outcome.tests)
+            a_test_leaks |= test->verdict == VERDICT_LEAK;
+        outcome.needs_own_result =
+            uses_opencl && suite_leaks_outside_tests(of_process->metrics, a_test_leaks);
+        *APPEND(arena, &of_process->advice) =
+            "this is what the process leaks beside the results of its tests";
+    } else if (uses_opencl && !is_helper) {
+        suite_finish(suite, monitor);
+        *of_process = result_as_one_test(arena, suite, monitor, of_process);
+        outcome.needs_own_result = true;
+    } else {
+        outcome.needs_own_result = uses_opencl && of_process->verdict == VERDICT_LEAK;
+    }
+    if (!outcome.needs_own_result)
+        *of_process = result_without_measurements(of_process);
+    return outcome;
+}
+
+const char *suite_warn_of_repeats(struct arena *arena, struct results results)
+{
+    struct string_list names = {0};
+    FOR_EACH (const struct result, result, results)
+        if (result->summary == repeated_test)
+            *APPEND(arena, &names) = result->case_name;
+    return names.count == 0
+               ? NULL
+               : arena_format(arena,
+                              "if the suite passes without clleak, a repeat may have changed what other "
+                              "tests rely on; @pytest.mark.clleak_excused prevents that. Repeated were %s",
+                              text_name_a_few(arena, names));
 }

@@ -38,7 +38,6 @@ struct watched {
     double next_interim; /* when its result so far is saved again, in seconds from its start */
     const char *trouble; /* with the probe, for its result */
     struct suite suite;
-    const char *test_name; /* should it mark no tests */
 };
 
 struct watch {
@@ -69,6 +68,21 @@ static bool uses_opencl(const struct watched *process)
     return process->monitor.samples.shared && process->monitor.samples.shared->uses_opencl;
 }
 
+static void note_origin(struct watch *watch, struct watched *process)
+{
+    struct arena scratch = {0};
+    const struct process_samples *samples = &process->monitor.samples;
+    pid_t parent = procfs_parent(samples->pid);
+    process->suite.name_of_process = process_test_name(watch->workspace, &watch->ctest, samples->pid);
+    process->suite.is_fork = text_equal(text_join(&scratch, samples->arguments, "\n"),
+                                        text_join(&scratch, procfs_arguments(&scratch, parent), "\n"));
+    for (size_t i = 0; i < watch->count; i++)
+        process->suite.is_fork_of_a_suite |= process->suite.is_fork &&
+                                             watch->processes[i]->monitor.samples.pid == parent &&
+                                             watch->processes[i]->suite.has_marks;
+    arena_free(&scratch);
+}
+
 /* Takes over `shared` and `socket`, also if it fails. */
 static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *shared, int socket,
                         const char *no_probe)
@@ -96,7 +110,7 @@ static bool add_process(struct watch *watch, pid_t pid, struct wire_watch *share
     if (samples->arguments.count == 0 && pid == watch->program.pid)
         samples->arguments = watch->settings->arguments;
     if (shared && watch->settings->is_per_test)
-        process->test_name = process_test_name(watch->workspace, &watch->ctest, pid);
+        note_origin(watch, process);
     return opened;
 }
 
@@ -154,47 +168,17 @@ static void note_late_failure(struct result *result, struct failure failure)
     result->expected = false;
 }
 
-/* Under --per-test, for a process that only runs tests or starts them. It is reported only if it fails. */
-static struct result result_without_measurements(const struct result *of_process)
-{
-    struct result result = {of_process->case_name,          .device = of_process->device,
-                            .kind = RESULT_PROCESS,         .pid = of_process->pid,
-                            .rank = of_process->rank,       .seconds = of_process->seconds,
-                            .command = of_process->command, .folder = of_process->folder};
-    result_set_judgement(&result, judgement_without_tests);
-    result_set_unmeasured(&result, "its tests are judged, and not the process");
-    return result;
-}
-
 /* Adds those of the process's tests to the run. Returns whether the process needs `result` too, which is
  * changed. */
 static bool add_test_results(struct watch *watch, struct watched *process, struct result *result)
 {
     struct arena *arena = watch->workspace->arena;
-    struct suite *suite = &process->suite;
-    bool is_needed = uses_opencl(process);
-    if (is_needed || suite->has_marks)
-        suite_finish(suite, &process->monitor);
-    if (is_needed && !suite->has_marks) {
-        *result = suite_result_of_process(arena, suite, &process->monitor, result, process->test_name);
-        return true;
-    }
-    struct results tests =
-        suite->has_marks ? suite_results(arena, suite, &process->monitor, result) : (struct results){0};
-    bool a_test_leaks = false;
-    FOR_EACH (const struct result, test, tests) {
+    struct suite_outcome outcome = suite_conclude(arena, &process->suite, &process->monitor, result);
+    FOR_EACH (const struct result, test, outcome.tests)
         *APPEND(arena, &watch->run->results) = *test;
-        a_test_leaks |= test->verdict == VERDICT_LEAK;
-    }
-    is_needed = is_needed && suite_leaks_outside_tests(result->metrics, a_test_leaks);
-    if (is_needed)
-        *APPEND(arena, &result->advice) = "this is what the process leaks beside the results of its tests";
-    else
-        *result = result_without_measurements(result);
-    if (suite->misuse)
-        note_late_failure(result,
-                          (struct failure){VERDICT_ERROR, arena_format(arena, "%s", suite->misuse), NULL});
-    return is_needed || suite->misuse;
+    if (outcome.misuse)
+        note_late_failure(result, (struct failure){VERDICT_ERROR, outcome.misuse, NULL});
+    return outcome.needs_own_result || outcome.misuse;
 }
 
 static bool end_process(struct watch *watch, size_t index, bool ended_by_itself)
@@ -471,6 +455,10 @@ static void settle_first_process(struct watch *watch, struct failure failure)
     first->expected = first->verdict == VERDICT_PASS;
     if (failure.reason)
         note_late_failure(first, failure);
+    const char *of_repeats =
+        failure.reason ? suite_warn_of_repeats(watch->workspace->arena, watch->run->results) : NULL;
+    if (of_repeats)
+        *APPEND(watch->workspace->arena, &first->advice) = of_repeats;
 }
 
 bool watch_run(const struct workspace *workspace, const struct watch_settings *settings, const char *folder,

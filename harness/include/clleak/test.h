@@ -26,7 +26,7 @@ enum clleak_test_ending {
 typedef int clleak_test_marker(int mark, const char *name, int value);
 static clleak_test_marker *clleak_test_probe;
 
-static inline void clleak_test_find_probe(void)
+static __inline__ void clleak_test_find_probe(void)
 {
     void *everywhere = 0; /* RTLD_DEFAULT, which a strict standard hides */
     void *found = getenv("CLLEAK_PER_TEST") ? dlsym(everywhere, "clleak_mark") : 0;

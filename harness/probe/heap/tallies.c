@@ -7,6 +7,7 @@
 static struct wire_heap private_heap;
 _Atomic(struct wire_heap *) tallies_heap = &private_heap;
 PROBE_THREAD_LOCAL uint32_t tallies_own;
+void (*tallies_at_end_of_thread)(void);
 
 static atomic_bool is_taken[WIRE_TALLIES], is_drivers[WIRE_TALLIES];
 static pthread_once_t key_creation = PTHREAD_ONCE_INIT;
@@ -18,6 +19,8 @@ static void give_back(void *slot)
 {
     tallies_own = 1;
     *(atomic_bool *)slot = false;
+    if (tallies_at_end_of_thread)
+        tallies_at_end_of_thread();
 }
 
 static void create_key(void)

@@ -44,6 +44,9 @@ static inline void tally_freed(size_t size)
     tally_add(&tally->bytes_freed, &tally->blocks_freed, size);
 }
 
+/* If set, each thread that has used the heap calls this as it ends. */
+extern void (*tallies_at_end_of_thread)(void);
+
 struct wire_level tallies_read(void);
 /* All that there ever were. */
 int64_t tallies_allocations(void);

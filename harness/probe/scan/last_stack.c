@@ -1,7 +1,8 @@
 #include "probe/scan/last_stack.h"
 
-#include <stddef.h>
+#include <pthread.h>
 
+#include "probe/context.h"
 #include "probe/heap/sanitizer.h"
 
 enum {
@@ -9,7 +10,9 @@ enum {
     MOST_WORDS = 4096,
     /* From further away, the caller is another thread, or a coroutine with a stack of its own. */
     LARGEST_STACK = 8 << 20,
-    WORDS_TO_WIPE = 512
+    WORDS_TO_WIPE = 512,
+    /* glibc gives back the pages further down. */
+    WORDS_THAT_A_THREAD_LEAVES = 3072
 };
 
 static uintptr_t *words;
@@ -46,6 +49,30 @@ void last_stack_wipe_below(void)
     for (size_t i = 0; i < WORDS_TO_WIPE; i++)
         below[i] = 0;
     (void)below;
+}
+
+__attribute__((noinline)) static void wipe_what_thread_leaves(void)
+{
+    volatile uintptr_t below[WORDS_THAT_A_THREAD_LEAVES];
+    for (size_t i = 0; i < WORDS_THAT_A_THREAD_LEAVES; i++)
+        below[i] = 0;
+    (void)below;
+}
+
+void last_stack_wipe_thread(void)
+{
+    pthread_attr_t attributes;
+    void *lowest = NULL;
+    size_t size = 0;
+    inside_probe = true;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    inside_probe = false;
+    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest < size &&
+        size >= 4 * sizeof(uintptr_t) * WORDS_THAT_A_THREAD_LEAVES)
+        wipe_what_thread_leaves();
 }
 
 void last_stack_forget(void)

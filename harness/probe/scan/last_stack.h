@@ -10,6 +10,8 @@ void last_stack_save(void);
 /* Clears the stack just below the caller's frame, where frames yet to come would bring dead variables back
  * into sight. */
 void last_stack_wipe_below(void);
+/* The same for a thread that ends, whose stack the C library keeps for the next one. */
+void last_stack_wipe_thread(void);
 void last_stack_forget(void);
 void last_stack_walk(void (*action)(void *context, uintptr_t word), void *context);
 

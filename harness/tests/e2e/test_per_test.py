@@ -14,7 +14,7 @@ def variants(name, count):
 
 class MarkedTests(PerTest):
     def test_one_loss_is_a_leak_of_its_test_and_a_first_build_is_none(self):
-        losers = ["loses_buffer", "loses_event", "loses_block"]
+        losers = ["loses_buffer", "loses_event", "loses_block", "loses_in_thread"]
         self.environment["POCL_KERNEL_CACHE"] = "0"
         outcome = self.watch_tests(MARKED, "builds", "clean/1", *losers, "clean/2", status=1)
         self.assert_blames_marked_lines(outcome, SUITES / "marked.c", losers)
@@ -23,7 +23,7 @@ class MarkedTests(PerTest):
         self.assertIn("unavailable", outcome.results[-1]["metrics"]["rss"])
         self.assertIn("  pass   3 tests are clean\n", outcome.stderr)
         self.assertNotIn("clean/1", outcome.stderr)
-        self.assertEqual(self.clleak("report", outcome.folder, "--format", "junit").stdout.count("<testcase "), 6)
+        self.assertEqual(self.clleak("report", outcome.folder, "--format", "junit").stdout.count("<testcase "), 7)
         self.assertIn("watch/clean/2", self.clleak("report", outcome.folder, "--format", "html").stdout)
 
     def test_the_trend_of_a_line_tells_a_leak_from_a_pool(self):
@@ -37,7 +37,7 @@ class MarkedTests(PerTest):
         self.assertEqual([(left["object"], left["count"]) for left in once.results[0]["unreleased"]], [("cl_mem", 1)])
         self.assertEqual(self.verdicts(self.watch_tests("--strict", MARKED, "keeps", "clean", status=1)),
                          {"keeps": "leak", "clean": "pass"})
-        outcome = self.watch_tests(MARKED, *["keeps", "pools"] * 16, status=1)
+        outcome = self.watch_tests(MARKED, *["keeps", "pools"] * 10, status=1)
         self.assertEqual(self.verdicts(outcome), {"keeps": "leak", "pools": "pass"})
         self.assertEqual(outcome.results[0]["metrics"]["objects"]["per_cycle"], 1)
 

@@ -20,10 +20,10 @@ class Pytest(PerTest):
         # As a Makefile may do.
         outcome = self.watch_tests("env", "PYTHONPATH=src", *PYTEST, "--junitxml=own.xml", status=1)
         self.assert_blames_marked_lines(outcome, SUITE, GUILTY)
-        self.assertRegex(outcome.stdout, r"\n16 passed, 1 skipped in")
-        self.assertEqual((self.folder / "own.xml").read_text().count("<testcase "), 17)
-        self.assertEqual(list(self.verdicts(outcome).values()).count("skip"), 2)
-        self.assertEqual(len(outcome.results), 17)
+        self.assertRegex(outcome.stdout, r"\n17 passed, 2 skipped in")
+        self.assertEqual((self.folder / "own.xml").read_text().count("<testcase "), 19)
+        self.assertEqual(list(self.verdicts(outcome).values()).count("skip"), 3)
+        self.assertEqual(len(outcome.results), 19)
         runs = {result["case"].split("::")[-1]: result["cycles"] for result in outcome.results}
         self.assertEqual([runs[f"test_{name}"] for name in ["clean[0]", "garbage", "imports", "caches", "keeps[1]"]],
                          [1, 1, 1, 2, 32])
@@ -40,6 +40,17 @@ class Pytest(PerTest):
         outcome = self.watch_tests(*PYTEST, "-x", "-k", "clean or told or in_fixture", status=3)
         self.assertEqual(list(self.verdicts(outcome).values()), ["pass"] * 4)
         self.assertIn("exited with status 1", outcome.results[0]["reason"])
+
+    def test_an_error_in_a_shared_fixtures_teardown_stays_with_the_last_test(self):
+        self.environment["ENDING"] = "teardown"
+        outcome = self.watch_tests(*PYTEST, "-n", 1, "-k", "loses_block or caches or in_fixture", status=1)
+        self.assertRegex(outcome.stdout, r"ERROR \S+::test_keeps_in_fixture (.|\n)*\n3 passed, 1 error in")
+        self.assertIn("a repeat may have changed what other tests rely on", outcome.stderr)
+
+    def test_doctests_are_repeated_and_small_amounts_add_up(self):
+        self.environment["LITTLE"] = "25"
+        outcome = self.watch_tests(*PYTEST, "--doctest-modules", "-k", "little or doctested", status=1)
+        self.assertEqual(list(self.verdicts(outcome).values()), ["leak"] * 26)
 
     def test_a_crash_keeps_the_results_before_it(self):
         self.environment["ENDING"] = "crash"
