@@ -73,8 +73,8 @@ def pyopencl() -> Suite:
 
 
 def piglit() -> Suite:
-    return Suite(["piglit", "run", "cl", "-t", "^api", "-t", "^custom", "-t", "^program@build", "-t", "^program@execute@[c-g]",
-                  "--no-concurrency", "--overwrite", "--log-level", "dummy", SCRATCH / "piglit"])
+    return Suite(["piglit", "run", "cl", "-t", "^api", "-t", "^custom", "-t", "^program@build",
+                  "-t", "^program@execute@[c-g]", "--no-concurrency", "--overwrite", "-l", "dummy", SCRATCH / "piglit"])
 
 
 def boost_compute() -> Suite:
@@ -86,9 +86,11 @@ def boost_compute() -> Suite:
             text = re.sub(rf"(BOOST_AUTO_TEST_CASE\({test}\)\n{{)", rf"\1 if ({PLANTED}) {mistake}", text)
         file.write_text(f'#include <cstdlib>\nstatic const bool {PLANTED} = getenv("PLANT");\n{text}\n'
                         f'#include "{BENCH}/programs/boost_test_marks.hpp"\n')
-        subprocess.run(["c++", "-g", "-w", "-DBOOST_TEST_DYN_LINK", "-DCL_TARGET_OPENCL_VERSION=120", "-I", BUILD / "include",
-                        file, "-lOpenCL", "-lboost_unit_test_framework", "-o", folder / name], check=True, capture_output=True)
-    return Suite(["sh", "-c", 'for suite; do "$suite"; done', "sh", *(folder / name for name in BOOST_FILES)], BOOST_MISTAKES)
+        subprocess.run(["c++", "-g", "-w", "-DBOOST_TEST_DYN_LINK", "-DCL_TARGET_OPENCL_VERSION=120",
+                        "-I", BUILD / "include", file, "-lOpenCL", "-lboost_unit_test_framework", "-o", folder / name],
+                       check=True, capture_output=True)
+    programs = [folder / name for name in BOOST_FILES]
+    return Suite(["sh", "-c", 'for suite; do "$suite"; done', "sh", *programs], BOOST_MISTAKES)
 
 
 SUITES: dict[str, Callable[[], Suite]] = {"pyopencl": pyopencl, "piglit": piglit, "boost": boost_compute}
@@ -96,8 +98,10 @@ SUITES: dict[str, Callable[[], Suite]] = {"pyopencl": pyopencl, "piglit": piglit
 
 def tests_of(suite: Suite, **variables: str) -> list[Result]:
     with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
-        call([CLLEAK, "watch", "--per-test", "--no-known", "--out", folder, "--", *suite.command], {**ENVIRONMENT, **variables})
-        return [result for result in json.loads(Path(folder, "results.json").read_text())["results"] if result["kind"] == "test"]
+        call([CLLEAK, "watch", "--per-test", "--no-known", "--out", folder, "--", *suite.command],
+             {**ENVIRONMENT, **variables})
+        results = json.loads(Path(folder, "results.json").read_text())["results"]
+    return [result for result in results if result["kind"] == "test"]
 
 
 def names_planted_line(result: Result) -> bool:
@@ -128,5 +132,5 @@ def score(name: str, suite: Suite) -> Iterator[list[str]]:
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(SUITES):
         sys.exit(f"the suites are: {' '.join(SUITES)}")
-    print_table(["Suite", "Tests with a verdict", "Leaks as it is", "Planted mistakes at their test and line", "Others blamed"],
+    print_table(["Suite", "Tests with a verdict", "Leaks as it is", "Planted, at their test and line", "Others blamed"],
                 (row for name in sys.argv[1:] or SUITES for row in score(name, SUITES[name]())))

@@ -53,6 +53,9 @@ const char *redact_message(struct arena *arena, const char *message)
 {
     const char *quote = strstr(message, BEFORE_LAST_OUTPUT);
     const char *end = quote ? quote : message + strlen(message);
+    /* The name of a test may hold anything, so all that follows one goes too. */
+    const char *test = strstr(message, " watch/");
+    end = test && test < end ? test : end;
     struct string_list parts = {0};
     const char *clause = message;
     for (const char *at = message; at <= end; at++) {

@@ -14,7 +14,7 @@ import threading
 import time
 import warnings
 from dataclasses import dataclass
-from typing import Any, Generator, Iterator
+from typing import Any, Generator, Iterator, TypeVar, cast
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -31,12 +31,18 @@ SHARE_FOR_REPEATS = 0.05
 SECONDS_OF_A_HUNG_REPEAT = 10  # beyond ten times its first run
 
 Wrapper = Generator[None, Any, None]
+Hook = TypeVar("Hook")
+
+
+def outermost_wrapper(hook: Hook) -> Hook:
+    return cast(Hook, pytest.hookimpl(hookwrapper=True, tryfirst=True)(hook))
 
 
 @contextlib.contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """A repeat may wait for something that comes only once."""
-    is_possible = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    is_possible = is_main_thread and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
     if is_possible:
         signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the repeat takes too long"))
         signal.setitimer(signal.ITIMER_REAL, seconds)
@@ -142,7 +148,7 @@ class Suite:
             self.scan(not next_item)
         self.tear_down(item, next_item)
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @outermost_wrapper
     def pytest_runtest_protocol(self, item: Any, nextitem: pytest.Item | None) -> Wrapper:
         # The fixtures of its class and its module must outlive the test's repeats.
         tear_down = item.session._setupstate.teardown_exact
@@ -156,7 +162,7 @@ class Suite:
             if self.seconds_of_repeats < SECONDS_OF_FREE_REPEATS + SHARE_FOR_REPEATS * (time.monotonic() - self.started):
                 self.repeat([test], item)
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @outermost_wrapper
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
         next_item = None if item.session.shouldfail or item.session.shouldstop else self.next_item
         # Before the report is made, so that it has the errors of the shared fixtures, as it does without clleak.
@@ -173,7 +179,7 @@ class Suite:
         elif report.skipped and self.ending == PASSED:
             self.ending = SKIPPED
 
-    @pytest.hookimpl(hookwrapper=True)
+    @outermost_wrapper
     def pytest_fixture_setup(self, request: pytest.FixtureRequest) -> Wrapper:
         is_shared = request.scope != "function"
         self.shared_fixtures += is_shared

@@ -16,7 +16,8 @@ static bool is_frameworks(const struct frame *frame)
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
         if (frame_function_starts_with(frame, namespaces[i]))
             return true;
-    return false;
+    /* Boost.Test's macro puts such a function at the test's heading. */
+    return frame->function && text_ends_with(frame->function, "_invoker");
 }
 
 static bool has_function_of(struct stack stack, const struct frame *frame)

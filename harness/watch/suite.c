@@ -184,7 +184,7 @@ static uint32_t begin_test(struct suite *suite, const char *name, uint32_t begin
     struct arena *arena = &suite->arena;
     if (suite->running)
         suite->tests.items[suite->running - 1].misuse = arena_format(
-            arena, "it had not ended when '%s' began; tests can neither nest nor run at once in one process",
+            arena, "tests can neither nest nor run at once, and it had not ended at the start of watch/%s",
             name);
     uint32_t test = find_test(suite, name);
     test = test ? test : add_test(suite, name, beginning);
@@ -232,9 +232,9 @@ static enum test_answer end_test(struct suite *suite, struct process_monitor *mo
                             ? suite->misuse
                             : arena_format(&suite->arena,
                                            "a test ended without having begun: clleak_test_end was "
-                                           "called %s%s%s",
-                                           latest ? "once more after '" : "before clleak_test_begin",
-                                           latest ? latest : "", latest ? "'" : "");
+                                           "called %s%s",
+                                           latest ? "once more after watch/" : "before clleak_test_begin",
+                                           latest ? latest : "");
         return ANSWER_NO;
     }
     suite->running = 0;

@@ -44,9 +44,12 @@ class MarkedTests(PerTest):
     def test_a_driver_that_loses_in_every_test_is_to_blame(self):
         self.environment.update(OCL_ICD_VENDORS=FAULTY, CLLEAK_FAULTY_CALLS="clEnqueueCopyBuffer:completes")
         self.assertEqual(self.watch_tests(MARKED, "clean").result["verdict"], "pass")
-        outcome = self.watch_tests(MARKED, *variants("clean", 5), "pools", status=1)
-        self.assertGreaterEqual(len(self.leaks(outcome)), 4)
-        self.assertEqual({(name[:5], result["cause"]) for name, result in self.leaks(outcome).items()}, {("clean", "driver")})
+        outcome = self.watch_tests(MARKED, *variants("clean", 20), "pools", status=1)
+        leaks = self.leaks(outcome)
+        # A block at an address that the driver has used before may have a stale pointer to it.
+        self.assertGreaterEqual(len(leaks), 10)
+        self.assertEqual({(name[:5], result["cause"]) for name, result in leaks.items()}, {("clean", "driver")})
+        self.assertIn("clleak-watch-program", self.clleak("bundle", outcome.folder, outcome.results[0]["case"]).stdout)
 
     def test_sites_are_used_again_so_that_a_long_suite_fits(self):
         outcome = self.watch_tests(MARKED, *variants("clean", 8000), "loses_block", status=1)
@@ -58,7 +61,7 @@ class MarkedTests(PerTest):
         self.assertIn("SIGKILL", outcome.stderr)
 
     def test_bad_use_is_an_error_that_names_its_cause(self):
-        for name, words in [("-ends", "ended without having begun"), ("nests", "had not ended when 'inner' began"),
+        for name, words in [("-ends", "ended without having begun"), ("nests", "not ended at the start of watch/inner"),
                             ("exits", "began and never ended")]:
             outcome = self.watch_tests(MARKED, "clean", name, status=3)
             self.assertIn(words, outcome.stderr)
@@ -89,7 +92,8 @@ class Processes(PerTest):
         script = 'for name in clean keeps loses_buffer loses_block; do "$0" -$name; done; LEAVES_SET_UP=1 "$0" -builds'
         outcome = self.watch_tests("sh", "-c", script, MARKED, status=1)
         self.assertEqual(self.verdicts(outcome), {"marked -loses_buffer": "leak", "marked -loses_block": "leak",
-                                                  "marked -clean": "pass", "marked -keeps": "pass", "marked -builds": "pass"})
+                                                  "marked -clean": "pass", "marked -keeps": "pass",
+                                                  "marked -builds": "pass"})
         self.assertIn("growth was not judged", outcome.results[-1]["summary"])
         self.assertIn("growth was not judged in 3", outcome.stderr)
 
