@@ -16,6 +16,11 @@ enum {
     BYTES_FOR_AN_EARLY_SCAN = 1 << 20
 };
 
+enum {
+    FRAMES_OF_AN_ALLOCATION = 4,
+    FRAMES_OF_A_SANITIZER = 4
+};
+
 _Atomic unsigned sites_due_for_scan;
 struct script_reader sites_script;
 
@@ -140,6 +145,9 @@ static void find_or_add_site(void *argument)
                                    .key = hash};
         strncat(site->call, current_call ? current_call : "", sizeof site->call - 1);
         memcpy(site->frames, native.frames, native.depth * sizeof *site->frames);
+        for (uint32_t i = 0; i < FRAMES_OF_AN_ALLOCATION + (trace->has_sanitizer ? FRAMES_OF_A_SANITIZER : 0);
+             i++)
+            site->innermost = hash_mix(site->innermost, site->frames[i]);
         for (uint32_t i = 0; i < script_depth; i++)
             site->script[i] = place_of(trace, script[i]);
         trace->site_count = (uint32_t)sites.count + unused_sites + 1;

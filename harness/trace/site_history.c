@@ -69,10 +69,7 @@ struct site_record {
 
 int sites_compare_innermost(const struct wire_site *a, const struct wire_site *b)
 {
-    enum {
-        FRAMES = 4
-    };
-    return memcmp(a->frames, b->frames, FRAMES * sizeof(uint64_t));
+    return (a->innermost > b->innermost) - (a->innermost < b->innermost);
 }
 
 static int by_innermost_frames(const void *left, const void *right)

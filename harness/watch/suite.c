@@ -5,6 +5,7 @@
 #include "launch/worker.h"
 #include "os/process.h"
 #include "support/text.h"
+#include "watch/suite_sites.h"
 
 /* A scan stops the program, so beyond a first allowance they get a share of its time. What they leave is
  * scanned when the suite ends. */
@@ -14,149 +15,6 @@ static const double share_for_scans = 0.05;
 static struct wire_trace *trace_of(const struct process_monitor *monitor)
 {
     return &monitor->samples.shared->trace;
-}
-
-static bool is_in_file(const struct wire_trace *trace, uint16_t place, const char *part)
-{
-    const char *file = trace->places[place % TRACE_MOST_PLACES].file;
-    return memmem(file, strnlen(file, sizeof trace->places->file), part, strlen(part)) != NULL;
-}
-
-static bool is_in_standard_library(const struct wire_trace *trace, uint16_t place)
-{
-    return is_in_file(trace, place, "<frozen ") ||
-           (is_in_file(trace, place, "/lib/python3") && !is_in_file(trace, place, "-packages/"));
-}
-
-/* Not the test's are pytest's record of it, and the blocks of a module that it is the first to import. */
-static bool is_bookkeeping(const struct wire_trace *trace, const struct wire_site *site)
-{
-    static const char *const of_pytest[] = {"/_pytest/", "/pluggy/", TESTS_PYTEST_PLUGIN};
-    size_t depth =
-        site->kind == SITE_HEAP && site->script_depth <= TRACE_MOST_SCRIPT_FRAMES ? site->script_depth : 0;
-    for (size_t i = 0; i < depth; i++)
-        if (is_in_file(trace, site->script[i], "<frozen importlib"))
-            return true;
-    size_t caller = 0;
-    while (caller < depth && is_in_standard_library(trace, site->script[caller]))
-        caller++;
-    for (size_t i = 0; i < COUNT_OF(of_pytest) && caller < depth; i++)
-        if (is_in_file(trace, site->script[caller], of_pytest[i]))
-            return true;
-    return false;
-}
-
-static uint32_t test_of(const struct suite *suite, const struct wire_trace *trace,
-                        const struct wire_site *site, bool is_python)
-{
-    if (site->kind != SITE_HEAP && site->kind != SITE_OBJECT && site->kind != SITE_RETAIN)
-        return 0;
-    if (suite->has_marks)
-        return site->test <= suite->tests.count ? site->test : 0;
-    /* The driver's blocks are judged with the process. An interpreter drops many of its own as it ends. */
-    return site->kind == SITE_OBJECT || (site->kind == SITE_HEAP && !site->is_in_driver && !is_python);
-}
-
-static struct kept new_kept(const struct wire_trace *trace, const struct wire_site *site, uint32_t test)
-{
-    enum {
-        FRAMES_OF_AN_ALLOCATION = 4
-    };
-    uint64_t allocation =
-        text_hash((const char *)site->frames, FRAMES_OF_AN_ALLOCATION * sizeof *site->frames);
-    return (struct kept){is_bookkeeping(trace, site) ? 0 : test,
-                         site->kind != SITE_HEAP ? KEPT_REFERENCES
-                         : site->is_in_driver    ? KEPT_DRIVERS_HEAP
-                                                 : KEPT_OWN_HEAP,
-                         site->object_type,
-                         .allocation = allocation +
-                                       (site->script_depth > 0 && !site->is_in_driver ? site->script[0] : 0)};
-}
-
-static int64_t change_at_origin(const struct suite *suite, const struct wire_trace *trace, uint32_t origin)
-{
-    return trace->sites[origin].live.count - trace->sites[origin].objects -
-           suite->notes.items[origin].extra_references;
-}
-
-/* References count at the site of their object, which may be a fixture's. What they have risen by there goes
- * to a retain of the test that has just run: best to one that was called just that often. A fall goes to any.
- */
-static void charge_retains(struct suite *suite, const struct wire_trace *trace, bool test_has_run)
-{
-    enum {
-        CALLED_AS_OFTEN,
-        OF_LATEST_TEST,
-        OF_ANY_TEST,
-        CHOICES
-    };
-    for (int choice = 0; choice < CHOICES; choice++) {
-        for (size_t i = suite->notes.count; i-- > 1;) {
-            if (!suite->notes.items[i].is_retain)
-                continue;
-            const struct wire_site *retain = &trace->sites[i];
-            struct kept *kept = &suite->facts.sites.items[i];
-            if (retain->origin >= suite->notes.count || trace->sites[retain->origin].test == kept->test)
-                continue;
-            int64_t change = change_at_origin(suite, trace, retain->origin);
-            bool fits = choice == OF_ANY_TEST ? change < 0
-                                              : kept->test == suite->latest && (change < 0 || test_has_run) &&
-                                                    (choice == OF_LATEST_TEST ||
-                                                     (int64_t)retain->taken == kept->level.count + change);
-            change = !fits ? 0 : change < -kept->level.count ? -kept->level.count : change;
-            kept->level.count += change;
-            suite->notes.items[retain->origin].extra_references += change;
-        }
-    }
-}
-
-/* A lost block that has been freed since was not lost. */
-static void read_scan(struct kept *kept, const struct wire_site *site)
-{
-    bool is_lost = site->left.lost_visits > 0 && !site->scanned.is_distrusted && site->live.count > 0;
-    kept->lost = is_lost ? site->left.lost.count : 0;
-    kept->lost_visits = is_lost ? site->left.lost_visits : 0;
-}
-
-/* The probe reuses the site of a test once nothing is alive there, but only after this has seen that. */
-static void read_sites(struct suite *suite, const struct process_monitor *monitor, bool test_has_run)
-{
-    const struct wire_trace *trace = trace_of(monitor);
-    bool is_python = monitor->samples.shared->is_python;
-    while (suite->notes.count < trace_site_count(trace)) {
-        *APPEND(&suite->arena, &suite->notes) = (struct site_note){0};
-        *APPEND(&suite->arena, &suite->facts.sites) = (struct kept){0};
-    }
-    for (size_t i = 1; i < suite->notes.count; i++) {
-        const struct wire_site *site = &trace->sites[i];
-        struct site_note *note = &suite->notes.items[i];
-        struct kept *kept = &suite->facts.sites.items[i];
-        uint32_t test = test_of(suite, trace, site, is_python);
-        if (note->key != site->key || note->test != test) {
-            *note = (struct site_note){site->key, test, .is_retain = test && site->kind == SITE_RETAIN};
-            *kept = test ? new_kept(trace, site, test) : (struct kept){0};
-        }
-        if (kept->test && !note->is_retain) {
-            kept->level = site->live;
-            read_scan(kept, site);
-        }
-    }
-    charge_retains(suite, trace, test_has_run);
-    for (uint32_t i = 1; i < suite->notes.count; i++)
-        suite->notes.items[i].extra_references += change_at_origin(suite, trace, i);
-}
-
-/* Their findings are made when the process has ended, by when it may have freed all. */
-static void keep_rising_sites(const struct suite *suite, struct wire_trace *trace)
-{
-    for (size_t i = 1; i < suite->notes.count; i++) {
-        struct wire_level rise = suite->facts.sites.items[i].rise;
-        if (rise.count == 0 && rise.bytes == 0)
-            continue;
-        trace->sites[i].must_stay = true;
-        if (suite->notes.items[i].is_retain)
-            trace->sites[trace->sites[i].origin % TRACE_MOST_SITES].must_stay = true;
-    }
 }
 
 /* 0 if there is none. */
@@ -250,7 +108,7 @@ static enum test_answer end_test(struct suite *suite, struct process_monitor *mo
     if (suite->facts.can_repeat)
         return ANSWER_NO;
     test_check_repetition(&suite->facts, test);
-    keep_rising_sites(suite, trace_of(monitor));
+    suite_keep_rising_sites(suite, trace_of(monitor));
     return answer_on_scan(suite, can_afford_a_scan(suite, monitor), false);
 }
 
@@ -266,7 +124,7 @@ static enum test_answer answer_on_repeat(struct suite *suite, struct process_mon
     if (answer == ANSWER_YES)
         test_note_next_run(&suite->facts, test);
     if (facts->repetition == KEEPS_MORE && !was_settled) {
-        keep_rising_sites(suite, trace_of(monitor));
+        suite_keep_rising_sites(suite, trace_of(monitor));
         suite->tests.items[test - 1].awaits_scan = true;
     }
     return answer;
@@ -287,7 +145,7 @@ static void add_process_as_test(struct suite *suite, const struct process_monito
     suite->facts.tests.items->runs = 1;
     suite->facts.is_whole_process = true;
     note_full_tables(suite->facts.tests.items, trace_of(monitor));
-    read_sites(suite, monitor, false);
+    suite_read_sites(suite, monitor, false);
 }
 
 /* An earlier scan may have met a stale pointer, so all get another. */
@@ -317,7 +175,7 @@ static uint32_t answer_to(struct suite *suite, struct process_monitor *monitor, 
         return mark == MARK_PROCESS_EXITS ? note_exit(suite, monitor) : ANSWER_NO;
     }
     suite->has_marks = true;
-    read_sites(suite, monitor, mark == MARK_TEST_ENDS);
+    suite_read_sites(suite, monitor, mark == MARK_TEST_ENDS);
     switch (mark) {
     case MARK_SUITE_STARTS:
         suite->facts.can_repeat = true;
@@ -357,19 +215,10 @@ void suite_hear_mark(struct suite *suite, struct process_monitor *monitor)
 
 void suite_finish(struct suite *suite, struct process_monitor *monitor)
 {
-    const struct wire_trace *trace = trace_of(monitor);
     take_settings(suite, monitor);
     if (!suite->has_marks && suite->tests.count == 0)
         add_process_as_test(suite, monitor);
-    for (size_t i = 1; i < suite->notes.count; i++) {
-        struct kept *kept = &suite->facts.sites.items[i];
-        const struct wire_site *site = &trace->sites[i];
-        if (!kept->test || site->key != suite->notes.items[i].key)
-            continue;
-        read_scan(kept, site);
-        if (monitor->terms.is_strict && site->kind == SITE_OBJECT)
-            kept->unreleased_at_exit = site->live.count;
-    }
+    suite_read_sites_at_end(suite, monitor);
     const char *const *unavailable = monitor->samples.by_time.measured.unavailable;
     const char *of_objects = monitor->terms.has_unseen_calls ? "the program hides its calls from the probe"
                                                              : unavailable[METRIC_OBJECTS];

@@ -42,6 +42,7 @@ struct wire_site {
     char call[WIRE_CALL_SIZE];                 /* the OpenCL function that the thread was in */
     uint16_t script[TRACE_MOST_SCRIPT_FRAMES]; /* indexes of `places`, the innermost first */
     uint64_t frames[TRACE_MOST_FRAMES];
+    uint64_t innermost; /* a hash of the first of them, which sites of one allocation share */
 
     struct wire_rise rise;
     struct wire_scanned scanned;
