@@ -23,6 +23,8 @@ struct kept {
     struct wire_level rise; /* over `rising_runs` of a test that keeps more each time */
     int64_t lost, unreleased_at_exit;
     uint32_t lost_visits;
+    /* A script's own call into a library made it, and only a pointer that may be an old one leads there. */
+    bool may_be_lost;
 };
 
 enum repetition {

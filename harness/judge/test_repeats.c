@@ -87,9 +87,9 @@ bool loss_is_in_a_loop(const struct kept *lost)
 static bool has_loss_to_prove(const struct suite_facts *suite, uint32_t test)
 {
     FOR_EACH (const struct kept, kept, suite->sites)
-        if (counts_for(suite, kept, test) && kept->kind != KEPT_REFERENCES && kept->lost > 0 &&
-            !loss_is_in_a_loop(kept) && loss_came_with_each_run(suite, kept) &&
-            !loss_is_in_several_tests(suite, kept))
+        if (counts_for(suite, kept, test) && kept->kind != KEPT_REFERENCES &&
+            (kept->lost > 0 || kept->may_be_lost) && !loss_is_in_a_loop(kept) &&
+            loss_came_with_each_run(suite, kept) && !loss_is_in_several_tests(suite, kept))
             return true;
     return false;
 }

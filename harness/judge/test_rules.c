@@ -116,13 +116,25 @@ static bool loss_is_a_leak(const struct suite_facts *suite, const struct kept *l
            (facts->runs >= FEWEST_RUNS_FOR_A_LEAK && loss_came_with_each_run(suite, lost));
 }
 
+/* A repeat has sites of its own, which a stale pointer or a missing scan must not take out of the rate. */
+static bool is_lost_in_another_run(const struct suite_facts *suite, const struct kept *kept)
+{
+    FOR_EACH (const struct kept, other, suite->sites)
+        if (other->test == kept->test && other->allocation == kept->allocation && other->lost > 0)
+            return true;
+    return false;
+}
+
 static enum rule rule_for(struct arena *arena, const struct suite_facts *suite, const struct kept *kept)
 {
     if (amount_of(kept->kind, kept->rise) > 0 && !suite->is_ignored[metric_of(kept->kind)])
         return kept->lost > 0 ? RULE_LOST : RULE_HELD;
     if (!counts_for(suite, kept, kept->test))
         return RULE_NONE;
-    if (kept->lost > 0 && loss_is_a_leak(suite, kept))
+    bool was_repeated = suite->can_repeat && facts_of(suite, kept->test)->runs > 1;
+    bool is_lost = kept->lost > 0 ||
+                   (was_repeated && kept->kind != KEPT_REFERENCES && is_lost_in_another_run(suite, kept));
+    if (is_lost && loss_is_a_leak(suite, kept))
         return RULE_LOST;
     if (kept_needs_trend(suite, kept) && line_is_still_rising(arena, suite, kept))
         return RULE_HELD;
@@ -152,9 +164,6 @@ static struct sums add_leaks(struct arena *arena, const struct suite_facts *suit
             continue;
         struct wire_level level = has_rise ? kept->rise : kept->level;
         double runs = has_rise ? facts->rising_runs : facts->runs;
-        /* Where repeats were made only to prove a loss, no scan has seen theirs. */
-        if (!has_rise && kind != KEPT_REFERENCES && suite->can_repeat)
-            runs = kept->at_last_check.count == kept->level.count || facts->runs == 1 ? 1 : facts->runs - 1;
         struct leaking_site leak = {(size_t)(kept - suite->sites.items), fmax((double)level.count, 0) / runs,
                                     fmax((double)level.bytes, 0) / runs};
         *APPEND(arena, &judged->leaks) = leak;

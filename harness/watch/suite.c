@@ -123,6 +123,7 @@ static enum test_answer answer_on_repeat(struct suite *suite, struct process_mon
     enum test_answer answer = test_wants_repeat(&suite->facts, test, has_no_garbage);
     if (answer == ANSWER_YES)
         test_note_next_run(&suite->facts, test);
+    suite->tests.items[test - 1].awaits_scan |= facts->runs == FEWEST_RUNS_FOR_A_LEAK && !was_settled;
     if (facts->repetition == KEEPS_MORE && !was_settled) {
         suite_keep_rising_sites(suite, trace_of(monitor));
         suite->tests.items[test - 1].awaits_scan = true;

@@ -41,6 +41,10 @@ static void add_finding(struct arena *arena, struct findings *findings, struct f
             text_same(other->made_at, finding.made_at)) {
             other->bytes_per_cycle = other->per_cycle += finding.per_cycle;
             other->blocks_per_cycle += finding.blocks_per_cycle;
+            if (finding.state == STATE_LOST) {
+                other->state = STATE_LOST;
+                other->held_by = NULL;
+            }
             return;
         }
     }

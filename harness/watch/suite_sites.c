@@ -91,9 +91,28 @@ static void charge_retains(struct suite *suite, const struct wire_trace *trace, 
     }
 }
 
-/* A lost block that has been freed since was not lost. */
-static void read_scan(struct kept *kept, const struct wire_site *site)
+static bool is_from_scripts_own_call(const struct wire_trace *trace, const struct wire_site *site)
 {
+    if (site->script_depth == 0 || is_in_standard_library(trace, site->script[0]) ||
+        is_in_file(trace, site->script[0], "-packages/"))
+        return false;
+    for (size_t i = 0; i < trace->module_count && i < TRACE_MOST_MODULES; i++) {
+        const struct wire_module *module = &trace->modules[i];
+        if (site->frames[0] >= module->start && site->frames[0] < module->end)
+            return i > 0 && !memmem(module->library.path, strnlen(module->library.path, WIRE_PATH_SIZE),
+                                    "/libpython", strlen("/libpython"));
+    }
+    return false;
+}
+
+/* A lost block that has been freed since was not lost. */
+static void read_scan(struct kept *kept, const struct wire_trace *trace, const struct wire_site *site)
+{
+    enum holder_kind holder = site->left.holder.kind;
+    bool has_sure_holder =
+        site->left.held > 0 && (holder == HOLDER_CALLBACK || holder == HOLDER_LIBRARYS_VARIABLE);
+    kept->may_be_lost = kept->kind == KEPT_OWN_HEAP && site->left.peaks > 0 && !has_sure_holder &&
+                        is_from_scripts_own_call(trace, site);
     bool is_lost = site->left.lost_visits > 0 && !site->scanned.is_distrusted && site->live.count > 0;
     kept->lost = is_lost ? site->left.lost.count : 0;
     kept->lost_visits = is_lost ? site->left.lost_visits : 0;
@@ -118,7 +137,7 @@ void suite_read_sites(struct suite *suite, const struct process_monitor *monitor
         }
         if (kept->test && !note->is_retain) {
             kept->level = site->live;
-            read_scan(kept, site);
+            read_scan(kept, trace, site);
         }
     }
     charge_retains(suite, trace, test_has_run);
@@ -146,7 +165,7 @@ void suite_read_sites_at_end(struct suite *suite, const struct process_monitor *
         const struct wire_site *site = &trace->sites[i];
         if (!kept->test || site->key != suite->notes.items[i].key)
             continue;
-        read_scan(kept, site);
+        read_scan(kept, trace, site);
         if (monitor->terms.is_strict && site->kind == SITE_OBJECT)
             kept->unreleased_at_exit = site->live.count;
     }

@@ -24,6 +24,8 @@ class Pytest(PerTest):
         self.assertEqual((self.folder / "own.xml").read_text().count("<testcase "), 19)
         self.assertEqual(list(self.verdicts(outcome).values()).count("skip"), 3)
         self.assertEqual(len(outcome.results), 19)
+        lost = self.leaks(outcome)[f"{SUITE.name}::test_loses_block"]
+        self.assertEqual(lost["findings"][0]["blocks_per_cycle"], 1)
         runs = {result["case"].split("::")[-1]: result["cycles"] for result in outcome.results}
         self.assertEqual([runs[f"test_{name}"] for name in ["clean[0]", "garbage", "imports", "caches", "keeps[1]"]],
                          [1, 1, 1, 2, 32])

@@ -105,11 +105,9 @@ static void results_without_a_kind_get_theirs(void **state)
 
 static void a_stored_kind_counts_whatever_the_name(void **state)
 {
-    static const char *const names[RESULT_KIND_COUNT] = {[RESULT_CASE] = "case",
-                                                         [RESULT_SEQUENCE] = "sequence",
-                                                         [RESULT_SCREENING] = "screening",
-                                                         [RESULT_PROCESS] = "process",
-                                                         [RESULT_LOG] = "log"};
+    static const char *const names[RESULT_KIND_COUNT] = {
+        [RESULT_CASE] = "case",       [RESULT_SEQUENCE] = "sequence", [RESULT_SCREENING] = "screening",
+        [RESULT_PROCESS] = "process", [RESULT_TEST] = "test",         [RESULT_LOG] = "log"};
     for (enum result_kind kind = 0; kind < RESULT_KIND_COUNT; kind++) {
         struct result result = {"watch/solver", .device.name = "d", .kind = kind};
         result_set_unmeasured(&result, NOT_RECORDED);
