@@ -106,7 +106,7 @@ static bool adds_up_over_the_suite(const struct suite_facts *suite, const struct
             return false;
         bytes += other->level.bytes;
     }
-    return bytes >= NEGLIGIBLE_BYTES;
+    return (double)bytes >= NEGLIGIBLE_BYTES;
 }
 
 bool test_holds_enough_for_a_repeat(const struct suite_facts *suite, uint32_t test)
