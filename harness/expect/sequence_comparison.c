@@ -124,7 +124,7 @@ bool sites_are_of_a_known_race(const struct device_baseline *device, struct find
 }
 
 /* With a callback or a cancellation, a busy machine can make the same thread lose a race in every try. */
-static bool has_two_threads_at_work(const char *name)
+static bool has_callback_or_cancellation(const char *name)
 {
     return strstr(name, "-cancelled") || strstr(name, "_on-");
 }
@@ -171,7 +171,7 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
     bool is_by_timing =
         is_same_driver
             ? sites_are_of_a_known_race(device, changed) &&
-                  (sequence_is_intermittent(now) || has_two_threads_at_work(now->name) ||
+                  (sequence_is_intermittent(now) || has_callback_or_cancellation(now->name) ||
                    sites_are_among(largest_of(changed), device->sites))
             : has_sites && sequence_is_intermittent(now) &&
                   sites_match(arena, device->intermittent_sites, 0, changed).change == SITES_AS_ACCEPTED &&

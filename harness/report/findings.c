@@ -254,7 +254,7 @@ void phrase_findings(struct arena *arena, const struct result *result, struct st
     size_t seen[FINDING_KIND_COUNT] = {0};
     size_t left_out = 0;
     struct string_list takers = {0};
-    const char *cost = result_has_cause(result, CAUSE_USAGE) && !text_same(result->cycle, CYCLE_OF_TEST)
+    const char *cost = result_has_cause(result, CAUSE_USAGE) && !result_counts_runs_of_a_test(result)
                            ? phrase_cost(arena, result)
                            : NULL;
     FOR_EACH (const struct finding, finding, result->findings) {

@@ -101,7 +101,7 @@ static void put_result(FILE *stream, const struct result *result, size_t index, 
             as_html(&own, phrase_answer(&own, result)), index,
             result_is_of_a_program(result) ? "" : as_html(&own, result->summary));
     page_put_lines(&own, stream, phrase_details(&own, result));
-    if (result->cycles > 0 && !text_same(result->cycle, CYCLE_OF_TEST)) {
+    if (result->cycles > 0 && !result_counts_runs_of_a_test(result)) {
         put_plots(stream, result, folder, by_metric);
         put_metrics(&own, stream, result);
     }

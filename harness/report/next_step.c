@@ -72,7 +72,7 @@ struct next_step phrase_next_step(struct arena *arena, const struct result *resu
         return (struct next_step){0};
     if (is_leak)
         return next_for_a_leak(arena, result, folder);
-    if (result->verdict == VERDICT_INCONCLUSIVE && text_same(result->cycle, CYCLE_OF_TEST))
+    if (result->verdict == VERDICT_INCONCLUSIVE && result_counts_runs_of_a_test(result))
         return (struct next_step){0};
     if (result->verdict == VERDICT_INCONCLUSIVE && result_is_of_a_program(result))
         return (struct next_step){"measure the program for longer", NULL};

@@ -85,7 +85,7 @@ static const char *phrase_leak(struct arena *arena, const struct result *result)
 
 static const char *phrase_pass(struct arena *arena, const struct result *result)
 {
-    if (text_same(result->cycle, CYCLE_OF_TEST))
+    if (result_counts_runs_of_a_test(result))
         return "it loses nothing, and was not seen to keep more each time";
     struct string_list bounds = {0};
     double scale = is_against_time(result) ? result->cycles_per_second : 1;
@@ -134,7 +134,7 @@ static void add_leak_details(struct arena *arena, const struct result *result, s
     if (result->teardown.reason)
         *APPEND(arena, details) = arena_format(arena, "also %s: %s", verdict_names[result->teardown.verdict],
                                                result->teardown.reason);
-    if (!result->intended && !text_same(result->cycle, CYCLE_OF_TEST))
+    if (!result->intended && !result_counts_runs_of_a_test(result))
         phrase_outlook(arena, result, details);
 }
 
@@ -224,7 +224,7 @@ struct string_list phrase_unavailable(struct arena *arena, const struct result *
     for (enum metric metric = 0; metric < METRIC_COUNT && result->cycles > 0; metric++) {
         bool matters = result->kind != RESULT_SCREENING && !metric_info[metric].is_evidence_only &&
                        result->kind != RESULT_LOG && (metric != METRIC_DEVICE_MEMORY || is_gpu);
-        if (text_same(result->cycle, CYCLE_OF_TEST))
+        if (result_counts_runs_of_a_test(result))
             matters =
                 verdict_is_decided(result->verdict) && (metric == METRIC_HEAP || metric == METRIC_OBJECTS);
         if (result->metrics[metric].unavailable && matters && !result->metrics[metric].was_not_recorded)

@@ -246,7 +246,7 @@ static void print_clean_tests(struct arena *arena, struct text_report *report, c
         passed += has_passed;
         skipped += !has_passed;
         holding += has_passed && result->unreleased.count + result->heap_left.count > 0;
-        too_short += has_passed && result->call_counts.count > 0 && text_same(result->cycle, CYCLE_OF_TEST);
+        too_short += has_passed && result->call_counts.count > 0 && result_counts_runs_of_a_test(result);
         with_warning += result->advice.count > 0;
         without_heap += has_passed && result->metrics[METRIC_HEAP].unavailable;
     }

@@ -13,6 +13,11 @@ bool result_is_of_a_program(const struct result *result)
     return result->kind == RESULT_PROCESS || result->kind == RESULT_TEST || result->kind == RESULT_LOG;
 }
 
+bool result_counts_runs_of_a_test(const struct result *result)
+{
+    return text_same(result->cycle, CYCLE_OF_TEST);
+}
+
 bool result_is_of_explore(const struct result *result)
 {
     return result->kind == RESULT_SEQUENCE || result->kind == RESULT_SCREENING;

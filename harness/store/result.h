@@ -294,6 +294,9 @@ struct run {
 
 /* Of a process, a test or a log, whose calls clleak did not choose. */
 bool result_is_of_a_program(const struct result *result);
+/* Such a result has no curves. That of a process with a long loop has its own cycles, though it is a test
+ * too. */
+bool result_counts_runs_of_a_test(const struct result *result);
 bool result_is_of_explore(const struct result *result);
 /* Of explore, and with its sequences, which those in results/reference leave out. */
 bool result_has_sequences(const struct result *result);
