@@ -48,6 +48,7 @@ add_library(faulty-nvml MODULE faulty_driver/nvml.c)
 set_target_properties(faulty-nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY nvml)
 
 add_library(coarse-rss MODULE faulty_driver/coarse_rss.c)
+add_library(dma-heap MODULE faulty_driver/dma_heap.c)
 add_library(lazy-mmap MODULE faulty_driver/lazy_mmap.c)
 target_link_libraries(lazy-mmap PRIVATE ${CMAKE_DL_LIBS})
 

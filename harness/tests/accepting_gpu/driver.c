@@ -111,8 +111,9 @@ static void plant_leak(const struct request *request)
 {
     static void *volatile lost;
     const char *leaking = getenv("CLLEAK_ACCEPTING_LEAK");
+    const char *size = getenv("CLLEAK_ACCEPTING_LEAK_BYTES");
     if (leaking && request_is(request, leaking))
-        lost = malloc(200);
+        lost = malloc(size ? strtoul(size, NULL, 10) : 200);
     (void)lost;
 }
 

@@ -17,7 +17,8 @@ uintptr_t request_word(const struct request *request, enum opencl_type type)
 bool is_offered(const struct function *function)
 {
     return function->extension &&
-           (!function->is_only_followed || function == &functions[CALL_clGetSemaphoreHandleForTypeKHR]);
+           (!function->is_only_followed || function == &functions[CALL_clGetSemaphoreHandleForTypeKHR] ||
+            strcmp(function->extension, "cl_khr_external_memory") == 0);
 }
 
 bool request_is(const struct request *request, const char *name)
@@ -111,6 +112,8 @@ struct object *object_create(const struct request *request)
     const cl_ulong *properties = (const void *)request_word(request, TYPE_PROPERTIES);
     if (function->result == TYPE_SEMAPHORE && properties && properties[2] == SEMAPHORE_HANDLE_OPAQUE_FD)
         object->imported_fd = (int)properties[3];
+    if (function->result == TYPE_MEMORY && properties && properties[0] == EXTERNAL_MEMORY_HANDLE_DMA_BUF)
+        object->imported_fd = (int)properties[1];
     if (function->result == TYPE_PROGRAM)
         keep_source(object, request);
     if (first && (function->result == TYPE_KERNEL || function_takes(function, TYPE_NEW_KERNELS))) {

@@ -15,6 +15,7 @@ enum {
     DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES = 0x204D,
     DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES = 0x204E,
     SEMAPHORE_HANDLE_OPAQUE_FD = 0x2055,
+    EXTERNAL_MEMORY_HANDLE_DMA_BUF = 0x2067,
 };
 
 /* Every argument of OpenCL fits a word. */
@@ -50,7 +51,7 @@ extern struct object platform, device;
 
 /* The first argument of that kind, or 0. */
 uintptr_t request_word(const struct request *request, enum opencl_type type);
-/* It has every extension whose calls a sequence can make, and exports semaphores. */
+/* It has every extension whose calls a sequence can make, exports semaphores and imports memory. */
 bool is_offered(const struct function *function);
 bool request_is(const struct request *request, const char *name);
 

@@ -8,7 +8,7 @@
 
 static const char *extensions(void)
 {
-    static char names[1024] = "cl_khr_icd ";
+    static char names[1024] = "cl_khr_icd cl_khr_external_memory_dma_buf ";
     for (const struct function *function = functions; function < functions + CALL_COUNT; function++) {
         char name[64];
         snprintf(name, sizeof name, "%s ", is_offered(function) ? function->extension : "");

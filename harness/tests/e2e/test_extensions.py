@@ -4,6 +4,7 @@ from bundles import QUICK, BundleTest
 from support import BUILD
 
 ACCEPTING = BUILD / "harness/tests/libaccepting-gpu.so"
+DMA_HEAP = BUILD / "harness/tests/libdma-heap.so"
 WAITING = BUILD / "harness/tests/waiting"
 WAIT = "clEnqueueWaitSemaphoresKHR"
 BARRIER = "clEnqueueBarrierWithWaitList"
@@ -38,11 +39,15 @@ class Semaphores(OnStandIn):
         (case,) = folder.glob("**/*.c")
         self.assertIn('.extension = "cl_khr_semaphore"', case.read_text())
 
-    def test_an_imported_fd_that_the_driver_leaves_open_is_a_leak(self):
-        case = ["semaphore/through-fd", "--no-execute", *QUICK]
-        self.run_on(ACCEPTING, *case)
-        outcome = self.run_on(ACCEPTING, *case, "--env", "CLLEAK_ACCEPTING_KEEPS_FDS=1", status=1)
-        self.assert_rate(outcome.metric("fds"), 1)
+
+class ImportedFds(OnStandIn):
+    def test_one_that_the_driver_leaves_open_is_a_leak(self):
+        for name in ("semaphore/through-fd", "buffer/imported-dma-buf"):
+            with self.subTest(name):
+                case = [name, "--no-execute", "--env", f"LD_PRELOAD={DMA_HEAP}", *QUICK]
+                self.assertEqual(self.run_on(ACCEPTING, *case).result["verdict"], "pass")
+                outcome = self.run_on(ACCEPTING, *case, "--env", "CLLEAK_ACCEPTING_KEEPS_FDS=1", status=1)
+                self.assert_rate(outcome.metric("fds"), 1)
 
 
 class Limits(OnStandIn):
