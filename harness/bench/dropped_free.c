@@ -1,12 +1,14 @@
 /* Preloaded into workers to stand between a driver and free(). A site is the return address of such a call.
  *
  *   MUTANT_LIBRARIES   a pattern for the paths of the driver's libraries
- *   MUTANT_LOG         gets a line for each site that is reached in a loop: the site, and that loop
+ *   MUTANT_LOG         gets a line for each site that is reached in a loop: the site, and that loop, or
+ *                      "null" if it gave free a null pointer there
  *   MUTANT_SITE        frees nothing, as in "libpocl.so.2+0x1f3a0" */
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +33,7 @@ static struct library {
 
 static struct site {
     uintptr_t address;
+    bool is_null;
     uint64_t next_cycle;
     uint32_t cycles_in_a_row, steps_logged;
 } sites[SITES];
@@ -49,7 +52,7 @@ static const struct screen_step *refused_step(void)
     return NULL;
 }
 
-static void log_site(uintptr_t address)
+static void log_site(uintptr_t address, bool is_null)
 {
     const struct library *library = libraries;
     while (library < libraries + MOST_LIBRARIES && (address < library->start || address >= library->end))
@@ -58,9 +61,11 @@ static void log_site(uintptr_t address)
         return;
     static char line[1 << 14];
     int length = snprintf(line, sizeof line, "%s\t%zx\t%s", library->path, address - library->start,
-                          screen ? "" : channel->request.module);
+                          is_null  ? "null"
+                          : screen ? ""
+                                   : channel->request.module);
     const struct screen_step *refused = refused_step();
-    for (uint32_t i = 0; screen && i < screen->step_count && length < (int)sizeof line - 100; i++)
+    for (uint32_t i = 0; screen && !is_null && i < screen->step_count && length < (int)sizeof line - 100; i++)
         if (screen->steps[i].kind == STEP_CALL && (!refused || refused == &screen->steps[i]))
             length += sprintf(line + length, " %s%s", functions[screen->steps[i].function].name,
                               !refused                      ? ""
@@ -74,21 +79,21 @@ static void log_site(uintptr_t address)
 }
 
 /* The shortest sequence says best which rows of the matrix reach a site. */
-static void note_visit(uintptr_t address)
+static void note_visit(uintptr_t address, bool is_null)
 {
     uint64_t cycle = channel->cycles_done;
     uint32_t steps = screen ? screen->step_count : 1;
     size_t index = address % SITES;
-    while (sites[index].address && sites[index].address != address)
+    while (sites[index].address && (sites[index].address != address || sites[index].is_null != is_null))
         index = (index + 1) % SITES;
     struct site *site = &sites[index];
     if (site->address && cycle < site->next_cycle)
         return;
-    *site = (struct site){address, cycle + 1, cycle == site->next_cycle ? site->cycles_in_a_row + 1 : 1,
-                          site->steps_logged};
+    *site = (struct site){address, is_null, cycle + 1,
+                          cycle == site->next_cycle ? site->cycles_in_a_row + 1 : 1, site->steps_logged};
     if (site->cycles_in_a_row == CYCLES_OF_A_LOOP && (!site->steps_logged || steps < site->steps_logged)) {
         site->steps_logged = steps;
-        log_site(address);
+        log_site(address, is_null);
     }
 }
 
@@ -96,9 +101,9 @@ static void note_visit(uintptr_t address)
 static void free_for_driver(void *block)
 {
     uintptr_t address = (uintptr_t)__builtin_return_address(0);
-    if (block && log_path) {
+    if (log_path) {
         pthread_mutex_lock(&lock);
-        note_visit(address);
+        note_visit(address, !block);
         pthread_mutex_unlock(&lock);
     }
     if (address != dropped_site)

@@ -1,4 +1,4 @@
-"""Scores `clleak explore`. Usage: explore.py planted [SEED...] | repeats RUNTIME..."""
+"""Scores `clleak explore`. Usage: explore.py planted [SEED...] | repeats RUNTIME... | against EARLIER_CLLEAK"""
 
 import json
 import os
@@ -15,13 +15,14 @@ from common import CLLEAK, FAULTY, SCRATCH, SOURCE, Result, call, environment_fo
 
 PLANTED = 20
 REPEATS = 5
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 # The specification does not say what becomes of these when they are cancelled.
 NEVER_CANCELLED = ("clEnqueueMapBuffer", "clEnqueueMapImage", "clEnqueueUnmapMemObject", "clEnqueueSVMMap")
 
 
-def explore(driver: str, **variables: str) -> list[Result]:
+def explore(driver: str, program: Path = CLLEAK, /, **variables: str) -> list[Result]:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH))
-    call([CLLEAK, "explore", "--no-known", "--out", folder], environment_for(driver, variables))
+    call([program, "explore", "--no-known", "--out", folder], environment_for(driver, variables))
     results: list[Result] = json.loads((folder / "results.json").read_text())["results"]
     return results
 
@@ -76,7 +77,19 @@ def repeats(runtimes: Sequence[str]) -> None:
     print_table(["Runtime", "Time", "Last run", f"Findings in all {REPEATS} runs", "Only in some"], rows)
 
 
+def against(earlier: Sequence[str]) -> None:
+    """The two programs take turns on PoCL 7.1."""
+    def seconds_of(program: Path) -> float:
+        started = time.perf_counter()
+        explore(f"{os.environ['CLLEAK_RUNTIMES']}/pocl-7.1/etc/OpenCL/vendors", program)
+        return time.perf_counter() - started
+
+    rounds = [(seconds_of(Path(earlier[0]).resolve()), seconds_of(CLLEAK)) for _ in range(ROUNDS)]
+    print_table(["Earlier", "This build", "Ratio"],
+                [[f"{before:.0f} s", f"{now:.0f} s", f"{now / before:.2f}x"] for before, now in rounds])
+
+
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["planted"], ["repeats"]):
+    if sys.argv[1:2] not in (["planted"], ["repeats"], ["against"]) or sys.argv[1:] == ["against"]:
         sys.exit(__doc__)
-    {"planted": planted, "repeats": repeats}[sys.argv[1]](sys.argv[2:])
+    {"planted": planted, "repeats": repeats, "against": against}[sys.argv[1]](sys.argv[2:])

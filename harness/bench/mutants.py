@@ -18,8 +18,8 @@ from common import BUILD, CLLEAK, SCRATCH, Word, call, print_table
 
 SHIM = BUILD / "harness/bench/dropped_free.so"
 CALL_OF_FREE = re.compile(r"\t(?:call|bl)\s.*<(free|_Zd[la]Pv\w*|\w*__rust_dealloc)[@>]")
-# PoCL's functions for tensors and built-in kernels, which OpenCL does not specify.
-OUT_OF_SCOPE = re.compile(r"tensor|builtin|built_in|dbk|onnx|jpeg", re.I)
+# PoCL's functions for tensors, and for built-in kernels and their attributes, which OpenCL does not specify.
+OUT_OF_SCOPE = re.compile(r"tensor|builtin|built_in|dbk|onnx|jpeg|_attrs$", re.I)
 
 
 class Site(NamedTuple):
@@ -96,6 +96,11 @@ class Gate:
         if not self.log.exists():
             sys.exit("no library that matches --libraries called free or delete in a loop")
 
+    def logged_loops(self) -> Iterable[tuple[Site, str]]:
+        for line in self.log.read_text().splitlines():
+            library, address, loop = line.split("\t")
+            yield Site(library, int(address, 16)), loop
+
     def loops_by_site(self) -> dict[Site, list[str]]:
         """For each site that was reached, the patterns of a few cases and rows that reach it."""
         results = json.loads((self.baseline / "results.json").read_text())["results"]
@@ -107,9 +112,8 @@ class Gate:
             rows[row.split("-")[0] + (f":{outcome[1]}" if outcome else "")].add(row)
         found: dict[Site, set[str]] = collections.defaultdict(set)
         shortest: dict[Site, list[str]] = {}
-        for line in self.log.read_text().splitlines():
-            library, address, loop = line.split("\t")
-            site, case = Site(library, int(address, 16)), "/".join(Path(loop).with_suffix("").parts[-2:])
+        for site, loop in self.logged_loops():
+            case = "/".join(Path(loop).with_suffix("").parts[-2:])
             if case in cases:
                 found[site].add(case)
             elif loop.startswith(" "):
@@ -149,14 +153,17 @@ def main() -> None:
     listed = {Site(library, address) for library in {site.library for site in reached}
               for address in disassemble(library).callees}
     in_c = set(filter(is_free_in_c, listed))
-    list_by_function("Not reached in a loop", listed - reached.keys())
+    only_null = {site for site, loop in gate.logged_loops() if loop == "null"} - reached.keys()
+    list_by_function("Not reached in a loop", listed - reached.keys() - only_null)
+    list_by_function("Run in a loop, but only with a null pointer, so that no mutant could leak", only_null)
 
     sample = random.Random(options.seed).sample(sorted(reached), min(options.sample, len(reached)))
     survivors = [site for site in sample if not gate.kills(site, reached[site])]
     list_by_function("Survived", survivors)
-    print_table(["Calls of free and delete reached", "Of free in C functions", "Mutants killed"],
+    print_table(["Calls of free and delete reached", "Of free in C functions", "More of those, only with null",
+                 "Mutants killed"],
                 [[f"{len(listed & reached.keys())} of {len(listed)}", f"{len(in_c & reached.keys())} of {len(in_c)}",
-                  f"{len(sample) - len(survivors)} of {len(sample)}"]])
+                  str(len(in_c & only_null)), f"{len(sample) - len(survivors)} of {len(sample)}"]])
 
 
 if __name__ == "__main__":

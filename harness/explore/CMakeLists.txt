@@ -1,1 +1,1 @@
-clleak_add_library(explore USES clleak_run)
+clleak_add_library(explore USES clleak_run Threads::Threads)

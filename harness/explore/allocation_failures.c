@@ -22,8 +22,8 @@ static bool screen_allocation(struct searcher *searcher, struct row_state *row, 
     const char *name = arena_format(searcher->arena, "%s", cell.name);
     searcher->progress.job_name = row->row->name;
     progress_say(&searcher->progress, "allocation %zu fails", number);
-    screener_set_deadline(searcher->screener, number <= row->owed_cells ? INFINITY : searcher->deadline);
-    struct lead lead = searcher_measure(searcher, name, 0, &cell.sequence);
+    screener_set_deadline(row->screener, number <= row->owed_cells ? INFINITY : searcher->deadline);
+    struct lead lead = searcher_measure(searcher, row->screener, name, 0, &cell.sequence);
     if (lead.screening.outcome == SCREENED_FLAT || lead.screening.outcome == SCREENED_GROWING)
         searcher_count(searcher, &cell.sequence, lead.screening.outcome);
     arena_free(&scratch);
@@ -78,27 +78,32 @@ static size_t owed_cells_of(const struct searcher *searcher, const struct matrix
 
 /* Every call's first allocation comes before any call's second, so that a compiler, which makes thousands,
  * cannot take all the time. */
-void searcher_fail_allocations(struct searcher *searcher, struct row_states rows)
+static void fail_in_turns(struct searcher *searcher, struct screener *screener)
 {
     enum {
         ALLOCATIONS_A_TURN = 16
     };
-    FOR_EACH (struct row_state, row, rows)
-        row->owed_cells = owed_cells_of(searcher, row->row);
     for (size_t last = ALLOCATIONS_A_TURN; last <= MOST_FAILING_ALLOCATIONS; last += ALLOCATIONS_A_TURN) {
-        FOR_EACH (struct row_state, row, rows) {
-            if (row->next_cell == row->cell_count || searcher->failure || interrupt_is_pending())
+        FOR_EACH (struct row_state, row, searcher->rows) {
+            if (row->screener != screener || row->next_cell == row->cell_count || searcher->failure ||
+                interrupt_is_pending())
                 continue;
             /* What another call's failure has done to the driver must not count as this one's. */
-            screener_stop(searcher->screener);
+            screener_stop(screener);
             for (; row->next_cell < row->cell_count && row->next_cell < last; row->next_cell++)
                 if (is_given_up(row) || !screen_allocation(searcher, row, row->next_cell + 1))
                     row->cell_count = row->next_cell + 1;
         }
     }
-    screener_stop(searcher->screener);
+}
+
+void searcher_fail_allocations(struct searcher *searcher)
+{
+    FOR_EACH (struct row_state, row, searcher->rows)
+        row->owed_cells = owed_cells_of(searcher, row->row);
+    searcher_use_all_screeners(searcher, fail_in_turns);
     struct search_state *state = &searcher->search->state;
-    FOR_EACH (const struct row_state, row, rows)
+    FOR_EACH (const struct row_state, row, searcher->rows)
         state->allocation_failures.unfinished_calls +=
             row->left_for_time > 0 || is_given_up(row) || row->next_cell == MOST_FAILING_ALLOCATIONS;
 }

@@ -27,6 +27,11 @@
     "\"global uint calls = 1\\073 kernel void count(global uint *to, uint value) { if (get_global_id(0) == " \
     "0) *to = calls++\\073 }\""
 #define COMPILE(program) "\nclCompileProgram(" program ", 1, {device}, \"\", 0, NULL, NULL, NULL, NULL)"
+#define COMMANDS_OF_A_LAUNCH(commands)                                                                       \
+    "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"                                                  \
+    "clCommandNDRangeKernelKHR(" commands                                                                    \
+    ", NULL, NULL, kernel, 1, NULL, {16}, NULL, 0, NULL, NULL, NULL)\n"                                      \
+    "clFinalizeCommandBufferKHR(" commands ")"
 /* MODULE with a specialisation constant of 32 bits, whose id is 7. */
 #define PROGRAM_WITH_CONSTANT                                                                                \
     "clCreateProgramWithIL(context, {0x07230203, 0x10000, 0, 7, 0, 0x20011, 4, 0x20011, 6, 0x3000E, 2, 2, "  \
@@ -56,8 +61,15 @@ const struct fixture fixtures[] = {
     {"program_to_rebuild", PROGRAM_OF(SOURCE) BUILD("program_to_rebuild"), false},
     {"counting_program", PROGRAM_OF(COUNTING_SOURCE)
                          "\nclBuildProgram(counting_program, 1, {device}, \"-cl-std=CL3.0\", NULL, NULL)", true},
-    {"warned_program", PROGRAM_OF("\"#warning mind\\nkernel void empty(void) {}\"") BUILD("warned_program"), true},
-    {"new_binary", "clleak_build_binary(new " SOURCE ")", true},
+    {"failed_program", PROGRAM_OF("\"#ifndef MENDED\\n#error\\n#endif\\nkernel void empty(void) {}\"")
+                       BUILD("failed_program") " -> -11", true},
+    /* After the second build, its log may come from a cache. */
+    {"program_with_log", PROGRAM_OF("\"#warning mind\\nkernel void empty(void) {}\"")
+                         BUILD("program_with_log") BUILD("program_with_log"), false},
+    {"exported_program", PROGRAM_OF(SOURCE) BUILD("exported_program")
+                         "\nclGetProgramInfo(exported_program, CL_PROGRAM_BINARY_SIZES, 4096, output, NULL)", true},
+    {"new_source_program", PROGRAM_OF("new " SOURCE) BUILD("new_source_program"), true},
+    {"new_binary", "clleak_build_binary(new " SOURCE_WITH_ATTRIBUTES ")", true},
     {"from_new_binary", "clCreateProgramWithBinary(context, 1, {device}, &new_binary, &new_binary, NULL, &status)", true},
     {"new_program", PROGRAM_OF(SOURCE) BUILD("new_program"), true},
     {"unbuilt", PROGRAM_OF(SOURCE), true},
@@ -67,12 +79,16 @@ const struct fixture fixtures[] = {
     {"local_program", PROGRAM_OF(LOCAL_SOURCE) BUILD("local_program"), false},
     {"image_program", PROGRAM_OF(IMAGE_SOURCE) BUILD("image_program"), false},
     {"unbuilt_module", PROGRAM_WITH_CONSTANT, true},
+    {"built_module", PROGRAM_WITH_CONSTANT BUILD("built_module"), true},
     {"specialized_module", PROGRAM_WITH_CONSTANT "\nclSetProgramSpecializationConstant(specialized_module, 7, 4, zeros)", true},
     {"buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
     {"buffer_2", BUFFER_IN("context", "CL_MEM_READ_WRITE"), false},
     {"new_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE"), true},
     {"host_buffer", "clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, 1024, host + 4096, &status)", false},
     {"part", "clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, {0, 512}, &status)", false},
+    /* Its sub-buffer covers only a part, and ends where no other may start. */
+    {"divided_buffer", BUFFER_IN("context", "CL_MEM_READ_WRITE")
+                       "\nodd_part = clCreateSubBuffer(divided_buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, {0, 100}, &status)", true},
     /* For ranges that are too long. Its origin suits the alignment that any device asks of a sub-buffer. */
     {"outer_buffer", "clCreateBuffer(context, CL_MEM_READ_WRITE, 12288, NULL, &status)", false},
     {"inner_buffer", "clCreateSubBuffer(outer_buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, {4096, 1024}, &status)", false},
@@ -88,6 +104,8 @@ const struct fixture fixtures[] = {
     {"kernel", "clCreateKernel(program, \"set\", &status)" SET_ARGUMENTS("kernel", "buffer"), false},
     {"counting_kernel", "clCreateKernel(counting_program, \"count\", &status)" SET_ARGUMENTS("counting_kernel", "buffer"), true},
     {"bare_kernel", "clCreateKernel(program, \"set\", &status)", false},
+    {"new_kernel", "clCreateKernel(program, \"set\", &status)", true},
+    {"new_source_kernel", "clCreateKernel(new_source_program, \"set\", &status)" SET_ARGUMENTS("new_source_kernel", "buffer"), true},
     {"empty_kernel", "clCreateKernel(empty_program, \"empty\", &status)" SET_ARGUMENTS("empty_kernel", "buffer"), false},
     {"bare_empty_kernel", "clCreateKernel(empty_program, \"empty\", &status)", false},
     {"part_kernel", "clCreateKernel(program, \"set\", &status)" SET_ARGUMENTS("part_kernel", "part"), false},
@@ -122,9 +140,8 @@ const struct fixture fixtures[] = {
     {"commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)", true},
     {"final_commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"
                        "clFinalizeCommandBufferKHR(final_commands)", true},
-    {"launch_commands", "clCreateCommandBufferKHR(1, {queue}, NULL, &status)\n"
-                        "clCommandNDRangeKernelKHR(launch_commands, NULL, NULL, kernel, 1, NULL, {16}, NULL, 0, NULL, NULL, NULL)\n"
-                        "clFinalizeCommandBufferKHR(launch_commands)", false},
+    {"launch_commands", COMMANDS_OF_A_LAUNCH("launch_commands"), false},
+    {"new_launch_commands", COMMANDS_OF_A_LAUNCH("new_launch_commands"), true},
     {"new_semaphore", "clCreateSemaphoreWithPropertiesKHR(context, {0x203D, 1, 0}, &status)", true},
     {"signalled_semaphore", "clCreateSemaphoreWithPropertiesKHR(context, {0x203D, 1, 0}, &status)\n"
                             "clEnqueueSignalSemaphoresKHR(queue, 1, {signalled_semaphore}, NULL, 0, NULL, NULL)", true},

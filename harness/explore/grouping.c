@@ -44,7 +44,7 @@ static enum outcome_axis ending_of(const struct lead *lead)
 static bool may_have_same_cause(const struct suspect *suspect, const struct lead *lead)
 {
     return suspect->outcome == lead->screening.outcome && (!lead->row || suspect->is_news == lead->is_news) &&
-           suspect->is_tolerated == lead->is_tolerated &&
+           suspect->is_tolerated == lead->is_tolerated && (lead->is_too_slow || !suspect->is_too_slow) &&
            (suspect->outcome != SCREENED_GROWING || suspect->only_creates || !lead->row ||
             suspect->ending == ending_of(lead) ||
             list_contains(suspect->functions, lead->row->subject->function->name));
@@ -111,8 +111,8 @@ static bool has_accepted_site(const struct searcher *searcher, const struct lead
     return false;
 }
 
-static void add_suspect(struct searcher *searcher, const struct lead *lead, const struct sequence *sequence,
-                        struct string_list wanted, bool shows_alone)
+static void add_suspect(struct searcher *searcher, struct screener *screener, const struct lead *lead,
+                        const struct sequence *sequence, struct string_list wanted, bool shows_alone)
 {
     struct arena *arena = searcher->arena;
     enum screening_outcome outcome = lead->screening.outcome;
@@ -124,10 +124,11 @@ static void add_suspect(struct searcher *searcher, const struct lead *lead, cons
                 *APPEND(&scratch, &stacks) = lead->screening.long_signatures.items[i];
     /* Each try costs many builds, and a cycle of few calls around a build has little to lose. */
     bool is_worth_it = (!sequence_builds_in_cycle(sequence) || sequence_cycle_length(sequence) > FEW_CALLS) &&
-                       shows_alone && !has_accepted_site(searcher, lead);
+                       shows_alone && !has_accepted_site(searcher, lead) &&
+                       !sequence_generates_code_in_cycle(sequence);
     struct sequence small = !is_worth_it
                                 ? *sequence
-                                : shrink_by_screening(&scratch, searcher->screener, sequence, outcome, stacks,
+                                : shrink_by_screening(&scratch, screener, sequence, outcome, stacks,
                                                       seconds_now() + seconds_to_shrink, &searcher->progress);
     struct suspect *suspect = APPEND(arena, &searcher->search->state.suspects);
     *suspect = (struct suspect){
@@ -139,7 +140,8 @@ static void add_suspect(struct searcher *searcher, const struct lead *lead, cons
         .ending = ending_of(lead),
         .only_creates = only_creates(&small),
         .is_news = lead->is_news,
-        .is_tolerated = lead->is_tolerated};
+        .is_tolerated = lead->is_tolerated,
+        .is_too_slow = lead->is_too_slow};
     add_to_group(arena, suspect, lead);
     arena_free(&scratch);
 }
@@ -152,15 +154,15 @@ static bool is_given_up(const struct searcher *searcher, struct string_list sign
     return true;
 }
 
-static bool shows_alone(struct searcher *searcher, struct lead *lead, const struct sequence *sequence,
-                        struct string_list signatures)
+static bool shows_alone(struct searcher *searcher, struct screener *screener, struct lead *lead,
+                        const struct sequence *sequence, struct string_list signatures)
 {
     if (lead->screening.outcome == SCREENED_HANG || sequence_builds_in_cycle(sequence) ||
         lead->measured.tries > 1)
         return lead->measured.shown == lead->measured.tries;
     if (is_given_up(searcher, signatures))
         return false;
-    if (searcher_try_again(searcher, lead, sequence))
+    if (lead_try_again(screener, lead, sequence))
         return true;
     for (size_t i = 0; i < signatures.count; i++)
         *APPEND(searcher->arena, &searcher->unsteady) = signatures.items[i];
@@ -169,8 +171,8 @@ static bool shows_alone(struct searcher *searcher, struct lead *lead, const stru
 
 /* A group is best shown by a sequence that never fails to. Returns false for a lead that should wait for one.
  */
-static bool group_lead(struct searcher *searcher, struct lead *lead, const struct sequence *sequence,
-                       bool may_wait)
+static bool group_lead(struct searcher *searcher, struct screener *screener, struct lead *lead,
+                       const struct sequence *sequence, bool may_wait)
 {
     struct arena scratch = {0};
     struct string_list unexplained;
@@ -181,14 +183,14 @@ static bool group_lead(struct searcher *searcher, struct lead *lead, const struc
         own = sequence ? *sequence : matrix_cell(&scratch, lead->row, lead->cell).sequence;
         sequence = &own;
         searcher->progress.job_name = lead->measured.name;
-        is_steady = may_wait && shows_alone(searcher, lead, sequence, unexplained);
+        is_steady = may_wait && shows_alone(searcher, screener, lead, sequence, unexplained);
         /* The new try may have shown other stacks. */
         suspect = explaining_suspect(searcher, lead, &unexplained);
     }
     if (suspect)
         add_to_group(searcher->arena, suspect, lead);
     else if (is_steady || !may_wait)
-        add_suspect(searcher, lead, sequence, unexplained, is_steady);
+        add_suspect(searcher, screener, lead, sequence, unexplained, is_steady);
     arena_free(&scratch);
     return suspect || is_steady || !may_wait;
 }
@@ -205,25 +207,45 @@ static int plainest_first(const void *left, const void *right)
     return a->position < b->position ? -1 : 1;
 }
 
-void searcher_group_leads(struct searcher *searcher)
+/* Growth never has the same cause as a crash or a hang, so the two kinds are grouped side by side. */
+static void group_own_leads(struct searcher *searcher, struct screener *screener)
 {
-    if (searcher->leads.count > 0)
-        qsort(searcher->leads.items, searcher->leads.count, sizeof *searcher->leads.items, plainest_first);
+    struct screener *of_failures = searcher->screeners.items[searcher->screeners.count - 1];
     struct leads waiting = {0};
     FOR_EACH (struct lead, lead, searcher->leads) {
         if (searcher->failure || interrupt_is_pending())
             break;
-        searcher_set_deadline(searcher, lead->measured.name, searcher->deadline);
-        if (!group_lead(searcher, lead, NULL, true))
+        if (screener != (lead->screening.outcome == SCREENED_GROWING ? searcher->screener : of_failures))
+            continue;
+        screener_set_deadline(screener,
+                              searcher_deadline_of(searcher, lead->measured.name, searcher->deadline));
+        if (!group_lead(searcher, screener, lead, NULL, true))
             *APPEND(searcher->arena, &waiting) = *lead;
     }
-    screener_set_deadline(searcher->screener, INFINITY);
+    screener_set_deadline(screener, INFINITY);
     FOR_EACH (struct lead, lead, waiting)
-        group_lead(searcher, lead, NULL, false);
+        group_lead(searcher, screener, lead, NULL, false);
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const struct suspect *a = left;
+    const struct suspect *b = right;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+void searcher_group_leads(struct searcher *searcher)
+{
+    struct search_state *state = &searcher->search->state;
+    if (searcher->leads.count > 0)
+        qsort(searcher->leads.items, searcher->leads.count, sizeof *searcher->leads.items, plainest_first);
+    searcher_use_all_screeners(searcher, group_own_leads);
+    if (state->suspects.count > 0)
+        qsort(state->suspects.items, state->suspects.count, sizeof *state->suspects.items, by_position);
 }
 
 void searcher_group_random_lead(struct searcher *searcher, struct lead *lead, const struct sequence *sequence)
 {
-    if (!group_lead(searcher, lead, sequence, true))
-        group_lead(searcher, lead, sequence, false);
+    if (!group_lead(searcher, searcher->screener, lead, sequence, true))
+        group_lead(searcher, searcher->screener, lead, sequence, false);
 }

@@ -118,7 +118,7 @@ static struct string_list coverage_of(struct arena *arena, const struct search *
     if (state->allocation_failures.unfinished_calls > 0)
         *APPEND(arena, &lines) = arena_format(
             arena,
-            "not covered: the later allocations of %s calls, which kept hanging or crashing, "
+            "not covered: the later allocations of %s of the calls, which kept hanging or crashing, "
             "make more than %d, or ran out of time",
             format_count(state->allocation_failures.unfinished_calls).text, MOST_FAILING_ALLOCATIONS);
     size_t grouped = 0;
@@ -174,6 +174,12 @@ static bool add_suspects(const struct search *search, uint64_t first_position, s
             return false;
         test_case->sequences = suspect->sequences;
         test_case->screened = suspect->screened;
+        if (suspect->is_too_slow)
+            test_case->skip_reason = arena_format(
+                arena,
+                "it grew by %s a cycle, as it would while a cache of kernels fills; telling that from a leak "
+                "takes minutes, so use --profile nightly",
+                format_bytes(sequence_rate(suspect->screened.items)).text);
         test_case->hung_for = suspect->outcome == SCREENED_HANG ? search->state.timing.hang : 0;
         *APPEND(arena, &plan->jobs) =
             (struct planned_job){arena_format(arena, "%s@%s", suspect->name, search->device->details.id),
@@ -204,7 +210,11 @@ bool explore_add_jobs(const struct workspace *workspace, const struct run_settin
         return FAILURE(error, "%s", obstacle);
     for (size_t i = 0; i < plan->devices.count; i++) {
         const char *name = arena_format(arena, SCREENING_CASE "@%s", plan->devices.items[i]->details.id);
-        struct search search = {workspace, settings, plan->devices.items[i], plan->baseline,
+        struct search search = {workspace,
+                                settings,
+                                plan->devices.items[i],
+                                plan->baseline,
+                                device_is_cpu(&plan->devices.items[i]->details) ? plan->jobs_at_once : 1,
                                 .state_file = arena_format(arena, "%s/runs/%s/search.json", folder, name)};
         if (!obstacle && settings->resume && path_exists(search.state_file) &&
             !search_state_load(arena, search.state_file, &search.state, error))

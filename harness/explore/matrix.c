@@ -147,7 +147,8 @@ static void add_release_cells(struct row_cells *row, struct variation variation)
     variation.has_event = subject_is_command(subject);
     variation.is_replayed = subject->function->effect == EFFECT_RECORD;
     struct sequence usual;
-    if (!build(row, variation, QUEUE_IN_ORDER, SCOPE_CONTEXT, &usual))
+    if (!build(row, variation, QUEUE_IN_ORDER, SCOPE_CONTEXT, &usual) ||
+        sequence_generates_code_in_cycle(&usual))
         return;
     if (!sequence_builds_in_cycle(&usual) || text_equal(subject->name, "clEnqueueNDRangeKernel"))
         add_release_orders(row, &usual, "order");
@@ -183,7 +184,7 @@ struct named_sequences matrix_cells(struct arena *arena, const struct matrix_row
         return cells.cells;
     }
     if (add_cell(&cells, plain, QUEUE_IN_ORDER)) {
-        cells.cells.count = subject->is_variant && row->outcome == OUTCOME_CANCELLED ? 0 : 1;
+        cells.cells.count = subject->is_variant && row->outcome != OUTCOME_COMPLETES ? 0 : 1;
         return cells.cells;
     }
     bool is_recorded = subject->function->effect == EFFECT_RECORD && !row->refusal;

@@ -3,6 +3,7 @@
 #define CLLEAK_EXPLORE_ROW_ORDER_H
 
 #include "explore/matrix.h"
+#include "explore/screener.h"
 #include "store/screened.h"
 
 /* How far one row has got. */
@@ -11,6 +12,7 @@ struct row_state {
     uint64_t first_position;
     size_t cell_count, next_cell;
     bool is_slow; /* its cycles make a context or build, which can take as long as a thousand commands */
+    struct screener *screener;
     int failures;
     int compiler_crashes;
     size_t owed_cells;    /* of a row that runs out of memory: how far the baseline got */

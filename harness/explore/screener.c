@@ -37,6 +37,7 @@ struct known_site {
 struct screener {
     const struct workspace *workspace;
     const struct listed_device *device;
+    pthread_mutex_t *lock;
     struct worker worker;
     struct wire_screen *screen; /* NULL while there is no worker */
     uint64_t cycles, sequences, growing;
@@ -69,6 +70,34 @@ struct screener *screener_open(const struct workspace *workspace, const struct l
     return screener;
 }
 
+struct screener *screener_open_like(const struct screener *first)
+{
+    struct screener *screener = screener_open(first->workspace, first->device);
+    screener->met_needs = first->met_needs;
+    screener->extensions = first->extensions;
+    screener->traits = first->traits;
+    screener->timing = first->timing;
+    return screener;
+}
+
+void screener_set_lock(struct screener *screener, pthread_mutex_t *lock)
+{
+    screener->lock = lock;
+}
+
+/* Until end_wait, only the worker is touched. */
+static void begin_wait(const struct screener *screener)
+{
+    if (screener->lock)
+        pthread_mutex_unlock(screener->lock);
+}
+
+static void end_wait(const struct screener *screener)
+{
+    if (screener->lock)
+        pthread_mutex_lock(screener->lock);
+}
+
 void screener_set_deadline(struct screener *screener, double deadline)
 {
     screener->deadline = deadline;
@@ -93,7 +122,9 @@ void screener_stop(struct screener *screener)
     if (screener->reader)
         stacks_close(screener->reader);
     screener->cycles += screener->worker.channel->cycles_done;
+    begin_wait(screener);
     worker_close(&screener->worker);
+    end_wait(screener);
     arena_free(&screener->kept);
     screener->screen = NULL;
     screener->reader = NULL;
@@ -116,7 +147,9 @@ static bool start(struct screener *screener, struct error *error)
         return true;
     if (worker_start(worker, screener->workspace, &request, screener->device->driver, NULL, error)) {
         worker->runs_generated_calls = true;
+        begin_wait(screener);
         worker_await(worker);
+        end_wait(screener);
         screener->screen = worker->state == WORKER_PAUSED ? (struct wire_screen *)worker->trace : NULL;
         if (screener->screen && screener->uses_one_core)
             process_confine_to_one_core(&worker->process);
@@ -327,8 +360,10 @@ static struct screening run_calls(struct screener *screener, struct calls calls,
     if (!calls_of_steps) {
         screening = (struct screening){SCREENED_FAILED, .reason = "the sequence is too long"};
     } else if (calls.count > 0) {
+        begin_wait(screener);
         worker_resume(&screener->worker, 1);
         await_worker(screener, span > 0);
+        end_wait(screener);
         uint32_t step = screener->screen->current_step;
         if (screener->worker.state == WORKER_RUNNING)
             screening = out_of_time;

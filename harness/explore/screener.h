@@ -2,6 +2,8 @@
 #ifndef CLLEAK_EXPLORE_SCREENER_H
 #define CLLEAK_EXPLORE_SCREENER_H
 
+#include <pthread.h>
+
 #include "explore/variations.h"
 #include "launch/job.h"
 
@@ -53,6 +55,10 @@ struct screener;
 
 /* Its strings are in the workspace's arena. */
 struct screener *screener_open(const struct workspace *workspace, const struct listed_device *device);
+/* Another for the same device, with a worker of its own. Comes after screener_describe_device. */
+struct screener *screener_open_like(const struct screener *first);
+/* Its caller holds the lock, which is given up while a worker is awaited. NULL, as at first, is none. */
+void screener_set_lock(struct screener *screener, pthread_mutex_t *lock);
 /* Fails with the reason why no worker starts. */
 bool screener_describe_device(struct screener *screener, struct device_traits *traits, struct error *error);
 /* Comes after screener_describe_device, which measures it. */

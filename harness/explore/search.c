@@ -117,8 +117,9 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
         return;
     }
     double started = seconds_now();
-    searcher_set_deadline(searcher, name, deadline_for_screening(searcher));
-    struct lead lead = searcher_measure(searcher, name, 0, &cell->sequence);
+    screener_set_deadline(current->screener,
+                          searcher_deadline_of(searcher, name, deadline_for_screening(searcher)));
+    struct lead lead = searcher_measure(searcher, current->screener, name, 0, &cell->sequence);
     enum screening_outcome outcome = lead.screening.outcome;
     if (outcome == SCREENED_OUT_OF_TIME) {
         current->left_for_time++;
@@ -127,7 +128,7 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
     }
     searcher_count(searcher, &cell->sequence, outcome);
     if (outcome != SCREENED_UNSUPPORTED && outcome != SCREENED_ONLY_FOR_CPUS)
-        speed_add(&searcher->speed, current, seconds_now() - started);
+        speed_add(&searcher->speed, current, (seconds_now() - started) / (double)searcher->screeners.count);
     if (outcome == SCREENED_FLAT) {
         *APPEND(searcher->arena, &current->flat) = name;
     } else if (outcome_is_problem(outcome)) {
@@ -174,6 +175,15 @@ static void walk_row(struct searcher *searcher, struct row_state *current, const
     arena_free(&scratch);
 }
 
+static void walk_in_rounds(struct searcher *searcher, struct screener *screener)
+{
+    for (const struct round *round = rounds; round < rounds + round_count; round++)
+        FOR_EACH (struct row_state, row, searcher->rows)
+            if (row->screener == screener &&
+                (row->is_slow == round->is_of_slow_rows || round->takes_rows_put_off))
+                walk_row(searcher, row, round);
+}
+
 /* A race that the driver wins on an idle machine may be lost on a busy one. */
 static void walk_row_on_one_core(struct searcher *searcher, const struct row_state *current)
 {
@@ -185,8 +195,8 @@ static void walk_row_on_one_core(struct searcher *searcher, const struct row_sta
             continue;
         searcher->progress.job_name = current->row->name;
         progress_say(&searcher->progress, "once more on one core");
-        struct lead lead =
-            searcher_measure(searcher, arena_format(searcher->arena, "%s", cell->name), 1, &cell->sequence);
+        struct lead lead = searcher_measure(
+            searcher, current->screener, arena_format(searcher->arena, "%s", cell->name), 1, &cell->sequence);
         if (outcome_is_problem(lead.screening.outcome))
             searcher_add_lead(searcher, current, i, lead);
         if (lead.screening.outcome != SCREENED_FLAT && lead.screening.outcome != SCREENED_GROWING)
@@ -195,16 +205,21 @@ static void walk_row_on_one_core(struct searcher *searcher, const struct row_sta
     arena_free(&scratch);
 }
 
+static void walk_on_one_core(struct searcher *searcher, struct screener *screener)
+{
+    screener_set_deadline(screener, deadline_for_screening(searcher));
+    screener_use_one_core(screener, true);
+    FOR_EACH (const struct row_state, row, searcher->rows)
+        if (row->screener == screener)
+            walk_row_on_one_core(searcher, row);
+    screener_use_one_core(screener, false);
+}
+
 /* This has a time of its own, as long as that of the first walk. */
 static void look_harder(struct searcher *searcher)
 {
     searcher->deadline = seconds_now() + search_matrix_seconds(searcher->search);
-    screener_set_deadline(searcher->screener, deadline_for_screening(searcher));
-    screener_stop(searcher->screener);
-    screener_use_one_core(searcher->screener, true);
-    FOR_EACH (const struct row_state, row, searcher->rows)
-        walk_row_on_one_core(searcher, row);
-    screener_use_one_core(searcher->screener, false);
+    searcher_use_all_screeners(searcher, walk_on_one_core);
     FOR_EACH (struct lead, lead, searcher->leads) {
         struct arena scratch = {0};
         struct sequence sequence = matrix_cell(&scratch, lead->row, lead->cell).sequence;
@@ -212,7 +227,7 @@ static void look_harder(struct searcher *searcher)
         progress_say(&searcher->progress, "repeating");
         if (lead->measured.tries == 1 && !sequence_builds_in_cycle(&sequence) && !interrupt_is_pending() &&
             !list_contains(searcher->unsteady, *lead->screening.long_signatures.items))
-            searcher_repeat(searcher, lead, &sequence);
+            searcher_repeat(searcher, searcher->screener, lead, &sequence);
         arena_free(&scratch);
     }
     screener_stop(searcher->screener);
@@ -255,10 +270,8 @@ static void walk_matrix(struct searcher *searcher, struct matrix_rows rows)
     for (size_t i = 0; i < rows.count; i++)
         if (is_own_turn(searcher->search->settings->shard, i))
             *APPEND(searcher->arena, &searcher->rows) = row_state_start(&rows.items[i], i * POSITIONS_A_ROW);
-    for (const struct round *round = rounds; round < rounds + round_count; round++)
-        FOR_EACH (struct row_state, row, searcher->rows)
-            if (row->is_slow == round->is_of_slow_rows || round->takes_rows_put_off)
-                walk_row(searcher, row, round);
+    searcher_share_out_rows(searcher);
+    searcher_use_all_screeners(searcher, walk_in_rounds);
     FOR_EACH (const struct row_state, row, searcher->rows)
         close_row(searcher, row);
 
@@ -270,15 +283,16 @@ static void walk_matrix(struct searcher *searcher, struct matrix_rows rows)
 /* This too has a time of its own. A leak that needs no failure has its suspect by now. */
 static void walk_allocation_failures(struct searcher *searcher, struct matrix_rows rows, size_t rows_before)
 {
-    struct row_states states = {0};
+    searcher->rows = (struct row_states){0};
     for (size_t i = 0; i < rows.count; i++)
         if (is_own_turn(searcher->search->settings->shard, i))
-            *APPEND(searcher->arena, &states) = (struct row_state){
+            *APPEND(searcher->arena, &searcher->rows) = (struct row_state){
                 &rows.items[i], (rows_before + i) * POSITIONS_A_ROW, .cell_count = MOST_FAILING_ALLOCATIONS};
     double seconds = search_matrix_seconds(searcher->search);
     searcher->leads = (struct leads){0};
     searcher->deadline = seconds_now() + (1 - share_for_leads) * seconds;
-    searcher_fail_allocations(searcher, states);
+    searcher_share_out_rows(searcher);
+    searcher_fail_allocations(searcher);
     searcher->deadline = fmax(searcher->deadline, seconds_now()) + share_for_leads * seconds;
     searcher_group_leads(searcher);
 }
@@ -319,7 +333,8 @@ static bool walk_at_random(struct searcher *searcher, struct matrix_rows rows, s
         struct named_sequence random =
             random_sequence(&scratch, usable, search->settings->explore.seed, number);
         struct lead lead =
-            searcher_measure(searcher, arena_format(searcher->arena, "%s", random.name), 0, &random.sequence);
+            searcher_measure(searcher, searcher->screener, arena_format(searcher->arena, "%s", random.name),
+                             0, &random.sequence);
         lead.position = rows_before * POSITIONS_A_ROW + number;
         searcher_count(searcher, &random.sequence, lead.screening.outcome);
         if (outcome_is_problem(lead.screening.outcome))
@@ -362,6 +377,9 @@ bool search_run(struct search *search, struct error *error)
     struct device_traits traits;
     if (!screener_describe_device(searcher.screener, &traits, error))
         return false;
+    *APPEND(arena, &searcher.screeners) = searcher.screener;
+    while (searcher.screeners.count < search->workers_at_once)
+        *APPEND(arena, &searcher.screeners) = screener_open_like(searcher.screener);
     struct subjects subjects = subjects_for(arena, traits);
     struct matrix_rows rows = selected_rows(search, matrix_rows(arena, subjects));
     struct matrix_rows failing = {0};
@@ -381,7 +399,8 @@ bool search_run(struct search *search, struct error *error)
                                       walk_at_random(&searcher, rows, rows.count + failing.count, error));
     progress_erase(&searcher.progress);
     screener_stop(searcher.screener);
-    state->cycles += screener_cycles(searcher.screener);
+    for (size_t i = 0; i < searcher.screeners.count; i++)
+        state->cycles += screener_cycles(searcher.screeners.items[i]);
     saved = saved && (!state->has_walked_matrix || search_state_save(search->state_file, state, error));
     return saved && (!(searcher.failure || interrupt_is_pending()) ||
                      FAILURE(error, "%s", searcher.failure ? searcher.failure : "interrupted"));

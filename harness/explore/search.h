@@ -20,6 +20,7 @@ struct suspect {
     bool only_creates;            /* so other sequences have it too, beside leaks of their own */
     bool is_news;                 /* to the baseline, so it stands for nothing that was accepted */
     bool is_tolerated;            /* so its case will pass, and may stand for nothing that is faster */
+    bool is_too_slow;             /* for the profile, so its case is not run and stands for no quicker one */
     struct screened_sequences screened;
     const char *seal; /* of its source, in a saved search */
 };
@@ -61,6 +62,7 @@ struct search {
     const struct run_settings *settings;
     const struct listed_device *device;
     const struct baseline *baseline; /* may be NULL */
+    size_t workers_at_once;
     const char *state_file;
     struct search_state state;
 };

@@ -48,6 +48,7 @@ static const struct field suspect_fields[] = {
     FIELD("sequences", FIELD_TEXTS, struct suspect, sequences),
     FIELD("is_tolerated", FIELD_FLAG, struct suspect, is_tolerated),
     FIELD("is_news", FIELD_FLAG, struct suspect, is_news),
+    FIELD("is_too_slow", FIELD_FLAG, struct suspect, is_too_slow),
     FIELD("only_creates", FIELD_FLAG, struct suspect, only_creates),
     {0},
 };

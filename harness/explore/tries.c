@@ -14,7 +14,10 @@ enum {
     TRIES_OF_A_LOSS = 3,
     TRIES_OF_NEWS = 3,
     /* A site that is known to come and go may well show three times running. */
-    TRIES_OF_AN_INTERMITTENT_SITE = 12
+    TRIES_OF_AN_INTERMITTENT_SITE = 12,
+    /* PoCL keeps up to 2.5 kB of heap for each new kernel, in a cache that takes minutes to fill. Much faster
+     * growth is worth those minutes at any profile. */
+    BYTES_OF_A_CACHED_KERNEL = 8192
 };
 
 bool outcome_is_problem(enum screening_outcome outcome)
@@ -35,9 +38,9 @@ size_t times_listed(struct string_list list, const char *text)
     return times;
 }
 
-void searcher_set_deadline(struct searcher *searcher, const char *name, double usual)
+double searcher_deadline_of(const struct searcher *searcher, const char *name, double usual)
 {
-    screener_set_deadline(searcher->screener, sequence_is_owed(searcher->accepted, name) ? INFINITY : usual);
+    return sequence_is_owed(searcher->accepted, name) ? INFINITY : usual;
 }
 
 static struct screened_sequence record_of(const char *name, struct screening screening)
@@ -64,17 +67,17 @@ static void note_transient_problem(struct searcher *searcher, const char *name, 
 }
 
 /* A failure may come of what an earlier sequence did to the worker, so it must show again in a new one. */
-static struct screening screen_briefly(struct searcher *searcher, const char *name,
+static struct screening screen_briefly(struct searcher *searcher, struct screener *screener, const char *name,
                                        const struct sequence *sequence)
 {
-    struct screening screening = screener_run(searcher->screener, sequence, false);
+    struct screening screening = screener_run(screener, sequence, false);
     for (int tries = 1; tries < TRIES_OF_A_LOSS && !sequence_runs_out_of_memory(name); tries++) {
         bool has_failed = screening.outcome == SCREENED_FAILED || screening.outcome == SCREENED_NOT_REFUSED;
         bool may_be_inherited =
             !screening.was_alone && (is_fatal(screening.outcome) || (has_failed && !screening.failed_call));
         if (!may_be_inherited && !(has_failed && sequence_is_owed(searcher->accepted, name)))
             break;
-        struct screening alone = screener_run(searcher->screener, sequence, false);
+        struct screening alone = screener_run(screener, sequence, false);
         if (alone.outcome == SCREENED_OUT_OF_TIME)
             break;
         if (is_fatal(screening.outcome) && !is_fatal(alone.outcome))
@@ -85,10 +88,11 @@ static struct screening screen_briefly(struct searcher *searcher, const char *na
 }
 
 /* A longer run lets a small cache fill, and measures a leak more closely. */
-static struct screening screen_for_longer(struct searcher *searcher, const char *name,
-                                          const struct sequence *sequence, struct screening brief)
+static struct screening screen_for_longer(struct searcher *searcher, struct screener *screener,
+                                          const char *name, const struct sequence *sequence,
+                                          struct screening brief)
 {
-    struct screening longer = screener_run(searcher->screener, sequence, true);
+    struct screening longer = screener_run(screener, sequence, true);
     bool has_settled = longer.outcome == SCREENED_FLAT || longer.outcome == SCREENED_UNSETTLED;
     if (has_settled && brief.outcome == SCREENED_GROWING)
         note_transient_problem(searcher, name, brief);
@@ -97,11 +101,11 @@ static struct screening screen_for_longer(struct searcher *searcher, const char 
     return has_settled || longer.outcome == SCREENED_GROWING ? longer : brief;
 }
 
-bool searcher_try_again(struct searcher *searcher, struct lead *lead, const struct sequence *sequence)
+bool lead_try_again(struct screener *screener, struct lead *lead, const struct sequence *sequence)
 {
     struct screened_sequence *measured = &lead->measured;
-    screener_stop(searcher->screener);
-    struct screening again = screener_run(searcher->screener, sequence, true);
+    screener_stop(screener);
+    struct screening again = screener_run(screener, sequence, true);
     bool is_shown = again.outcome == lead->screening.outcome;
     bool is_absent = again.outcome == SCREENED_FLAT || again.outcome == SCREENED_UNSETTLED ||
                      (again.outcome == SCREENED_GROWING && !is_shown);
@@ -131,7 +135,8 @@ static bool is_news(struct searcher *searcher, const struct screened_sequence *m
                 .is_expected;
 }
 
-void searcher_repeat(struct searcher *searcher, struct lead *lead, const struct sequence *sequence)
+void searcher_repeat(struct searcher *searcher, struct screener *screener, struct lead *lead,
+                     const struct sequence *sequence)
 {
     const char *signature = *lead->screening.long_signatures.items;
     if (times_listed(searcher->steady, signature) >= SEQUENCES_TO_REPEAT_A_STACK &&
@@ -142,24 +147,24 @@ void searcher_repeat(struct searcher *searcher, struct lead *lead, const struct 
     int tries = lead->screening.outcome == SCREENED_HANG ? 2
                 : is_known_to_vary                       ? TRIES_OF_AN_INTERMITTENT_SITE
                                                          : TRIES_OF_NEWS;
-    bool was_on_one_core = screener_use_one_core(searcher->screener, false);
+    bool was_on_one_core = screener_use_one_core(screener, false);
     for (int try = 1; try < tries && !sequence_is_intermittent(&lead->measured); try++) {
-        screener_use_one_core(searcher->screener, try % 2 == 0);
-        searcher_try_again(searcher, lead, sequence);
+        screener_use_one_core(screener, try % 2 == 0);
+        lead_try_again(screener, lead, sequence);
     }
-    screener_use_one_core(searcher->screener, was_on_one_core);
-    screener_stop(searcher->screener);
+    screener_use_one_core(screener, was_on_one_core);
+    screener_stop(screener);
     *APPEND(searcher->arena,
             sequence_is_intermittent(&lead->measured) ? &searcher->unsteady : &searcher->steady) = signature;
 }
 
-struct lead searcher_measure(struct searcher *searcher, const char *name, uint64_t flat_tries,
-                             const struct sequence *sequence)
+struct lead searcher_measure(struct searcher *searcher, struct screener *screener, const char *name,
+                             uint64_t flat_tries, const struct sequence *sequence)
 {
-    struct screening screening = screen_briefly(searcher, name, sequence);
+    struct screening screening = screen_briefly(searcher, screener, name, sequence);
     if ((screening.outcome == SCREENED_GROWING || screening.outcome == SCREENED_UNSETTLED) &&
         !sequence_builds_in_cycle(sequence))
-        screening = screen_for_longer(searcher, name, sequence, screening);
+        screening = screen_for_longer(searcher, screener, name, sequence, screening);
     if (screening.outcome == SCREENED_UNAVAILABLE)
         searcher->failure = screening.reason;
     struct lead lead = {record_of(name, screening), screening, .size = sequence->phases[PHASE_CYCLE].count};
@@ -168,8 +173,12 @@ struct lead searcher_measure(struct searcher *searcher, const char *name, uint64
         return lead;
     lead.measured.tries += flat_tries;
     if (is_news(searcher, &lead.measured))
-        searcher_repeat(searcher, &lead, sequence);
+        searcher_repeat(searcher, screener, &lead, sequence);
     lead.is_news = is_news(searcher, &lead.measured);
+    lead.is_too_slow = screening.outcome == SCREENED_GROWING && !lead.is_news &&
+                       searcher->search->settings->profile->leaves_out[PACE_VERY_SLOW] &&
+                       sequence_generates_code_in_cycle(sequence) &&
+                       sequence_rate(&lead.measured) <= BYTES_OF_A_CACHED_KERNEL;
     double tolerances[METRIC_COUNT];
     tolerances_for_case(searcher->search->settings->tolerances, name, tolerances);
     lead.is_tolerated =

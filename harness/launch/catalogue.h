@@ -28,6 +28,7 @@ struct test_case {
     const char *file;             /* as the user gave it; NULL for a built-in case */
     bool was_named;               /* and not merely matched */
     bool is_generated;            /* from a valid sequence, so that it uses OpenCL correctly */
+    const char *skip_reason;      /* if it is not to be run */
     double hung_for;              /* in seconds, if it did so when it was screened */
     struct string_list sequences; /* of explore, that it stands for */
     struct screened_sequences screened;

@@ -75,6 +75,7 @@ struct plan {
         size_t count;
     } devices; /* those that were selected */
     struct variants variants;
+    size_t jobs_at_once;             /* set by the runner */
     const struct baseline *baseline; /* may be NULL */
     struct string_list left_out;
     struct string_list warnings;

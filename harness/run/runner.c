@@ -190,6 +190,12 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
         !provenance_start_clinfo(workspace, job, runner->folder, result, &runner->clinfo, error) ||
         (!may_run_beside_clinfo && !finish_clinfo(runner, error)))
         return false;
+    if (job->test_case->skip_reason) {
+        result->verdict = VERDICT_SKIP;
+        result->reason = job->test_case->skip_reason;
+        result_set_unmeasured(result, "the case was not run");
+        return finish_job(runner, slot, error);
+    }
     device_calibrate(workspace, &runner->plan->inventory.devices.items[job->device->index]);
     if (runner->most_running > 1)
         return start_child(runner, slot, for_case, folder, error);
@@ -345,7 +351,7 @@ bool runner_carry_out(struct workspace *workspace, const struct run_settings *se
                       struct known_list known, const struct baseline *baseline, struct run_listener listener,
                       struct run *run, struct error *error)
 {
-    size_t most_running = jobs_at_once(settings, plan);
+    size_t most_running = plan->jobs_at_once = jobs_at_once(settings, plan);
     if (settings->memory_limit == 0)
         workspace->memory_limit = workspace_default_memory_limit(most_running);
     struct runner runner = {workspace,

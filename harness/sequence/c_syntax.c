@@ -61,7 +61,8 @@ static const char *c_argument(struct arena *arena, const struct variable *variab
     case ARGUMENT_NEW_TEXT:
     case ARGUMENT_TEXT:
         if (type != TYPE_TEXTS)
-            return text_as_c_string(arena, argument->text);
+            return arena_format(arena, argument->kind == ARGUMENT_NEW_TEXT ? "*numbered(%s)" : "%s",
+                                text_as_c_string(arena, argument->text));
         if (!source)
             return arena_format(arena, "(const char *[]){%s}", text_as_c_string(arena, argument->text));
         return arena_format(arena, argument->kind == ARGUMENT_NEW_TEXT ? "numbered(%s)" : "&%s", source);

@@ -30,14 +30,14 @@ static void add_statement(struct writer *writer, struct string_list *body, const
 static const char *declare(struct writer *writer, uint32_t index)
 {
     const struct variable *variable = &writer->variables[index];
+    if (variable->type == TYPE_BINARY)
+        add_once(writer->arena, &writer->declarations,
+                 arena_format(writer->arena, "static size_t %s_size;", variable->name));
     if (variable->phase != PHASE_SETUP && !writer->has_threads)
         return c_type_of(writer->arena, variable->type);
     add_once(writer->arena, &writer->declarations,
              arena_format(writer->arena, "static %s%s;", c_type_of(writer->arena, variable->type),
                           variable->name));
-    if (variable->type == TYPE_BINARY)
-        add_once(writer->arena, &writer->declarations,
-                 arena_format(writer->arena, "static size_t %s_size;", variable->name));
     return "";
 }
 
@@ -112,7 +112,8 @@ static void declare_for(struct writer *writer, const struct call *call)
         declare_extension(writer, call->function);
     if (call->result && call_argument(call, TYPE_TEXTS)->text)
         declare_source(writer, call, call_argument(call, TYPE_TEXTS)->text);
-    if (call_argument(call, TYPE_TEXTS)->kind == ARGUMENT_NEW_TEXT)
+    if (call_argument(call, TYPE_TEXTS)->kind == ARGUMENT_NEW_TEXT ||
+        call_argument(call, TYPE_TEXT)->kind == ARGUMENT_NEW_TEXT)
         add_once(arena, &writer->helpers, numbering_helper);
     if (call_argument(call, TYPE_VALUE)->kind == ARGUMENT_USUAL)
         add_once(arena, &writer->declarations, "static cl_ulong zeros[512];");

@@ -246,8 +246,7 @@ const char *model_objection(const struct object_model *model, const struct call 
     bool reads_binaries = call_is(call, "clGetProgramInfo") &&
                           call_argument(call, TYPE_CONSTANT)->value.number == CL_PROGRAM_BINARIES;
     bool loses_its_object = call->status >= 0 && function_returns(function) && !call->result;
-    if (function->is_only_followed || function->effect == EFFECT_CARRY || reads_binaries ||
-        loses_its_object || (function->result == TYPE_BINARY && model->phase != PHASE_SETUP))
+    if (function->is_only_followed || function->effect == EFFECT_CARRY || reads_binaries || loses_its_object)
         return "it cannot be repeated";
     const char *objection = objection_to_arguments(model, call);
     if (objection)

@@ -140,10 +140,9 @@ static bool parse_argument(struct parser *parser, enum opencl_type type, struct 
         argument->kind = ARGUMENT_USUAL;
         return true;
     }
-    if (traits->form == FORM_TEXT && (take(parser, "\"") || take(parser, "new \""))) {
-        argument->kind = type == TYPE_TEXTS && parser->at[-2] == ' ' && parser->at[-3] == 'w'
-                             ? ARGUMENT_NEW_TEXT
-                             : ARGUMENT_TEXT;
+    bool is_new_text = traits->form == FORM_TEXT && take(parser, "new \"");
+    if (is_new_text || (traits->form == FORM_TEXT && take(parser, "\""))) {
+        argument->kind = is_new_text ? ARGUMENT_NEW_TEXT : ARGUMENT_TEXT;
         return parse_text(parser, argument);
     }
     if ((traits->form == FORM_LIST || (is_new && traits->is_counted)) && take(parser, "{"))

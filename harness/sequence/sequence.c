@@ -206,3 +206,15 @@ bool sequence_builds_in_cycle(const struct sequence *sequence)
             return true;
     return false;
 }
+
+bool sequence_generates_code_in_cycle(const struct sequence *sequence)
+{
+    bool has_new_source = false;
+    FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE]) {
+        for (int i = 0; i < call->function->parameter_count; i++)
+            has_new_source |= call->arguments[i].kind == ARGUMENT_NEW_TEXT;
+        if (has_new_source && (call->function->is_launch || call->function->result == TYPE_BINARY))
+            return true;
+    }
+    return false;
+}

@@ -81,6 +81,8 @@ void sequence_replace_variables(struct arena *arena, struct sequence *sequence, 
 /* Without the assignments that carry objects on. */
 size_t sequence_cycle_length(const struct sequence *sequence);
 bool sequence_builds_in_cycle(const struct sequence *sequence);
+/* Whether each cycle launches or exports code that no cache has seen, which takes ten times a build. */
+bool sequence_generates_code_in_cycle(const struct sequence *sequence);
 /* Of the values NEEDS_COMPILER and so on. */
 unsigned sequence_needs(const struct sequence *sequence);
 /* How far into the host memory its calls reach. */

@@ -104,7 +104,7 @@ static void release_surplus(struct mender *mender, bool of_maps)
     for (size_t i = mender->model.objects.count; i-- > 0;) {
         const struct object *object = mender->model.objects.items[i];
         for (int left = object->references - object->lasting_references;
-             left > 0 && (object->type == TYPE_MAP) == of_maps && object->type != TYPE_BINARY; left--) {
+             left > 0 && (object->type == TYPE_MAP) == of_maps; left--) {
             note_change(mender, "an object is never released");
             consider(mender, release_of(mender->arena, object));
         }
@@ -210,8 +210,7 @@ static const struct call *run_phase(struct mender *mender, enum phase phase, str
 static bool is_balanced(const struct object_model *model)
 {
     for (size_t i = 0; i < model->objects.count; i++)
-        if (model->objects.items[i]->references > model->objects.items[i]->lasting_references &&
-            model->objects.items[i]->type != TYPE_BINARY)
+        if (model->objects.items[i]->references > model->objects.items[i]->lasting_references)
             return false;
     return model->pending.count == 0;
 }

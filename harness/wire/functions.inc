@@ -57,6 +57,7 @@
 #define NO_HOST_POINTER REFUSED("host-pointer", CL_INVALID_HOST_PTR, "flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR")
 #define NO_IMAGE_FORMAT REFUSED("no-format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image_format = NULL")
 #define NULL_IN_DEVICE_LIST REFUSED("null-device", CL_INVALID_DEVICE, "device_list = {NULL}")
+#define BAD_BUILD_OPTION(name, option) REFUSED(name, CL_INVALID_BUILD_OPTIONS, "options = \"" option "\"")
 #define NO_MEMORY_AT(name, parameter) REFUSED_ON_CPU(name, CL_INVALID_VALUE, parameter " = NULL")
 #define BUFFER_AS_IMAGE(parameter) REFUSED_ON_CPU("buffer-as-image", CL_INVALID_MEM_OBJECT, parameter " = buffer_2")
 /* A range that is too long stays within inner_buffer's parent. An image or a shared block cannot be a part of a larger one. */
@@ -228,7 +229,8 @@ CORE(PROGRAM, clCreateProgramWithBinary, ((CONTEXT, context), DEVICE_LIST, (LENG
      ERRCODE_RET), EFFECT_CREATE)
     VALID(FOR_THE_DEVICE "; lengths = &binary; binaries = &binary; binary_status = NULL")
     BAD_VALUE("no-length", "lengths = {0}")
-    REFUSED("cut-short", CL_INVALID_BINARY, "lengths = {4}") NULL_IN_DEVICE_LIST
+    REFUSED("cut-short", CL_INVALID_BINARY, "lengths = {4}")
+    REFUSED("cut-after-header", CL_INVALID_BINARY, "lengths = {256}") NULL_IN_DEVICE_LIST
 CORE(PROGRAM, clCreateProgramWithBuiltInKernels, ((CONTEXT, context), DEVICE_LIST, (TEXT, kernel_names), ERRCODE_RET), EFFECT_CREATE,
      .needs = NEEDS_BUILT_IN_KERNELS, .result_is_ready = true)
     VALID(FOR_THE_DEVICE "; kernel_names = " BUILT_IN_KERNEL)
@@ -243,7 +245,14 @@ EXTENSION("cl_khr_il_program", PROGRAM, clCreateProgramWithILKHR, ((CONTEXT, con
 CORE(STATUS, clBuildProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options), NOTIFY(PROGRAM_CALLBACK)), EFFECT_BUILD, .runs_compiler = true)
     VALID("program = unbuilt; " FOR_THE_DEVICE "; options = \"\"")
     BAD_VALUE("no-devices", "device_list = NULL") NULL_IN_DEVICE_LIST
-    REFUSED("options", CL_INVALID_BUILD_OPTIONS, "options = \"-no-such-option\"")
+    BAD_BUILD_OPTION("options", "-no-such-option")
+    BAD_BUILD_OPTION("cl-option", "-cl-no-such-option")
+    BAD_BUILD_OPTION("open-quote", "-I \\\"folder")
+    /* cl_khr_spir has these two for binaries. */
+    BAD_BUILD_OPTION("language", "-x none")
+    BAD_BUILD_OPTION("source-as-spir", "-x spir")
+    BAD_BUILD_OPTION("spir-version", "-spir-std=1.2")
+    REFUSED("options-when-built", CL_INVALID_BUILD_OPTIONS, "program = exported_program; options = \"-no-such-option\"")
     REFUSED("syntax", CL_BUILD_PROGRAM_FAILURE, "program = broken")
     VARIANT("from-binary", "program = from_binary")
     VARIANT("again", "program = program_to_rebuild")
@@ -251,12 +260,17 @@ CORE(STATUS, clBuildProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options), 
     VARIANT("with-attributes", "program = with_attributes; options = \"-cl-kernel-arg-info\"")
     VARIANT("specialized", "program = specialized_module")
     VARIANT("from-new-binary", "program = from_new_binary")
+    VARIANT("after-export", "program = exported_program")
+    VARIANT("after-failure", "program = failed_program; options = \"-D MENDED\"")
+    VARIANT("module-again", "program = built_module")
 CORE(STATUS, clCompileProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options), (COUNT, num_input_headers), (PROGRAMS, input_headers),
      (TEXTS, header_include_names), NOTIFY(PROGRAM_CALLBACK)), EFFECT_BUILD, .needs = NEEDS_LINKER, .runs_compiler = true)
     VALID("program = unbuilt; " FOR_THE_DEVICE "; options = \"\"")
     BAD_VALUE("no-devices", "device_list = NULL") NULL_IN_DEVICE_LIST
     BAD_VALUE("no-headers", "num_input_headers = 1")
     REFUSED("options", CL_INVALID_COMPILER_OPTIONS, "options = \"-no-such-option\"")
+    REFUSED("library", CL_INVALID_COMPILER_OPTIONS, "options = \"-create-library\"")
+    REFUSED("link-options", CL_INVALID_COMPILER_OPTIONS, "options = \"-enable-link-options\"")
     REFUSED("syntax", CL_COMPILE_PROGRAM_FAILURE, "program = broken")
     REFUSED("of-binary", CL_INVALID_OPERATION, "program = from_binary")
     VARIANT("with-header", "program = with_include; num_input_headers = 1; input_headers = {header}; header_include_names = \"set.h\"")
@@ -266,6 +280,8 @@ CORE(PROGRAM, clLinkProgram, ((CONTEXT, context), DEVICE_LIST, (TEXT, options), 
     BAD_VALUE("no-inputs", "num_input_programs = 0; input_programs = NULL")
     REFUSED("null-input", CL_INVALID_PROGRAM, "input_programs = {NULL}")
     REFUSED("options", CL_INVALID_LINKER_OPTIONS, "options = \"-no-such-option\"")
+    REFUSED("options-without-library", CL_INVALID_LINKER_OPTIONS, "options = \"-enable-link-options\"")
+    REFUSED("options-of-program", CL_INVALID_LINKER_OPTIONS, "options = \"-create-library -cl-finite-math-only\"")
     REFUSED("undefined", CL_LINK_PROGRAM_FAILURE, "input_programs = {incomplete}")
     VARIANT("library", "options = \"-create-library\"")
     VARIANT("of-new-source", "input_programs = {newly_compiled}")
@@ -321,6 +337,7 @@ CORE_COMMAND(clEnqueueCopyBuffer, (BUFFER_COPY), EFFECT_ENQUEUE)
 BUFFER_TRANSFER(clEnqueueReadBuffer, blocking_read)
 BUFFER_TRANSFER(clEnqueueWriteBuffer, blocking_write)
     VARIANT("to-sub-buffer", "buffer = part; size = 512")
+    VARIANT("to-parent", "buffer = divided_buffer")
 #define RECTANGLE_TRANSFER(name, blocking) \
     CORE_COMMAND(name, ((MEMORY, buffer), (BLOCKING, blocking), RECTANGLE_ON_HOST), EFFECT_ENQUEUE) \
         VALID(ROWS_ON_HOST) \
@@ -417,6 +434,7 @@ CORE_COMMAND(clEnqueueNDRangeKernel, (KERNEL_RANGE), EFFECT_ENQUEUE, .is_launch 
     VARIANT("with-local-memory", "kernel = local_kernel; local_work_size = {1}")
     VARIANT("empty", "global_work_size = {0}")
     VARIANT("with-global-variable", "kernel = counting_kernel")
+    VARIANT("of-new-source", "kernel = new_source_kernel")
 CORE_COMMAND(clEnqueueTask, ((KERNEL, kernel)), EFFECT_ENQUEUE, .is_launch = true)
     VALID("")
     REFUSED("unset-arguments", CL_INVALID_KERNEL_ARGS, "kernel = bare_empty_kernel")
@@ -498,6 +516,7 @@ EXTENSION(KHR_COMMAND_BUFFER, STATUS, clEnqueueCommandBufferKHR, ((COUNT, num_qu
     BAD_VALUE("no-queues", "num_queues = 1")
     REFUSED_ON_CPU("foreign-queue", CL_INVALID_CONTEXT, "num_queues = 1; queues = {foreign_queue}")
     VARIANT("of-launch", "command_buffer = launch_commands")
+    VARIANT("of-new-launch", "command_buffer = new_launch_commands")
 
 /* Version 0.9.5 of the extension gave each of these a list of properties, which a launch always had. */
 #define INTO_COMMAND_BUFFER (COMMAND_BUFFER, command_buffer), (QUEUE, command_queue)
@@ -570,6 +589,7 @@ CORE(STATUS, clSetKernelExecInfo, ((KERNEL, kernel), (CONSTANT, param_name), (VA
      .needs = NEEDS_SVM)
     VALID("kernel = bare_kernel; param_name = CL_KERNEL_EXEC_INFO_SVM_PTRS; param_value_size = 8; param_value = &svm")
     BAD_VALUE("name", "param_name = 0")
+    VARIANT("of-new-kernel", "kernel = new_kernel")
 CORE(STATUS, clSetEventCallback, ((EVENT, event), (EXECUTION_STATUS, command_exec_callback_type), NOTIFY(EVENT_CALLBACK)), EFFECT_CONFIGURE)
     VALID("event = set_event; command_exec_callback_type = CL_COMPLETE; pfn_notify = callback")
     BAD_VALUE("no-function", "pfn_notify = NULL")
@@ -651,7 +671,9 @@ PLAIN_QUERY(clGetProgramInfo, "CL_PROGRAM_KERNEL_NAMES", 0, (PROGRAM, program))
 CORE(STATUS, clGetProgramBuildInfo, ((PROGRAM, program), (DEVICE, device), QUESTION_AND_ANSWER), EFFECT_NONE)
     VALID("param_name = CL_PROGRAM_BUILD_LOG")
     BAD_VALUE("name", "param_name = 0")
-    VARIANT("of-warning", "program = warned_program")
+    BAD_VALUE("short", "program = program_with_log; param_value_size = 1")
+    VARIANT("of-warning", "program = program_with_log")
+    VARIANT("size-of-warning", "program = program_with_log; param_value_size = 0; param_value = NULL")
 PLAIN_QUERY(clGetKernelInfo, "CL_KERNEL_FUNCTION_NAME", 0, (KERNEL, kernel))
 CORE(STATUS, clGetKernelArgInfo, ((KERNEL, kernel), (NUMBER, arg_indx), QUESTION_AND_ANSWER), EFFECT_NONE, .needs = NEEDS_1_2)
     VALID("param_name = CL_KERNEL_ARG_NAME")
@@ -777,9 +799,10 @@ FOLLOWED_COMMAND(INTEL_VA_API, clEnqueueReleaseVA_APIMediaSurfacesINTEL, SHARED_
 FOLLOWED_COMMAND("cl_intel_program_scope_host_pipe", clEnqueueReadHostPipeINTEL, HOST_PIPE(blocking_read))
 FOLLOWED_COMMAND("cl_intel_program_scope_host_pipe", clEnqueueWriteHostPipeINTEL, HOST_PIPE(blocking_write))
 
-/* ---- A helper of case.h, and the assignment that hands an object on to the next cycle ---- */
+/* ---- A program's binary on the host, and the assignment that hands an object on to the next cycle ---- */
 
-HELPER(BINARY, clleak_build_binary, ((TEXT, source)), EFFECT_CREATE, .needs = NEEDS_COMPILER)
+HELPER(BINARY, clleak_build_binary, ((TEXT, source)), EFFECT_CREATE, .needs = NEEDS_COMPILER, .runs_compiler = true)
+HELPER(NONE, free, ((BINARY, binary)), EFFECT_RELEASE)
 HELPER(NONE, carry, ((SVM_BLOCK, to), (SVM_BLOCK, from)), EFFECT_CARRY)
 /* clang-format on */
 

@@ -22,7 +22,7 @@ OBJECT(ACCELERATOR, void *, "cl_accelerator_intel", .release = "clReleaseAcceler
 
 /* Other handles, and kinds of those above. */
 TYPE(PLATFORM, cl_platform_id, FORM_HANDLE, .holds = TYPE_PLATFORM, .usual = "platform", .may_be_null = true)
-TYPE(BINARY, unsigned char *, FORM_HANDLE, .holds = TYPE_BINARY, .variable = "binary")
+TYPE(BINARY, unsigned char *, FORM_HANDLE, .holds = TYPE_BINARY, .variable = "binary", .release = "free")
 TYPE(IMAGE, cl_mem, FORM_HANDLE, .holds = TYPE_MEMORY, .variable = "image", .usual = "image")
 TYPE(PIPE, cl_mem, FORM_HANDLE, .holds = TYPE_MEMORY, .variable = "pipe_object", .usual = "pipe")
 TYPE(USER_EVENT, cl_event, FORM_HANDLE, .holds = TYPE_EVENT, .variable = "user_event", .usual = "user_event")

@@ -48,6 +48,12 @@ static struct wire_rate rise_of(const struct floors *floors, uint32_t span)
                                     (double)(floors->latest.count - floors->first.count) / cycles};
 }
 
+/* Cycles that build are so slow that those which look for a flat heap also serve for the survey. */
+static bool surveys_at_once(const struct wire_screen *screen)
+{
+    return screen->span * SPANS == SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES;
+}
+
 /* Exactly the same bytes, blocks and references, a span apart. */
 static bool is_flat(struct wire_screen *screen, struct wire_channel *channel)
 {
@@ -61,6 +67,8 @@ static bool is_flat(struct wire_screen *screen, struct wire_channel *channel)
     for (; count * stride < span * SPANS; count++) {
         for (uint32_t i = 0; i < stride; i++)
             run_cycle(channel);
+        if (surveys_at_once(screen))
+            survey_cycle_ended(count + 1);
         struct wire_holdings holdings = ledger_read();
         readings[count] = (struct reading){tallies_read(), wire_references(&holdings)};
         for (uint32_t earlier = 0; earlier * stride + span <= count * stride; earlier++)
@@ -78,16 +86,21 @@ static bool is_flat(struct wire_screen *screen, struct wire_channel *channel)
     return false;
 }
 
-static void find_leaking_sites(struct wire_screen *screen, struct wire_channel *channel)
+static void survey(struct wire_channel *channel)
 {
-    static struct floors floors[TRACE_MOST_SITES];
-    struct wire_trace *trace = &screen->trace;
     for (uint64_t cycle = SURVEY_WARM_UP_CYCLES; cycle < SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES; cycle++) {
         survey_cycle_ended(cycle);
         run_cycle(channel);
     }
     survey_cycle_ended(SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES);
+}
 
+static void find_leaking_sites(struct wire_screen *screen, struct wire_channel *channel)
+{
+    static struct floors floors[TRACE_MOST_SITES];
+    struct wire_trace *trace = &screen->trace;
+    if (!surveys_at_once(screen))
+        survey(channel);
     for (uint32_t span = 0, known = 0; span < SPANS; span++, known = trace_site_count(trace)) {
         sites_reset_floors();
         for (uint32_t i = 0; i < screen->span; i++)
@@ -100,7 +113,6 @@ static void find_leaking_sites(struct wire_screen *screen, struct wire_channel *
                 screen->leaks[screen->leak_count++] = (struct wire_site_leak){site, rise};
         }
     }
-    blocks_stop();
 }
 
 void screening_serve(struct wire_screen *screen, const struct clleak_env *env, struct wire_channel *channel)
@@ -119,5 +131,7 @@ void screening_serve(struct wire_screen *screen, const struct clleak_env *env, s
         screen->is_flat = screen->span == 0 || is_flat(screen, channel);
         if (!screen->is_flat)
             find_leaking_sites(screen, channel);
+        if (!screen->is_flat || surveys_at_once(screen))
+            blocks_stop();
     }
 }

@@ -36,3 +36,13 @@ class AllocationFailures(BundleTest):
         red = self.explore(CARELESS, *gate, clean.folder, command="run", status=1)
         (red.folder / "accepted").touch()
         self.explore(CARELESS, *gate, red.folder, command="run")
+
+    def test_a_row_ends_after_two_hangs_unless_its_baseline_went_further(self):
+        stubborn = "clEnqueueBarrierWithWaitList:stubborn"
+        alone = self.explore(stubborn, "--allocation-failures", ROW, status=77)
+        self.assertIn("of 2 allocations that were made to fail, 0 leaked, 2 crashed or hung", alone.stdout)
+        self.assertIn("not covered: the later allocations of 1 of the calls", alone.stdout)
+
+        earlier = self.explore(CARELESS, "--allocation-failures", ROW, status=1)
+        later = self.explore(stubborn, "--allocation-failures", ROW, "--baseline", earlier.folder)
+        self.assertRegex(later.stdout, r"made to fail, 0 leaked, [4-9] crashed or hung")

@@ -143,6 +143,17 @@ __attribute__((noinline)) static bool allocate_carelessly(size_t size)
     return true;
 }
 
+/* Hangs if any of its four allocations fails. */
+static void allocate_stubbornly(size_t size)
+{
+    for (int i = 0; i < 4; i++) {
+        void *volatile block = malloc(size);
+        while (!block)
+            pause();
+        free(block);
+    }
+}
+
 /* Unless it goes through the helpers, each allocates by itself, so that each leak has a stack of its own. */
 #define WRAPPER(function)                                                                                    \
     static struct fault fault_of_##function;                                                                 \
@@ -151,6 +162,8 @@ __attribute__((noinline)) static bool allocate_carelessly(size_t size)
         if (!strcmp(fault_of_##function.outcome, "careless") &&                                              \
             !allocate_carelessly(fault_of_##function.size))                                                  \
             return (uintptr_t)CL_OUT_OF_HOST_MEMORY;                                                         \
+        if (!strcmp(fault_of_##function.outcome, "stubborn"))                                                \
+            allocate_stubbornly(fault_of_##function.size);                                                   \
         uintptr_t result = fault_of_##function.real(WORDS());                                                \
         return after_call(&fault_of_##function, (uintptr_t[]){WORDS()}, result,                              \
                           allocate(fault_of_##function.size));                                               \

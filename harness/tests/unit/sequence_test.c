@@ -59,6 +59,8 @@ static void the_matrix_is_valid_and_calls_every_function_of_the_header(void **st
         struct named_sequences cells = matrix_cells(&scratch, row);
         FOR_EACH (const struct named_sequence, cell, cells) {
             assert_valid(&scratch, &cell->sequence);
+            if (count_calls(&cell->sequence, PHASE_CYCLE, row->subject->function->name) == 0)
+                fail_msg("%s has lost the call that it is about", cell->name);
             for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
                 FOR_EACH (const struct call, call, cell->sequence.phases[phase])
                     if (!list_contains(called, call->function->name))
