@@ -36,8 +36,8 @@ bool explore_check_patterns(struct arena *arena, struct string_list patterns, st
     return true;
 }
 
-bool generated_case_compile(const struct workspace *workspace, const char *name, const char *source,
-                            struct test_case *test_case, struct error *error)
+static bool write_generated_case(const struct workspace *workspace, const char *name, const char *source,
+                                 struct test_case *test_case, struct error *error)
 {
     static unsigned count;
     struct arena *arena = workspace->arena;
@@ -48,7 +48,13 @@ bool generated_case_compile(const struct workspace *workspace, const char *name,
                                     "./case.c",
                                     .was_named = true,
                                     .is_generated = true};
-    return file_write(test_case->source, source, strlen(source), error) &&
+    return file_write(test_case->source, source, strlen(source), error);
+}
+
+bool generated_case_compile(const struct workspace *workspace, const char *name, const char *source,
+                            struct test_case *test_case, struct error *error)
+{
+    return write_generated_case(workspace, name, source, test_case, error) &&
            own_case_compile(workspace, test_case, error) && case_describe(workspace, test_case, error);
 }
 
@@ -170,7 +176,7 @@ static bool add_suspects(const struct search *search, uint64_t first_position, s
     struct arena *arena = search->workspace->arena;
     FOR_EACH (const struct suspect, suspect, search->state.suspects) {
         struct test_case *test_case = arena_alloc(arena, sizeof *test_case);
-        if (!generated_case_compile(search->workspace, suspect->name, suspect->source, test_case, error))
+        if (!write_generated_case(search->workspace, suspect->name, suspect->source, test_case, error))
             return false;
         test_case->sequences = suspect->sequences;
         test_case->screened = suspect->screened;
@@ -183,7 +189,8 @@ static bool add_suspects(const struct search *search, uint64_t first_position, s
         test_case->hung_for = suspect->outcome == SCREENED_HANG ? search->state.timing.hang : 0;
         *APPEND(arena, &plan->jobs) =
             (struct planned_job){arena_format(arena, "%s@%s", suspect->name, search->device->details.id),
-                                 first_position + suspect->position, .job = {test_case, search->device, {0}}};
+                                 first_position + suspect->position, .job = {test_case, search->device, {0}},
+                                 .uncompiled_case = test_case};
     }
     return true;
 }

@@ -12,7 +12,8 @@ struct row_state {
     uint64_t first_position;
     size_t cell_count, next_cell;
     bool is_slow; /* its cycles make a context or build, which can take as long as a thousand commands */
-    struct screener *screener;
+    struct screener *screener; /* that has it first */
+    bool is_being_walked;
     int failures;
     int compiler_crashes;
     size_t owed_cells;    /* of a row that runs out of memory: how far the baseline got */

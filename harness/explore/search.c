@@ -67,12 +67,13 @@ static void note_trouble(struct searcher *searcher, struct row_state *current, e
 {
     const struct matrix_row *row = current->row;
     bool is_first = current->next_cell == 0;
-    bool is_plainest_call = is_first && row->outcome == OUTCOME_COMPLETES && !row->is_release_order;
+    bool is_plain_row = row->outcome == OUTCOME_COMPLETES && !row->is_release_order;
     if (outcome == SCREENED_FAILED || outcome == SCREENED_NOT_REFUSED)
         current->failures += is_first ? MOST_FAILURES : 1;
     FOR_EACH (struct row_state, other, searcher->rows) {
-        if (other != current &&
-            !(is_plainest_call && other->row->subject == row->subject && !other->row->refusal))
+        bool is_affected =
+            is_first ? !other->row->refusal : outcome == SCREENED_HANG && other->row->is_release_order;
+        if (other != current && !(is_plain_row && other->row->subject == row->subject && is_affected))
             continue;
         other->failures = outcome == SCREENED_HANG ? MOST_FAILURES : other->failures;
         other->is_put_off = other->is_put_off || outcome == SCREENED_CRASH;
@@ -102,7 +103,7 @@ static double deadline_for_screening(const struct searcher *searcher)
            (searcher->leads.count > 0 ? share_for_leads * search_matrix_seconds(searcher->search) : 0);
 }
 
-static void screen_cell(struct searcher *searcher, struct row_state *current,
+static void screen_cell(struct searcher *searcher, struct screener *screener, struct row_state *current,
                         const struct named_sequence *cell)
 {
     static const enum sequence_outcome unmeasured[] = {[SCREENED_UNSETTLED] = SEQUENCE_UNSETTLED,
@@ -117,9 +118,8 @@ static void screen_cell(struct searcher *searcher, struct row_state *current,
         return;
     }
     double started = seconds_now();
-    screener_set_deadline(current->screener,
-                          searcher_deadline_of(searcher, name, deadline_for_screening(searcher)));
-    struct lead lead = searcher_measure(searcher, current->screener, name, 0, &cell->sequence);
+    screener_set_deadline(screener, searcher_deadline_of(searcher, name, deadline_for_screening(searcher)));
+    struct lead lead = searcher_measure(searcher, screener, name, 0, &cell->sequence);
     enum screening_outcome outcome = lead.screening.outcome;
     if (outcome == SCREENED_OUT_OF_TIME) {
         current->left_for_time++;
@@ -158,10 +158,12 @@ static void show_progress(struct searcher *searcher, const char *name)
                  format_duration(fmax(1, round(fmin(needed, searcher->deadline - seconds_now())))).text);
 }
 
-static void walk_row(struct searcher *searcher, struct row_state *current, const struct round *round)
+static void walk_row(struct searcher *searcher, struct screener *screener, struct row_state *current,
+                     const struct round *round)
 {
     struct arena scratch = {0};
     struct named_sequences cells = {0};
+    current->is_being_walked = true;
     /* Once the time is up, the rest of the row is only counted. */
     for (; current->next_cell < current->cell_count && !searcher->failure &&
            (current->left_for_time > 0 ||
@@ -170,18 +172,21 @@ static void walk_row(struct searcher *searcher, struct row_state *current, const
         if (!cells.items)
             cells = matrix_cells(&scratch, current->row);
         show_progress(searcher, current->row->name);
-        screen_cell(searcher, current, &cells.items[current->next_cell]);
+        screen_cell(searcher, screener, current, &cells.items[current->next_cell]);
     }
+    current->is_being_walked = false;
     arena_free(&scratch);
 }
 
+/* A screener that has finished its own rows takes over what is left of the others'. */
 static void walk_in_rounds(struct searcher *searcher, struct screener *screener)
 {
-    for (const struct round *round = rounds; round < rounds + round_count; round++)
-        FOR_EACH (struct row_state, row, searcher->rows)
-            if (row->screener == screener &&
-                (row->is_slow == round->is_of_slow_rows || round->takes_rows_put_off))
-                walk_row(searcher, row, round);
+    for (int takes_any = 0; takes_any <= 1; takes_any++)
+        for (const struct round *round = rounds; round < rounds + round_count; round++)
+            FOR_EACH (struct row_state, row, searcher->rows)
+                if ((takes_any || row->screener == screener) && !row->is_being_walked &&
+                    (row->is_slow == round->is_of_slow_rows || round->takes_rows_put_off))
+                    walk_row(searcher, screener, row, round);
 }
 
 /* A race that the driver wins on an idle machine may be lost on a busy one. */

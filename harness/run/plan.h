@@ -60,6 +60,8 @@ struct planned_job {
     const char *name;  /* CASE[+NAME=VALUE...]@DEVICE_ID */
     uint64_t position; /* among the jobs of all shards */
     struct job job;
+    struct test_case
+        *uncompiled_case;          /* the job's, if it is compiled only when the job starts, beside others */
     const struct absence *absence; /* if either is set, there is no `job` */
     const struct result *result;   /* of a screening */
 };

@@ -165,6 +165,11 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
         return finish_job(runner, slot, error);
     }
 
+    struct test_case *uncompiled = slot->planned->uncompiled_case;
+    if (uncompiled &&
+        !(own_case_compile(workspace, uncompiled, error) && case_describe(workspace, uncompiled, error)))
+        return false;
+
     result->case_name = job->test_case->name;
     result->kind = job->test_case->is_generated ? RESULT_SEQUENCE : RESULT_CASE;
     result->sequences = job->test_case->sequences;
