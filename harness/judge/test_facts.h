@@ -39,6 +39,12 @@ struct test_facts {
     enum repetition repetition;
     uint32_t runs, runs_at_last_check, rising_runs;
     int64_t at_last_check[KEPT_KIND_COUNT];
+    struct run_history {
+        int64_t before_latest_run;
+        bool has_paused;      /* a run has added nothing */
+        bool has_resumed;     /* and a later one has added something */
+        uint32_t adding_runs; /* since the last check */
+    } history[KEPT_KIND_COUNT];
     double seconds, seconds_of_first_run;
     const char *unseen[METRIC_COUNT]; /* why the probe may have missed references or blocks */
     bool has_stopped;                 /* keeping more, at a check; between two, that may be only a pause */

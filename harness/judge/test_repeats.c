@@ -5,14 +5,53 @@ static bool is_time_for_a_check(uint32_t runs)
     return (runs & (runs - 1)) == 0;
 }
 
+static double least_rise_of(enum kept_kind kind)
+{
+    return kind == KEPT_REFERENCES ? REFERENCES_OF_A_RISING_TEST : HEAP_OF_A_RISING_TEST;
+}
+
+static struct run_history history_after_latest_run(const struct suite_facts *suite, uint32_t test,
+                                                   enum kept_kind kind)
+{
+    struct run_history history = facts_of(suite, test)->history[kind];
+    int64_t total = total_of(suite, test, kind);
+    bool has_added = (double)(total - history.before_latest_run) >= least_rise_of(kind);
+    return (struct run_history){total, history.has_paused || !has_added,
+                                history.has_resumed || (history.has_paused && has_added),
+                                history.adding_runs + has_added};
+}
+
+/* Each run added something up to one, and none has since. Where garbage is collected, the amounts between two
+ * checks say nothing. And in its first four runs, an array that doubles looks just like that. */
+static bool has_filled_a_pool(const struct suite_facts *suite, uint32_t test, enum kept_kind kind)
+{
+    struct run_history history = history_after_latest_run(suite, test, kind);
+    return !suite->can_repeat && history.has_paused && !history.has_resumed &&
+           (kind == KEPT_REFERENCES || facts_of(suite, test)->runs > FEWEST_RUNS_FOR_A_LEAK);
+}
+
+/* A leak may start late or skip runs. One step is no new start, however large. */
+static bool has_started_again(const struct suite_facts *suite, uint32_t test)
+{
+    const struct test_facts *facts = facts_of(suite, test);
+    uint32_t runs = facts->runs - facts->runs_at_last_check;
+    return runs >= FEWEST_RUNS_FOR_A_LEAK &&
+           (2 * history_after_latest_run(suite, test, KEPT_REFERENCES).adding_runs >= runs ||
+            2 * history_after_latest_run(suite, test, KEPT_OWN_HEAP).adding_runs >= runs);
+}
+
 void test_note_next_run(struct suite_facts *suite, uint32_t test)
 {
     struct test_facts *facts = facts_of(suite, test);
+    for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT && facts->runs > 0; kind++)
+        facts->history[kind] = history_after_latest_run(suite, test, kind);
     if (facts->runs == 0 || !is_time_for_a_check(facts->runs))
         return;
     facts->runs_at_last_check = facts->runs;
-    for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT; kind++)
+    for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT; kind++) {
         facts->at_last_check[kind] = total_of(suite, test, kind);
+        facts->history[kind].adding_runs = 0;
+    }
     FOR_EACH (struct kept, kept, suite->sites)
         if (kept->test == test)
             kept->at_last_check = kept->level;
@@ -25,7 +64,7 @@ static bool rises_with_each_run(const struct suite_facts *suite, uint32_t test, 
     double a_run = (double)(total_of(suite, test, kind) - facts->at_last_check[kind]) /
                    (facts->runs - facts->runs_at_last_check);
     return kind != KEPT_DRIVERS_HEAP && a_run > suite->tolerances[metric_of(kind)] &&
-           a_run >= (kind == KEPT_REFERENCES ? REFERENCES_OF_A_RISING_TEST : HEAP_OF_A_RISING_TEST);
+           a_run >= least_rise_of(kind);
 }
 
 void test_check_repetition(struct suite_facts *suite, uint32_t test)
@@ -33,14 +72,18 @@ void test_check_repetition(struct suite_facts *suite, uint32_t test)
     struct test_facts *facts = facts_of(suite, test);
     if (facts->runs < 2 || facts->has_failed_again)
         return;
+    facts->has_stopped = facts->has_stopped && !has_started_again(suite, test);
     bool rises[KEPT_KIND_COUNT];
-    for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT; kind++)
+    bool has_risen = false;
+    for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT; kind++) {
         rises[kind] = !facts->has_stopped && rises_with_each_run(suite, test, kind);
+        has_risen |= rises[kind];
+        rises[kind] = rises[kind] && !has_filled_a_pool(suite, test, kind);
+    }
     facts->repetition = !rises[KEPT_REFERENCES] && !rises[KEPT_OWN_HEAP] ? KEEPS_NO_MORE
                         : facts->runs >= FEWEST_RUNS_FOR_A_LEAK          ? KEEPS_MORE
                                                                          : NOT_REPEATED;
-    facts->has_stopped =
-        facts->repetition == KEEPS_NO_MORE && (facts->has_stopped || is_time_for_a_check(facts->runs));
+    facts->has_stopped = !has_risen && (facts->has_stopped || is_time_for_a_check(facts->runs));
     facts->rising_runs = facts->runs - facts->runs_at_last_check;
     FOR_EACH (struct kept, kept, suite->sites) {
         struct wire_level rise = {kept->level.bytes - kept->at_last_check.bytes,

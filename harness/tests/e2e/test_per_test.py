@@ -37,7 +37,7 @@ class MarkedTests(PerTest):
         self.assertEqual([(left["object"], left["count"]) for left in once.results[0]["unreleased"]], [("cl_mem", 1)])
         self.assertEqual(self.verdicts(self.watch_tests("--strict", MARKED, "keeps", "clean", status=1)),
                          {"keeps": "leak", "clean": "pass"})
-        outcome = self.watch_tests(MARKED, *["keeps", "pools"] * 10, status=1)
+        outcome = self.watch_tests(MARKED, *["keeps", "pools"] * 7, status=1)
         self.assertEqual(self.verdicts(outcome), {"keeps": "leak", "pools": "pass"})
         self.assertEqual(outcome.results[0]["metrics"]["objects"]["per_cycle"], 1)
 

@@ -76,6 +76,37 @@ static void an_interpreters_own_caches_are_no_leak(void **state)
     assert_int_equal(runs_for((struct habit){KEPT_OWN_HEAP, 64 << 10, 1024, .seconds = 0}), 32);
 }
 
+/* For a suite that repeats the test by itself. Each digit is what one run adds. */
+static bool runs_are_a_leak(enum kept_kind kind, const char *added)
+{
+    struct suite_facts suite = new_suite(false);
+    struct kept *kept = add_test(&suite, "a", (struct kept){.kind = kind});
+    suite.tests.items->runs = 0;
+    for (; *added; added++) {
+        test_note_next_run(&suite, 1);
+        suite.tests.items->runs++;
+        kept->level.count += *added - '0';
+        kept->level.bytes = kept->level.count * 4096;
+        test_check_repetition(&suite, 1);
+    }
+    return leaks(&suite, 1);
+}
+
+static void a_pool_that_is_full_before_the_last_run_is_no_leak_and_a_pause_is_no_pool(void **state)
+{
+    for (enum kept_kind kind = KEPT_REFERENCES; kind <= KEPT_OWN_HEAP; kind++) {
+        assert_false(runs_are_a_leak(kind, "1111110"));
+        assert_false(runs_are_a_leak(kind, "1111111111111100"));
+        assert_true(runs_are_a_leak(kind, "1111111"));
+        assert_true(runs_are_a_leak(kind, "10101010"));
+        assert_true(runs_are_a_leak(kind, "11101110"));
+        assert_true(runs_are_a_leak(kind, "00001111"));
+        assert_false(runs_are_a_leak(kind, "10001000"));
+    }
+    assert_false(runs_are_a_leak(KEPT_REFERENCES, "1110"));
+    assert_true(runs_are_a_leak(KEPT_OWN_HEAP, "1120"));
+}
+
 static bool trend_is_a_leak(enum object_type type, int keepers, int others, const char *others_name)
 {
     struct suite_facts suite = new_suite(false);
@@ -122,6 +153,7 @@ int main(void)
         cmocka_unit_test(repeats_outlast_a_cache_of_recent_results),
         cmocka_unit_test(repeats_end_early_where_they_cost_too_much),
         cmocka_unit_test(an_interpreters_own_caches_are_no_leak),
+        cmocka_unit_test(a_pool_that_is_full_before_the_last_run_is_no_leak_and_a_pause_is_no_pool),
         cmocka_unit_test(a_line_must_go_on_keeping_and_builds_may_be_cached),
         cmocka_unit_test(what_a_driver_loses_must_come_again),
         cmocka_unit_test(a_test_that_was_never_scanned_or_repeated_is_no_pass),
