@@ -20,6 +20,8 @@ SHIM = BUILD / "harness/bench/dropped_free.so"
 CALL_OF_FREE = re.compile(r"\t(?:call|bl)\s.*<(free|_Zd[la]Pv\w*|\w*__rust_dealloc)[@>]")
 # PoCL's functions for tensors, and for built-in kernels and their attributes, which OpenCL does not specify.
 OUT_OF_SCOPE = re.compile(r"tensor|builtin|built_in|dbk|onnx|jpeg|_attrs$", re.I)
+# Their cases take minutes, so these rows are tried only if no other kills a mutant.
+COMPILES_IN_EACH_CYCLE = re.compile(r"-(new|fresh)-(source|binary)")
 
 
 class Site(NamedTuple):
@@ -127,6 +129,10 @@ class Gate:
             return self.run(*patterns, *flags, "--baseline", self.baseline, "--out", folder)
 
     def kills(self, site: Site, patterns: Sequence[str]) -> bool:
+        quick = [pattern for pattern in patterns if not COMPILES_IN_EACH_CYCLE.search(pattern)]
+        return (0 < len(quick) < len(patterns) and self.part_kills(site, quick)) or self.part_kills(site, patterns)
+
+    def part_kills(self, site: Site, patterns: Sequence[str]) -> bool:
         """A part of the gate that is red makes the whole red. It counts only if it is green without the mutant."""
         key = tuple(patterns)
         if key not in self.unchanged:

@@ -94,7 +94,7 @@ static void gather_sites(struct arena *arena, struct device_baseline *device)
         for (size_t i = 0; i < COUNT_OF(both); i++)
             if (both[i])
                 add_sites(arena, device, both[i]->sites, sequence_is_intermittent(both[i]),
-                          sequence_shows_problem(both[i]));
+                          sequence_shows_problem(both[i]) && !both[i]->is_unjudged);
     }
 }
 

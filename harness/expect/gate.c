@@ -191,8 +191,16 @@ static struct sequence_change confirmed_change(struct arena *arena, const struct
     if (finding->verdict == VERDICT_PASS && is_spoken_for)
         return (struct sequence_change){CHANGE_SAME, true, NULL};
     struct sequence_change change = sequence_compare(arena, baseline, device, sequence);
+    const struct sequence_record *record = sequence_index_find(device->sequences, sequence->name);
+    bool is_own_case = sequence == finding->screened.items;
+    if (change.is_expected && finding->verdict == VERDICT_LEAK && is_own_case && record && record->growth &&
+        record->growth->is_unjudged)
+        return (struct sequence_change){CHANGE_ADDED, false,
+                                        "the baseline did not judge its growth, and it is a leak"};
     if (change.is_expected)
         return change;
+    if (finding->verdict == VERDICT_SKIP && device->sequences.count == 0)
+        return (struct sequence_change){CHANGE_ADDED, true, NULL};
     if (finding->did_not_repeat && is_spoken_for && device->before && baseline->use != AS_MEASURED)
         return driver_has_changed(device->before, device->now)
                    ? (struct sequence_change){CHANGE_UNKNOWN, false,

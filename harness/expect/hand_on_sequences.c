@@ -22,6 +22,7 @@ static const struct screened_sequence *hand_on_problem(struct arena *arena,
         return kept;
     }
     *kept = *before;
+    kept->is_unjudged = before->is_unjudged && (!is_shown || now->is_unjudged);
     kept->is_unaccepted =
         before->is_unaccepted && (!is_shown || is_same_driver || sequence_is_intermittent(now));
     bool is_intermittent = sequence_is_intermittent(before) || (is_shown && sequence_is_intermittent(now));

@@ -51,6 +51,9 @@ void sequence_index_add(struct arena *arena, struct sequence_index *index, const
         bool was_cleared = result->kind != RESULT_SCREENING && result->verdict == VERDICT_PASS &&
                            case_speaks_for(result, sequence);
         copy->shown = was_cleared && !sequence_is_intermittent(sequence) ? 0 : copy->shown;
+        copy->is_unjudged =
+            copy->is_unjudged || (result->kind == RESULT_SEQUENCE && result->verdict == VERDICT_SKIP &&
+                                  sequence->outcome == SEQUENCE_GROWS);
         copy->rate_varies =
             copy->rate_varies || (result->did_not_repeat && case_speaks_for(result, sequence));
         struct sequence_record *record = APPEND(arena, index);

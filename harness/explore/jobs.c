@@ -184,7 +184,7 @@ static bool add_suspects(const struct search *search, uint64_t first_position, s
             test_case->skip_reason = arena_format(
                 arena,
                 "it grew by %s a cycle, as it would while a cache of kernels fills; telling that from a leak "
-                "takes minutes, so use --profile nightly",
+                "takes minutes, so name it, or use --profile nightly",
                 format_bytes(sequence_rate(suspect->screened.items)).text);
         test_case->hung_for = suspect->outcome == SCREENED_HANG ? search->state.timing.hang : 0;
         *APPEND(arena, &plan->jobs) =

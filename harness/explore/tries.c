@@ -2,6 +2,7 @@
 #include "explore/searcher.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "expect/sequence_comparison.h"
 #include "expect/site.h"
@@ -158,6 +159,20 @@ void searcher_repeat(struct searcher *searcher, struct screener *screener, struc
             sequence_is_intermittent(&lead->measured) ? &searcher->unsteady : &searcher->steady) = signature;
 }
 
+/* Whether growth that a cache of kernels may explain must be judged all the same. */
+static bool is_worth_minutes(const struct searcher *searcher, const struct lead *lead)
+{
+    const struct run_settings *settings = searcher->search->settings;
+    const char *name = lead->measured.name;
+    const struct sequence_record *record =
+        searcher->accepted ? sequence_index_find(searcher->accepted->sequences, name) : NULL;
+    bool was_judged = record && record->growth && !record->growth->is_unjudged;
+    bool was_named = list_contains(settings->explore.patterns, name) ||
+                     list_contains(settings->explore.patterns, name + strlen(EXPLORE_FAMILY));
+    return !settings->profile->leaves_out[PACE_VERY_SLOW] || was_named || was_judged || lead->is_news ||
+           sequence_rate(&lead->measured) > BYTES_OF_A_CACHED_KERNEL;
+}
+
 struct lead searcher_measure(struct searcher *searcher, struct screener *screener, const char *name,
                              uint64_t flat_tries, const struct sequence *sequence)
 {
@@ -175,10 +190,8 @@ struct lead searcher_measure(struct searcher *searcher, struct screener *screene
     if (is_news(searcher, &lead.measured))
         searcher_repeat(searcher, screener, &lead, sequence);
     lead.is_news = is_news(searcher, &lead.measured);
-    lead.is_too_slow = screening.outcome == SCREENED_GROWING && !lead.is_news &&
-                       searcher->search->settings->profile->leaves_out[PACE_VERY_SLOW] &&
-                       sequence_generates_code_in_cycle(sequence) &&
-                       sequence_rate(&lead.measured) <= BYTES_OF_A_CACHED_KERNEL;
+    lead.is_too_slow = screening.outcome == SCREENED_GROWING && sequence_generates_code_in_cycle(sequence) &&
+                       !is_worth_minutes(searcher, &lead);
     double tolerances[METRIC_COUNT];
     tolerances_for_case(searcher->search->settings->tolerances, name, tolerances);
     lead.is_tolerated =

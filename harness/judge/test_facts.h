@@ -41,9 +41,9 @@ struct test_facts {
     int64_t at_last_check[KEPT_KIND_COUNT];
     struct run_history {
         int64_t before_latest_run;
-        bool has_paused;      /* a run has added nothing */
-        bool has_resumed;     /* and a later one has added something */
+        uint32_t quiet_runs;  /* since one has added something */
         uint32_t adding_runs; /* since the last check */
+        bool has_resumed;     /* a run has added something after a quiet one */
     } history[KEPT_KIND_COUNT];
     double seconds, seconds_of_first_run;
     const char *unseen[METRIC_COUNT]; /* why the probe may have missed references or blocks */

@@ -16,28 +16,27 @@ static struct run_history history_after_latest_run(const struct suite_facts *sui
     struct run_history history = facts_of(suite, test)->history[kind];
     int64_t total = total_of(suite, test, kind);
     bool has_added = (double)(total - history.before_latest_run) >= least_rise_of(kind);
-    return (struct run_history){total, history.has_paused || !has_added,
-                                history.has_resumed || (history.has_paused && has_added),
-                                history.adding_runs + has_added};
+    return (struct run_history){total, has_added ? 0 : history.quiet_runs + 1,
+                                history.adding_runs + has_added,
+                                history.has_resumed || (has_added && history.quiet_runs > 0)};
 }
 
 /* Each run added something up to one, and none has since. Where garbage is collected, the amounts between two
- * checks say nothing. And in its first four runs, an array that doubles looks just like that. */
+ * checks say nothing. On the heap, one quiet run may be that of an array with room to spare. */
 static bool has_filled_a_pool(const struct suite_facts *suite, uint32_t test, enum kept_kind kind)
 {
     struct run_history history = history_after_latest_run(suite, test, kind);
-    return !suite->can_repeat && history.has_paused && !history.has_resumed &&
-           (kind == KEPT_REFERENCES || facts_of(suite, test)->runs > FEWEST_RUNS_FOR_A_LEAK);
+    return !suite->can_repeat && !history.has_resumed &&
+           history.quiet_runs >= (kind == KEPT_REFERENCES ? 1 : 2);
 }
 
 /* A leak may start late or skip runs. One step is no new start, however large. */
-static bool has_started_again(const struct suite_facts *suite, uint32_t test)
+static bool has_started_again(const struct suite_facts *suite, uint32_t test, enum kept_kind kind)
 {
     const struct test_facts *facts = facts_of(suite, test);
+    struct run_history history = history_after_latest_run(suite, test, kind);
     uint32_t runs = facts->runs - facts->runs_at_last_check;
-    return runs >= FEWEST_RUNS_FOR_A_LEAK &&
-           (2 * history_after_latest_run(suite, test, KEPT_REFERENCES).adding_runs >= runs ||
-            2 * history_after_latest_run(suite, test, KEPT_OWN_HEAP).adding_runs >= runs);
+    return runs >= FEWEST_RUNS_FOR_A_LEAK && 2 * history.adding_runs >= runs && history.quiet_runs <= 1;
 }
 
 void test_note_next_run(struct suite_facts *suite, uint32_t test)
@@ -72,11 +71,11 @@ void test_check_repetition(struct suite_facts *suite, uint32_t test)
     struct test_facts *facts = facts_of(suite, test);
     if (facts->runs < 2 || facts->has_failed_again)
         return;
-    facts->has_stopped = facts->has_stopped && !has_started_again(suite, test);
     bool rises[KEPT_KIND_COUNT];
     bool has_risen = false;
     for (enum kept_kind kind = 0; kind < KEPT_KIND_COUNT; kind++) {
-        rises[kind] = !facts->has_stopped && rises_with_each_run(suite, test, kind);
+        rises[kind] = (!facts->has_stopped || has_started_again(suite, test, kind)) &&
+                      rises_with_each_run(suite, test, kind);
         has_risen |= rises[kind];
         rises[kind] = rises[kind] && !has_filled_a_pool(suite, test, kind);
     }

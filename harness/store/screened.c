@@ -15,6 +15,7 @@ static const struct field measurement_fields[] = {
     SPARSE_FIELD("shown", FIELD_COUNT, struct screened_sequence, shown),
     SPARSE_FIELD("rate_varies", FIELD_FLAG, struct screened_sequence, rate_varies),
     SPARSE_FIELD("unaccepted", FIELD_FLAG, struct screened_sequence, is_unaccepted),
+    SPARSE_FIELD("unjudged", FIELD_FLAG, struct screened_sequence, is_unjudged),
     SPARSE_FIELD("lower_nights", FIELD_COUNT, struct screened_sequence, lower_nights.count),
     SPARSE_FIELD("highest_share", FIELD_NUMBER, struct screened_sequence, lower_nights.highest_share),
     SPARSE_FIELD("lower_on_new_driver", FIELD_FLAG, struct screened_sequence, lower_nights.follow_new_driver),

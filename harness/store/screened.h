@@ -36,6 +36,7 @@ struct screened_sequence {
     struct findings sites; /* of its growth, or the one of its crash or hang */
     struct lower_nights lower_nights;
     bool is_unaccepted; /* a baseline learned of it on a green night, as one that comes and goes */
+    bool is_unjudged;   /* its case was skipped, so nobody has accepted its growth as a leak */
 };
 
 struct screened_sequences {

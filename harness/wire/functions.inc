@@ -259,7 +259,7 @@ CORE(STATUS, clBuildProgram, ((PROGRAM, program), DEVICE_LIST, (TEXT, options), 
     VARIANT("with-other-options", "program = new_program; options = \"-D OTHER\"")
     VARIANT("with-attributes", "program = with_attributes; options = \"-cl-kernel-arg-info\"")
     VARIANT("specialized", "program = specialized_module")
-    VARIANT("from-new-binary", "program = from_new_binary")
+    VARIANT("from-fresh-binary", "program = from_new_binary")
     VARIANT("after-export", "program = exported_program")
     VARIANT("after-failure", "program = failed_program; options = \"-D MENDED\"")
     VARIANT("module-again", "program = built_module")

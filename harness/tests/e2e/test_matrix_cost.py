@@ -4,7 +4,7 @@ from support import BUILD, FAULTY, ClleakTest
 
 ACCEPTING = BUILD / "harness/tests/libaccepting-gpu.so"
 NEW_LAUNCH = "clEnqueueNDRangeKernel-of-new-source"
-NEW_BINARY = "clBuildProgram-from-new-binary"
+NEW_BINARY = "clBuildProgram-from-fresh-binary"
 
 
 class MatrixCost(ClleakTest):
@@ -49,6 +49,19 @@ class MatrixCost(ClleakTest):
         grown = self.explore("clCreateKernel", NEW_LAUNCH, "clFlush")
         same = self.explore("clCreateKernel", NEW_LAUNCH, "clFlush", "--baseline", grown.folder)
         self.assertEqual(self.findings(same), {f"explore/{NEW_LAUNCH}_plain": "skip"})
+
+    def test_growth_that_was_not_judged_is_not_accepted_and_what_was_judged_is_judged_again(self):
+        arguments = ["clCreateKernel", NEW_LAUNCH, "clFlush", "--baseline"]
+        first = self.explore(*arguments[:-1])
+        second = self.explore(*arguments, first.folder)
+        red = self.explore(*arguments, second.folder, f"{NEW_LAUNCH}_plain", status=1)
+        self.assertIn("the baseline did not judge its growth", red.stdout)
+        (red.folder / "accepted").touch()
+        self.assertEqual(self.findings(self.explore(*arguments, red.folder)), {f"explore/{NEW_LAUNCH}_plain": "leak"})
+
+    def test_it_fails_no_first_matrix_beside_a_baseline_of_cases(self):
+        cases = self.run_on(ACCEPTING, "queue/create-release", "--no-execute", "--env", "CLLEAK_ACCEPTING_CPU=1")
+        self.explore("clCreateKernel", NEW_LAUNCH, "clFlush", "--baseline", cases.folder)
 
     def test_a_case_that_is_not_run_stands_for_no_quicker_sequence(self):
         outcome = self.explore("clCreateKernel", NEW_LAUNCH, "clEnqueueNDRangeKernel-with-global-variable", status=1)

@@ -95,16 +95,16 @@ static bool runs_are_a_leak(enum kept_kind kind, const char *added)
 static void a_pool_that_is_full_before_the_last_run_is_no_leak_and_a_pause_is_no_pool(void **state)
 {
     for (enum kept_kind kind = KEPT_REFERENCES; kind <= KEPT_OWN_HEAP; kind++) {
-        assert_false(runs_are_a_leak(kind, "1111110"));
         assert_false(runs_are_a_leak(kind, "1111111111111100"));
         assert_true(runs_are_a_leak(kind, "1111111"));
         assert_true(runs_are_a_leak(kind, "10101010"));
         assert_true(runs_are_a_leak(kind, "11101110"));
         assert_true(runs_are_a_leak(kind, "00001111"));
         assert_false(runs_are_a_leak(kind, "10001000"));
+        assert_false(runs_are_a_leak(kind, "10001100"));
     }
-    assert_false(runs_are_a_leak(KEPT_REFERENCES, "1110"));
-    assert_true(runs_are_a_leak(KEPT_OWN_HEAP, "1120"));
+    assert_false(runs_are_a_leak(KEPT_REFERENCES, "1111110"));
+    assert_true(runs_are_a_leak(KEPT_OWN_HEAP, "111120"));
 }
 
 static bool trend_is_a_leak(enum object_type type, int keepers, int others, const char *others_name)
