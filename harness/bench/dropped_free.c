@@ -71,6 +71,9 @@ static void log_site(uintptr_t address, bool is_null)
                               !refused                      ? ""
                               : refused->failing_allocation ? ":out-of-memory"
                                                             : ":refused");
+    for (uint32_t i = 0; screen && !is_null && i < screen->step_count && length < (int)sizeof line - 100; i++)
+        if (screen->steps[i].kind == STEP_NUMBER_SOURCE)
+            length += sprintf(line + length, " new-source");
     line[length++] = '\n';
     int log = open(log_path, O_WRONLY | O_APPEND | O_CREAT, 0600);
     if (write(log, line, (size_t)length) != length)

@@ -20,8 +20,8 @@ SHIM = BUILD / "harness/bench/dropped_free.so"
 CALL_OF_FREE = re.compile(r"\t(?:call|bl)\s.*<(free|_Zd[la]Pv\w*|\w*__rust_dealloc)[@>]")
 # PoCL's functions for tensors, and for built-in kernels and their attributes, which OpenCL does not specify.
 OUT_OF_SCOPE = re.compile(r"tensor|builtin|built_in|dbk|onnx|jpeg|_attrs$", re.I)
-# Their cases take minutes, so these rows are tried only if no other kills a mutant.
-COMPILES_IN_EACH_CYCLE = re.compile(r"-(new|fresh)-(source|binary)")
+# The rows that compile a new source in each cycle, which are the slowest by far.
+OF_NEW_SOURCE = re.compile(r"-(new|fresh)-(source|binary)")
 
 
 class Site(NamedTuple):
@@ -111,7 +111,7 @@ class Gate:
         for name in (name for result in results for name in result.get("sequences", ())):
             row = name.split("_")[0]
             outcome = re.search("-(refused|out-of-memory)", row)
-            rows[row.split("-")[0] + (f":{outcome[1]}" if outcome else "")].add(row)
+            rows[row.split("-")[0] + (f":{outcome[1]}" if outcome else ""), bool(OF_NEW_SOURCE.search(row))].add(row)
         found: dict[Site, set[str]] = collections.defaultdict(set)
         shortest: dict[Site, list[str]] = {}
         for site, loop in self.logged_loops():
@@ -119,9 +119,10 @@ class Gate:
             if case in cases:
                 found[site].add(case)
             elif loop.startswith(" "):
-                shortest[site] = min(shortest.get(site, loop.split()), loop.split(), key=len)
-        by_rows = {site: sorted({row for function in functions for row in rows[f"explore/{function}"]})
-                   for site, functions in shortest.items()}
+                shortest[site] = min(shortest.get(site, loop.split()), loop.split(),
+                                     key=lambda steps: ("new-source" in steps, len(steps)))
+        by_rows = {site: sorted({row for step in steps for row in rows[f"explore/{step}", "new-source" in steps]})
+                   for site, steps in shortest.items()}
         return {**by_rows, **{site: sorted(cases)[:2] for site, cases in found.items()}}
 
     def status_of_part(self, patterns: Sequence[str], *flags: str) -> int:
@@ -129,10 +130,6 @@ class Gate:
             return self.run(*patterns, *flags, "--baseline", self.baseline, "--out", folder)
 
     def kills(self, site: Site, patterns: Sequence[str]) -> bool:
-        quick = [pattern for pattern in patterns if not COMPILES_IN_EACH_CYCLE.search(pattern)]
-        return (0 < len(quick) < len(patterns) and self.part_kills(site, quick)) or self.part_kills(site, patterns)
-
-    def part_kills(self, site: Site, patterns: Sequence[str]) -> bool:
         """A part of the gate that is red makes the whole red. It counts only if it is green without the mutant."""
         key = tuple(patterns)
         if key not in self.unchanged:
