@@ -7,6 +7,7 @@
 #include "expect/known.h"
 #include "expect/sequence_comparison.h"
 #include "expect/site.h"
+#include "judge/thresholds.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -86,6 +87,14 @@ static bool is_worse_only_on_the_heap(struct arena *arena, const struct result *
            is_as_before(results_compare(arena, &with_its_heap, result).change);
 }
 
+static bool leaks_in_every_cycle(struct findings sites)
+{
+    FOR_EACH (const struct finding, site, sites)
+        if (site->blocks_per_cycle >= BLOCKS_OF_A_STEADY_SITE)
+            return true;
+    return false;
+}
+
 /* Why a case that differs from its entry is still no sign that anything got worse; or NULL. */
 static const char *excuse_for(struct arena *arena, const struct device_baseline *device,
                               const struct result *result, const struct verdict_of_baseline *found)
@@ -101,7 +110,8 @@ static const char *excuse_for(struct arena *arena, const struct device_baseline 
     if (is_same_driver && result->did_not_repeat)
         return old_by_timing;
     if (is_same_driver && sites.count > 0 && device->intermittent_sites.count > 0 &&
-        is_worse_only_on_the_heap(arena, before, result) && sites_are_among(sites, device->sites) &&
+        !leaks_in_every_cycle(sites) && is_worse_only_on_the_heap(arena, before, result) &&
+        sites_are_among(sites, device->sites) &&
         sites_match(arena, device->intermittent_sites, 0, sites).change == SITES_AS_ACCEPTED)
         return "its site is accepted as one that comes and goes with timing";
     return NULL;

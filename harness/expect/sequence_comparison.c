@@ -123,10 +123,17 @@ bool sites_are_of_a_known_race(const struct device_baseline *device, struct find
     return sites.count > 0 && sites_are_among(largest_of(sites), device->intermittent_sites);
 }
 
-/* With a callback or a cancellation, a busy machine can make the same thread lose a race in every try. */
-static bool has_callback_or_cancellation(const char *name)
+/* With a cancellation, a busy machine can make the same thread lose a race in every try. */
+static bool has_cancellation(const char *name)
 {
-    return strstr(name, "-cancelled") || strstr(name, "_on-");
+    return strstr(name, "-cancelled");
+}
+
+/* Without a command, the driver's threads have no race to lose in every try. */
+static bool is_about_a_command(const char *name)
+{
+    return text_starts_with(name, EXPLORE_FAMILY "clEnqueue") ||
+           text_starts_with(name, EXPLORE_FAMILY "clCommand");
 }
 
 struct sequence_change sequence_compare(struct arena *arena, const struct baseline *baseline,
@@ -171,8 +178,8 @@ struct sequence_change sequence_compare(struct arena *arena, const struct baseli
     bool is_by_timing =
         is_same_driver
             ? sites_are_of_a_known_race(device, changed) &&
-                  (sequence_is_intermittent(now) || has_callback_or_cancellation(now->name) ||
-                   sites_are_among(largest_of(changed), device->sites))
+                  (sequence_is_intermittent(now) || has_cancellation(now->name) ||
+                   (is_about_a_command(now->name) && sites_are_among(largest_of(changed), device->sites)))
             : has_sites && sequence_is_intermittent(now) &&
                   sites_match(arena, device->intermittent_sites, 0, changed).change == SITES_AS_ACCEPTED &&
                   sites_are_among(changed, device->intermittent_sites);

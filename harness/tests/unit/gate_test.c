@@ -303,7 +303,9 @@ static bool second_night_is_green(struct night nights[2])
     struct result_pairs pairs;
     struct error error;
     assert_true(baseline_apply_to_run(nights->arena, &baseline, &nights[1].run, &pairs, &error));
-    bool is_green = nights[1].run.results.items[0].expected;
+    bool is_green = true;
+    FOR_EACH (const struct result, result, nights[1].run.results)
+        is_green = is_green && result->expected;
     arena_free(nights->arena);
     return is_green;
 }
@@ -355,12 +357,48 @@ static void a_race_is_known_by_its_largest_site_on_the_same_driver(void **state)
     assert_false(lost_context_is_green(racy, 216, "02"));
     assert_false(lost_context_is_green(racy, 4000, "01"));
     assert_false(lost_context_is_green("explore/clEnqueueSVMMemFill_plain", 216, "01"));
+    assert_false(lost_context_is_green("explore/clEnqueueSVMMemFill-waiting_on-complete", 216, "01"));
+}
+
+/* From PoCL 7.1, whose cancelled commands sometimes lose their context, with one call of free dropped. */
+static bool is_green_beside_a_lost_context(const char *name, double blocks_a_cycle)
+{
+    struct night nights[2];
+    start_two_nights(nights, &(struct arena){0}, &(struct random){1}, "01");
+    bool is_sequence = text_starts_with(name, EXPLORE_FAMILY);
+    for (int i = 0; i < 2; i++) {
+        struct finding context = site(&nights[i], "clCreateContext", "make_context", 280, blocks_a_cycle);
+        struct result group = *add_case(&nights[i], EXPLORE_FAMILY, 280);
+        nights[i].run.results.count--;
+        add_sequence(&nights[i], &group, "explore/clEnqueueSVMMigrateMem-cancelled_on-complete", context, 3,
+                     2);
+        if (is_sequence && i == 1)
+            add_sequence(&nights[i], &group, name, context, 3, 3);
+        *APPEND(nights->arena, &nights[i].run.results) = group;
+        struct result *other =
+            add_case(&nights[i], is_sequence ? SCREENING_CASE : name, is_sequence ? 0 : 280 * i);
+        other->kind = is_sequence ? RESULT_SCREENING : RESULT_CASE;
+        if (is_sequence && i == 0)
+            *APPEND(nights->arena, &other->sequences) = name;
+        if (!is_sequence && i == 1)
+            *other->findings.items = context;
+    }
+    return second_night_is_green(nights);
+}
+
+static void a_race_excuses_no_steady_leak_of_its_site_where_nothing_races(void **state)
+{
+    assert_true(is_green_beside_a_lost_context("explore/clEnqueueSVMFree-released_order-1", 1));
+    assert_false(is_green_beside_a_lost_context("explore/clCreateContext-refused-property_plain", 1));
+    assert_true(is_green_beside_a_lost_context("context/create-release", 0.3));
+    assert_false(is_green_beside_a_lost_context("context/create-release", 1));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_night_is_falsely_red_and_each_regression_is_red_until_it_is_accepted),
+        cmocka_unit_test(a_race_excuses_no_steady_leak_of_its_site_where_nothing_races),
         cmocka_unit_test(a_race_is_known_by_its_largest_site_on_the_same_driver),
         cmocka_unit_test(accepted_sites_may_move_within_a_row_that_crashes_on_the_same_driver),
     };
