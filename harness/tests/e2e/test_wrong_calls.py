@@ -6,6 +6,7 @@ import re
 from support import BUILD, SOURCE, ClleakTest
 
 ACCEPTING = BUILD / "harness/tests/libaccepting-gpu.so"
+DMA_HEAP = BUILD / "harness/tests/libdma-heap.so"
 ONLY_ON_CPUS = "a wrong call that could fault a GPU is tried only on CPU devices"
 
 
@@ -43,7 +44,8 @@ class WrongCalls(ClleakTest):
 
     def test_the_whole_catalogue_stays_in_its_own_memory(self):
         cases = [case["name"] for case in json.loads(self.clleak("list", "--json").stdout)["cases"]]
-        outcome = self.on_stand_in("run", *cases, "--cycles", "64", "--metrics", "objects,heap", status=(0, 3, 4))
+        outcome = self.on_stand_in("run", *cases, "--cycles", "64", "--metrics", "objects,heap",
+                                   "--env", f"LD_PRELOAD={DMA_HEAP}", status=(0, 3, 4))
         self.assertEqual(self.overruns(), set())
         # A build that succeeds is an error to the case that wants it to fail.
         stopped = {result["case"] for result in outcome.results
