@@ -39,12 +39,19 @@ static enum outcome_axis ending_of(const struct lead *lead)
     return !lead->row || lead->row->outcome == OUTCOME_WAITS ? OUTCOME_COMPLETES : lead->row->outcome;
 }
 
+/* No cache explains what is lost, so a case that would show that is worth its time. */
+static bool may_go_unjudged(const struct lead *lead, struct string_list signatures)
+{
+    return lead->is_too_slow && !signatures_meet(lead->screening.lost, signatures);
+}
+
 /* Every leaked command is allocated alike, whether it was refused or cancelled, so a stack alone says too
  * little. */
 static bool may_have_same_cause(const struct suspect *suspect, const struct lead *lead)
 {
     return suspect->outcome == lead->screening.outcome && (!lead->row || suspect->is_news == lead->is_news) &&
-           suspect->is_tolerated == lead->is_tolerated && (lead->is_too_slow || !suspect->is_too_slow) &&
+           suspect->is_tolerated == lead->is_tolerated &&
+           (!suspect->is_too_slow || may_go_unjudged(lead, lead->screening.signatures)) &&
            (suspect->outcome != SCREENED_GROWING || suspect->only_creates || !lead->row ||
             suspect->ending == ending_of(lead) ||
             list_contains(suspect->functions, lead->row->subject->function->name));
@@ -141,7 +148,7 @@ static void add_suspect(struct searcher *searcher, struct screener *screener, co
         .only_creates = only_creates(&small),
         .is_news = lead->is_news,
         .is_tolerated = lead->is_tolerated,
-        .is_too_slow = lead->is_too_slow};
+        .is_too_slow = may_go_unjudged(lead, wanted)};
     add_to_group(arena, suspect, lead);
     arena_free(&scratch);
 }
@@ -215,7 +222,8 @@ static void group_own_leads(struct searcher *searcher, struct screener *screener
     FOR_EACH (struct lead, lead, searcher->leads) {
         if (searcher->failure || interrupt_is_pending())
             break;
-        if (screener != (lead->screening.outcome == SCREENED_GROWING ? searcher->screener : of_failures))
+        if (screener !=
+            (lead->screening.outcome == SCREENED_GROWING ? searcher->screeners.items[0] : of_failures))
             continue;
         screener_set_deadline(screener,
                               searcher_deadline_of(searcher, lead->measured.name, searcher->deadline));
@@ -246,6 +254,6 @@ void searcher_group_leads(struct searcher *searcher)
 
 void searcher_group_random_lead(struct searcher *searcher, struct lead *lead, const struct sequence *sequence)
 {
-    if (!group_lead(searcher, searcher->screener, lead, sequence, true))
-        group_lead(searcher, searcher->screener, lead, sequence, false);
+    if (!group_lead(searcher, searcher->screeners.items[0], lead, sequence, true))
+        group_lead(searcher, searcher->screeners.items[0], lead, sequence, false);
 }

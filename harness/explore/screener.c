@@ -14,7 +14,7 @@
 enum {
     SPAN = 8,
     SPAN_WITH_CONTEXTS = 4,
-    SPAN_WITH_BUILDS = 2,
+    SPAN_WITH_BUILDS = 2, /* the worker runs three spans, which its survey needs in full */
     THOROUGH_FACTOR = 16,
     /* What leaks stays in the worker. A GPU may drive a screen, so there it goes at once. */
     GROWING_SEQUENCES_A_WORKER = 256,
@@ -26,6 +26,7 @@ static const double seconds_to_compile = 8;
 /* One cycle may make a context and launch in it, on a card that others keep busy. */
 static const double slowest_cycles_to_hang = 4;
 
+static const struct wire_cycling once = {.span = 0};
 static const struct screening out_of_time = {SCREENED_OUT_OF_TIME, .reason = "the time ran out"};
 
 struct known_site {
@@ -279,6 +280,8 @@ static struct screening read_growth(struct screener *screener)
         const char *signature = described.signature;
         if (signature)
             *APPEND(arena, &screening.long_signatures) = described.long_signature;
+        if (signature && screen->cycling.looks_for_loss && site->left.lost.count >= LOST_VISITS_FOR_A_LEAK)
+            *APPEND(arena, &screening.lost) = signature;
         if (!signature || list_contains(screening.signatures, signature))
             continue;
         *APPEND(arena, &screening.signatures) = signature;
@@ -347,14 +350,14 @@ static void await_worker(struct screener *screener, bool is_cycling)
     }
 }
 
-static struct screening run_calls(struct screener *screener, struct calls calls, uint32_t span,
+static struct screening run_calls(struct screener *screener, struct calls calls, struct wire_cycling cycling,
                                   double timeout)
 {
     struct arena scratch = {0};
     struct screening screening = {.outcome = SCREENED_FLAT};
     const size_t *calls_of_steps = sequence_encode(&scratch, calls, screener->screen);
     uint32_t step_count = screener->screen->step_count;
-    screener->screen->span = span;
+    screener->screen->cycling = cycling;
     screener->screen->current_step = 0;
     screener->worker.timeout = timeout;
     if (!calls_of_steps) {
@@ -362,7 +365,7 @@ static struct screening run_calls(struct screener *screener, struct calls calls,
     } else if (calls.count > 0) {
         begin_wait(screener);
         worker_resume(&screener->worker, 1);
-        await_worker(screener, span > 0);
+        await_worker(screener, cycling.span > 0);
         end_wait(screener);
         uint32_t step = screener->screen->current_step;
         if (screener->worker.state == WORKER_RUNNING)
@@ -383,7 +386,7 @@ static struct screening set_up(struct screener *screener, const struct sequence 
     uint64_t hash = hash_of_calls(sequence->phases[PHASE_SETUP]);
     if (hash == screener->setup_hash)
         return (struct screening){.outcome = SCREENED_FLAT};
-    struct screening screening = run_calls(screener, screener->teardown, 0, screener->timing.hang);
+    struct screening screening = run_calls(screener, screener->teardown, once, screener->timing.hang);
     screening.failed_call = NULL;
     if (screening.outcome != SCREENED_FLAT)
         return screening;
@@ -394,7 +397,7 @@ static struct screening set_up(struct screener *screener, const struct sequence 
         call_set_argument(&screener->kept, call, 0, call->arguments[0]);
     screener->teardown = teardown.phases[PHASE_TEARDOWN];
     screener->setup_hash = hash;
-    return run_calls(screener, sequence->phases[PHASE_SETUP], 0, screener->workspace->timeout);
+    return run_calls(screener, sequence->phases[PHASE_SETUP], once, screener->workspace->timeout);
 }
 
 /* How long the cycle takes the first time, or 0 if it cannot run. The matrix itself finds out why not. */
@@ -409,7 +412,7 @@ static double time_of(struct screener *screener, const char *text)
         bool runs = set_up(screener, &sequence).outcome == SCREENED_FLAT;
         double started = seconds_now();
         if (runs &&
-            run_calls(screener, sequence.phases[PHASE_CYCLE], 0, screener->workspace->timeout).outcome ==
+            run_calls(screener, sequence.phases[PHASE_CYCLE], once, screener->workspace->timeout).outcome ==
                 SCREENED_FLAT)
             seconds = seconds_now() - started;
         else
@@ -460,15 +463,16 @@ bool screener_describe_device(struct screener *screener, struct device_traits *t
     return true;
 }
 
-static uint32_t span_for(const struct sequence *sequence, bool is_thorough)
+static struct wire_cycling cycling_for(const struct sequence *sequence, bool is_thorough)
 {
     if (sequence_builds_in_cycle(sequence))
-        return SPAN_WITH_BUILDS;
+        return (struct wire_cycling){SPAN_WITH_BUILDS, .surveys_at_once = true,
+                                     .looks_for_loss = sequence_generates_code_in_cycle(sequence)};
     FOR_EACH (const struct call, call, sequence->phases[PHASE_CYCLE])
         if (call->function->result == TYPE_CONTEXT || call->function->result == TYPE_QUEUE ||
             call->function->result == TYPE_PROGRAM)
-            return SPAN_WITH_CONTEXTS * (is_thorough ? 4 : 1);
-    return SPAN * (is_thorough ? THOROUGH_FACTOR : 1);
+            return (struct wire_cycling){.span = SPAN_WITH_CONTEXTS * (is_thorough ? 4 : 1)};
+    return (struct wire_cycling){.span = SPAN * (is_thorough ? THOROUGH_FACTOR : 1)};
 }
 
 /* A kernel is compiled for the device when it is first launched, and a driver may fill with a kernel of its
@@ -515,7 +519,7 @@ struct screening screener_run(struct screener *screener, const struct sequence *
     double timeout = screener->timing.hang + (may_compile(sequence) ? seconds_to_compile : 0);
     if (screening.outcome == SCREENED_FLAT)
         screening =
-            run_calls(screener, sequence->phases[PHASE_CYCLE], span_for(sequence, is_thorough), timeout);
+            run_calls(screener, sequence->phases[PHASE_CYCLE], cycling_for(sequence, is_thorough), timeout);
     if (screening.outcome == SCREENED_CRASH && screening.is_outside_calls && has_refused_call(sequence)) {
         *screening.signatures.items = REFUSED_YET_RUN;
         screening.sites.items->stack = (struct stack){0};

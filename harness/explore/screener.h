@@ -36,7 +36,8 @@ struct screening {
     enum screening_outcome outcome;
     struct string_list
         signatures; /* of the stacks that grow, the fastest first, or of the one that crashed */
-    struct string_list outside_builds;  /* those of them that are not the compiler's */
+    struct string_list outside_builds; /* those of them that are not the compiler's */
+    struct string_list lost; /* those whose blocks nothing points to, if each cycle generates code */
     struct string_list long_signatures; /* of the same stacks; each starts with its signature */
     struct findings sites;              /* the same stacks, with their rates */
     const char *reason;

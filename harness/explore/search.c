@@ -232,10 +232,10 @@ static void look_harder(struct searcher *searcher)
         progress_say(&searcher->progress, "repeating");
         if (lead->measured.tries == 1 && !sequence_builds_in_cycle(&sequence) && !interrupt_is_pending() &&
             !list_contains(searcher->unsteady, *lead->screening.long_signatures.items))
-            searcher_repeat(searcher, searcher->screener, lead, &sequence);
+            searcher_repeat(searcher, searcher->screeners.items[0], lead, &sequence);
         arena_free(&scratch);
     }
-    screener_stop(searcher->screener);
+    screener_stop(searcher->screeners.items[0]);
 }
 
 /* What holds for a whole row is stored once, under its name. */
@@ -338,8 +338,8 @@ static bool walk_at_random(struct searcher *searcher, struct matrix_rows rows, s
         struct named_sequence random =
             random_sequence(&scratch, usable, search->settings->explore.seed, number);
         struct lead lead =
-            searcher_measure(searcher, searcher->screener, arena_format(searcher->arena, "%s", random.name),
-                             0, &random.sequence);
+            searcher_measure(searcher, searcher->screeners.items[0],
+                             arena_format(searcher->arena, "%s", random.name), 0, &random.sequence);
         lead.position = rows_before * POSITIONS_A_ROW + number;
         searcher_count(searcher, &random.sequence, lead.screening.outcome);
         if (outcome_is_problem(lead.screening.outcome))
@@ -370,7 +370,8 @@ bool search_run(struct search *search, struct error *error)
 {
     struct arena *arena = search->workspace->arena;
     struct search_state *state = &search->state;
-    struct searcher searcher = {search, arena, .screener = screener_open(search->workspace, search->device)};
+    struct searcher searcher = {.search = search, .arena = arena};
+    struct screener *first = screener_open(search->workspace, search->device);
     searcher.accepted =
         search->baseline ? baseline_of_device(search->baseline, &search->device->details) : NULL;
     /* A night with a new driver is the likeliest to be accepted. */
@@ -380,11 +381,11 @@ bool search_run(struct search *search, struct error *error)
     double started = seconds_now();
     searcher.deadline = started + search_matrix_seconds(search);
     struct device_traits traits;
-    if (!screener_describe_device(searcher.screener, &traits, error))
+    if (!screener_describe_device(first, &traits, error))
         return false;
-    *APPEND(arena, &searcher.screeners) = searcher.screener;
+    *APPEND(arena, &searcher.screeners) = first;
     while (searcher.screeners.count < search->workers_at_once)
-        *APPEND(arena, &searcher.screeners) = screener_open_like(searcher.screener);
+        *APPEND(arena, &searcher.screeners) = screener_open_like(first);
     struct subjects subjects = subjects_for(arena, traits);
     struct matrix_rows rows = selected_rows(search, matrix_rows(arena, subjects));
     struct matrix_rows failing = {0};
@@ -392,7 +393,7 @@ bool search_run(struct search *search, struct error *error)
         failing = selected_rows(search, matrix_rows_out_of_memory(arena, subjects));
 
     if (!state->has_walked_matrix) {
-        state->timing = screener_timing(searcher.screener);
+        state->timing = screener_timing(first);
         searcher.speed.context_seconds = state->timing.context;
         walk_matrix(&searcher, rows);
         walk_allocation_failures(&searcher, failing, rows.count);
@@ -403,7 +404,7 @@ bool search_run(struct search *search, struct error *error)
         !state->has_walked_matrix || (search_state_save(search->state_file, state, error) &&
                                       walk_at_random(&searcher, rows, rows.count + failing.count, error));
     progress_erase(&searcher.progress);
-    screener_stop(searcher.screener);
+    screener_stop(first);
     for (size_t i = 0; i < searcher.screeners.count; i++)
         state->cycles += screener_cycles(searcher.screeners.items[i]);
     saved = saved && (!state->has_walked_matrix || search_state_save(search->state_file, state, error));

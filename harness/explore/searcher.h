@@ -25,10 +25,9 @@ struct searcher {
     struct search *search;
     struct arena *arena;
     struct screeners {
-        struct screener **items; /* one for each thread */
+        struct screener **items; /* one for each thread; the first does what one thread does alone */
         size_t count;
     } screeners;
-    struct screener *screener;              /* the first of them, for what one thread does alone */
     const struct device_baseline *accepted; /* NULL without a baseline */
     bool looks_harder;
     struct progress_line progress;

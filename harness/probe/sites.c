@@ -223,6 +223,8 @@ bool site_is_worth_a_scan(const struct wire_site *site, enum scan_scope scope)
         return site->test != 0 && site->test != current_test;
     if (scope == SCAN_WHOLE_PROGRAM)
         return !is_drivers;
+    if (scope == SCAN_SCREENED_SITES)
+        return site->kind == SITE_HEAP && site->live.count > 0;
     bool needs_many = is_drivers && site->live.bytes < BYTES_FOR_AN_EARLY_SCAN;
     return site->test == 0 &&
            site->rise.peaks >= (needs_many ? PEAKS_FOR_A_SCAN_OF_A_DRIVER : PEAKS_FOR_A_SCAN);

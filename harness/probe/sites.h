@@ -68,7 +68,8 @@ extern _Atomic unsigned sites_due_for_scan;
 enum scan_scope {
     SCAN_RISING_SITES, /* which sets their `scanned`, where the others set `left` */
     SCAN_ENDED_TESTS,
-    SCAN_WHOLE_PROGRAM
+    SCAN_WHOLE_PROGRAM,
+    SCAN_SCREENED_SITES /* all on the heap, after too few cycles for a proof */
 };
 
 bool site_is_worth_a_scan(const struct wire_site *site, enum scan_scope scope);

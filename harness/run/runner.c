@@ -218,9 +218,24 @@ static bool may_share_a_card(const struct device *a, const struct device *b)
            (!a->pci_address || !b->pci_address || text_equal(a->pci_address, b->pci_address));
 }
 
+static bool waits_out_a_hang(const struct slot *slot)
+{
+    return has_job(slot->planned) && slot->planned->job.test_case->hung_for > 0;
+}
+
+/* A hang is confirmed by doing nothing for a while. Where clleak has chosen to run several jobs, one that
+ * waits so leaves its place to another. */
+static size_t places_taken(const struct runner *runner)
+{
+    size_t waiting = 0;
+    for (size_t i = 0; i < runner->slot_count && runner->settings->jobs == 0; i++)
+        waiting += runner->slots[i].state == RUNNING && waits_out_a_hang(&runner->slots[i]);
+    return runner->running - (waiting < runner->most_running ? waiting : runner->most_running);
+}
+
 static bool may_start(const struct runner *runner, const struct slot *slot)
 {
-    if (slot->state != WAITING || runner->running >= runner->most_running)
+    if (slot->state != WAITING || places_taken(runner) >= runner->most_running)
         return false;
     for (size_t i = 0; i < runner->slot_count && has_job(slot->planned); i++) {
         const struct slot *other = &runner->slots[i];

@@ -64,7 +64,12 @@ struct wire_screen {
     char built_in_kernels[WIRE_TEXT_SIZE];
 
     /* Written by clleak. */
-    uint32_t span; /* the cycles over which the heap must be flat, or 0 to run the steps once */
+    struct wire_cycling {
+        uint32_t span; /* the cycles over which the heap must be flat, or 0 to run the steps once */
+        /* For slow cycles: those that look for a flat heap also choose the blocks that get a stack. */
+        uint32_t surveys_at_once;
+        uint32_t looks_for_loss; /* in what has grown, and sets `left` of each site */
+    } cycling;
     uint32_t step_count;
     struct screen_step steps[SCREEN_STEPS];
     uint64_t data[SCREEN_WORDS];

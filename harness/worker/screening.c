@@ -5,6 +5,7 @@
 #include "probe/heap/tallies.h"
 #include "probe/opencl/device.h"
 #include "probe/opencl/ledger.h"
+#include "probe/scan/schedule.h"
 #include "probe/sites.h"
 #include "worker/late_threads.h"
 #include "worker/link.h"
@@ -48,12 +49,6 @@ static struct wire_rate rise_of(const struct floors *floors, uint32_t span)
                                     (double)(floors->latest.count - floors->first.count) / cycles};
 }
 
-/* Cycles that build are so slow that those which look for a flat heap also serve for the survey. */
-static bool surveys_at_once(const struct wire_screen *screen)
-{
-    return screen->span * SPANS == SURVEY_WARM_UP_CYCLES + SURVEY_CYCLES;
-}
-
 /* Exactly the same bytes, blocks and references, a span apart. */
 static bool is_flat(struct wire_screen *screen, struct wire_channel *channel)
 {
@@ -61,13 +56,13 @@ static bool is_flat(struct wire_screen *screen, struct wire_channel *channel)
         struct wire_level heap;
         int64_t references;
     } readings[READINGS];
-    uint32_t span = screen->span;
+    uint32_t span = screen->cycling.span;
     uint32_t stride = span * SPANS / READINGS + 1;
     uint32_t count = 0;
     for (; count * stride < span * SPANS; count++) {
         for (uint32_t i = 0; i < stride; i++)
             run_cycle(channel);
-        if (surveys_at_once(screen))
+        if (screen->cycling.surveys_at_once)
             survey_cycle_ended(count + 1);
         struct wire_holdings holdings = ledger_read();
         readings[count] = (struct reading){tallies_read(), wire_references(&holdings)};
@@ -99,20 +94,22 @@ static void find_leaking_sites(struct wire_screen *screen, struct wire_channel *
 {
     static struct floors floors[TRACE_MOST_SITES];
     struct wire_trace *trace = &screen->trace;
-    if (!surveys_at_once(screen))
+    if (!screen->cycling.surveys_at_once)
         survey(channel);
     for (uint32_t span = 0, known = 0; span < SPANS; span++, known = trace_site_count(trace)) {
         sites_reset_floors();
-        for (uint32_t i = 0; i < screen->span; i++)
+        for (uint32_t i = 0; i < screen->cycling.span; i++)
             run_cycle(channel);
         for (uint32_t site = 1; site < trace_site_count(trace); site++) {
             floors_add(&floors[site], trace->sites[site].floor, site >= known);
-            struct wire_rate rise = rise_of(&floors[site], screen->span);
+            struct wire_rate rise = rise_of(&floors[site], screen->cycling.span);
             if (rise.bytes > 0 && trace->sites[site].kind == SITE_HEAP &&
                 screen->leak_count < SCREEN_MOST_LEAKS)
                 screen->leaks[screen->leak_count++] = (struct wire_site_leak){site, rise};
         }
     }
+    if (screen->cycling.looks_for_loss)
+        schedule_scan_what_is_left(SCAN_SCREENED_SITES);
 }
 
 void screening_serve(struct wire_screen *screen, const struct clleak_env *env, struct wire_channel *channel)
@@ -126,12 +123,12 @@ void screening_serve(struct wire_screen *screen, const struct clleak_env *env, s
     late_threads_start();
     for (link_pause(); channel->batch_end > 0; link_pause()) {
         screen->leak_count = 0;
-        if (screen->span == 0)
+        if (screen->cycling.span == 0)
             steps_run();
-        screen->is_flat = screen->span == 0 || is_flat(screen, channel);
+        screen->is_flat = screen->cycling.span == 0 || is_flat(screen, channel);
         if (!screen->is_flat)
             find_leaking_sites(screen, channel);
-        if (!screen->is_flat || surveys_at_once(screen))
+        if (!screen->is_flat || screen->cycling.surveys_at_once)
             blocks_stop();
     }
 }

@@ -109,12 +109,15 @@ static uintptr_t carry_out(const struct request *request)
 
 static void plant_leak(const struct request *request)
 {
-    static void *volatile lost;
+    static void **volatile latest;
     const char *leaking = getenv("CLLEAK_ACCEPTING_LEAK");
     const char *size = getenv("CLLEAK_ACCEPTING_LEAK_BYTES");
-    if (leaking && request_is(request, leaking))
-        lost = malloc(size ? strtoul(size, NULL, 10) : 200);
-    (void)lost;
+    if (!leaking || !request_is(request, leaking))
+        return;
+    void **block = malloc(size ? strtoul(size, NULL, 10) : 200);
+    if (block && getenv("CLLEAK_ACCEPTING_HOLDS_LEAK"))
+        *block = latest;
+    latest = block;
 }
 
 static uintptr_t serve(struct request request)

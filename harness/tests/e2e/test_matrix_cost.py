@@ -8,7 +8,9 @@ NEW_BINARY = "clBuildProgram-from-fresh-binary"
 
 
 class MatrixCost(ClleakTest):
-    def explore(self, leaking_call, *arguments, **options):
+    def explore(self, leaking_call, *arguments, holds=True, **options):
+        if holds:
+            arguments += ("--env", "CLLEAK_ACCEPTING_HOLDS_LEAK=1")
         self.run_count += 1
         folder = self.folder / f"run{self.run_count}"
         return self.clleak("explore", "--icd", ACCEPTING, "--no-execute", "--cycles", "1000", "--out", folder,
@@ -33,6 +35,12 @@ class MatrixCost(ClleakTest):
                 self.assertRegex(default.stdout, rf"it grew by {2 * builds}\d\d B a cycle.*--profile nightly")
                 nightly = self.explore("clBuildProgram", row, "--profile", "nightly", status=1)
                 self.assertEqual(self.findings(nightly), {f"explore/{row}_plain": "leak"})
+
+    def test_blocks_that_are_lost_with_new_code_in_each_cycle_are_judged_at_any_profile(self):
+        for row in (NEW_LAUNCH, NEW_BINARY):
+            with self.subTest(row):
+                outcome = self.explore("clBuildProgram", row, "--profile", "quick", holds=False, status=1)
+                self.assertEqual(self.findings(outcome), {f"explore/{row}_plain": "leak"})
 
     def test_a_real_cache_of_kernels_is_not_waited_for_and_much_faster_growth_is(self):
         folder = self.folder / "pocl"
