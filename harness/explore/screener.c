@@ -138,11 +138,11 @@ uint64_t screener_cycles(const struct screener *screener)
     return screener->cycles + (screener->screen ? screener->worker.channel->cycles_done : 0);
 }
 
-static bool start(struct screener *screener, struct error *error)
+static bool start(struct screener *screener, bool follows_all_blocks, struct error *error)
 {
     struct worker *worker = &screener->worker;
     struct wire_request request = {TASK_SCREEN, .device_number = screener->device->number,
-                                   .leaves_no_core = true};
+                                   .leaves_no_core = true, .follows_all_blocks = follows_all_blocks};
     SET_WIRE_TEXT(request.library, screener->device->driver->library);
     if (screener->screen)
         return true;
@@ -408,7 +408,7 @@ static double time_of(struct screener *screener, const char *text)
     struct error error;
     double seconds = 0;
     if (notation_parse(&scratch, text, &sequence, &error) && !unmet_need(screener, &sequence) &&
-        start(screener, &error)) {
+        start(screener, false, &error)) {
         bool runs = set_up(screener, &sequence).outcome == SCREENED_FLAT;
         double started = seconds_now();
         if (runs &&
@@ -449,7 +449,7 @@ bool screener_describe_device(struct screener *screener, struct device_traits *t
 {
     struct arena *arena = screener->workspace->arena;
     if (!screener->extensions.count) {
-        if (!start(screener, error))
+        if (!start(screener, false, error))
             return false;
         const struct wire_screen *screen = screener->screen;
         screener->met_needs = screen->met_needs;
@@ -510,7 +510,11 @@ struct screening screener_run(struct screener *screener, const struct sequence *
                                   .reason = unmet};
     if (seconds_now() >= screener->deadline)
         return out_of_time;
-    if (!start(screener, &error))
+    struct wire_cycling cycling = cycling_for(sequence, is_thorough);
+    /* Only a new worker can know all its blocks. */
+    if (cycling.looks_for_loss)
+        screener_stop(screener);
+    if (!start(screener, cycling.looks_for_loss, &error))
         return (struct screening){SCREENED_UNAVAILABLE, .reason = arena_format(arena, "%s", error.message)};
 
     /* Those of earlier sequences were in other contexts. */
@@ -518,8 +522,7 @@ struct screening screener_run(struct screener *screener, const struct sequence *
     struct screening screening = set_up(screener, sequence);
     double timeout = screener->timing.hang + (may_compile(sequence) ? seconds_to_compile : 0);
     if (screening.outcome == SCREENED_FLAT)
-        screening =
-            run_calls(screener, sequence->phases[PHASE_CYCLE], cycling_for(sequence, is_thorough), timeout);
+        screening = run_calls(screener, sequence->phases[PHASE_CYCLE], cycling, timeout);
     if (screening.outcome == SCREENED_CRASH && screening.is_outside_calls && has_refused_call(sequence)) {
         *screening.signatures.items = REFUSED_YET_RUN;
         screening.sites.items->stack = (struct stack){0};

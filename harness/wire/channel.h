@@ -66,6 +66,7 @@ struct wire_request {
     uint32_t no_execute;
     uint32_t
         leaves_no_core; /* explore provokes crashes by the dozen, and a core file of one has over 100 MB */
+    uint32_t follows_all_blocks; /* so that a scan can tell free memory, whose pointers are stale */
     uint64_t parameters[WIRE_MOST_PARAMETERS];
     /* The worker starts no cycle that could take it past one of these. Zero is no limit. */
     struct wire_holdings most_held;

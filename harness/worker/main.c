@@ -98,7 +98,7 @@ int main(void)
     setvbuf(stdout, NULL, _IONBF, 0);
     struct wire_channel *channel = link_open();
     keep_sanitizer_from_children();
-    if (channel->request.task != TASK_TRACE_CASE)
+    if (channel->request.task != TASK_TRACE_CASE && !channel->request.follows_all_blocks)
         blocks_stop();
     if (channel->request.leaves_no_core)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
