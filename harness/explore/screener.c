@@ -280,7 +280,8 @@ static struct screening read_growth(struct screener *screener)
         const char *signature = described.signature;
         if (signature)
             *APPEND(arena, &screening.long_signatures) = described.long_signature;
-        if (signature && screen->cycling.looks_for_loss && site->left.lost.count >= LOST_VISITS_FOR_A_LEAK)
+        /* Stale pointers in a compiler's memory hide many lost blocks, so one counts. */
+        if (signature && screen->cycling.looks_for_loss && site->left.lost.count > 0)
             *APPEND(arena, &screening.lost) = signature;
         if (!signature || list_contains(screening.signatures, signature))
             continue;

@@ -159,8 +159,8 @@ void searcher_repeat(struct searcher *searcher, struct screener *screener, struc
             sequence_is_intermittent(&lead->measured) ? &searcher->unsteady : &searcher->steady) = signature;
 }
 
-/* Whether growth that a cache of kernels may explain must be judged all the same. */
-static bool is_worth_minutes(const struct searcher *searcher, const struct lead *lead)
+/* Growth that a cache of kernels may explain is judged only where there is a reason to take minutes. */
+static void decide_on_slow_case(const struct searcher *searcher, struct lead *lead)
 {
     const struct run_settings *settings = searcher->search->settings;
     const char *name = lead->measured.name;
@@ -169,8 +169,11 @@ static bool is_worth_minutes(const struct searcher *searcher, const struct lead 
     bool was_judged = record && record->growth && !record->growth->is_unjudged;
     bool was_named = list_contains(settings->explore.patterns, name) ||
                      list_contains(settings->explore.patterns, name + strlen(EXPLORE_FAMILY));
-    return !settings->profile->leaves_out[PACE_VERY_SLOW] || was_named || was_judged || lead->is_news ||
-           sequence_rate(&lead->measured) > BYTES_OF_A_CACHED_KERNEL;
+    lead->is_too_slow = settings->profile->leaves_out[PACE_VERY_SLOW] && !was_named && !was_judged &&
+                        !lead->is_news && sequence_rate(&lead->measured) <= BYTES_OF_A_CACHED_KERNEL;
+    /* A scan sees a loss in only some runs, which must not decide a night whose growth is the baseline's. */
+    if (record && record->growth)
+        lead->screening.lost = (struct string_list){0};
 }
 
 struct lead searcher_measure(struct searcher *searcher, struct screener *screener, const char *name,
@@ -190,8 +193,8 @@ struct lead searcher_measure(struct searcher *searcher, struct screener *screene
     if (is_news(searcher, &lead.measured))
         searcher_repeat(searcher, screener, &lead, sequence);
     lead.is_news = is_news(searcher, &lead.measured);
-    lead.is_too_slow = screening.outcome == SCREENED_GROWING && sequence_generates_code_in_cycle(sequence) &&
-                       !is_worth_minutes(searcher, &lead);
+    if (screening.outcome == SCREENED_GROWING && sequence_generates_code_in_cycle(sequence))
+        decide_on_slow_case(searcher, &lead);
     double tolerances[METRIC_COUNT];
     tolerances_for_case(searcher->search->settings->tolerances, name, tolerances);
     lead.is_tolerated =
