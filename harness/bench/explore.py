@@ -34,6 +34,8 @@ def findings(results: Sequence[Result]) -> dict[str, Result]:
 def choose_faults(seed: int) -> dict[str, str]:
     generator = random.Random(seed)
     functions = re.findall(r"X\((cl\w+)\)", (SOURCE / "harness/tests/faulty_driver/calls.c").read_text())
+    # Builds leak in PoCL itself, which would stand in for the planted leak.
+    functions.remove("clBuildProgram")
     faults = {}
     for function in generator.sample(functions, PLANTED):
         outcomes = ["completes", "refused"]

@@ -55,7 +55,7 @@ bool generated_case_compile(const struct workspace *workspace, const char *name,
                             struct test_case *test_case, struct error *error)
 {
     return write_generated_case(workspace, name, source, test_case, error) &&
-           own_case_compile(workspace, test_case, error) && case_describe(workspace, test_case, error);
+           own_case_prepare(workspace, test_case, error);
 }
 
 static int most_first(const void *left, const void *right)

@@ -58,9 +58,8 @@ bool case_leaks_on_purpose(const struct test_case *test_case);
 /* Has a worker load the module, and fills in the rest. */
 bool case_describe(const struct workspace *workspace, struct test_case *test_case, struct error *error);
 
-/* Makes the module of the source. */
-bool own_case_compile(const struct workspace *workspace, const struct test_case *test_case,
-                      struct error *error);
+/* Makes the module of the source, and describes it. */
+bool own_case_prepare(const struct workspace *workspace, struct test_case *test_case, struct error *error);
 bool own_case_is_file(const char *argument);
 /* Runs CC with the flags, then CFLAGS and LDLIBS. `file` is for messages. */
 bool own_case_run_compiler(struct arena *arena, const char *file, struct string_list flags,

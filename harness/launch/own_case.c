@@ -65,8 +65,7 @@ bool own_case_run_compiler(struct arena *arena, const char *file, struct string_
     return false;
 }
 
-bool own_case_compile(const struct workspace *workspace, const struct test_case *test_case,
-                      struct error *error)
+static bool compile(const struct workspace *workspace, const struct test_case *test_case, struct error *error)
 {
     struct arena *arena = workspace->arena;
     const char *copy = arena_format(arena, "%s.c", test_case->module);
@@ -87,6 +86,11 @@ bool own_case_compile(const struct workspace *workspace, const struct test_case 
     return own_case_run_compiler(arena, test_case->file, (struct string_list){flags, COUNT_OF(flags)}, error);
 }
 
+bool own_case_prepare(const struct workspace *workspace, struct test_case *test_case, struct error *error)
+{
+    return compile(workspace, test_case, error) && case_describe(workspace, test_case, error);
+}
+
 bool own_case_add(const struct workspace *workspace, const char *file, struct test_cases *cases,
                   struct error *error)
 {
@@ -105,5 +109,5 @@ bool own_case_add(const struct workspace *workspace, const char *file, struct te
         return true;
     test_case->source = path;
     test_case->module = arena_format(arena, "%s/%s.so", workspace->scratch_folder, name);
-    return own_case_compile(workspace, test_case, error);
+    return compile(workspace, test_case, error);
 }

@@ -166,8 +166,7 @@ static bool start_job(struct runner *runner, struct slot *slot, struct error *er
     }
 
     struct test_case *uncompiled = slot->planned->uncompiled_case;
-    if (uncompiled &&
-        !(own_case_compile(workspace, uncompiled, error) && case_describe(workspace, uncompiled, error)))
+    if (uncompiled && !own_case_prepare(workspace, uncompiled, error))
         return false;
 
     result->case_name = job->test_case->name;

@@ -46,3 +46,11 @@ class AllocationFailures(BundleTest):
         earlier = self.explore(CARELESS, "--allocation-failures", ROW, status=1)
         later = self.explore(stubborn, "--allocation-failures", ROW, "--baseline", earlier.folder)
         self.assertRegex(later.stdout, r"made to fail, 0 leaked, [4-9] crashed or hung")
+
+    def test_only_the_row_of_a_compiler_ends_after_eight_crashes(self):
+        build = self.explore("clBuildProgram:unchecked", "clBuildProgram-out-of-memory", status=77)
+        self.assertIn("of 8 allocations that were made to fail, 0 leaked, 8 crashed or hung", build.stdout)
+        self.assertIn("not covered: the later allocations of 1 of the calls", build.stdout)
+
+        barrier = self.explore("clEnqueueBarrierWithWaitList:unchecked", ROW, "clFlush")
+        self.assertRegex(barrier.stdout, r"made to fail, 0 leaked, 1[2-9] crashed or hung")

@@ -42,6 +42,11 @@ class MatrixCost(ClleakTest):
                 outcome = self.explore("clBuildProgram", row, "--profile", "quick", holds=False, status=1)
                 self.assertEqual(self.findings(outcome), {f"explore/{row}_plain": "leak"})
 
+    def test_a_loss_is_no_reason_to_judge_growth_that_the_baseline_has_left_unjudged(self):
+        held = self.explore("clCreateKernel", NEW_LAUNCH, "clFlush")
+        lost = self.explore("clCreateKernel", NEW_LAUNCH, "clFlush", "--baseline", held.folder, holds=False)
+        self.assertEqual(self.findings(lost), {f"explore/{NEW_LAUNCH}_plain": "skip"})
+
     def test_a_real_cache_of_kernels_is_not_waited_for_and_much_faster_growth_is(self):
         folder = self.folder / "pocl"
         cache = self.clleak("explore", NEW_LAUNCH, "clFlush", "--icd", FAULTY, "--out", folder, folder=folder)

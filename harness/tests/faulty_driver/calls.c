@@ -18,7 +18,8 @@
     X(clEnqueueWriteImage) X(clEnqueueCopyImage) X(clEnqueueFillImage) X(clEnqueueCopyImageToBuffer) \
     X(clEnqueueCopyBufferToImage) X(clEnqueueMapBuffer) X(clEnqueueMapImage) X(clEnqueueUnmapMemObject) \
     X(clEnqueueMigrateMemObjects) X(clEnqueueNDRangeKernel) X(clEnqueueNativeKernel) X(clEnqueueMarkerWithWaitList) \
-    X(clEnqueueBarrierWithWaitList) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill) X(clEnqueueSVMMap)
+    X(clEnqueueBarrierWithWaitList) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill) X(clEnqueueSVMMap) \
+    X(clBuildProgram)
 
 /* Every argument of OpenCL fits a word, and a function ignores the words that it does not take. */
 #define WORDS(F) F a, F b, F c, F d, F e, F f, F g, F h, F i, F j, F k, F l, F m, F n
@@ -154,6 +155,16 @@ static void allocate_stubbornly(size_t size)
     }
 }
 
+/* Crashes if any of its twelve allocations fails, as a compiler would. */
+static void allocate_unchecked(size_t size)
+{
+    for (int i = 0; i < 12; i++) {
+        volatile char *volatile block = malloc(size);
+        *block = 0;
+        free((void *)block);
+    }
+}
+
 /* Unless it goes through the helpers, each allocates by itself, so that each leak has a stack of its own. */
 #define WRAPPER(function)                                                                                    \
     static struct fault fault_of_##function;                                                                 \
@@ -164,6 +175,8 @@ static void allocate_stubbornly(size_t size)
             return (uintptr_t)CL_OUT_OF_HOST_MEMORY;                                                         \
         if (!strcmp(fault_of_##function.outcome, "stubborn"))                                                \
             allocate_stubbornly(fault_of_##function.size);                                                   \
+        if (!strcmp(fault_of_##function.outcome, "unchecked"))                                               \
+            allocate_unchecked(fault_of_##function.size);                                                    \
         uintptr_t result = fault_of_##function.real(WORDS());                                                \
         return after_call(&fault_of_##function, (uintptr_t[]){WORDS()}, result,                              \
                           allocate(fault_of_##function.size));                                               \
