@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterable, NamedTuple, Sequence
 
@@ -82,7 +83,6 @@ class Gate:
     def __init__(self, flags: Sequence[str], libraries: str, folder: Path):
         self.flags = [*flags, "--env", f"LD_PRELOAD={SHIM}", "--env", f"MUTANT_LIBRARIES={libraries}"]
         self.baseline, self.log = folder / "baseline", folder / "reached.tsv"
-        self.unchanged: dict[tuple[str, ...], int] = {}
 
     def run(self, *arguments: Word) -> int:
         process = call([CLLEAK, "run", "--explore", *self.flags, *arguments], os.environ)
@@ -129,14 +129,21 @@ class Gate:
         with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
             return self.run(*patterns, *flags, "--baseline", self.baseline, "--out", folder)
 
-    def kills(self, site: Site, patterns: Sequence[str]) -> bool:
-        """A part of the gate that is red makes the whole red. It counts only if it is green without the mutant."""
-        key = tuple(patterns)
-        if key not in self.unchanged:
-            self.unchanged[key] = self.status_of_part(patterns)
+    def status_without(self, site: Site, patterns: Sequence[str]) -> int:
         status = self.status_of_part(patterns, "--env", f"MUTANT_SITE={site}")
-        print(f"status {self.unchanged[key]}, and {status} without {site} in {function_of(site)}", file=sys.stderr)
-        return (self.unchanged[key], status) == (0, 1)
+        print(f"status {status} without {site} in {function_of(site)}", file=sys.stderr)
+        return status
+
+    def survivors(self, mutants: dict[Site, tuple[str, ...]], at_once: int) -> list[Site]:
+        """A part of the gate that is red makes the whole red. It counts only if it is green without the mutant."""
+        with ThreadPoolExecutor(at_once) as pool:
+            unchanged = {patterns: pool.submit(self.status_of_part, patterns) for patterns in set(mutants.values())}
+            changed = {site: pool.submit(self.status_without, site, patterns) for site, patterns in mutants.items()}
+        for patterns, status in unchanged.items():
+            if status.result() != 0:
+                print(f"status {status.result()} without any mutant: {' '.join(patterns)}", file=sys.stderr)
+        return [site for site, patterns in mutants.items()
+                if (unchanged[patterns].result(), changed[site].result()) != (0, 1)]
 
 
 def main() -> None:
@@ -145,6 +152,7 @@ def main() -> None:
     parser.add_argument("--libraries", default="*/libpocl*", help="a pattern for the paths of the driver's libraries")
     parser.add_argument("--sample", type=int, default=50, help="how many of the sites that are reached to mutate")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--at-once", type=int, default=1, help="how many mutants to run side by side")
     parser.add_argument("--only", action="append", default=[], help="a pattern that limits the gate")
     parser.add_argument("--keep", type=Path, default=SCRATCH, help="a folder that keeps the baseline for another run")
     options, flags = parser.parse_known_args()
@@ -161,7 +169,7 @@ def main() -> None:
     list_by_function("Run in a loop, but only with a null pointer, so that no mutant could leak", only_null)
 
     sample = random.Random(options.seed).sample(sorted(reached), min(options.sample, len(reached)))
-    survivors = [site for site in sample if not gate.kills(site, reached[site])]
+    survivors = gate.survivors({site: tuple(reached[site]) for site in sample}, options.at_once)
     list_by_function("Survived", survivors)
     print_table(["Calls of free and delete reached", "Of free in C functions", "More of those, only with null",
                  "Mutants killed"],
