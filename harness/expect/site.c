@@ -249,6 +249,17 @@ static struct site_likeness compare_users_lines(const struct finding *a, const s
                : differs;
 }
 
+/* A failure has no size to go by. One that shows only its call is in no library, and would read the same in
+ * any build. */
+static bool fail_in_one_library(const struct finding *a, const struct finding *b)
+{
+    if (a->stack.count == 0 || b->stack.count == 0)
+        return a->stack.count == b->stack.count;
+    const char *first = a->stack.items->library;
+    const char *second = b->stack.items->library;
+    return first && second && spans_equal(without_version(first), without_version(second));
+}
+
 static struct site_likeness compare_across_builds(const struct finding *a, const struct finding *b)
 {
     struct functions first = functions_of(a);
@@ -256,6 +267,8 @@ static struct site_likeness compare_across_builds(const struct finding *a, const
     bool like_sizes = have_like_sizes(a, b);
     bool same_library = !a->library || spans_equal(without_version(a->library), without_version(b->library));
     if (first.count == 0 || second.count == 0) {
+        if (a->kind == FINDING_FAILURE)
+            return same_if(fail_in_one_library(a, b), "there are no symbols, and it fails in another place");
         if (!like_sizes && !same_library)
             return differs;
         return same_if(like_sizes && same_library, like_sizes

@@ -184,6 +184,34 @@ static void a_users_site_is_the_line_and_three_callers(void **state)
     assert_int_equal(site_of(&arena, &finding, &(struct device){0}).stack.count, 4);
 }
 
+static struct finding failure_in(const char *build, const char *frames)
+{
+    return site_of_failure(&arena, stack_of(&arena, frames, ','), &(struct device){.build_id = build});
+}
+
+static void a_failure_without_symbols_is_known_by_its_library_or_its_call(void **state)
+{
+    const char *stripped = "libx.so.1+0x1 (build ID a)";
+    const struct {
+        const char *accepted, *build, *now;
+        bool is_same;
+    } pairs[] = {
+        {"clEnqueueWaitForEvents", "b", "clEnqueueWaitForEvents", true},
+        {"clEnqueueWaitForEvents", "a", "clBuildProgram", false},
+        {"clEnqueueWaitForEvents", "a", stripped, false},
+        {"abort_internal (libx.so.1+0x1)", "a", "clBuildProgram", false},
+        {stripped, "a", "libx.so.1+0x2 (build ID a)", false},
+        {stripped, "a", "liby.so.1+0x1 (build ID c)", false},
+        {stripped, "b", "libx.so.2+0x2 (build ID b)", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        struct finding accepted = failure_in("a", pairs[i].accepted);
+        struct finding now = failure_in(pairs[i].build, pairs[i].now);
+        if ((site_compare(&accepted, &now).likeness == SITE_IS_SAME) != pairs[i].is_same)
+            fail_msg("%s, then %s", pairs[i].accepted, pairs[i].now);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +225,7 @@ int main(void)
         cmocka_unit_test(a_new_site_is_news_if_it_is_steady_or_large),
         cmocka_unit_test(malloc_may_round_a_block_by_sixteen_bytes),
         cmocka_unit_test(a_users_site_is_the_line_and_three_callers),
+        cmocka_unit_test(a_failure_without_symbols_is_known_by_its_library_or_its_call),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
