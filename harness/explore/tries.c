@@ -67,7 +67,8 @@ static void note_transient_problem(struct searcher *searcher, const char *name, 
     record->shown = 0;
 }
 
-/* A failure may come of what an earlier sequence did to the worker, so it must show again in a new one. */
+/* A failure may come of what an earlier sequence did to the worker, so it must show again in a new one. A
+ * hang must show twice even there, since the machine may have stalled. */
 static struct screening screen_briefly(struct searcher *searcher, struct screener *screener, const char *name,
                                        const struct sequence *sequence)
 {
@@ -76,7 +77,9 @@ static struct screening screen_briefly(struct searcher *searcher, struct screene
         bool has_failed = screening.outcome == SCREENED_FAILED || screening.outcome == SCREENED_NOT_REFUSED;
         bool may_be_inherited =
             !screening.was_alone && (is_fatal(screening.outcome) || (has_failed && !screening.failed_call));
-        if (!may_be_inherited && !(has_failed && sequence_is_owed(searcher->accepted, name)))
+        bool may_be_a_stall = screening.outcome == SCREENED_HANG && tries == 1;
+        if (!may_be_inherited && !may_be_a_stall &&
+            !(has_failed && sequence_is_owed(searcher->accepted, name)))
             break;
         struct screening alone = screener_run(screener, sequence, false);
         if (alone.outcome == SCREENED_OUT_OF_TIME)

@@ -68,6 +68,14 @@ class Explore(ClleakTest):
                          ("timeout", ["explore/clCreateSubBuffer_plain", "explore/clEnqueueFillBuffer-refused-range_plain"]))
         self.assertIn("explore/clCreateSubBuffer-refused-size", outcome.results[0]["sequences"])
 
+    def test_a_single_stall_in_a_new_worker_makes_no_case_of_a_call_that_fails(self):
+        has_hung = self.folder / "has-hung"
+        outcome = self.explore("clEnqueueFillBuffer:fails?", "clEnqueueFillBuffer", "clFlush", "--jobs", "1",
+                               "--env", f"CLLEAK_FAULTY_HAS_HUNG={has_hung}")
+        self.assertTrue(has_hung.exists())
+        self.assertEqual(self.findings(outcome), {})
+        self.assertRegex(outcome.stdout, r"not covered, \d+: clEnqueueFillBuffer gave CL_INVALID_OPERATION")
+
     def test_a_hang_while_a_leak_is_confirmed_is_a_finding_unless_a_command_was_cancelled(self):
         for fault, row, hang_at, verdict in (
                 ("clEnqueueMarkerWithWaitList:cancelled", "clEnqueueMarkerWithWaitList-cancelled", "context", "skip"),

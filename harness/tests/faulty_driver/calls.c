@@ -2,6 +2,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include "calls.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,6 +101,15 @@ static cl_event open_user_event(const struct function *function, const uintptr_t
     return NULL;
 }
 
+/* A file tells each later process that one has hung. */
+static uintptr_t fail_or_hang_once(const struct fault *fault)
+{
+    const char *file = getenv("CLLEAK_FAULTY_HAS_HUNG");
+    if (fault->hangs && file && open(file, O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0)
+        sleep(3600);
+    return (uintptr_t)CL_INVALID_OPERATION;
+}
+
 static uintptr_t after_call(const struct fault *fault, const uintptr_t *arguments, uintptr_t result,
                             void *block)
 {
@@ -108,9 +118,8 @@ static uintptr_t after_call(const struct fault *fault, const uintptr_t *argument
     cl_event event = is_refused ? NULL : open_user_event(function, arguments);
     if (!event) {
         settle(fault, is_refused ? "refused" : kind_of_completing(fault, function, arguments), block);
-        return !strcmp(fault->outcome, "fails") && function->result == TYPE_STATUS
-                   ? (uintptr_t)CL_INVALID_OPERATION
-                   : result;
+        return !strcmp(fault->outcome, "fails") && function->result == TYPE_STATUS ? fail_or_hang_once(fault)
+                                                                                   : result;
     }
     free(waiting.block);
     waiting.event = event;
