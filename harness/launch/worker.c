@@ -91,7 +91,8 @@ static bool hears_pause(struct worker *worker)
 }
 
 /* A worker that a busy machine keeps from running is not hung. So the second half of the timeout leaves out
- * its waits for a core, until it has run for that long. */
+ * its waits for a core, until it has run for that long. Even to exit, each thread needs a core, and Mesa has
+ * one whose priority is so low that it may wait for seconds. */
 static bool is_hung(struct worker *worker)
 {
     enum {
@@ -105,7 +106,8 @@ static bool is_hung(struct worker *worker)
     if (stalled <= worker->timeout)
         return false;
     struct core_time now = procfs_core_time(worker->process.pid);
-    return stalled - (now.waiting - worker->at_half_timeout.time.waiting) > worker->timeout ||
+    double unexcused = stalled - (now.waiting - worker->at_half_timeout.time.waiting);
+    return (unexcused > worker->timeout && !now.wants_a_core) ||
            now.running - worker->at_half_timeout.time.running > worker->timeout / 2 ||
            stalled > MOST_TIMEOUTS * worker->timeout;
 }
@@ -128,7 +130,11 @@ static enum worker_state next_state(struct worker *worker)
     struct process_status status = procfs_status(worker->process.pid);
     if (status.rss + (status.swapped > 0 ? status.swapped : 0) > worker->workspace->memory_limit)
         return WORKER_OUT_OF_MEMORY;
-    return is_hung(worker) ? WORKER_TIMED_OUT : WORKER_RUNNING;
+    if (!is_hung(worker))
+        return WORKER_RUNNING;
+    /* One that has just ended wants no core either. */
+    process_check_for_end(&worker->process);
+    return worker->process.has_ended ? WORKER_ENDED : WORKER_TIMED_OUT;
 }
 
 bool worker_runs(struct worker *worker)

@@ -157,6 +157,8 @@ struct core_time procfs_core_time(pid_t pid)
         char *rest;
         total.running += (double)strtoull(text, &rest, 10) / 1e9;
         total.waiting += (double)strtoull(rest, NULL, 10) / 1e9;
+        procfs_read(arena_format(&scratch, "/proc/%d/task/%s/status", (int)pid, threads.items[i]), text);
+        total.wants_a_core = total.wants_a_core || strstr(text, "\nState:\tR");
     }
     arena_free(&scratch);
     return total;

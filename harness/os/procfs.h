@@ -29,6 +29,7 @@ struct process_status procfs_status(pid_t pid);
 /* Seconds, summed over the threads that are alive. Both are 0 if the kernel does not say. */
 struct core_time {
     double running, waiting; /* on a core, and ready for one */
+    bool wants_a_core;       /* right now; a wait is counted only once it has ended */
 };
 
 struct core_time procfs_core_time(pid_t pid);

@@ -31,6 +31,13 @@ CLLEAK_CASE(.needs = CLLEAK_NO_CONTEXT, .cycle = cycle);
 """)
         self.assertEqual(self.run_on(POCL, case, "--profile", "quick").metric("objects")["verdict"], "pass")
 
+    def keep_busy(self, core, rivals):
+        for _ in range(rivals):
+            rival = subprocess.Popen(["timeout", "60", "sh", "-c", "while :; do :; done"],
+                                     preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+            self.addCleanup(rival.wait)
+            self.addCleanup(rival.terminate)
+
     @unittest.skipUnless(os.path.exists("/proc/self/schedstat"), "the kernel does not say how long a thread waits")
     def test_a_cycle_that_waits_for_a_core_is_not_hung(self):
         core = min(os.sched_getaffinity(0))
@@ -49,11 +56,36 @@ static void cycle(const struct clleak_env *env)
 }
 CLLEAK_CASE(.cycle = cycle);
 """.replace("CORE", str(core)))
-        for _ in range(6):
-            rival = subprocess.Popen(["timeout", "60", "sh", "-c", "while :; do :; done"],
-                                     preexec_fn=lambda: os.sched_setaffinity(0, {core}))
-            self.addCleanup(rival.wait)
-            self.addCleanup(rival.terminate)
+        self.keep_busy(core, rivals=6)
+        self.assertEqual(self.run_on(POCL, case, "--timeout", "2", status=77).result["reason"], "finished")
+
+    def test_a_worker_whose_last_thread_waits_for_a_core_to_exit_is_not_hung(self):
+        """Mesa's disk cache has such a thread of the lowest priority."""
+        core = min(os.sched_getaffinity(0))
+        case = self.write("exiting.c", """#define _GNU_SOURCE
+#include <clleak/case.h>
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+static void *spin(void *unused)
+{
+    cpu_set_t one = {0};
+    CPU_SET(CORE, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+    for (;;)
+        continue;
+}
+static void cycle(const struct clleak_env *env)
+{
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, spin, NULL) == 0);
+    usleep(200000);
+    clleak_skip("finished");
+}
+CLLEAK_CASE(.cycle = cycle);
+""".replace("CORE", str(core)))
+        self.keep_busy(core, rivals=2)
         self.assertEqual(self.run_on(POCL, case, "--timeout", "2", status=77).result["reason"], "finished")
 
     def test_a_compile_error_shows_the_compilers_message(self):
